@@ -1,0 +1,91 @@
+"""What the core answers with. Documents are named by slot, topics and themes by lasting id."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    """One topic on a path, with the total probability of all paths through it."""
+
+    topic_id: int
+    probability: float
+
+
+class ThemeShare(NamedTuple):
+    theme_id: int
+    share: float
+
+
+class Word(NamedTuple):
+    word: str
+    weight: float
+
+
+class Placement(NamedTuple):
+    """Where a document sits. With no usable words, its path is the root alone."""
+
+    path: list[Step]
+    themes: list[ThemeShare]
+
+
+class Arrival(NamedTuple):
+    """Where a document was put at the revision that added it."""
+
+    path: list[Step]
+    themes: list[ThemeShare]
+    novelty: float
+    """From 0 to 1: the share of recent arrivals that the tree explained better."""
+
+
+class Classification(NamedTuple):
+    paths: list[list[Step]]
+    """Most probable first. With no known words, the root alone."""
+    themes: list[ThemeShare]
+    novelty: float
+    known_words: int
+    total_words: int
+
+
+class Topic(NamedTuple):
+    topic_id: int
+    parent_id: int
+    """0 for the root, whose own id is always 1."""
+    level: int
+    document_count: int
+
+
+class Theme(NamedTuple):
+    theme_id: int
+    share: float
+
+
+class EventKind(IntEnum):
+    BORN = 1
+    """`other_id` is the parent."""
+    SPLIT = 2
+    """The topic is new, and an offshoot of `other_id`, which keeps the larger part."""
+    MERGED = 3
+    """The topic is gone, and `other_id` is its successor."""
+    MOVED = 4
+    """`other_id` is the new parent."""
+    RETIRED = 5
+    """The topic lost its last document."""
+
+
+class Event(NamedTuple):
+    """A change of shape. Theme events have the same form, with 0 for a parent."""
+
+    operation: int
+    """Which operation of the run caused it, from 0."""
+    kind: EventKind
+    subject_id: int
+    other_id: int
+
+
+class Outcome(NamedTuple):
+    """What one run did."""
+
+    arrivals: list[Arrival]
+    """One for each staged add, in order."""
+    topic_events: list[Event]
+    theme_events: list[Event]

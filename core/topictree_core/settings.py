@@ -1,0 +1,41 @@
+"""The settings of a model. Only `granularity` and `max_leaves` can change after creation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Preset = Literal["stream", "paper"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a user chooses. Invalid values raise ValueError with a message fit to show."""
+
+    seed: int = 0
+    preset: Preset = "stream"
+    tree: bool = True
+    themes: bool = True
+    depth: int = 3
+    granularity: float = 1.0
+    """Scales the number of topics: 0.5 is coarser and 2 is finer."""
+    max_leaves: int = 100
+    themes_by_source: bool = False
+    theme_alpha: float | None = None
+    """The documents' concentration; learned when None."""
+    theme_gamma: float | None = None
+    """The top restaurant's concentration; learned when None."""
+
+    def __post_init__(self) -> None:
+        _check_range("seed", self.seed, 0, 2**64 - 1)
+        _check_range("depth", self.depth, 2, 6)
+        _check_range("granularity", self.granularity, 0.1, 10)
+        _check_range("max_leaves", self.max_leaves, 2, 1000)
+        for name, value in ("theme_alpha", self.theme_alpha), ("theme_gamma", self.theme_gamma):
+            if value is not None:
+                _check_range(name, value, 0.001, 1000)
+        if self.preset not in ("stream", "paper"):
+            raise ValueError(f"preset must be stream or paper, not {self.preset!r}")
+
+
+def _check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, not {value}")

@@ -1,0 +1,47 @@
+"""Builds the Cython modules. Everything else about the package is in pyproject.toml."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+ROOTS = {"topictree_core": "core", "topictree": "service"}
+HEADERS = Path("core/topictree_core")
+# Every CPU must get the same bits, so a multiply and an add are never fused.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+
+
+def extensions() -> list[Extension]:
+    return [
+        Extension(
+            ".".join(source.relative_to(root).with_suffix("").parts),
+            [str(source)],
+            include_dirs=[str(HEADERS)],
+            depends=[str(header) for header in sorted(source.parent.glob("*.h"))],
+            extra_compile_args=FLAGS + os.environ.get("TOPICTREE_CFLAGS", "").split(),
+        )
+        for root in ROOTS.values()
+        for source in sorted(Path(root).rglob("*.pyx"))
+    ]
+
+
+setup(
+    packages=[name for root in ROOTS.values() for name in find_packages(root)],
+    package_dir={package: f"{root}/{package}" for package, root in ROOTS.items()},
+    package_data={"": ["py.typed", "*.pyi"]},
+    options={"build_ext": {"parallel": os.cpu_count()}},
+    ext_modules=cythonize(
+        extensions(),
+        build_dir="build/cython",
+        include_path=["core"],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+)
