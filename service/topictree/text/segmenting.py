@@ -1,0 +1,42 @@
+"""Puts spaces between the words of scripts that are written without them."""
+
+from itertools import pairwise
+
+import regex
+
+try:
+    from icu4py.breakers import WordBreaker
+except ImportError:
+    HAS_ICU = False
+else:
+    HAS_ICU = True
+
+# The bound keeps the segmenter's work per character constant.
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Line_Break=SA}]{1,1000}")
+_CHARACTER = regex.compile(r"\P{M}\p{M}*")
+
+
+def segment(text: str) -> str:
+    """Cuts Chinese, Japanese, Thai and the like into words, or without ICU into pairs."""
+    if text.isascii():
+        return text
+    cut = _dictionary_words if HAS_ICU else _character_pairs
+    return _UNSPACED.sub(lambda run: f" {' '.join(cut(run[0]))} ", text)
+
+
+def segmentation_hint(text: str) -> str:
+    """Advice for the user if this text would be cut better with ICU, and otherwise ""."""
+    if HAS_ICU or text.isascii() or not _UNSPACED.search(text):
+        return ""
+    return (
+        "Chinese, Japanese and Thai text is being cut into pairs of characters. For real words, "
+        'run pip install ".[icu]" in the clone of topictree and start a new collection.'
+    )
+
+
+def _dictionary_words(run: str) -> list[str]:
+    return list(WordBreaker(run, "und"))
+
+
+def _character_pairs(run: str) -> list[str]:
+    return [first + second for first, second in pairwise(_CHARACTER.findall(run))] or [run]
