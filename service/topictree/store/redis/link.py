@@ -1,0 +1,102 @@
+"""The way to a Redis of any topology, with its failures turned into the store's own errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from redis import Redis, Sentinel, exceptions
+from redis.backoff import NoBackoff
+from redis.cluster import ClusterNode, RedisCluster
+from redis.retry import Retry
+
+from topictree.store import errors
+from topictree.store.redis.url import RedisUrl
+
+_FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
+
+
+class Link:
+    def __init__(self, url: RedisUrl) -> None:
+        self.url = url
+        with self._translated():
+            self._client = _connect(url)
+
+    @contextmanager
+    def client(self) -> Iterator[Any]:
+        """Lend the client, which finds the server of each key. redis-py leaves replies untyped."""
+        with self._translated():
+            yield self._client
+
+    @contextmanager
+    def primaries(self, key: str | None = None) -> Iterator[list[Any]]:
+        """Lend a client for each server that takes writes, or for the one that holds a key."""
+        client = self._client
+        with self._translated():
+            if not isinstance(client, RedisCluster):
+                yield [client]
+                return
+            try:
+                nodes = [client.get_node_from_key(key)] if key else client.get_primaries()
+                yield [client.get_redis_connection(node) for node in nodes]
+            except _FAILURES:
+                # Talking to a node directly bypasses the client's own discovery of a failover.
+                with suppress(*_FAILURES):
+                    client.nodes_manager.initialize()
+                raise
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except _FAILURES as error:
+            # The cause is left out of tracebacks, since Redis may quote a command in its reply.
+            raise self._explain(error) from None
+
+    def _explain(self, error: Exception) -> errors.StoreError:
+        where = self.url.description
+        if isinstance(error, exceptions.OutOfMemoryError):
+            return errors.FullError(f"the Redis at {where} is full")
+        if isinstance(error, exceptions.AuthenticationError):
+            return errors.UnavailableError(f"the Redis at {where} wants another user or password")
+        return errors.UnavailableError(
+            f"cannot use the Redis at {where}: {self.url.redact(str(error))[:300]}"
+        )
+
+
+def _connect(url: RedisUrl) -> Redis | RedisCluster:
+    transport: dict[str, Any] = {
+        "protocol": 2,
+        "socket_timeout": url.timeout,
+        "socket_connect_timeout": url.timeout,
+        # By default redis-py retries ten times, which hides an outage for a minute.
+        "retry": Retry(NoBackoff(), 0),
+    }
+    if url.tls is not None:
+        transport |= {"ssl": True, "ssl_check_hostname": True, **url.tls}
+    options = transport | {
+        "username": url.username,
+        "password": url.password,
+        "max_connections": 1024,  # Past it a call fails, and the default is only 100.
+    }
+    if url.topology == "cluster":
+        nodes = [ClusterNode(host, port) for host, port in url.hosts]
+        # Keep the given hosts for discovery: all the addresses that they name may change.
+        return RedisCluster(
+            startup_nodes=nodes,
+            dynamic_startup_nodes=False,
+            require_full_coverage=False,
+            **options,
+        )
+    options["db"] = url.database
+    if url.topology == "sentinel":
+        watchers = Sentinel(
+            url.hosts, sentinel_kwargs=transport | {"password": url.sentinel_password}
+        )
+        master: Redis = watchers.master_for(url.master_name, **options)
+        return master
+    if url.socket_path is not None:
+        return Redis(unix_socket_path=url.socket_path, **options)
+    return Redis(*url.hosts[0], **options)

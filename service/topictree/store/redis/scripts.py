@@ -1,0 +1,165 @@
+"""The Lua that makes each operation on a collection atomic.
+
+KEYS are always the collection's four keys, and ARGV[1] its incarnation. The log is a list, which
+can have no gaps; the state's field `first` numbers its head. No key has a time to live, so no
+`volatile-*` policy can evict it. A script answers with a word for its outcome, then its results.
+Redis does not roll a script back, so each one checks first and writes last.
+"""
+
+from topictree.store.base import LEASE_SECONDS, READ_BYTES, READ_ENTRIES
+
+KEY_NAMES = ("state", "log", "manifests", "chunks")
+
+# The rest is kept for the snapshot that must be written before the log can be trimmed.
+LOG_MEMORY_SHARE = 0.75
+
+# Scripts judge the room themselves, so that a full Redis still renews leases, trims and deletes.
+_WRITES = "#!lua flags=allow-oom\n"
+_READS = "#!lua flags=no-writes\n"
+
+_HELPERS = f"""
+local state, log, manifests, chunks = unpack(KEYS)
+
+local function now()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function extend()
+  redis.call('HSET', state, 'expires', now() + {LEASE_SECONDS * 1000:.0f})
+end
+
+local function writer()
+  local left = (redis.call('HGET', state, 'expires') or 0) - now()
+  -- A lease that seems to last too long was timed by another clock.
+  return left > 0 and left <= {LEASE_SECONDS * 2000:.0f} and redis.call('HGET', state, 'address')
+end
+
+local function refusal(share, bytes)
+  local memory = redis.call('INFO', 'memory')
+  if string.find(memory, 'maxmemory_policy:allkeys') then return {{'evicting'}} end
+  local limit = tonumber(string.match(memory, '%smaxmemory:(%d+)') or 0)
+  local used = tonumber(string.match(memory, 'used_memory:(%d+)'))
+  if limit > 0 and used + bytes > limit * share then return {{'full'}} end
+end
+
+local function drop_chunks(unwanted)
+  for _, field in ipairs(redis.call('HKEYS', chunks)) do
+    if unwanted(string.match(field, '^%d+:(.*)')) then redis.call('HDEL', chunks, field) end
+  end
+end
+"""
+
+_PRESENT = """
+if redis.call('HGET', state, 'incarnation') ~= ARGV[1] then return {'missing'} end
+local first = tonumber(redis.call('HGET', state, 'first'))
+local last = first + redis.call('LLEN', log) - 1
+"""
+
+_FENCE = """
+if redis.call('HGET', state, 'token') ~= ARGV[2] then return {'fenced'} end
+extend()
+"""
+
+
+def _reading(body: str) -> str:
+    return _READS + _HELPERS + _PRESENT + body
+
+
+def _writing(body: str) -> str:
+    return _WRITES + _HELPERS + _PRESENT + body
+
+
+def _fenced(body: str) -> str:
+    """Guard a write by the lease's token, which is ARGV[2]."""
+    return _writing(_FENCE + body)
+
+
+# Takes no keys. Redis itself refuses a script that may write on a replica or a failing disk.
+CHECK = f"{_WRITES}{_HELPERS} return refusal({LOG_MEMORY_SHARE}, 0) or {{'ok'}}"
+
+CREATE = f"""{_WRITES}{_HELPERS}
+if redis.call('EXISTS', state) == 1 then return {{'exists'}} end
+local refused = refusal({LOG_MEMORY_SHARE}, #ARGV[2])
+if refused then return refused end
+redis.call('UNLINK', log, manifests, chunks)
+redis.call('HSET', state, 'incarnation', ARGV[1], 'first', 1)
+redis.call('RPUSH', log, ARGV[2])
+return {{'ok'}}
+"""
+
+HEAD = _reading("return {'ok', first, last, writer()}")
+
+ACQUIRE = _writing("""
+local token, holder, address = unpack(ARGV, 2)
+local rival = writer()
+if rival and (holder == '' or holder ~= redis.call('HGET', state, 'holder')) then
+  return {'held', rival}
+end
+drop_chunks(function(snapshot) return redis.call('HEXISTS', manifests, snapshot) == 0 end)
+redis.call('HSET', state, 'token', token, 'holder', holder, 'address', address)
+extend()
+return {'ok'}
+""")
+
+RENEW = _fenced("return {'ok', first, last, writer()}")
+
+RELEASE = _fenced("redis.call('HDEL', state, 'token', 'expires') return {'ok'}")
+
+APPEND = _fenced(f"""
+local sequence = tonumber(ARGV[3])
+if sequence < first or sequence > last + 1 then return {{'out of sequence', last}} end
+local entry = 4
+while entry <= #ARGV and sequence <= last do
+  if redis.call('LINDEX', log, sequence - first) ~= ARGV[entry] then
+    return {{'out of sequence', last}}
+  end
+  entry, sequence = entry + 1, sequence + 1
+end
+local bytes = 0
+for index = entry, #ARGV do bytes = bytes + #ARGV[index] end
+local refused = entry <= #ARGV and refusal({LOG_MEMORY_SHARE}, bytes)
+if refused then return refused end
+for index = entry, #ARGV do redis.call('RPUSH', log, ARGV[index]) end
+return {{'ok'}}
+""")
+
+READ = _reading(f"""
+local sequence = tonumber(ARGV[2])
+if sequence < first then return {{'trimmed', first}} end
+local answer, bytes = {{'ok'}}, 0
+for number = sequence, math.min(last, sequence + {READ_ENTRIES - 1}) do
+  answer[#answer + 1] = redis.call('LINDEX', log, number - first)
+  bytes = bytes + #answer[#answer]
+  if bytes >= {READ_BYTES} then break end
+end
+return answer
+""")
+
+TRIM = _fenced("""
+local kept = math.max(first, math.min(tonumber(ARGV[3]), last) + 1)
+redis.call('LTRIM', log, kept - first, -1)
+redis.call('HSET', state, 'first', kept)
+return {'ok'}
+""")
+
+PUT_CHUNK = _fenced("""
+local refused = refusal(1, #ARGV[4])
+if refused then return refused end
+redis.call('HSET', chunks, ARGV[3], ARGV[4])
+return {'ok'}
+""")
+
+GET_CHUNK = _reading("return {'ok', redis.call('HGET', chunks, ARGV[2])}")
+
+PUBLISH = _fenced("redis.call('HSET', manifests, ARGV[3], ARGV[4]) return {'ok'}")
+
+MANIFESTS = _reading("return {'ok', redis.call('HGETALL', manifests)}")
+
+DELETE_SNAPSHOT = _fenced("""
+redis.call('HDEL', manifests, ARGV[3])
+drop_chunks(function(snapshot) return snapshot == ARGV[3] end)
+return {'ok'}
+""")
+
+DELETE = _writing("redis.call('UNLINK', state, log, manifests, chunks) return {'ok'}")

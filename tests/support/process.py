@@ -1,0 +1,69 @@
+"""A child process that a test can kill, pause and start again."""
+
+import os
+import signal
+import subprocess
+
+
+class Process:
+    """Use it in a `with` block, which starts it and at the end kills it."""
+
+    def __init__(self, log_path):
+        self._log_path = log_path
+        self._log_start = 0
+        self._child = None
+
+    def start(self):
+        raise NotImplementedError
+
+    def spawn(self, command, environment=None):
+        with self._log_path.open("ab") as log:
+            self._log_start = log.tell()
+            self._child = subprocess.Popen(
+                [str(word) for word in command],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=self._log_path.parent,
+                env=os.environ | (environment or {}),
+            )
+
+    @property
+    def pid(self):
+        return self._child.pid
+
+    @property
+    def log(self):
+        """What it has printed since it was last started."""
+        return self._log_path.read_bytes()[self._log_start :].decode(errors="replace")
+
+    def require_running(self):
+        if self._child.poll() is not None:
+            raise RuntimeError(f"exited with status {self._child.returncode}:\n{self.log}")
+
+    def stop(self):
+        """Send SIGTERM and return the exit status."""
+        self._child.terminate()
+        return self._child.wait(timeout=60)
+
+    def kill(self):
+        if self._child:
+            self._child.kill()
+            self._child.wait()
+
+    def pause(self):
+        self._child.send_signal(signal.SIGSTOP)
+
+    def resume(self):
+        self._child.send_signal(signal.SIGCONT)
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
