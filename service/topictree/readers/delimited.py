@@ -1,0 +1,133 @@
+"""CSV and TSV."""
+
+import csv
+from collections.abc import Iterable, Iterator
+
+from topictree.readers.fields import FieldNames
+from topictree.readers.results import ReadError
+from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
+from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow, header_rank
+
+DELIMITERS = ",;\t|"
+ONE_COLUMN = "\x1f"
+"""A delimiter that no text holds, so that the commas in a file's only column stay in it."""
+
+_SPELLED_OUT = {"\\t": "\t", "tab": "\t"}
+_UNCLOSED = "a quote opens on this line and is not closed; --quote '' reads quotes as text"
+
+
+class Dialect:
+    def __init__(self, delimiter: str, quote: str) -> None:
+        self.delimiter = _SPELLED_OUT.get(delimiter.lower(), delimiter)
+        self.quote = quote
+        if len(self.delimiter) != 1 or len(quote) > 1 or len({self.delimiter, quote, "\n"}) < 3:
+            raise ReadError("--delimiter and --quote each take one character, and not the same one")
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+
+    def parse(self, lines: Iterable[str], *, strict: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            skipinitialspace=self.quote != " ",
+            strict=strict,
+        )
+
+    def split(self, line: str) -> list[str]:
+        """The cells of one line, whatever its quotes do."""
+        return next(self.parse([line], strict=False))
+
+
+def best_dialect(text: Text, names: FieldNames, quote: str, columns: int) -> Dialect:
+    """The delimiter that gives the likeliest header, or the stated number of columns."""
+    start = text.peek(HEADER_SEARCH_ROWS)
+
+    def fit(dialect: Dialect) -> tuple[int, int]:
+        rows = list(dialect.parse(start, strict=False))
+        if columns:
+            return sum(len(cells) == columns for cells in rows), 0
+        score, width = max((header_rank(cells, names) for cells in rows), default=(0, 0))
+        if score:
+            return score, max(len(cells) for cells in rows if names.header_score(cells) == score)
+        return 0, sum(len(cells) == width > 1 for cells in rows)
+
+    return max((Dialect(delimiter, quote) for delimiter in ONE_COLUMN + DELIMITERS), key=fit)
+
+
+def has_header(text: Text, names: FieldNames) -> bool:
+    """Whether text of no stated format starts with a row of short names over rows as wide."""
+    first = text.peek(1)[0]
+    for delimiter in DELIMITERS:
+        dialect = Dialect(delimiter, '"')
+        header = [cell.strip() for cell in dialect.split(first)]
+        if len(header) < 2 or any(len(name.split()) > 3 for name in header):
+            continue
+        if names.header_score(header):
+            return True
+        rows = list(dialect.parse(text.peek(5), strict=False))[:4]
+        if len(rows) > 1 and all(len(cells) == len(header) for cells in rows):
+            return True
+    return False
+
+
+def read_rows(text: Text, dialect: Dialect) -> Iterator[TableRow]:
+    lines = _Lines(text.lines())
+    parser = dialect.parse(lines, strict=True)
+    width = 0
+    while True:
+        lines.taken.clear()
+        try:
+            cells = next(parser)
+        except StopIteration:
+            return
+        except csv.Error:
+            yield from _rescue(lines, dialect, width)
+        else:
+            width = len(cells) or width
+            yield TableRow(lines.taken[0][0], cells)
+
+
+def _rescue(lines: "_Lines", dialect: Dialect, width: int) -> Iterator[TableRow]:
+    """Reads one by one the lines that a stray quote ran together, so that it costs no other row."""
+    *swallowed, last = lines.taken
+    if swallowed:
+        lines.put_back(last)  # Its quote may be the start of a sound cell of several lines.
+    for index, (number, line) in enumerate(swallowed or [last]):
+        if line is None:
+            yield TableRow(number, TOO_LONG)
+            continue
+        cells = dialect.split(line if line.endswith("\n") else line + "\n")
+        if cells and cells[-1].endswith("\n"):
+            cells = line.split(dialect.delimiter)
+            # Many programs write TSV with no quoting, and there a quote is just text.
+            is_sound = dialect.delimiter == "\t" and len(cells) == width
+            yield TableRow(number, cells if is_sound else _UNCLOSED)
+        elif index and cells and len(cells) != width:
+            yield TableRow(number, f"the line belongs to the broken row on line {swallowed[0][0]}")
+        else:
+            yield TableRow(number, cells)
+
+
+class _Lines:
+    """Feeds the parser, and remembers which lines went into the present row."""
+
+    def __init__(self, lines: Iterator[tuple[int, str | None]]) -> None:
+        self._lines = lines
+        self._returned: list[tuple[int, str | None]] = []
+        self._length = 0
+        self.taken: list[tuple[int, str | None]] = []
+
+    def put_back(self, line: tuple[int, str | None]) -> None:
+        self._returned.append(line)
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        number, line = self._returned.pop() if self._returned else next(self._lines)
+        self._length = (self._length if self.taken else 0) + len(line or "")
+        self.taken.append((number, line))
+        if line is None or self._length > MAX_ROW_CHARACTERS:
+            raise csv.Error(TOO_LONG)
+        return line

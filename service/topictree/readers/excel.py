@@ -1,0 +1,69 @@
+"""Excel workbooks."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, Any
+
+from topictree.readers.fields import FieldNames
+from topictree.readers.results import ReadError, missing_extra
+from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow, header_rank
+
+_ZERO_PADDED = re.compile("00+")
+_DAMAGED = (zipfile.BadZipFile, KeyError, ValueError, TypeError, IndexError, SyntaxError)
+
+
+def read_rows(file: IO[bytes], names: FieldNames, sheet_name: str | None) -> Iterator[TableRow]:
+    try:
+        import openpyxl
+    except ImportError:
+        raise missing_extra("reading Excel", "excel") from None
+    # Its warnings are about styles and extensions, which do not bear on the cells' values.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    try:
+        workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        yield from _rows(_choose_sheet(workbook.worksheets, names, sheet_name))
+    except _DAMAGED as error:
+        raise ReadError(
+            f"not a readable Excel workbook ({error}); if it is a zip archive, unpack it first"
+        ) from None
+
+
+def _choose_sheet(sheets: list[Any], names: FieldNames, name: str | None) -> Any:
+    if name is not None:
+        chosen = [sheet for sheet in sheets if sheet.title.casefold() == name.casefold()]
+    else:
+        shown = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        ranks = [_best_header(sheet, names) for sheet in shown]
+        best_score = max(ranks)[0]
+        chosen = [
+            sheet
+            for sheet, (score, width) in zip(shown, ranks, strict=True)
+            if score == best_score and width
+        ] or shown[:1]
+    if len(chosen) != 1:
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        raise ReadError(f"choose a sheet with --sheet; the sheets are {titles}")
+    return chosen[0]
+
+
+def _best_header(sheet: Any, names: FieldNames) -> tuple[int, int]:
+    start = islice(_rows(sheet), HEADER_SEARCH_ROWS)
+    return max((header_rank(row.cells, names) for row in start), default=(0, 0))
+
+
+def _rows(sheet: Any) -> Iterator[TableRow]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        yield TableRow(number, [_shown_value(cell) for cell in cells])
+
+
+def _shown_value(cell: Any) -> Any:
+    """The value, with the leading zeros that a format such as 00000 shows."""
+    if type(cell.value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
+        return str(cell.value).zfill(len(cell.number_format))
+    if isinstance(cell.value, str):
+        return cell.value.replace("_x000D_", "")  # How a workbook writes a carriage return.
+    return cell.value

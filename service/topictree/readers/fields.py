@@ -1,0 +1,80 @@
+"""Finds the fields that the user means among those that a file has."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from topictree.readers.options import ReadOptions
+from topictree.readers.results import ReadError
+from topictree.readers.streams import NOT_DECODED
+
+ALL_OTHERS = "*"
+CONTENT = ("text", "tokens", "counts")
+MISSING: Any = object()
+
+_SEPARATORS = re.compile(r"[\s_-]+")
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_LIKELY_TEXT = re.compile(
+    "subject|title|summary|body|content|description|message|comment|abstract|review|text"
+)
+
+
+def plain_name(name: str) -> str:
+    """Makes "Created At", "created_at" and " CREATED-AT " one name."""
+    return _SEPARATORS.sub("", name).casefold()
+
+
+def look_up(fields: Mapping[str, Any], name: str) -> Any:
+    """The value of a field however it is spelled, or MISSING. Dots lead into nested objects."""
+    if name in fields:
+        return fields[name]
+    wanted = plain_name(name)
+    for key, value in fields.items():
+        plain = plain_name(key)
+        if plain == wanted:
+            return value
+        if isinstance(value, dict) and wanted.startswith(f"{plain}."):
+            return look_up(value, wanted[len(plain) + 1 :])
+    return MISSING
+
+
+class FieldNames:
+    """The name under which each part of a document is looked for; "" if it is not."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.id = "id" if options.id_field is None else options.id_field
+        self.time = "time" if options.time_field is None else options.time_field
+        self.source = "source" if options.source_field is None else options.source_field
+        self.texts = options.text_fields
+        self.content = self.texts or CONTENT
+        self.metadata = [name for name in options.metadata_fields if name != ALL_OTHERS]
+        self.keeps_others = ALL_OTHERS in options.metadata_fields
+        named = [options.id_field, *self.texts, options.time_field, options.source_field]
+        self.required = [name for name in [*named, *self.metadata] if name]
+        used = [self.id, *self.content, self.time, self.source, *self.metadata]
+        self.used = frozenset(plain_name(name) for name in used if name)
+
+    def has_content(self, fields: Mapping[str, Any]) -> bool:
+        return any(look_up(fields, name) is not MISSING for name in self.content)
+
+    def header_score(self, cells: Iterable[str]) -> int:
+        """How many of the wanted names a row holds."""
+        return len(self.used.intersection(plain_name(cell) for cell in cells if len(cell) < 200))
+
+
+def not_found(name: str | None, found: Iterable[str]) -> ReadError:
+    """The error for a named field that is absent, or with None, for a text field that is."""
+    names = list(found)
+    if _UNDECODED.search("".join(names)):
+        return ReadError(NOT_DECODED)
+    listed = ", ".join(repr(found_name[:40]) for found_name in names[:60])
+    if name is not None:
+        return ReadError(f"there is no field {name!r}; the fields are {listed}")
+    likely = [name for name in names if _LIKELY_TEXT.search(name.lower()) and len(name) < 40]
+    example = " ".join(
+        f'--text "{name}"' if " " in name else f"--text {name}" for name in likely[:2]
+    )
+    return ReadError(
+        f"no field is called 'text'; the fields are {listed}. Name the one that holds the text, "
+        f"as in {example or '--text FIELD'}, or give --columns if the file has no header"
+    )

@@ -1,0 +1,146 @@
+"""JSON Lines, and JSON that holds an array of documents."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from topictree.readers.fields import FieldNames
+from topictree.readers.results import ReadError, Record
+from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
+
+# Decimals keep every digit of a numeric id, and NaN is how some programs write a missing value.
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+_MALFORMED = (ValueError, ArithmeticError, RecursionError)
+_NOT_SPACE = re.compile(r"\S")
+
+
+def read_lines(text: Text) -> Iterator[Record]:
+    for number, line in text.lines():
+        if line is None:
+            yield Record(number, TOO_LONG)
+        elif line.strip():
+            try:
+                yield _record(number, _DECODER.decode(line.rstrip().removesuffix(",")))
+            except _MALFORMED as error:
+                yield Record(number, _describe(error))
+
+
+def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
+    """Arrays of documents, documents one after another, or an object around their array."""
+    cursor = _Cursor(text.pieces())
+    while character := cursor.next_character():
+        if character == "[":
+            yield from _array(cursor)
+        else:
+            line, value = cursor.line, cursor.value()
+            yield from (_record(line, item) for item in _unwrapped(value, names))
+
+
+def is_one_object_a_line(start: list[str]) -> bool:
+    """Tells JSON Lines, even with a damaged first line, from JSON that is laid out for reading."""
+    return len(start) > 1 and all(line.lstrip(" \t").startswith('{"') for line in start[:2])
+
+
+def is_whole_document(line: str, names: FieldNames) -> bool:
+    try:
+        value = _DECODER.decode(line)
+    except _MALFORMED:
+        return False
+    return isinstance(value, dict) and _unwrapped(value, names) == [value]
+
+
+def _array(cursor: "_Cursor") -> Iterator[Record]:
+    cursor.skip()
+    while (character := cursor.next_character()) != "]":
+        if not character:
+            raise ReadError(f"line {cursor.line}: the file ends inside the JSON array")
+        if character == ",":
+            cursor.skip()
+        else:
+            yield _record(cursor.line, cursor.value())
+    cursor.skip()
+
+
+def _unwrapped(value: Any, names: FieldNames) -> list[Any]:
+    """The documents of an API's answer, such as {"count": 2, "tickets": [{...}, {...}]}."""
+    if isinstance(value, dict) and not names.has_content(value):
+        arrays = [
+            member
+            for member in value.values()
+            if isinstance(member, list) and member and isinstance(member[0], dict)
+        ]
+        if len(arrays) == 1:
+            return arrays[0]
+    return [value]
+
+
+def _record(line: int, value: Any) -> Record:
+    if isinstance(value, str):
+        return Record(line, {"text": value})
+    return Record(line, value if isinstance(value, dict) else "the row is not a JSON object")
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return (
+            f"not valid JSON: {error.msg.removesuffix(' at').lower()} at character {error.pos + 1}"
+        )
+    return "the JSON is nested too deeply, or has too large a number"
+
+
+class _Cursor:
+    """Decodes one value after another, holding little more than the present one."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self._pieces = pieces
+        self._buffer = ""
+        self._position = 0
+        self.line = 1
+
+    def next_character(self) -> str:
+        """Moves to the next character that is not a space; "" at the end of the file."""
+        while not (found := _NOT_SPACE.search(self._buffer, self._position)):
+            self._move_to(len(self._buffer))
+            if not self._read_more():
+                return ""
+        self._move_to(found.start())
+        return found[0]
+
+    def skip(self) -> None:
+        self._position += 1
+
+    def value(self) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._position)
+            except json.JSONDecodeError as error:
+                line = self.line + self._buffer.count("\n", self._position, error.pos)
+                if not (self._may_be_cut_short(error) and self._read_more()):
+                    problem = error.msg.removesuffix(" at").lower()
+                    raise ReadError(f"line {line}: not valid JSON: {problem}") from None
+            except _MALFORMED as error:
+                raise ReadError(f"line {self.line}: {_describe(error)}") from None
+            else:
+                self._move_to(end)
+                return value
+
+    def _may_be_cut_short(self, error: json.JSONDecodeError) -> bool:
+        return error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16
+
+    def _move_to(self, position: int) -> None:
+        self.line += self._buffer.count("\n", self._position, position)
+        self._position = position
+
+    def _read_more(self) -> bool:
+        """Doubles what is held, so that decoding a long value again and again stays linear."""
+        held = self._buffer[self._position :]
+        if len(held) > MAX_ROW_CHARACTERS:
+            raise ReadError(f"line {self.line}: {TOO_LONG}; save one document on each line")
+        parts, added = [held], 0
+        while added <= len(held) and (piece := next(self._pieces, "")):
+            parts.append(piece)
+            added += len(piece)
+        self._buffer, self._position = "".join(parts), 0
+        return added > 0

@@ -1,0 +1,31 @@
+"""What a user can say about a file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+FORMATS = ("jsonl", "json", "csv", "tsv", "text", "ldac", "uci", "parquet", "excel")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Each field is the command-line option of that name, or of the name given beside it.
+
+    A field that is named must exist. One left at None is read under its usual name if the file
+    has it, and one set to "" is not read.
+    """
+
+    format: str | None = None
+    id_field: str | None = None  # --id
+    text_fields: tuple[str, ...] = ()  # --text
+    time_field: str | None = None  # --time
+    source_field: str | None = None  # --source
+    metadata_fields: tuple[str, ...] = ()  # --metadata; "*" is every field not otherwise used
+    delimiter: str | None = None
+    quote: str = '"'
+    columns: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    date_order: str | None = None
+    time_zone: str = "UTC"
+    vocabulary: Path | None = None
+    sheet: str | None = None

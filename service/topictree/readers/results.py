@@ -1,0 +1,54 @@
+"""What reading gives: records from a format, then rows and problems for the caller."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from topictree.errors import InvalidArgumentError
+
+
+class ReadError(InvalidArgumentError):
+    """The rest of a file cannot be read, or not without a guess."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("UNREADABLE_FILE", message)
+
+
+class Record(NamedTuple):
+    """The fields of one row as the file has them, or in their place what is wrong with it."""
+
+    line: int
+    fields: dict[str, Any] | str
+
+
+@dataclass(slots=True)
+class Row:
+    """One document. Exactly one of `text`, `tokens` and `counts` is set."""
+
+    file: str
+    line: int
+    id: str = ""
+    text: str | None = None
+    tokens: list[str] | None = None
+    counts: dict[str, int] | None = None
+    time: datetime | None = None
+    source: str = ""
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A row that was left out. The rows after it are still read."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.message}"
+
+
+def missing_extra(what: str, extra: str) -> ReadError:
+    return ReadError(
+        f'{what} needs an extra: run pip install ".[{extra}]" in the clone of topictree'
+    )

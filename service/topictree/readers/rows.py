@@ -1,0 +1,132 @@
+"""Makes documents of a file's records."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice, tee
+from typing import Any
+
+from topictree.readers import values
+from topictree.readers.fields import MISSING, FieldNames, look_up, not_found, plain_name
+from topictree.readers.ids import RowIds
+from topictree.readers.options import ReadOptions
+from topictree.readers.results import Problem, ReadError, Record, Row
+from topictree.readers.times import AmbiguousDateError, TimeParser
+
+LOOK_AHEAD_ROWS = 2000
+"""How far to read on for a field that has not appeared, or a date that settles their order."""
+
+
+class RowMaker:
+    """Reads the records of one file."""
+
+    def __init__(self, file: str, options: ReadOptions, layout: dict[str, str]) -> None:
+        self._file = file
+        self._names = FieldNames(options)
+        self._times = TimeParser(options.date_order, options.time_zone)
+        self._layout = layout
+
+    def rows(self, records: Iterator[Record]) -> Iterator[Row | Problem]:
+        records = chain(self._check_fields(records), records)
+        with closing(RowIds()) as ids:
+            while record := next(records, None):
+                try:
+                    yield self._outcome(record, ids)
+                except AmbiguousDateError:
+                    records, ahead = tee(records)
+                    self._settle_date_order(record, ahead)
+                    del ahead  # Or it would keep every later record.
+                    yield self._outcome(record, ids)
+
+    def _check_fields(self, records: Iterator[Record]) -> list[Record]:
+        """Reads until every field that is needed has appeared, and gives back what it read."""
+        start: list[Record] = []
+        found: dict[str, None] = {}
+        absent, has_content = self._names.required, False
+        for record in islice(records, LOOK_AHEAD_ROWS):
+            start.append(record)
+            if isinstance(fields := record.fields, dict):
+                found.update(dict.fromkeys(fields))
+                absent = [name for name in absent if look_up(fields, name) is MISSING]
+                has_content = has_content or self._names.has_content(fields)
+                if has_content and not absent:
+                    break
+        if found and (absent or not has_content):
+            raise not_found(absent[0] if absent else None, found)
+        self._describe(list(found))
+        return start
+
+    def _describe(self, found: list[str]) -> None:
+        names = self._names
+        spellings = {plain_name(name): name for name in found}
+        spellings |= {plain_name(name): name for name in names.required if "." in name}
+        parts = {"id": [names.id], "text": names.content, "time": [names.time]}
+        for part, wanted in {**parts, "source": [names.source]}.items():
+            present = [spellings.get(plain_name(name), "") for name in wanted if name]
+            self._layout[part] = ", ".join(filter(None, present)) or "(none)"
+        self._layout["fields"] = ", ".join(found)
+
+    def _settle_date_order(self, ambiguous: Record, ahead: Iterator[Record]) -> None:
+        for _, fields in islice(ahead, LOOK_AHEAD_ROWS):
+            try:
+                self._times.parse(self._field(fields, self._names.time))
+            except (ValueError, AmbiguousDateError):
+                continue
+            if self._times.order:
+                return
+        date = self._field(ambiguous.fields, self._names.time)
+        raise ReadError(
+            f"line {ambiguous.line}: the date {date!r} can be read in more than one way; "
+            "give --date-order dmy (day first), mdy (month first) or ymd"
+        )
+
+    def _outcome(self, record: Record, ids: RowIds) -> Row | Problem:
+        if isinstance(record.fields, str):
+            return Problem(self._file, record.line, record.fields)
+        try:
+            return self._row(record.line, record.fields, ids)
+        except ValueError as error:
+            return Problem(self._file, record.line, str(error))
+        except RecursionError:
+            return Problem(self._file, record.line, "the row is nested too deeply")
+
+    def _row(self, line: int, fields: dict[str, Any], ids: RowIds) -> Row:
+        row = Row(self._file, line)
+        self._read_content(row, fields)
+        row.time = self._times.parse(self._field(fields, self._names.time))
+        row.source = values.as_text(self._field(fields, self._names.source))
+        row.metadata = self._metadata(fields)
+        row.id = values.as_id(self._field(fields, self._names.id))
+        if not row.id:
+            cells = {plain_name(name): values.as_string(value) for name, value in fields.items()}
+            # A spreadsheet respells dates when it saves a file, and the row is still the same.
+            row.id = ids.next_id(cells | {plain_name(self._names.time): values.as_string(row.time)})
+        return row
+
+    def _read_content(self, row: Row, fields: dict[str, Any]) -> None:
+        found = [look_up(fields, name) for name in self._names.texts or ["text"]]
+        texts = [values.as_prose(value) for value in found if value is not MISSING]
+        if not self._names.texts and not any(texts):
+            if (tokens := self._field(fields, "tokens")) is not None:
+                row.tokens = values.as_tokens(tokens)
+                return
+            if (counts := self._field(fields, "counts")) is not None:
+                row.counts = values.as_counts(counts)
+                return
+        if not texts:
+            raise ValueError(f"the row has no field {self._names.content[0]!r}")
+        row.text = "\n".join(filter(None, texts))
+
+    def _metadata(self, fields: dict[str, Any]) -> dict[str, str]:
+        kept = {name: look_up(fields, name) for name in self._names.metadata}
+        if self._names.keeps_others:
+            used = self._names.used
+            kept |= {name: value for name, value in fields.items() if plain_name(name) not in used}
+        if isinstance(kept.get("metadata"), dict):  # As in topictree's own export.
+            kept |= kept.pop("metadata")
+        pairs = ((values.as_text(name), values.as_text(value)) for name, value in kept.items())
+        return {name: value for name, value in pairs if value}
+
+    @staticmethod
+    def _field(fields: dict[str, Any] | str, name: str) -> Any:
+        value = look_up(fields, name) if name and isinstance(fields, dict) else None
+        return None if value is MISSING else value

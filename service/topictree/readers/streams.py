@@ -1,0 +1,95 @@
+"""From the bytes of a file or a pipe to lines of text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO, Any, cast
+
+from topictree.readers.results import ReadError
+
+MAX_ROW_CHARACTERS = 64 << 20
+TOO_LONG = f"the row is longer than {MAX_ROW_CHARACTERS:,} characters"
+NOT_DECODED = (
+    "the text is not in the expected encoding (UTF-8 unless --encoding names another); "
+    "for a file saved by Excel or Notepad, try --encoding cp1252 or --encoding utf-16"
+)
+
+_PIECE_CHARACTERS = 1 << 20
+_DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+    (b"\x1f\x8b",): gzip.open,
+    (b"\xfd7zXZ\x00",): lzma.open,
+    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
+}
+
+
+def decompressed(stream: io.BufferedReader) -> io.BufferedReader:
+    for signatures, decompressor in _DECOMPRESSORS.items():
+        if stream.peek(16).startswith(signatures):
+            return cast(io.BufferedReader, decompressor(stream))
+    return stream
+
+
+@contextmanager
+def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
+    """The stream itself if it is a plain file, and otherwise a temporary copy."""
+    if isinstance(stream, io.BufferedReader) and stream.seekable():
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        yield copy
+
+
+class Text:
+    """A stream of text whose start can be looked at before it is read.
+
+    Bytes that do not decode become lone surrogates, so that they spoil only their own row.
+    """
+
+    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+        try:
+            self._stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        except LookupError:
+            raise ReadError(f"--encoding {encoding} is not a known encoding") from None
+        self._start: list[str] = []
+        self._rest = iter(self._read_piece, "")
+        first = "".join(self.peek(1))
+        if first.count("\0") > len(first) // 4 or first.startswith(
+            ("\udcff\udcfe", "\udcfe\udcff")
+        ):
+            raise ReadError(NOT_DECODED)
+
+    def peek(self, count: int) -> list[str]:
+        """The first few pieces that are not blank, waiting on a pipe for no more than those."""
+        found = [piece for piece in self._start if piece.strip()]
+        while len(found) < count and (piece := next(self._rest, "")):
+            self._start.append(piece if piece.strip("\n\t ") else piece[-1])
+            if piece.strip():
+                found.append(piece)
+        return found[:count]
+
+    def pieces(self) -> Iterator[str]:
+        """The lines with their ends, a very long one in several pieces."""
+        return chain(self._start, self._rest)
+
+    def lines(self) -> Iterator[tuple[int, str | None]]:
+        """The lines with their numbers, and None for one that is too long."""
+        pieces = self.pieces()
+        for number, piece in enumerate(pieces, 1):
+            parts, length = [piece], len(piece)
+            while not piece.endswith("\n") and (piece := next(pieces, "")):
+                length += len(piece)
+                if length <= MAX_ROW_CHARACTERS:
+                    parts.append(piece)
+            yield number, "".join(parts) if length <= MAX_ROW_CHARACTERS else None
+
+    def _read_piece(self) -> str:
+        # Files that were joined end to end have a byte-order mark on later lines too.
+        piece = self._stream.readline(_PIECE_CHARACTERS)
+        return piece.lstrip("\ufeff") or (piece and "\n")

@@ -1,0 +1,81 @@
+"""Turns the value of a field, of whatever type its format gave it, into a part of a document."""
+
+import json
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from topictree.readers.fields import MISSING
+from topictree.readers.streams import NOT_DECODED
+
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
+_MAX_COUNT = 2**32 - 1
+
+
+def as_string(value: Any) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="surrogateescape")
+    if isinstance(value, str):
+        return value.strip()
+    if value is None or value is MISSING or value != value:  # NaN marks a missing value.
+        return ""
+    if isinstance(value, float | Decimal) and -(10**30) < value < 10**30 and value == int(value):
+        return str(int(value))  # A column of numbers with a gap in it is stored as floats.
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_as_json)
+    return str(value)
+
+
+def as_text(value: Any) -> str:
+    """A string that is safe to send. Raises ValueError if its bytes could not be decoded."""
+    text = as_string(value)
+    if text.isascii() or not _SURROGATE.search(text):
+        return text
+    if _UNDECODED.search(text):
+        raise ValueError(NOT_DECODED)
+    return _SURROGATE.sub("\ufffd", text)  # Half an emoji, left by a program that cut a text short.
+
+
+def as_prose(value: Any) -> str:
+    if isinstance(value, dict):
+        raise ValueError("the text field holds an object; name a field inside it, as in body.text")
+    if isinstance(value, list):
+        return "\n".join(map(as_prose, value))
+    return as_text(value).replace("\r\n", "\n")
+
+
+def as_id(value: Any) -> str:
+    if isinstance(value, bool | list | dict):
+        raise ValueError("the id must be a string or a number")
+    spelling = as_text(value)
+    if _ROUNDED_BY_SPREADSHEET.fullmatch(spelling):
+        raise ValueError(
+            f"the id {spelling} was rounded by a spreadsheet; export that column as text, "
+            "or ignore it with --id ''"
+        )
+    return spelling
+
+
+def as_tokens(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return as_text(value).split()
+    if not isinstance(value, list) or any(isinstance(token, list | dict) for token in value):
+        raise ValueError("the tokens must be a list of words")
+    return [as_text(token) for token in value]
+
+
+def as_counts(value: Any) -> dict[str, int]:
+    if isinstance(value, dict):
+        counts = {as_text(word): as_string(count) or "0" for word, count in value.items()}
+        if all(count.isdecimal() and int(count) <= _MAX_COUNT for count in counts.values()):
+            return {word: int(count) for word, count in counts.items()}
+    raise ValueError("the counts must be an object that gives each word a whole number from 0")
+
+
+def _as_json(value: Any) -> Any:
+    return float(value) if isinstance(value, Decimal) else as_string(value)
