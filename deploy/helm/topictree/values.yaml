@@ -1,0 +1,35 @@
+image:
+  # Build deploy/Dockerfile and push it to a registry of your own.
+  repository: ""
+  # The chart's appVersion when empty.
+  tag: ""
+  pullSecrets: []
+
+# Each replica holds every collection in memory. One writes a collection and the others follow it.
+replicas: 2
+
+# A Secret with the keys `store` (the URL of a Redis) and `tokens` (such as "admin:SECRET").
+existingSecret: ""
+# Without it, the chart makes one from these two.
+store: ""
+tokens: ""
+
+tls:
+  # A Secret with tls.crt, tls.key and ca.crt, as cert-manager writes it. TLS is off when empty.
+  secret: ""
+  # A name in the certificate, by which replicas know each other. The Service's name when empty.
+  serverName: ""
+  # Also demand a client certificate signed by ca.crt. The server's own must then allow client use.
+  mutual: false
+
+# More arguments for `topictree serve`, such as [--limit, collections=500].
+extraArgs: []
+
+resources:
+  requests:
+    cpu: "2"
+    memory: 2Gi
+  limits:
+    memory: 8Gi
+
+podAnnotations: {}
