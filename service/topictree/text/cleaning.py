@@ -7,6 +7,7 @@ the character that could begin the next match.
 import html
 import re
 import unicodedata
+from collections.abc import Callable
 
 import regex
 
@@ -21,29 +22,12 @@ _MARKUP = re.compile(
 )
 # Only with the semicolon: a browser would also read the "&not" in "this&nothing".
 _ENTITY = re.compile(r"&#?\w{1,31};")
-
-# An address ends where Chinese, Japanese or Thai goes on without a space.
-_ADDRESS_REST = r"""[^\s<>"\u0e00-\u0eff\u3000-\u9fff]*+"""
-_ADDRESS = re.compile(
-    rf"""(?<![a-z0-9_.%+\xdf-\u024f-]) (?:
-        www\. {_ADDRESS_REST}
-      | [a-z0-9_.%+\xdf-\u024f-]++ (?:
-            :// {_ADDRESS_REST}
-          | (?:(?<=\.com)|(?<=\.org)|(?<=\.edu)|(?<=\.gov)|(?<=\.io)|(?<=\.ly)) / {_ADDRESS_REST}
-          | @ [a-z0-9\xdf-\u024f-]++ (?:\.[a-z0-9-]++)++
-        )
-      | mailto:
-      | data:[a-z]++/ {_ADDRESS_REST}
-    )""",
-    re.VERBOSE,
-)
-
-# English endings ("Ada's", "we'll") and Romance elisions ("l'eau", "qu'il", "dell'arte").
-_CLITIC = re.compile(r"'(?:(?:s|d|m|ll|re|ve)\b|(?<=\b[cdjlmnst]')|(?<=qu')|(?<=ll'))")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 
 # Normalising sorts a run of marks in quadratic time. No script stacks this many.
 _PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{31,}")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+_BEYOND_LATIN = re.compile(r"[^\x00-\xac\xae-\u024f\u2010-\u2027€][^a-zA-Z]*+")
 _FINAL_SIGMA = re.compile(r"σ\b")
 _BEFORE_NORMALIZING = {"’": "'", "ʼ": "'", "´": "'", "‑": "-", "‐": "-", "™": " ", "\u200b": " "}
 # A Turkish capital I leaves its dot behind, and dictionaries spell the Thai and Lao "am" whole.
@@ -53,16 +37,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _EXCERPT_WINDOW = 20_000
 
 
-def clean(text: str) -> str:
-    """The text in lower case, without markup, addresses or clitics."""
-    return _CLITIC.sub(" ", _ADDRESS.sub(" ", fold(strip_markup(text))))
-
-
 def strip_markup(text: str) -> str:
     if "<" in text:
         text = _MARKUP.sub(" ", text)
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
     return text
 
 
@@ -70,9 +51,15 @@ def fold(text: str) -> str:
     """One spelling for all cases, widths, ligatures and ways to compose an accent."""
     if text.isascii():
         return text.lower()
-    text = _INVISIBLE.sub("", _replace(text, _BEFORE_NORMALIZING))
-    text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub("", text)).casefold()
+    text = _replace(text, _BEFORE_NORMALIZING)
+    text = edit_other_scripts(text, lambda run: _PILE_OF_MARKS.sub("", _INVISIBLE.sub("", run)))
+    text = unicodedata.normalize("NFKC", text).casefold()
     return _FINAL_SIGMA.sub("ς", _replace(text, _AFTER_NORMALIZING))
+
+
+def edit_other_scripts(text: str, edit: Callable[[str], str]) -> str:
+    """Applies an edit that Latin letters never need, skipping quickly over them."""
+    return text if text.isascii() else _BEYOND_LATIN.sub(lambda run: edit(run[0]), text)
 
 
 def excerpt(text: str, length: int) -> str:
@@ -80,7 +67,9 @@ def excerpt(text: str, length: int) -> str:
     if length <= 0:
         return ""
     start = strip_markup(text[: length + _EXCERPT_WINDOW])
-    line = " ".join(start.split(maxsplit=length)[:length])
+    line = " ".join(start[: length + length // 4].split())
+    if len(line) <= length < len(start):  # Much of that was white space.
+        line = " ".join(start.split())
     if len(line) > length:
         whole_words = line[:length].rpartition(" ")[0]
         line = (whole_words if len(whole_words) > length // 2 else line[: length - 1]) + "…"

@@ -4,6 +4,8 @@ from itertools import pairwise
 
 import regex
 
+from topictree.text.cleaning import edit_other_scripts
+
 try:
     from icu4py.breakers import WordBreaker
 except ImportError:
@@ -18,10 +20,7 @@ _CHARACTER = regex.compile(r"\P{M}\p{M}*")
 
 def segment(text: str) -> str:
     """Cuts Chinese, Japanese, Thai and the like into words, or without ICU into pairs."""
-    if text.isascii():
-        return text
-    cut = _dictionary_words if HAS_ICU else _character_pairs
-    return _UNSPACED.sub(lambda run: f" {' '.join(cut(run[0]))} ", text)
+    return edit_other_scripts(text, lambda part: _UNSPACED.sub(_spaced, part))
 
 
 def segmentation_hint(text: str) -> str:
@@ -34,8 +33,9 @@ def segmentation_hint(text: str) -> str:
     )
 
 
-def _dictionary_words(run: str) -> list[str]:
-    return list(WordBreaker(run, "und"))
+def _spaced(run: regex.Match[str]) -> str:
+    words = WordBreaker(run[0], "und") if HAS_ICU else _character_pairs(run[0])
+    return f" {' '.join(words)} "
 
 
 def _character_pairs(run: str) -> list[str]:

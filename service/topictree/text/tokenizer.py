@@ -1,31 +1,26 @@
-"""Turns texts, tokens or word counts into bags, the form in which the log and the core keep them."""
+"""Turns texts, tokens or word counts into bags, the form that the log and the core take."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 
+import numpy as np
 import regex
 
 from topictree.text import languages
-from topictree.text.cleaning import clean, fold
+from topictree.text.cleaning import fold, strip_markup
+from topictree.text.scanner import Kind, Scanner
 from topictree.text.segmenting import segment
+from topictree_core import MAX_TOKENS, pack_bag, unpack_bag
 
-MAX_TOKENS = 65535
-_WORD = regex.compile(
-    r"""\p{L}\#(?![\p{L}\p{N}])
-      | (?:\p{L}-(?=\p{L}))? [\p{L}\p{N}][\p{L}\p{N}\p{M}]*+
-        (?: (?: (?<=\p{L})['&](?=\p{L}) | (?<=\p{L})-(?=\p{N}) | (?<=\p{N})\.(?=\p{N}) )
-            [\p{L}\p{N}\p{M}]++ )*+
-        (?:(?<=\p{L})\+\+)?""",
-    regex.VERBOSE,
-)
-_LETTER = regex.compile(r"\p{L}")
-
-
-def pack_bag(counts: Mapping[str, int]) -> bytes:
-    if sum(counts.values()) > MAX_TOKENS:
-        raise ValueError(f"a document has at most {MAX_TOKENS} words")
-    words = [(word.encode(), count) for word, count in counts.items()]
-    return b"".join(bytes([len(word)]) + word + n.to_bytes(2, "little") for word, n in words)
+_KIND_PATTERNS = {
+    Kind.LETTER: r"\p{L}+",
+    Kind.NUMBER: r"\p{N}+",
+    Kind.MARK: r"\p{M}+",
+    Kind.SPACE: r"\s+",
+    Kind.ADDRESS: r"[\p{L}\p{N}_.%+-]+",
+}
+_END_OF_SCRIPTS = 0x34000  # No letter or number has a higher code point.
 
 
 class Tokenizer:
@@ -40,22 +35,12 @@ class Tokenizer:
         self._stem = languages.stemmer(language) if stem else None
         self._own_stop_words = frozenset(self.stored_forms(stop_words))
         self._stop_words = languages.stop_list(language) | self._own_stop_words
+        self._scanner = Scanner(_character_kinds(), self._stop_words, MAX_TOKENS)
 
     def bags(self, texts: Iterable[str]) -> list[bytes]:
         """One bag for each text, of its first MAX_TOKENS usable words."""
-        return [self._bag(text) for text in texts]
-
-    def _bag(self, text: str) -> bytes:
-        words = [
-            word
-            for word in _WORD.findall(segment(clean(text)))
-            if word not in self._stop_words
-            and (1 < len(word) <= 60 or (len(word) == 1 and word >= "\u3400"))
-            and (word.isalpha() or _LETTER.search(word))
-        ][:MAX_TOKENS]
-        if self._stem:
-            words = [word for word in self._stem(words) if word not in self._own_stop_words]
-        return pack_bag(Counter(words))
+        bags = self._scanner.bags(tuple(segment(fold(strip_markup(text))) for text in texts))
+        return [self._stemmed(bag, self._stem) for bag in bags] if self._stem else bags
 
     def bag_of_tokens(self, tokens: Iterable[str]) -> bytes:
         return self.bag_of_counts(Counter(tokens))
@@ -65,11 +50,13 @@ class Tokenizer:
 
         Raises ValueError for a word or a total that a bag cannot hold.
         """
+        together = " ".join(counts)
+        folded = counts if fold(together) == together else map(fold, counts)
         return pack_bag(
             {
                 word: count
-                for word, count in counts.items()
-                if count and word.strip() and fold(word) not in self._stop_words
+                for (word, count), form in zip(counts.items(), folded, strict=True)
+                if count and form not in self._stop_words and word.strip()
             }
         )
 
@@ -78,3 +65,22 @@ class Tokenizer:
         given = [word.strip() for word in words if word.strip()]
         folded = [form for word in given if (form := fold(word))]
         return sorted({*given, *folded, *(self._stem(folded) if self._stem else ())})
+
+    def _stemmed(self, bag: bytes, stem: languages.Stem) -> bytes:
+        counts = unpack_bag(bag)
+        stems: Counter[str] = Counter()
+        for word, count in zip(stem(list(counts)), counts.values(), strict=True):
+            if word not in self._own_stop_words:
+                stems[word] += count
+        return pack_bag(stems)
+
+
+@cache
+def _character_kinds() -> bytes:
+    code_points = np.arange(_END_OF_SCRIPTS, dtype="<u4")
+    characters = code_points.tobytes().decode("utf-32-le", "surrogatepass")
+    kinds = np.zeros(len(characters), np.uint8)
+    for kind, pattern in _KIND_PATTERNS.items():
+        for run in regex.finditer(pattern, characters):
+            kinds[run.start() : run.end()] |= int(kind)
+    return kinds.tobytes()

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+from enum import IntEnum
+
+class Kind(IntEnum):
+    LETTER = 1
+    NUMBER = 2
+    MARK = 4
+    SPACE = 8
+    ADDRESS = 16
+
+class Scanner:
+    def __init__(self, kinds: bytes, stop_words: Iterable[str], max_words: int) -> None: ...
+    def bags(self, texts: tuple[str, ...]) -> list[bytes]: ...

@@ -1,0 +1,288 @@
+# cython: wraparound=True
+# With it off, Cython warns of every pointer[-1], though that is plain C either way.
+"""Finds and counts the words of folded texts, a whole batch at a time and without the GIL.
+
+A word is a run of letters, numbers and marks with a letter in it. It goes on over an apostrophe or
+ampersand between letters (o'brien, at&t), a hyphen before a number (gpt-4) or after one letter
+(x-ray) and a dot between numbers (802.11n), and may end in ++ or #. The tests hold the same rules
+as regular expressions.
+"""
+
+import secrets
+
+cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free
+
+from topictree.text.word_table cimport (
+    Character, Word, WordTable, allocate, clear_table, close_table, count_word, find_slot,
+    hash_word, open_table, write_bag,
+)
+
+cdef extern from "Python.h":
+    Character PyUnicode_READ(int kind, void* data, Py_ssize_t index) nogil
+
+cpdef enum Kind:
+    LETTER = 1
+    NUMBER = 2
+    MARK = 4
+    SPACE = 8
+    ADDRESS = 16  # Can stand before the "@" or "://" of an address.
+
+cdef enum:
+    WORD = LETTER | NUMBER | MARK
+    LONGEST_WORD = 60  # Anything longer is a key or a hash, and this many characters fit a bag.
+    FIRST_SYLLABLE = 0x3400  # From here on (Han, Hangul) one character can be a word.
+    MARGIN = 8  # Blanks around a text, so that no rule has to check for its ends.
+    MOST_BAG_BYTES_PER_CHARACTER = 7
+
+cdef struct Source:
+    # A string's own storage, and where its bag ends in the output.
+    void* data
+    int kind
+    Py_ssize_t length
+    Py_ssize_t bag_end
+
+# Secret, so that no text can be written to make its words collide. It never shows in a bag.
+cdef uint64_t MULTIPLIER = secrets.randbits(64) | 1
+
+
+@cython.final
+cdef class Scanner:
+    """`kinds` gives each code point's Kind flags. It never changes, so threads can share it."""
+
+    cdef bytes _kinds_owner
+    cdef const uint8_t* _kinds
+    cdef Character _kind_count
+    cdef uint32_t _max_words
+    cdef Character* _stop_characters
+    cdef WordTable _stop_words
+
+    def __cinit__(self, bytes kinds not None, stop_words, uint32_t max_words):
+        cdef Word word
+        cdef list words = list(stop_words)
+        cdef str joined = "".join(words)
+        self._kinds_owner = kinds
+        self._kinds = kinds
+        self._kind_count = len(kinds)
+        self._max_words = max_words
+        self._stop_characters = <Character*> allocate(len(joined), sizeof(Character))
+        copy_characters(source_of(joined), self._stop_characters)
+        open_table(&self._stop_words, len(words))
+        word = Word(self._stop_characters, 0, 0)
+        for stop_word in words:
+            word = Word(word.characters + word.length, len(stop_word), 0)
+            count_word(&self._stop_words, word, hash_word(word, MULTIPLIER))
+
+    def __dealloc__(self):
+        free(self._stop_characters)
+        close_table(&self._stop_words)
+
+    def bags(self, tuple texts not None):
+        """One bag for each text, of its first `max_words` words that are not stop words."""
+        cdef Py_ssize_t index, end = 0, count = len(texts)
+        cdef Py_ssize_t longest = max(map(len, texts), default=0)
+        cdef Source* sources = NULL
+        cdef Character* scratch = NULL
+        cdef uint8_t* output = NULL
+        cdef WordTable table = WordTable(NULL, NULL, 0, 0)
+        try:
+            sources = <Source*> allocate(count, sizeof(Source))
+            scratch = <Character*> allocate(longest + 2 * MARGIN, sizeof(Character))
+            output = <uint8_t*> allocate(sum(map(len, texts)), MOST_BAG_BYTES_PER_CHARACTER)
+            open_table(&table, min(longest, self._max_words))
+            for index in range(count):
+                sources[index] = source_of(texts[index])
+            with nogil:
+                for index in range(count):
+                    self._count_text(sources[index], scratch, &table)
+                    end += write_bag(&table, output + end)
+                    sources[index].bag_end = end
+            return [
+                output[sources[index - 1].bag_end if index else 0:sources[index].bag_end]
+                for index in range(count)
+            ]
+        finally:
+            free(sources)
+            free(scratch)
+            free(output)
+            close_table(&table)
+
+    cdef void _count_text(self, Source source, Character* scratch, WordTable* table) noexcept nogil:
+        cdef Character* start = scratch + MARGIN
+        cdef Character* end = start + source.length
+        blank(scratch, start)
+        copy_characters(source, start)
+        blank(end, end + MARGIN)
+        self._blank_addresses(start, end)
+        self._blank_clitics(start, end)
+        clear_table(table, min(source.length, <Py_ssize_t> self._max_words))
+        self._count_words(start, end, table)
+
+    cdef inline bint _is(self, Character character, int kinds) noexcept nogil:
+        return character < self._kind_count and self._kinds[character] & kinds
+
+    # Addresses
+
+    cdef void _blank_addresses(self, Character* at, const Character* end) noexcept nogil:
+        """Finds each address by the one character that gives it away, which is rare in prose."""
+        cdef Character* start
+        cdef Character* stop
+        while at < end:
+            if at[0] == c"@" or at[0] == c":" or at[0] == c"/":
+                start = at
+                while self._is(start[-1], ADDRESS):
+                    start -= 1
+                stop = self._address_end(start, at) if start < at else start
+            elif at[0] == c"." and spells(at - 3, b"www") and not self._is(at[-4], ADDRESS):
+                start, stop = at - 3, self._link_end(at)
+            else:
+                start = stop = at
+            blank(start, stop)
+            at += 1
+
+    cdef Character* _address_end(self, Character* start, Character* sign) noexcept nogil:
+        """The end of the address that `sign` belongs to, or `start` if there is none."""
+        if sign[0] == c"@":
+            return domain_end(sign + 1, start)
+        if spells(sign, b"://") or (sign[0] == c"/" and ends_in_top_domain(sign)):
+            return self._link_end(sign)
+        if spells(start, b"data:image/") or spells(start, b"data:application/"):
+            return self._link_end(sign)
+        return sign if spells(start, b"mailto:") else start
+
+    cdef Character* _link_end(self, Character* at) noexcept nogil:
+        while not (self._is(at[0], SPACE) or at[0] == c"<" or at[0] == c">" or at[0] == c'"'):
+            at += 1
+        return at
+
+    # Words
+
+    cdef void _blank_clitics(self, Character* at, const Character* end) noexcept nogil:
+        """Takes off English endings (ada's, we'll) and parts elisions (l'eau, qu'il, dell'arte)."""
+        cdef Character* stop
+        while at < end:
+            if at[0] == c"'":
+                stop = at + english_ending_length(at + 1) + 1
+                if stop > at + 1 and not self._is(stop[0], WORD):
+                    blank(at, stop)
+                elif spells(at - 2, b"qu") or spells(at - 2, b"ll"):
+                    blank(at, at + 1)
+                elif is_one_of(at[-1], b"cdjlmnst") and not self._is(at[-2], WORD):
+                    blank(at, at + 1)
+            at += 1
+
+    cdef void _count_words(
+        self, const Character* at, const Character* end, WordTable* table
+    ) noexcept nogil:
+        cdef uint32_t total = 0
+        cdef uint64_t hashed
+        cdef Word word
+        while at < end and total < self._max_words:
+            if not self._is(at[0], LETTER | NUMBER):
+                at += 1
+                continue
+            word = Word(at, self._word_end(at) - at, 0)
+            at += word.length
+            if self._is_usable(word):
+                hashed = hash_word(word, MULTIPLIER)
+                if not find_slot(&self._stop_words, word, hashed)[0]:
+                    count_word(table, word, hashed)
+                    total += 1
+
+    cdef inline const Character* _word_end(self, const Character* at) noexcept nogil:
+        if self._is(at[0], LETTER):
+            if at[1] == c"#" and not self._is(at[2], LETTER | NUMBER):
+                return at + 2
+            if at[1] == c"-" and self._is(at[2], LETTER):
+                at += 2
+        while True:
+            while self._is(at[0], WORD):
+                at += 1
+            if not self._joins(at):
+                break
+            at += 1
+        return at + 2 if spells(at, b"++") and self._is(at[-1], LETTER) else at
+
+    cdef inline bint _joins(self, const Character* at) noexcept nogil:
+        if at[0] == c"'" or at[0] == c"&":
+            return self._is(at[-1], LETTER) and self._is(at[1], LETTER)
+        if at[0] == c"-":
+            return self._is(at[-1], LETTER) and self._is(at[1], NUMBER)
+        return at[0] == c"." and self._is(at[-1], NUMBER) and self._is(at[1], NUMBER)
+
+    cdef inline bint _is_usable(self, Word word) noexcept nogil:
+        cdef uint32_t index
+        if word.length > LONGEST_WORD or (word.length == 1 and word.characters[0] < FIRST_SYLLABLE):
+            return False
+        for index in range(word.length):
+            if self._is(word.characters[index], LETTER):
+                return True
+        return False
+
+
+cdef Character* domain_end(Character* at, Character* otherwise) noexcept nogil:
+    """The end of a name of two or more parts with dots between them."""
+    cdef int parts = 0
+    while is_domain_character(at[0]):
+        while is_domain_character(at[0]):
+            at += 1
+        parts += 1
+        if at[0] == c"." and is_domain_character(at[1]):
+            at += 1
+    return at if parts > 1 else otherwise
+
+
+cdef inline bint is_domain_character(Character character) noexcept nogil:
+    return (
+        c"a" <= character <= c"z"
+        or c"0" <= character <= c"9"
+        or 0xDF <= character <= 0x24F  # Latin letters with accents.
+        or character == c"-"
+    )
+
+
+cdef inline bint ends_in_top_domain(const Character* end) noexcept nogil:
+    """Not ".net" or ".js": "asp.net/c#" and "node.js/react" are prose."""
+    return (
+        spells(end - 4, b".com") or spells(end - 4, b".org") or spells(end - 4, b".edu")
+        or spells(end - 4, b".gov") or spells(end - 3, b".io") or spells(end - 3, b".ly")
+    )
+
+
+cdef inline int english_ending_length(const Character* at) noexcept nogil:
+    if spells(at, b"ll") or spells(at, b"re") or spells(at, b"ve"):
+        return 2
+    return is_one_of(at[0], b"sdm")
+
+
+# Characters
+
+cdef Source source_of(str text) except *:
+    return Source(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text), 0)
+
+
+cdef void copy_characters(Source source, Character* target) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(source.length):
+        target[index] = PyUnicode_READ(source.kind, source.data, index)
+
+
+cdef inline void blank(Character* at, const Character* end) noexcept nogil:
+    while at < end:
+        at[0] = c" "
+        at += 1
+
+
+cdef inline bint spells(const Character* at, const char* spelling) noexcept nogil:
+    while spelling[0] and at[0] == <Character> spelling[0]:
+        at += 1
+        spelling += 1
+    return not spelling[0]
+
+
+cdef inline bint is_one_of(Character character, const char* choices) noexcept nogil:
+    while choices[0] and character != <Character> choices[0]:
+        choices += 1
+    return choices[0] != 0
