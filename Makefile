@@ -1,0 +1,89 @@
+# Needs Python 3.11 or newer, make and a C compiler. The rest is installed into .venv as needed.
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+UV := $(BIN)/uv
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python
+# Builds share build/lib, so each module is compiled once for the checkout and the wheel alike.
+SHARING_BUILDS := DIST_EXTRA_CONFIG=$(CURDIR)/.ci/setuptools.cfg
+INSTALL_PROJECT := $(SHARING_BUILDS) $(INSTALL) --no-build-isolation-package topictree --editable
+EXTRAS := demo,excel,icu,parquet,sklearn,stemming
+CYTHON := $(shell find core service -name '*.pyx' -o -name '*.pxd')
+HEADERS := $(shell find core service -name '*.h')
+
+export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
+
+.PHONY: help demo test lint pytest wheel bench format programs clean
+.DELETE_ON_ERROR:
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile | expand -t 14
+
+demo: $(VENV)/demo.installed build/compiled ## Learn the State of the Union addresses
+	@$(BIN)/topictree demo
+
+test: ## Run every check: lint, pytest and wheel
+	@$(MAKE) --no-print-directory --jobs 2 programs $(VENV)/dev.installed
+	@$(MAKE) --no-print-directory lint pytest wheel
+
+lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and the API
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/cython-lint $(CYTHON)
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against proto/baseline.binpb
+	$(BIN)/python proto/generate.py --check
+
+pytest: programs $(VENV)/dev.installed build/compiled ## Run the tests, or those in TESTS=...
+	$(BIN)/pytest $(TESTS)
+
+wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel in a clean environment
+	rm -rf dist
+	find build/lib -type f ! -name '*.so' -delete
+	$(SHARING_BUILDS) $(UV) build --quiet --sdist --wheel --no-build-isolation --python $(BIN)/python
+	.ci/check-sdist dist/*.tar.gz $(CYTHON) $(HEADERS)
+	.ci/check-install dist/*.whl
+
+bench: programs $(VENV)/bench.installed build/compiled ## Time it beside its peers on CORPORA=folder
+	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
+	$(BIN)/python -m benchmarks.speed $(CORPORA)
+
+format: $(VENV)/dev.installed ## Mend what ruff can mend
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+clean: ## Remove the environment and everything built
+	rm -rf $(VENV) build dist *.egg-info
+	find core service -name '*.so' -delete
+
+programs:
+	@.ci/install-programs $(VENV)/programs
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("topictree needs Python 3.11 or newer: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+$(VENV)/build.installed: pyproject.toml | $(UV)
+	$(INSTALL) --group build
+	@touch $@
+
+$(VENV)/demo.installed: $(VENV)/build.installed build/compiled
+	$(INSTALL_PROJECT) ".[demo]"
+	@touch $@
+
+$(VENV)/dev.installed: $(VENV)/build.installed build/compiled
+	$(INSTALL_PROJECT) ".[$(EXTRAS)]" --group dev
+	@touch $@
+
+$(VENV)/bench.installed: $(VENV)/build.installed build/compiled
+	$(INSTALL_PROJECT) ".[$(EXTRAS),bench]"
+	@touch $@
+
+build/compiled: $(CYTHON) $(HEADERS) setup.py $(VENV)/build.installed
+	@echo "Compiling the core. The first time, this takes a minute or two."
+	@$(SHARING_BUILDS) $(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@

@@ -1,0 +1,3 @@
+from topictree.cli import main
+
+main(prog_name="topictree")

@@ -1,0 +1,82 @@
+"""The commands that say where documents are, or would be."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from topictree.cli import drawing, files, terminal
+from topictree.cli.session import Session, in_session, min_probability_option, option
+
+_BATCH_DOCUMENTS = 256
+_FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|gz|bz2|xz|zst)", re.IGNORECASE)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@min_probability_option
+@in_session()
+def path(session: Session, ids: tuple[str, ...], min_probability: float) -> None:
+    """Show where documents sit now. The exit status is 1 if one is not there."""
+    documents = session.client.get(ids, min_probability=min_probability)
+    for document in documents:
+        if document.error:
+            terminal.note(f"Error: {document.error.message}")
+        session.answer(document, drawing.placement(document))
+    if any(document.error for document in documents):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("inputs", metavar="TEXT|FILE|FOLDER|-...", nargs=-1, required=True)
+@option(
+    "--paths",
+    type=click.IntRange(1, 10),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="How many ranked paths to give.",
+)
+@min_probability_option
+@files.reading_options
+@in_session()
+def classify(
+    session: Session, inputs: tuple[str, ...], paths: int, min_probability: float, **reading: Any
+) -> None:
+    """Say where texts would belong, and learn nothing.
+
+    An argument that names a file or folder is read as `ingest` reads it, and any other is a text.
+    """
+    failed = False
+    for given in inputs:
+        feed = files.Feed([given], files.read_options(**reading)) if _is_file(given) else None
+        for batch in _batches(feed) if feed else [[given]]:
+            for result in session.client.classify(
+                batch, path_count=paths, min_probability=min_probability
+            ):
+                if result.error:
+                    failed = True
+                    terminal.note(f"Error: {result.id or 'the text'}: {result.error.message}")
+                session.answer(result, drawing.placement(result))
+        failed |= bool(feed and (feed.bad_rows or feed.unfinished_files))
+    if failed:
+        raise SystemExit(1)
+
+
+def _is_file(given: str) -> bool:
+    """A mistyped file name is reported as missing, and not classified as if it were a text."""
+    # Path.exists would raise for a text that is too long to be a name.
+    return given == "-" or os.path.exists(given) or bool(_FILE_NAME.fullmatch(given))  # noqa: PTH110
+
+
+def _batches(feed: files.Feed) -> Iterator[list[Any]]:
+    batch = []
+    for row in feed:
+        if row is not None:
+            batch.append(files.document(row))
+        if row is None or len(batch) == _BATCH_DOCUMENTS:
+            yield batch
+            batch = []
+    yield batch

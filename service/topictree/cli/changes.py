@@ -1,0 +1,98 @@
+"""The commands that follow a collection over time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, get_args
+
+import click
+
+from topictree import results
+from topictree.cli import drawing, terminal
+from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
+
+_BARS = "▁▂▃▄▅▆▇█"
+_SCORE_OF_A_RISE = 3
+
+
+@click.command()
+@option(
+    "--by", type=click.Choice(get_args(results.Interval)), help="By default, to suit the times."
+)
+@option(
+    "--periods",
+    type=click.IntRange(1, 366),
+    default=30,
+    show_default=True,
+    metavar="N",
+    help="How many periods to go back.",
+)
+@option("--until", metavar="TIME", callback=parse_time, help="Count only before this time.")
+@option("--time-zone", metavar="ZONE", default="UTC", help="Where periods start, as Europe/Paris.")
+@option("--source", metavar="NAME", help="Count only this source.")
+@option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")
+@option("--themes", is_flag=True, help="Count themes, not topics.")
+@option("--id", type=WHOLE_NUMBER, multiple=True, metavar="ID", help="Count only this. Repeatable.")
+@in_session()
+def trends(
+    session: Session,
+    by: results.Interval | None,
+    periods: int,
+    until: datetime | None,
+    id: tuple[int, ...],
+    **same_names: Any,
+) -> None:
+    """Count topics over time, the fastest rising first.
+
+    The score is the number of standard deviations by which the latest period exceeds the usual
+    rate. Above 3 is rarely chance.
+    """
+    found = session.client.trends(by, period_count=periods, end_time=until, ids=id, **same_names)
+    session.answer(found, _draw(found) if found.periods else "No documents to count.")
+
+
+def _draw(found: results.Trends) -> Iterator[str]:
+    first, latest = found.periods[0], found.periods[-1]
+    state = ", which is unfinished" if latest.unfinished else ""
+    yield f"By {found.interval}, from {first.label} to {latest.label}{state}"
+    yield ""
+    yield from terminal.table(
+        [">id", "share over time", ">latest", ">share", ">usual", ">score", ""],
+        map(_row, found.trends),
+    )
+
+
+def _row(trend: results.Trend) -> list[str]:
+    rising = trend.score > _SCORE_OF_A_RISE
+    return [
+        terminal.dim(str(trend.topic_id or trend.theme_id)),
+        _sparkline(trend.shares),
+        f"{trend.counts[-1]:,.0f}",
+        f"{trend.shares[-1]:.1%}",
+        f"{trend.expected_count:,.1f}",
+        click.style(f"{trend.score:+.1f}", fg="yellow" if rising else None, bold=rising),
+        terminal.label(trend.label, named=trend.named, bold=rising),
+    ]
+
+
+def _sparkline(values: Sequence[float]) -> str:
+    top = max(values)
+    return "".join(
+        _BARS[round(value / top * (len(_BARS) - 1))] if value else "·" for value in values
+    )
+
+
+@click.command()
+@option(
+    "--after",
+    type=click.IntRange(0, 2**64 - 1),
+    metavar="REVISION",
+    help="Start after this revision, and not from now.",
+)
+@option("--themes", is_flag=True, help="Show the changes of themes too.")
+@in_session()
+def watch(session: Session, after: int | None, themes: bool) -> None:
+    """Print topics as they are born, split, merged, moved and retired, until Ctrl-C."""
+    with suppress(KeyboardInterrupt):
+        for event in session.client.watch(after, themes=themes):
+            session.answer(event, drawing.event(event))

@@ -1,0 +1,185 @@
+"""The commands that manage collections and report on them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from topictree import results
+from topictree.cli import drawing, terminal
+from topictree.cli.session import (
+    EXISTING_FILE,
+    WHOLE_NUMBER,
+    Decorator,
+    Session,
+    in_session,
+    option,
+    options,
+)
+from topictree.cli.terminal import clean, count
+from topictree.errors import TopicTreeError
+
+
+@click.command()
+@in_session()
+def stats(session: Session) -> None:
+    """Show a collection's size, revision and digest."""
+    figures = session.client.stats()
+    shown = {
+        "documents": f"{figures.document_count:,}",
+        "topics": f"{figures.topic_count:,}, with {count(figures.leaf_count, 'leaf', 'leaves')}",
+        "themes": f"{figures.theme_count:,}",
+        "vocabulary": count(figures.vocabulary_size, "word"),
+        "memory": terminal.size(figures.memory_bytes),
+        "revision": figures.revision,
+        "digest": figures.digest,
+    }
+    session.answer(figures, [f"Collection {clean(session.collection)}", *drawing.fields(shown)])
+    for warning in filter(None, [figures.problem, *figures.warnings]):
+        terminal.note(f"Warning: {warning}")
+
+
+@click.command()
+@in_session()
+def health(session: Session) -> None:
+    """Say whether writes work. The exit status is 1 if they do not."""
+    if session.client.health():
+        session.answer({"status": "SERVING"}, "Serving")
+        return
+    session.answer({"status": "NOT_SERVING"}, "Not serving")
+    with suppress(TopicTreeError):  # Health needs no token, but the reasons do.
+        for one in session.client.collections():
+            if one.statistics.problem:
+                terminal.note(f"{one.name}: {one.statistics.problem}")
+    raise SystemExit(1)
+
+
+@click.group()
+def collection() -> None:
+    """Create, change, list and delete collections."""
+
+
+def _number(name: str, help: str, kind: Any = WHOLE_NUMBER) -> Decorator:
+    return option(name, type=kind, metavar="N", help=help)
+
+
+_name_argument = click.argument("name", required=False)
+_changeable_settings = options(
+    [
+        option("--stop-words", metavar="A,B,...", multiple=True, help="More words to ignore."),
+        option("--stop-words-file", type=EXISTING_FILE, help="The same from a file."),
+        _number("--granularity", "Scales the number of topics: 0.5 is coarser, 2 finer.", float),
+        _number("--max-leaves", "Caps the size of the tree. At first 100."),
+        _number("--retain-documents", "Keep only this many of the latest; 0 for all."),
+        _number("--retain-seconds", "Keep a document this long after arrival; 0 for ever."),
+    ]
+)
+
+
+@collection.command()
+@_name_argument
+@_changeable_settings
+@_number("--depth", "Levels of the tree with the root: 2 to 6, by default 3.")
+@option("--language", metavar="CODE", help="Picks the stop list, as de or none; by default en.")
+@option("--stem/--no-stem", default=None, help="Stem words. Off by default.")
+@option("--tree/--no-tree", default=None, help="Learn the tree. On by default.")
+@option("--themes/--no-themes", default=None, help="Learn themes. On by default.")
+@option("--themes-by-source", is_flag=True, help="Give each source its own mix of the themes.")
+@_number("--theme-alpha", "Fix the documents' concentration, which is otherwise learned.", float)
+@_number("--theme-gamma", "Fix the top concentration, which is otherwise learned.", float)
+@_number("--excerpt-length", "Characters of each text to keep, by default 200.")
+@option("--preset", type=click.Choice(["stream", "paper"]), help="paper is the published models.")
+@_number("--seed", "Seeds the samplers.", click.IntRange(0, 2**64 - 1))
+@in_session(may_create_store=True)
+def create(
+    session: Session, name: str | None, stop_words: Any, stop_words_file: Any, **chosen: Any
+) -> None:
+    """Create a collection with chosen settings. A first ingest creates one with the defaults."""
+    created = session.client.using(name or session.collection).create_collection(
+        stop_words=_words(stop_words, stop_words_file), **chosen
+    )
+    session.answer({"collection": created}, _describe("Created", created))
+
+
+@collection.command()
+@_name_argument
+@_changeable_settings
+@in_session()
+def update(
+    session: Session, name: str | None, stop_words: Any, stop_words_file: Any, **chosen: Any
+) -> None:
+    """Add stop words, or change the tree's size or the retention. Ids and names stay."""
+    words = _words(stop_words, stop_words_file)
+    if not words and all(value is None for value in chosen.values()):
+        raise click.UsageError("Nothing to change.")
+    client = session.client.using(name or session.collection)
+    updated = client.update_collection(add_stop_words=words, **chosen)
+    session.answer({"collection": updated}, _describe("Updated", updated))
+
+
+@collection.command()
+@_name_argument
+@in_session()
+def show(session: Session, name: str | None) -> None:
+    """Show a collection's settings."""
+    found = session.client.using(name or session.collection).get_collection()
+    session.answer({"collection": found}, _describe("Settings of", found))
+
+
+@collection.command("list")
+@in_session()
+def list_(session: Session) -> None:
+    """List the collections."""
+    found = session.client.collections()
+    rows = (
+        (
+            one.name,
+            f"{one.statistics.document_count:,}",
+            str(one.statistics.leaf_count),
+            str(one.statistics.theme_count),
+            terminal.moment(one.create_time),
+        )
+        for one in found
+    )
+    lines = terminal.table(["name", ">documents", ">leaves", ">themes", "created"], rows)
+    session.answer({"collections": found}, lines if found else "No collections.")
+
+
+@collection.command()
+@_name_argument
+@in_session()
+def delete(session: Session, name: str | None) -> None:
+    """Delete a collection with its log and all its snapshots. It must be named."""
+    source = click.get_current_context().get_parameter_source("collection")
+    if name is None and source != click.core.ParameterSource.COMMANDLINE:
+        raise click.UsageError("Name the collection to delete.")
+    name = name or session.collection
+    session.client.using(name).delete_collection()
+    session.answer({"collection": name}, f"Deleted collection {clean(name)}")
+
+
+@collection.command("accept-data-loss")
+@_name_argument
+@in_session()
+def accept_data_loss(session: Session, name: str | None) -> None:
+    """Let writes go on after the store has lost entries."""
+    held = session.client.using(name or session.collection).accept_data_loss()
+    session.answer({"document_count": held}, f"Writes go on, from {count(held, 'document')}")
+
+
+def _words(lists: tuple[str, ...], file: Path | None) -> list[str]:
+    try:
+        from_file = file.read_text("utf-8-sig") if file else ""
+    except UnicodeError:
+        raise click.BadParameter("it is not UTF-8.", param_hint="--stop-words-file") from None
+    return re.findall(r"[^\s,]+", " ".join([*lists, from_file]))
+
+
+def _describe(verb: str, found: results.Collection) -> Iterator[str]:
+    yield f"{verb} collection {found.name}"
+    words = found.settings.get("stop_words", [])
+    listed = " ".join(words[:20]) + (f" and {len(words) - 20:,} more" if len(words) > 20 else "")
+    yield from drawing.fields({**found.settings, "stop_words": listed or "none added"})

@@ -1,0 +1,132 @@
+"""The options that say how to read a file, and the documents that come of it."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from queue import Empty, Queue
+from threading import Thread
+from typing import Any
+
+import click
+
+from topictree.cli import terminal
+from topictree.cli.session import EXISTING_FILE, option, options
+from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
+
+_QUIET_SECONDS = 0.2
+_ROWS_READ_AHEAD = 256
+
+reading_options = options(
+    [
+        option("--format", type=click.Choice(FORMATS), help="When the name does not tell."),
+        option("--id", metavar="FIELD", help="The field of ids. With none, a row is hashed."),
+        option("--text", metavar="FIELD", multiple=True, help="The field of text. Repeat to join."),
+        option("--time", metavar="FIELD", help="The field of times; '' for none."),
+        option("--source", metavar="FIELD", help="The field of sources; '' for none."),
+        option("--metadata", metavar="FIELD", multiple=True, help="A field to keep; '*' for all."),
+        option("--delimiter", metavar="CHARACTER", help="What parts the cells of a table."),
+        option(
+            "--quote", metavar="CHARACTER", default='"', help="What quotes a cell; '' for none."
+        ),
+        option("--columns", metavar="A,B,...", help="The names for a table with no header."),
+        option("--encoding", metavar="NAME", default="utf-8", help="Such as cp1252 or utf-16."),
+        option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 03/04/2024."),
+        option("--time-zone", metavar="ZONE", default="UTC", help="For times that name none."),
+        option("--vocabulary", type=EXISTING_FILE, help="The words of an LDA-C or UCI file."),
+        option("--sheet", metavar="NAME", help="The sheet of an Excel file."),
+    ]
+)
+
+
+def read_options(
+    id: str | None,
+    text: tuple[str, ...],
+    time: str | None,
+    source: str | None,
+    metadata: tuple[str, ...],
+    columns: str | None,
+    **same_names: Any,
+) -> ReadOptions:
+    return ReadOptions(
+        id_field=id,
+        text_fields=text,
+        time_field=time,
+        source_field=source,
+        metadata_fields=metadata,
+        columns=tuple(columns.split(",")) if columns else (),
+        **same_names,
+    )
+
+
+class Feed:
+    """The rows of some files. What cannot be read is reported and counted, and the rest goes on."""
+
+    def __init__(self, sources: Sequence[str], options: ReadOptions) -> None:
+        self.readers = [Reader(source, options) for source in sources]
+        self.bad_rows = 0
+        self.unfinished_files = 0
+
+    def fraction_done(self) -> float | None:
+        sizes = [reader.total_bytes or 0 for reader in self.readers]
+        return (
+            sum(reader.bytes_read for reader in self.readers) / sum(sizes) if all(sizes) else None
+        )
+
+    def __iter__(self) -> Iterator[Row | None]:
+        """None comes when a pipe has gone quiet, as the cue to answer the rows so far."""
+        for reader in self.readers:
+            rows = self.rows(reader)
+            yield from rows if reader.total_bytes else _with_pauses(rows)
+
+    def rows(self, reader: Reader) -> Iterator[Row]:
+        try:
+            for item in reader:
+                if isinstance(item, Problem):
+                    self.bad_rows += 1
+                    terminal.note(str(item))
+                else:
+                    yield item
+        except ReadError as error:
+            self.unfinished_files += 1
+            terminal.note(f"Error: {error}")
+
+
+def document(row: Row) -> Any:
+    from topictree import v1
+    from topictree.client.documents import timestamp
+
+    message = v1.Document(id=row.id, time=timestamp(row.time), source=row.source)
+    if row.text is not None:
+        message.text = row.text
+    if row.metadata:
+        message.metadata.update(row.metadata)
+    if row.tokens is not None:
+        message.tokens.tokens.extend(row.tokens)
+    if row.counts is not None:
+        message.counts.counts.update(row.counts)
+    return message
+
+
+def _with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
+    queue: Queue[Row | Exception] = Queue(_ROWS_READ_AHEAD)
+
+    # Holding standard input keeps Python from closing it at exit, under a read that is waiting.
+    def read(_standard_input: object) -> None:
+        try:
+            for row in rows:
+                queue.put(row)
+            queue.put(StopIteration())
+        except Exception as error:
+            queue.put(error)
+
+    Thread(target=read, args=[sys.stdin], daemon=True).start()
+    while True:
+        try:
+            item = queue.get(timeout=_QUIET_SECONDS)
+        except Empty:
+            yield None
+            item = queue.get()
+        if isinstance(item, StopIteration):
+            return
+        if isinstance(item, Exception):
+            raise item
+        yield item

@@ -1,0 +1,55 @@
+"""What --json prints: the API's field names, with ids and counts as numbers."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from topictree import results
+from topictree.cli.terminal import UNSAFE
+
+_DOCUMENT = ("id", "path", "themes", "error")
+
+_FIXED_FIELDS: dict[type, tuple[str, ...]] = {
+    results.StoredDocument: _DOCUMENT,
+    results.Classification: _DOCUMENT,
+    results.IngestResult: (*_DOCUMENT, "status", "novelty"),
+    results.Step: ("topic_id", "label", "probability"),
+    results.Topic: ("topic_id", "parent_id", "level", "document_count", "label", "words"),
+    results.Theme: ("theme_id", "share", "label", "words"),
+    results.Statistics: ("document_count", "revision", "digest"),
+}
+"""What is printed without --full. Scripts rely on it, so it never changes."""
+
+_REPEATS_OF_LAST_STEP = ("topic_id", "label", "probability")
+
+
+def dumps(value: object, *, full: bool) -> str:
+    text = json.dumps(plain(value, full=full), ensure_ascii=False)
+    return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def plain(value: Any, *, full: bool) -> Any:
+    """The value in the types that JSON has."""
+    match value:
+        case float():
+            return float(f"{value:.6g}")  # All that the API's 32 bits hold.
+        case str() | int() | None:
+            return value
+        case list():
+            return [plain(item, full=full) for item in value]
+        case dict():
+            return {key: plain(item, full=full) for key, item in value.items()}
+        case datetime():
+            return value.isoformat().replace("+00:00", "Z")
+    return plain(_fields(value, full), full=full)
+
+
+def _fields(result: Any, full: bool) -> dict[str, Any]:
+    names = result._fields if full else _FIXED_FIELDS.get(type(result), result._fields)
+    fields = {name: value for name in names if (value := getattr(result, name)) is not None}
+    if "path" in fields:
+        for name in _REPEATS_OF_LAST_STEP:
+            fields.pop(name, None)
+    if "paths" in fields:
+        fields["paths"] = [{"steps": steps} for steps in fields["paths"]]
+    return fields

@@ -1,0 +1,148 @@
+"""The commands that change what is learned."""
+
+import itertools
+import textwrap
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, get_args
+
+import click
+
+from topictree import results
+from topictree.cli import drawing, files, terminal
+from topictree.cli.progress import Progress
+from topictree.cli.session import (
+    WHOLE_NUMBER,
+    Session,
+    in_session,
+    min_probability_option,
+    option,
+)
+from topictree.cli.terminal import clean, count, dim
+from topictree.readers import Row
+
+_DRY_RUN_ROWS = 5
+
+
+@click.command()
+@click.argument("sources", metavar="FILE|FOLDER|-...", nargs=-1, required=True)
+@files.reading_options
+@option("--dry-run", is_flag=True, help="Show how the first rows are read, and send nothing.")
+@option("--each", is_flag=True, help="Print where each document was put, in place of a summary.")
+@min_probability_option
+@in_session(may_create_store=True)
+def ingest(
+    session: Session,
+    sources: tuple[str, ...],
+    dry_run: bool,
+    each: bool,
+    min_probability: float,
+    **reading: Any,
+) -> None:
+    """Learn the documents in files, folders or standard input.
+
+    It reads the fields id, text, time and source unless told otherwise. Sending a file again adds
+    only what is new. The exit status is 1 if anything was refused.
+    """
+    feed = files.Feed(sources, files.read_options(**reading))
+    tally: Counter[str] = Counter()
+    if dry_run:
+        _preview(session, feed)
+    else:
+        with Progress(feed.fraction_done) as progress:
+            for result in _learn(session, feed, min_probability):
+                tally[result.status] += 1
+                tally["wordless"] += not (result.word_count or result.error)
+                if each:
+                    session.answer(result, drawing.placement(result))
+                else:
+                    progress.advance()
+        if not each and (tally or feed.bad_rows or not feed.unfinished_files):
+            tally["refused"] += feed.bad_rows
+            _summarise(session, tally, progress.seconds)
+    if tally["refused"] or feed.bad_rows or feed.unfinished_files:
+        raise SystemExit(1)
+
+
+def _learn(
+    session: Session, feed: files.Feed, min_probability: float
+) -> Iterator[results.IngestResult]:
+    from topictree.client.batching import PAUSE
+
+    origins: deque[tuple[str, int]] = deque()
+
+    def documents() -> Iterator[Any]:
+        for row in feed:
+            if row is not None:
+                origins.append((row.file, row.line))
+            yield PAUSE if row is None else files.document(row)
+
+    for result in session.client.ingest_stream(documents(), min_probability=min_probability):
+        file, line = origins.popleft()
+        if result.error:
+            terminal.note(f"{file}, line {line}: {result.error.message}")
+        yield result
+
+
+def _summarise(session: Session, tally: Counter[str], seconds: float) -> None:
+    counts = {status: tally[status] for status in get_args(results.Status)}
+    total = sum(counts.values())
+    parts = [f"{n:,} {status}" for status, n in counts.items() if n or status != "updated"]
+    session.answer(counts, f"{count(total, 'document')} in {seconds:.1f} s: {', '.join(parts)}")
+    if tally["wordless"]:
+        terminal.note(
+            f"{count(tally['wordless'], 'document')} had no usable words: kept at the root"
+        )
+    if total > counts["refused"]:
+        for warning in session.client.get_collection().statistics.warnings:
+            terminal.note(f"Warning: {warning}")
+
+
+def _preview(session: Session, feed: files.Feed) -> None:
+    previews, lines = [], []
+    for reader in feed.readers:
+        rows = list(itertools.islice(feed.rows(reader), _DRY_RUN_ROWS))
+        previews.append(
+            {"file": reader.name, "layout": reader.layout, "rows": [*map(asdict, rows)]}
+        )
+        lines.append(click.style(clean(reader.name), bold=True))
+        lines += drawing.fields(reader.layout)
+        for row in rows:
+            lines += ["", dim(f"line {row.line}"), *drawing.fields(_shown_fields(row))]
+    session.answer({"files": previews}, lines)
+
+
+def _shown_fields(row: Row) -> dict[str, str]:
+    return {
+        name: textwrap.shorten(str(value)[:1000], 200, placeholder=" …") if name != "id" else value
+        for name, value in asdict(row).items()
+        if value and name not in ("file", "line")
+    }
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@in_session()
+def delete(session: Session, ids: tuple[str, ...]) -> None:
+    """Take documents out of the models.
+
+    Their words stay in the log and the snapshots for a while; `purge` removes those at once.
+    """
+    deleted = session.client.delete(ids)
+    for document_id, was_there in zip(ids, deleted, strict=True):
+        if not was_there:
+            terminal.note(f"There is no document {document_id!r}")
+    session.answer({"deleted": deleted}, f"Deleted {count(sum(deleted), 'document')}")
+
+
+@click.command()
+@option("--passes", type=WHOLE_NUMBER, metavar="N", help="Go over the documents N times.")
+@option("--steps", type=WHOLE_NUMBER, metavar="N", help="Take N steps of about 16 documents.")
+@in_session()
+def refine(session: Session, passes: int | None, steps: int | None) -> None:
+    """Improve the models without new documents, by default with one pass."""
+    if passes and steps:
+        raise click.UsageError("Give --passes or --steps, not both.")
+    taken = sum(session.client.refine(steps or 0) for _ in range(passes or 1))
+    session.answer({"steps": taken}, f"Refined for {count(taken, 'step')}")

@@ -1,0 +1,47 @@
+"""Progress on standard error: a bar on a terminal, and otherwise a line now and then."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Self
+
+import click
+
+_BAR_WIDTH = 24
+
+
+class Progress:
+    def __init__(self, fraction_done: Callable[[], float | None]) -> None:
+        self.documents = 0
+        self._fraction_done = fraction_done
+        self._on_terminal = sys.stderr.isatty()
+        self._interval = 0.1 if self._on_terminal else 5.0
+        self._start = self._last_shown = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._on_terminal:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._start
+
+    def advance(self) -> None:
+        self.documents += 1
+        if (now := time.monotonic()) - self._last_shown >= self._interval:
+            self._last_shown = now
+            self._show()
+
+    def _show(self) -> None:
+        line = f"{self.documents:,} documents, {self.documents / self.seconds:,.0f} a second"
+        if (done := self._fraction_done()) is not None:
+            filled = round(_BAR_WIDTH * min(done, 1))
+            bar = "█" * filled + "░" * (_BAR_WIDTH - filled) + " " if self._on_terminal else ""
+            line = f"{bar}{min(done, 1):4.0%}  {line}"
+        if self._on_terminal:
+            click.echo(f"\r{line}\x1b[K", err=True, nl=False)
+        else:
+            click.echo(line, err=True)

@@ -1,0 +1,91 @@
+"""The commands that show and name topics and themes."""
+
+from pathlib import Path
+
+import click
+
+from topictree import results
+from topictree.cli import drawing, json_output, terminal
+from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option
+
+_words_option = option(
+    "--words",
+    type=click.IntRange(0, 100),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many distinctive words to give for each.",
+)
+
+
+@click.command()
+@_words_option
+@option("--level", type=click.IntRange(min=1), metavar="N", help="Stop at this level.")
+@option("--topic", type=WHOLE_NUMBER, metavar="ID", help="Show this one topic in full.")
+@option("--html", type=NEW_FILE, help="Write a page that needs nothing else, to browse or send.")
+@in_session()
+def tree(
+    session: Session, words: int, level: int | None, topic: int | None, html: Path | None
+) -> None:
+    """Show the topic tree. Names that people have set are in quotes."""
+    if topic is not None:
+        if html or level:
+            raise click.UsageError("--topic cannot be combined with --html or --level.")
+        details = session.client.topic(topic, word_count=words)
+        session.answer(details, drawing.topic_details(details))
+        return
+    topics = session.client.tree(word_count=words)
+    kept = [one for one in topics if level is None or one.level <= level]
+    if html:
+        _write_page(results.Tree(kept, topics.revision), session.collection, html)
+        session.answer({"html": str(html)}, f"Wrote {terminal.clean(str(html))}")
+    else:
+        lines = drawing.tree(topics, level) if topics else "This collection learns no tree."
+        session.answer({"topics": kept}, lines)
+
+
+def _write_page(topics: results.Tree, title: str, file: Path) -> None:
+    from topictree import v1
+    from topictree.explorer.standalone import tree_page
+
+    message = v1.GetTreeResponse(
+        revision=topics.revision, topics=json_output.plain(topics, full=True)
+    )
+    file.write_text(tree_page(message, title), encoding="utf-8")
+
+
+@click.command()
+@_words_option
+@option("--source", metavar="NAME", help="Give this source's own shares.")
+@option("--by-source", is_flag=True, help="Show which themes each source favours.")
+@option("--theme", type=WHOLE_NUMBER, metavar="ID", help="Show this one theme in full.")
+@in_session()
+def themes(
+    session: Session, words: int, source: str | None, by_source: bool, theme: int | None
+) -> None:
+    """Show the themes that documents are made of, largest first."""
+    if (source is not None) + by_source + (theme is not None) > 1:
+        raise click.UsageError("Give only one of --source, --by-source and --theme.")
+    if theme is not None:
+        details = session.client.theme(theme, word_count=words)
+        session.answer(details, drawing.theme_details(details))
+    elif by_source:
+        sources = session.client.sources()
+        session.answer({"sources": sources}, drawing.sources(sources) if sources else "No sources.")
+    else:
+        found = session.client.themes(source=source, word_count=words)
+        session.answer({"themes": found}, drawing.themes(found) if found else "No themes.")
+
+
+@click.command()
+@click.argument("subject_id", metavar="ID", type=WHOLE_NUMBER)
+@click.argument("name")
+@option("--theme", is_flag=True, help="ID is a theme's, and not a topic's.")
+@in_session()
+def label(session: Session, subject_id: int, name: str, theme: bool) -> None:
+    """Name a topic or theme. An empty NAME brings back the automatic label."""
+    kind = "theme" if theme else "topic"
+    set_label = session.client.label_theme if theme else session.client.label_topic
+    named_id = set_label(subject_id, name)
+    outcome = f"is now {terminal.label(name, named=True)}" if name else "has its automatic label"
+    session.answer({f"{kind}_id": named_id, "label": name}, f"{kind.title()} {named_id} {outcome}")

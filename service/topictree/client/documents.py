@@ -1,0 +1,124 @@
+"""Turns whatever a caller passes as documents into the API's messages."""
+
+import hashlib
+from collections.abc import AsyncIterable, Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from topictree import v1
+
+Time = datetime | date | str | float
+"""A string is in ISO 8601 form, a number is seconds since 1970, and no zone means UTC."""
+
+
+class Document(NamedTuple):
+    """A document with one of `text`, `tokens` or `counts`. A dict with these keys does as well."""
+
+    id: str | int | None = None
+    """When None, a hash of the content, time and source."""
+    text: str | None = None
+    tokens: Sequence[str] | None = None
+    counts: Mapping[str, int] | None = None
+    time: Time | None = None
+    source: str | None = None
+    metadata: Mapping[str, object] | None = None
+
+
+DocumentLike = str | Document | Mapping[str, Any] | Sequence[str] | v1.Document
+Documents = DocumentLike | Iterable[DocumentLike] | AsyncIterable[DocumentLike]
+
+_CONTENT = ("text", "tokens", "counts")
+
+
+def each_document(documents: Any) -> Iterable[Any] | AsyncIterable[Any]:
+    """Guard against the things that can be iterated, but not to give documents."""
+    if isinstance(documents, str | bytes | Document | Mapping | v1.Document):
+        return [documents]
+    if hasattr(documents, "itertuples"):  # A DataFrame would give its column names.
+        names = list(documents.columns)
+        return (dict(zip(names, row, strict=True)) for row in documents.itertuples(index=False))
+    return documents  # type: ignore[no-any-return]
+
+
+def to_message(document: Any) -> v1.Document:
+    """Raises ValueError or TypeError for what cannot be sent."""
+    if isinstance(document, v1.Document):
+        return document
+    if isinstance(document, str):
+        return v1.Document(text=document)
+    if (fields := _fields(document)) is not None:
+        return _from_fields(fields)
+    if isinstance(document, list | tuple):
+        return v1.Document(tokens=v1.Tokens(tokens=document))
+    if _is_missing(document):
+        return v1.Document()
+    raise TypeError(f"a document is a string, a Document or a dict, not {type(document).__name__}")
+
+
+def given_id(document: Any) -> str:
+    """The id to report for a document that could not be sent."""
+    value = (_fields(document) or {}).get("id")
+    return "" if _is_missing(value) else id_text(value).encode(errors="replace").decode()
+
+
+def id_text(value: object) -> str:
+    # One gap in a column of numbers makes pandas turn 7 into 7.0.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def content_id(message: v1.Document) -> str:
+    """An id that is the same each time the document is sent, so that sending it again is safe."""
+    content = repr((list(message.tokens.tokens), sorted(message.counts.counts.items())))
+    parts = message.text, content, message.source, str(message.time.ToNanoseconds())
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=12).hexdigest()
+
+
+def timestamp(time: Time | None) -> Timestamp | None:
+    if time is None:
+        return None
+    if isinstance(time, str):
+        time = datetime.fromisoformat(time)
+    elif not isinstance(time, date):
+        time = datetime.fromtimestamp(time, UTC)
+    elif not isinstance(time, datetime):
+        time = datetime(time.year, time.month, time.day)
+    stamp = Timestamp()
+    stamp.FromDatetime(time)
+    return stamp
+
+
+def _fields(document: Any) -> Mapping[str, Any] | None:
+    if hasattr(document, "_asdict"):
+        return document._asdict()  # type: ignore[no-any-return]
+    return document if isinstance(document, Mapping) else None
+
+
+def _from_fields(fields: Mapping[str, Any]) -> v1.Document:
+    if not any(name in fields for name in _CONTENT):
+        raise ValueError(f"it has no text, tokens or counts, only {list(fields)}")
+    given = {name: fields[name] for name in Document._fields if not _is_missing(fields.get(name))}
+    if sum(name in given for name in _CONTENT) > 1:
+        raise ValueError("it may have only one of text, tokens and counts")
+    if not isinstance(text := given.get("text", ""), str):
+        raise TypeError(f"its text must be a string, not {type(text).__name__}")
+    if isinstance(given.get("tokens"), str):
+        raise TypeError("its tokens must be a list of strings, not one string")
+    metadata = dict(given.get("metadata", {}))
+    return v1.Document(
+        id=id_text(given.get("id", "")),
+        text=given.get("text"),  # type: ignore[arg-type]
+        tokens=v1.Tokens(tokens=given["tokens"]) if "tokens" in given else None,
+        counts=v1.WordCounts(counts=given["counts"]) if "counts" in given else None,
+        time=timestamp(given.get("time")),
+        source=str(given.get("source", "")),
+        metadata={key: str(value) for key, value in metadata.items() if not _is_missing(value)},
+    )
+
+
+def _is_missing(value: object) -> bool:
+    """None, or one of pandas' three ways to mark a gap."""
+    if value is None or isinstance(value, str):
+        return value is None
+    return (isinstance(value, float | date) and value != value) or type(value).__name__ == "NAType"

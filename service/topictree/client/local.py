@@ -1,0 +1,86 @@
+"""The same interface with no server: the engine, or a frozen model, in this process."""
+
+import os
+import re
+import time
+import weakref
+from collections.abc import Iterator
+from queue import SimpleQueue
+from typing import Any
+
+from google.protobuf.message import Message
+
+from topictree import engine
+from topictree.client.blocking import Client, blocking
+from topictree.client.operations import Operations
+from topictree.store import LEASE_SECONDS, open_store
+
+# Long enough for the lease of a process that crashed to run out.
+_RETRY_SECONDS = LEASE_SECONDS + 3
+
+
+def open(store: str | os.PathLike[str], *, collection: str = "default") -> Client:
+    """A `Client` whose engine runs in this process, on an SQLite file or the Redis at a URL.
+
+    Close it, or use it in a `with` block, to leave a snapshot and let another process write.
+    """
+    return _LocalClient(engine.Engine(open_store(store)), collection)
+
+
+class _LocalClient(Client):
+    def __init__(self, own_engine: engine.Engine, collection: str) -> None:
+        transport = _Transport(own_engine)
+        weakref.finalize(transport, own_engine.close)
+        self._operations = Operations(transport, collection, _RETRY_SECONDS)
+
+
+class FrozenModel:
+    """The models in a snapshot file, which answer and never learn. It can be pickled."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._operations = Operations(_Transport(engine.FrozenModel(path)), "", timeout=0)
+
+    classify = blocking(Operations.classify)
+    tree = blocking(Operations.tree)
+    themes = blocking(Operations.themes)
+
+
+class _Transport:
+    """Calls the engine's method of the same name. Nothing can cut such a call short."""
+
+    def __init__(self, target: Any) -> None:
+        self._target = target
+
+    async def call(self, method: str, request: Message | Iterator[Message], timeout: float) -> Any:
+        return self._method(method)(request)
+
+    def stream(self, method: str, request: Message | None = None) -> "_Stream":
+        return _Stream(self._method(method), request)
+
+    async def serving(self, timeout: float) -> bool:
+        return bool(self._target.health().serving)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def close(self) -> None:
+        self._target.close()
+
+    def _method(self, name: str) -> Any:
+        return getattr(self._target, re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower())
+
+
+class _Stream:
+    def __init__(self, method: Any, request: Message | None) -> None:
+        self._outbox: SimpleQueue[Message | None] = SimpleQueue()
+        self._responses = method(iter(self._outbox.get, None) if request is None else request)
+
+    def send(self, request: Message) -> None:
+        self._outbox.put(request)
+
+    async def receive(self, timeout: float) -> Any:
+        return next(self._responses, None)
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        self._responses.close()

@@ -1,0 +1,386 @@
+"""Every method of the clients, written once."""
+
+import copy
+import os
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from contextlib import aclosing, closing
+from typing import Any, Self, Unpack, get_args
+from uuid import uuid4
+
+from topictree import results, v1
+from topictree.client import bulk, reading, snapshot_files
+from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
+from topictree.client.documents import Documents, Time, id_text, timestamp
+from topictree.client.reading import read
+from topictree.client.transport import Caller, Stream, Transport
+from topictree.errors import InvalidArgumentError, TopicTreeError, UnavailableError
+
+Ids = str | int | Iterable[str | int]
+
+_PAGE_SIZE = 1000
+
+
+class Operations:
+    """`min_probability` stops a path at the last topic that is at least so probable.
+
+    `min_revision` makes a follower wait until it has caught up with an earlier answer.
+    """
+
+    def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
+        self._caller = Caller(transport, timeout)
+        self._collection = collection
+
+    def using(self, collection: str) -> Self:
+        """The same connection, turned to another collection."""
+        other = copy.copy(self)
+        other._collection = collection
+        return other
+
+    async def close(self) -> None:
+        """Close the connection or the store, also for those that share it through `using`."""
+        await self._caller.transport.close()
+
+    async def health(self) -> bool:
+        """Whether writes work. Raises UnavailableError if nothing answers."""
+        return await self._caller.retry(self._caller.transport.serving)
+
+    # Learn
+
+    async def ingest(
+        self, documents: Documents, *, min_probability: float = 0
+    ) -> list[results.IngestResult]:
+        """Learn documents, and return where each was put. One that is refused has an `error`.
+
+        They may be strings, lists of tokens, Documents, dicts or the rows of a DataFrame.
+        """
+        stream = self.ingest_stream(documents, min_probability=min_probability)
+        return [result async for result in stream]
+
+    async def ingest_stream(
+        self, documents: Documents, *, min_probability: float = 0
+    ) -> AsyncGenerator[results.IngestResult, None]:
+        """`ingest` in flat memory: it reads a few hundred documents ahead of the results taken."""
+        pipeline = bulk.IngestPipeline(self._caller, self._collection, min_probability)
+        async with aclosing(pipeline.run(batches(documents, need_ids=True))) as answered:
+            async for answers in answered:
+                for message, revision in answers:
+                    yield reading.ingest_result(message, revision)
+
+    async def delete(self, ids: Ids) -> list[bool]:
+        """Take documents out of the models, and say of each whether it was there."""
+        deleted = []
+        for some in _in_batches(ids):
+            deleted += (await self._call("DeleteDocuments", ids=some)).deleted
+        return deleted
+
+    async def refine(self, steps: int = 0) -> int:
+        """Improve the models, by default with one pass over the documents. Returns the steps."""
+        return int((await self._call("Refine", steps=steps)).steps)
+
+    # Ask
+
+    async def get(
+        self, ids: Ids, *, min_probability: float = 0, min_revision: int = 0
+    ) -> list[results.StoredDocument]:
+        """Where documents sit now. One that is not there has an `error`."""
+        found: list[results.StoredDocument] = []
+        for some in _in_batches(ids):
+            response = await self._call(
+                "GetDocuments", ids=some, min_probability=min_probability, min_revision=min_revision
+            )
+            found += map(reading.stored_document, response.documents)
+        return found
+
+    async def documents(
+        self,
+        *,
+        topic_id: int = 0,
+        theme_id: int = 0,
+        start_time: Time | None = None,
+        end_time: Time | None = None,
+        source: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+        word: str = "",
+        newest_first: bool = False,
+        min_probability: float = 0,
+        min_revision: int = 0,
+    ) -> AsyncGenerator[results.StoredDocument, None]:
+        """The documents that pass every filter given, in order of arrival."""
+        pages = self._pages(
+            "ListDocuments",
+            topic_id=topic_id,
+            theme_id=theme_id,
+            start_time=timestamp(start_time),
+            end_time=timestamp(end_time),
+            source=source,
+            metadata=metadata,
+            word=word,
+            newest_first=newest_first,
+            min_probability=min_probability,
+            min_revision=min_revision,
+        )
+        async for page in pages:
+            for document in page.documents:
+                yield reading.stored_document(document)
+
+    async def classify(
+        self,
+        documents: Documents,
+        *,
+        path_count: int = 3,
+        min_probability: float = 0,
+        min_revision: int = 0,
+    ) -> list[results.Classification]:
+        """Say where documents would belong, and learn nothing. It takes what `ingest` takes."""
+
+        async def send(batch: Batch) -> Any:
+            return await self._call(
+                "Classify",
+                documents=batch.documents,
+                path_count=path_count,
+                min_probability=min_probability,
+                min_revision=min_revision,
+            )
+
+        return [
+            reading.classification(message, revision)
+            async for batch in batches(documents, need_ids=False)
+            for message, revision in await bulk.answer(batch, send, v1.Classification)
+        ]
+
+    # Topics and themes
+
+    async def tree(self, *, word_count: int = 10, min_revision: int = 0) -> results.Tree:
+        """All the topics, each with its most distinctive words."""
+        response = await self._call("GetTree", word_count=word_count, min_revision=min_revision)
+        return results.Tree(_read_all(results.Topic, response.topics), response.revision)
+
+    async def topic(
+        self, topic_id: int, *, word_count: int = 10, typical_count: int = 5
+    ) -> results.TopicDetails:
+        """One topic in full, or its successor if it was merged away."""
+        response = await self._call(
+            "GetTopic", topic_id=topic_id, word_count=word_count, typical_count=typical_count
+        )
+        return read(results.TopicDetails, response)
+
+    async def themes(
+        self, *, source: str | None = None, word_count: int = 10, min_revision: int = 0
+    ) -> list[results.Theme]:
+        """The themes that matter, largest first; with a source, in its own proportions."""
+        pages = self._pages(
+            "ListThemes", source=source, word_count=word_count, min_revision=min_revision
+        )
+        return [read(results.Theme, theme) async for page in pages for theme in page.themes]
+
+    async def theme(
+        self, theme_id: int, *, word_count: int = 10, typical_count: int = 5
+    ) -> results.ThemeDetails:
+        """One theme in full, or its successor if it was merged away."""
+        response = await self._call(
+            "GetTheme", theme_id=theme_id, word_count=word_count, typical_count=typical_count
+        )
+        return read(results.ThemeDetails, response)
+
+    async def sources(self) -> list[results.Source]:
+        """Each source, with the themes that it favours."""
+        pages = self._pages("ListSources")
+        return [read(results.Source, source) async for page in pages for source in page.sources]
+
+    async def search(self, word: str) -> list[results.WordUse]:
+        """The leaves whose documents use a word, those with the most first."""
+        return _read_all(results.WordUse, (await self._call("SearchWord", word=word)).topics)
+
+    async def label_topic(self, topic_id: int, label: str) -> int:
+        """Name a topic, or its successor, whose id is returned. An empty label clears the name."""
+        return int((await self._call("SetLabel", topic_id=topic_id, label=label)).topic_id)
+
+    async def label_theme(self, theme_id: int, label: str) -> int:
+        """Name a theme, or its successor, whose id is returned. An empty label clears the name."""
+        return int((await self._call("SetLabel", theme_id=theme_id, label=label)).theme_id)
+
+    async def trends(
+        self,
+        interval: results.Interval | None = None,
+        *,
+        time_zone: str = "UTC",
+        source: str | None = None,
+        themes: bool = False,
+        level: int = 0,
+        ids: Iterable[int] = (),
+        period_count: int = 60,
+        end_time: Time | None = None,
+    ) -> results.Trends:
+        """Count the leaves, the topics of one level, or the themes, by the documents' own time."""
+        if interval not in (None, *get_args(results.Interval)):
+            choices = ", ".join(get_args(results.Interval))
+            raise InvalidArgumentError("INVALID_ARGUMENT", f"The interval is one of {choices}")
+        response = await self._call(
+            "GetTrends",
+            interval=interval and f"INTERVAL_{interval.upper()}",
+            time_zone=time_zone,
+            source=source,
+            themes=themes,
+            level=level,
+            ids=ids,
+            period_count=period_count,
+            end_time=timestamp(end_time),
+        )
+        return read(results.Trends, response)
+
+    async def watch(
+        self, after_revision: int | None = None, *, themes: bool = False
+    ) -> AsyncGenerator[results.Event, None]:
+        """Changes of shape without end, from now or after a revision. It resumes after a break."""
+
+        async def start(seconds: float) -> tuple[Stream, Any]:
+            request = self._request("Watch", after_revision=after_revision, themes=themes)
+            stream = self._caller.transport.stream("Watch", request)
+            try:
+                if (response := await stream.receive(seconds)) is None:
+                    raise UnavailableError("STREAM_ENDED", "The server ended the watch")
+            except BaseException:
+                stream.close()
+                raise
+            return stream, response
+
+        while True:
+            stream, response = await self._caller.retry(start)
+            with closing(stream):
+                while response is not None:
+                    for event in response.events:
+                        yield read(results.Event, event)
+                    after_revision = response.revision
+                    response = await self._receive_unless_broken(stream)
+
+    # Snapshots
+
+    async def create_snapshot(self, name: str = "") -> results.Snapshot:
+        """Save the present state in the store. One with a name is kept until it is deleted."""
+        return read(results.Snapshot, (await self._call("CreateSnapshot", name=name)).snapshot)
+
+    async def snapshots(self) -> list[results.Snapshot]:
+        """The snapshots in the store, newest first."""
+        pages = self._pages("ListSnapshots")
+        return [read(results.Snapshot, one) async for page in pages for one in page.snapshots]
+
+    async def restore_snapshot(self, snapshot: str, *, new_collection: str = "") -> results.Restore:
+        """Go back to the snapshot with this id or name: in place, or in a new collection."""
+        response = await self._call(
+            "RestoreSnapshot", snapshot=snapshot, new_collection=new_collection
+        )
+        return read(results.Restore, response)
+
+    async def delete_snapshot(self, snapshot: str) -> None:
+        """Let go of a named snapshot."""
+        await self._call("DeleteSnapshot", snapshot=snapshot)
+
+    async def save_snapshot(self, path: str | os.PathLike[str], *, snapshot: str = "") -> int:
+        """Write the present state, or a stored snapshot, to a file. Returns its revision."""
+        request = self._request("DownloadSnapshot", snapshot=snapshot)
+        return await snapshot_files.download(self._caller, request, path)
+
+    async def load_snapshot(
+        self, path: str | os.PathLike[str], *, replace: bool = False
+    ) -> results.Restore:
+        """Make the collection from a snapshot file. If it exists already, `replace` is needed."""
+        request = self._request("UploadSnapshot", replace=replace)
+        return read(results.Restore, await snapshot_files.upload(self._caller, request, path))
+
+    # Collections
+
+    async def create_collection(self, **settings: Unpack[results.Settings]) -> results.Collection:
+        """Create the collection with chosen settings. A first ingest creates it with defaults."""
+        _check_word_list(settings.get("stop_words"))
+        response = await self._call("CreateCollection", settings=settings)
+        return read(results.Collection, response.collection)
+
+    async def get_collection(self) -> results.Collection:
+        """The collection's settings and statistics."""
+        return read(results.Collection, (await self._call("GetCollection")).collection)
+
+    async def stats(self, *, min_revision: int = 0) -> results.Statistics:
+        """The statistics with the digest, which pauses writes for a pass over all the words."""
+        response = await self._call("GetCollection", digest=True, min_revision=min_revision)
+        return read(results.Statistics, response.collection.statistics)
+
+    async def update_collection(
+        self,
+        *,
+        add_stop_words: Iterable[str] = (),
+        granularity: float | None = None,
+        max_leaves: int | None = None,
+        retain_documents: int | None = None,
+        retain_seconds: int | None = None,
+    ) -> results.Collection:
+        """Change the settings that can be changed. Ids and names stay."""
+        _check_word_list(add_stop_words)
+        response = await self._call(
+            "UpdateCollection",
+            add_stop_words=add_stop_words,
+            granularity=granularity,
+            max_leaves=max_leaves,
+            retain_documents=retain_documents,
+            retain_seconds=retain_seconds,
+        )
+        return read(results.Collection, response.collection)
+
+    async def collections(self) -> list[results.Collection]:
+        """All collections, by name."""
+        pages = self._pages("ListCollections")
+        return [read(results.Collection, one) async for page in pages for one in page.collections]
+
+    async def delete_collection(self) -> None:
+        """Delete the collection with its log and all its snapshots."""
+        await self._call("DeleteCollection")
+
+    async def purge(self, *, force: bool = False) -> results.Purge:
+        """Remove deleted documents from the log and snapshots; from named ones only by force."""
+        return read(results.Purge, await self._call("PurgeCollection", force=force))
+
+    async def accept_data_loss(self) -> int:
+        """Let writes go on after the store lost entries. Returns how many documents are held."""
+        return int((await self._call("AcceptDataLoss")).document_count)
+
+    def _request(self, method: str, **fields: Any) -> Any:
+        kind = getattr(v1, f"{method}Request")
+        for name, value in ("collection", self._collection), ("request_id", uuid4().hex):
+            if name in kind.DESCRIPTOR.fields_by_name:
+                fields[name] = value
+        try:
+            return kind(**fields)
+        except ValueError as fault:
+            raise InvalidArgumentError("INVALID_ARGUMENT", str(fault)) from None
+
+    async def _call(self, method: str, **fields: Any) -> Any:
+        return await self._caller.call(method, self._request(method, **fields))
+
+    async def _pages(self, method: str, **fields: Any) -> AsyncIterator[Any]:
+        token = ""
+        while True:
+            page = await self._call(method, page_size=_PAGE_SIZE, page_token=token, **fields)
+            yield page
+            if not (token := page.next_page_token):
+                return
+
+    async def _receive_unless_broken(self, stream: Stream) -> Any:
+        try:
+            return await stream.receive(self._caller.timeout)
+        except TopicTreeError as error:
+            if error.retryable:
+                return None
+            raise
+
+
+def _read_all(kind: type[reading.Result], messages: Iterable[Any]) -> list[reading.Result]:
+    return [read(kind, message) for message in messages]
+
+
+def _in_batches(ids: Ids) -> list[list[str]]:
+    texts = [id_text(ids)] if isinstance(ids, str | int) else [id_text(one) for one in ids]
+    return [texts[at : at + BATCH_DOCUMENTS] for at in range(0, len(texts), BATCH_DOCUMENTS)]
+
+
+def _check_word_list(words: object) -> None:
+    if isinstance(words, str):  # It would be taken letter by letter, and for good.
+        raise TypeError("stop words must be a list of strings, not one string")

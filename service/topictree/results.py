@@ -1,0 +1,336 @@
+"""What the clients answer with: named tuples, so `pandas.DataFrame(results)` has named columns.
+
+Fields have the names and meanings of the gRPC messages. Times are in UTC.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from html import escape
+from typing import Literal, NamedTuple, TypedDict
+
+Status = Literal["added", "unchanged", "replaced", "updated", "refused"]
+Interval = Literal["hour", "day", "week", "month", "year"]
+
+
+class Step(NamedTuple):
+    """One topic on a path, with the total probability of all paths through it."""
+
+    topic_id: int
+    label: str
+    probability: float
+    named: bool
+    """Whether a person set the label."""
+
+
+class ThemeShare(NamedTuple):
+    theme_id: int
+    share: float
+
+
+class DocumentError(NamedTuple):
+    """Why one document got no answer. The others of its call are not affected."""
+
+    code: str
+    reason: str
+    message: str
+
+
+class IngestResult(NamedTuple):
+    """Where a document was put on arrival. `topic_id`, `label` and `probability` end its path."""
+
+    id: str
+    status: Status
+    topic_id: int
+    label: str
+    probability: float
+    path: list[Step]
+    themes: list[ThemeShare]
+    novelty: float
+    """From 0 to 1: the share of recent arrivals that the tree explained better."""
+    word_count: int
+    revision: int
+    error: DocumentError | None
+
+
+class Classification(NamedTuple):
+    """Where a document would belong. `topic_id`, `label` and `probability` end its path."""
+
+    id: str
+    topic_id: int
+    label: str
+    probability: float
+    path: list[Step]
+    themes: list[ThemeShare]
+    paths: list[list[Step]]
+    """Ranked, starting with the most probable."""
+    novelty: float
+    word_count: int
+    known_word_count: int
+    revision: int
+    error: DocumentError | None
+
+
+class StoredDocument(NamedTuple):
+    """Where a document sits now. `topic_id`, `label` and `probability` end its path."""
+
+    id: str
+    topic_id: int
+    label: str
+    probability: float
+    path: list[Step]
+    themes: list[ThemeShare]
+    time: datetime | None
+    source: str
+    metadata: dict[str, str]
+    excerpt: str
+    word_count: int
+    novelty: float
+    arrival_topic_ids: list[int]
+    arrival_time: datetime | None
+    error: DocumentError | None
+
+
+class Word(NamedTuple):
+    word: str
+    weight: float
+
+
+class Topic(NamedTuple):
+    topic_id: int
+    parent_id: int
+    """0 for the root, whose own id is 1."""
+    level: int
+    document_count: int
+    label: str
+    words: list[Word]
+    named: bool
+
+
+class Theme(NamedTuple):
+    theme_id: int
+    share: float
+    label: str
+    words: list[Word]
+    named: bool
+
+
+class Event(NamedTuple):
+    """A change of shape. Its subject is a topic or a theme, and the other id is 0."""
+
+    revision: int
+    kind: Literal["born", "split", "merged", "moved", "retired", "reset"]
+    topic_id: int
+    theme_id: int
+    other_id: int
+    """The parent of one born or moved, the origin of a split, or the successor of one merged."""
+    time: datetime
+    label: str
+
+
+class TopicDetails(NamedTuple):
+    topic: Topic
+    ancestors: list[Topic]
+    children: list[Topic]
+    typical_documents: list[StoredDocument]
+    lineage: list[Event]
+    revision: int
+
+
+class ThemeDetails(NamedTuple):
+    theme: Theme
+    typical_documents: list[StoredDocument]
+    lineage: list[Event]
+    revision: int
+
+
+class FavouredTheme(NamedTuple):
+    theme_id: int
+    label: str
+    share: float
+    overall_share: float
+
+
+class Source(NamedTuple):
+    source: str
+    document_count: int
+    themes: list[FavouredTheme]
+
+
+class WordUse(NamedTuple):
+    """How many of a leaf's documents use a word, and what share of the leaf they are."""
+
+    topic_id: int
+    label: str
+    document_count: int
+    share: float
+
+
+class Period(NamedTuple):
+    label: str
+    start_time: datetime
+    end_time: datetime
+    document_count: int
+    unfinished: bool
+
+
+class Trend(NamedTuple):
+    """One topic or theme, with a count and a share for each period."""
+
+    topic_id: int
+    theme_id: int
+    label: str
+    named: bool
+    counts: list[float]
+    shares: list[float]
+    expected_count: float
+    score: float
+    """Standard deviations by which the latest period exceeds the expected count."""
+
+
+class TrendRow(NamedTuple):
+    topic_id: int
+    theme_id: int
+    label: str
+    period: str
+    start_time: datetime
+    unfinished: bool
+    document_count: float
+    share: float
+
+
+class Trends(NamedTuple):
+    interval: Interval
+    periods: list[Period]
+    trends: list[Trend]
+    """The fastest rising first."""
+    revision: int
+
+    def rows(self) -> Iterator[TrendRow]:
+        """One row for each topic or theme and period, as data frames and plots want them."""
+        for trend in self.trends:
+            for period, count, share in zip(self.periods, trend.counts, trend.shares, strict=True):
+                when = period.label, period.start_time, period.unfinished
+                yield TrendRow(trend.topic_id, trend.theme_id, trend.label, *when, count, share)
+
+
+class Snapshot(NamedTuple):
+    snapshot_id: str
+    name: str
+    revision: int
+    create_time: datetime
+    document_count: int
+    size_bytes: int
+
+
+class Restore(NamedTuple):
+    """What restoring or loading a snapshot changed."""
+
+    document_count: int
+    dropped_count: int
+    revived_count: int
+    backup: Snapshot | None
+    """The state that was replaced, if any."""
+    revision: int
+
+
+class Purge(NamedTuple):
+    deleted_snapshot_count: int
+    kept_snapshots: list[Snapshot]
+    """Named snapshots, which may still hold deleted documents."""
+    revision: int
+
+
+class Settings(TypedDict, total=False):
+    """How a collection learns: the keyword arguments of `create_collection`."""
+
+    seed: int
+    preset: Literal["stream", "paper"]
+    tree: bool
+    themes: bool
+    depth: int
+    granularity: float
+    max_leaves: int
+    themes_by_source: bool
+    theme_alpha: float
+    theme_gamma: float
+    language: str
+    stop_words: list[str]
+    stem: bool
+    excerpt_length: int
+    retain_documents: int
+    retain_seconds: int
+
+
+class Statistics(NamedTuple):
+    document_count: int
+    revision: int
+    digest: str
+    """A hash of the learned state. Only `stats` computes it."""
+    topic_count: int
+    leaf_count: int
+    theme_count: int
+    vocabulary_size: int
+    memory_bytes: int
+    oldest_watch_revision: int
+    writer: bool
+    problem: str
+    """Why writes fail at present; empty when they work."""
+    warnings: list[str]
+
+
+class Collection(NamedTuple):
+    name: str
+    settings: Settings
+    statistics: Statistics
+    create_time: datetime
+
+
+class Tree(list[Topic]):
+    """The topics, parents first and siblings largest first. It draws itself in a notebook."""
+
+    def __init__(self, topics: Iterable[Topic], revision: int) -> None:
+        super().__init__(topics)
+        self.revision = revision
+
+    def children(self, topic_id: int) -> list[Topic]:
+        return [topic for topic in self if topic.parent_id == topic_id]
+
+    @property
+    def leaves(self) -> list[Topic]:
+        parents = {topic.parent_id for topic in self}
+        return [topic for topic in self if topic.level and topic.topic_id not in parents]
+
+    def outline(self) -> Iterator[tuple[str, Topic]]:
+        """Each topic in reading order, after the lines that join it to its parent."""
+        for root in self.children(0):
+            yield "", root
+            yield from self._outline_below(root, "")
+
+    def _outline_below(self, parent: Topic, margin: str) -> Iterator[tuple[str, Topic]]:
+        children = self.children(parent.topic_id)
+        for child in children:
+            joint, below = ("└─ ", "   ") if child is children[-1] else ("├─ ", "│  ")
+            yield margin + joint, child
+            yield from self._outline_below(child, margin + below)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{lines}{topic.label} ({topic.document_count:,})" for lines, topic in self.outline()
+        )
+
+    def _repr_html_(self) -> str:
+        return "".join(self._html(root) for root in self.children(0)) or "<p>No topics</p>"
+
+    def _html(self, topic: Topic) -> str:
+        words = escape(" ".join(word.word for word in topic.words))
+        line = (
+            f"<b>{escape(topic.label)}</b> #{topic.topic_id} · {topic.document_count:,} "
+            f'<span style="opacity:.6">{words}</span>'
+        )
+        below = "".join(self._html(child) for child in self.children(topic.topic_id))
+        if not below:
+            return f"<div>{line}</div>"
+        return (
+            f'<details open><summary style="display:list-item;cursor:pointer">{line}</summary>'
+            f'<div style="margin-left:2em">{below}</div></details>'
+        )
