@@ -56,8 +56,10 @@ def _best_header(sheet: Any, names: FieldNames) -> tuple[int, int]:
 
 def _rows(sheet: Any) -> Iterator[TableRow]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
+    width = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        yield TableRow(number, [_shown_value(cell) for cell in cells])
+        width = max(width, len(cells))
+        yield TableRow(number, [*map(_shown_value, cells), *[None] * (width - len(cells))])
 
 
 def _shown_value(cell: Any) -> Any:

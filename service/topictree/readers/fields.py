@@ -57,6 +57,9 @@ class FieldNames:
     def has_content(self, fields: Mapping[str, Any]) -> bool:
         return any(look_up(fields, name) is not MISSING for name in self.content)
 
+    def has_words(self, fields: Mapping[str, Any]) -> bool:
+        return any(look_up(fields, name) not in (MISSING, None, "") for name in self.content)
+
     def header_score(self, cells: Iterable[str]) -> int:
         """How many of the wanted names a row holds."""
         return len(self.used.intersection(plain_name(cell) for cell in cells if len(cell) < 200))

@@ -13,14 +13,16 @@ from topictree.readers.streams import Text, seekable
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _BY_SUFFIX = {
-    **{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "tsv"},
-    **{
-        ".ldac": "ldac",
-        ".lda-c": "ldac",
-        ".parquet": "parquet",
-        ".xlsx": "excel",
-        ".xlsm": "excel",
-    },
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".ldac": "ldac",
+    ".lda-c": "ldac",
+    ".parquet": "parquet",
+    ".xlsx": "excel",
+    ".xlsm": "excel",
 }
 _BY_SIGNATURE = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel"}
 _ADVICE_BY_SIGNATURE = {
@@ -28,7 +30,7 @@ _ADVICE_BY_SIGNATURE = {
     b"\x28\xb5\x2f\xfd": "compressed with Zstandard; pipe it in from zstd -dc",
     b"%PDF-": "a PDF; take its text out first, with pdftotext for example",
 }
-_JSON_START = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{"\]]|$))')
+_ARRAY_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
 
 
 def format_of_name(path: Path) -> str | None:
@@ -48,7 +50,7 @@ def read_records(
     """Reads a file or, with no path, a pipe, and notes in `layout` how."""
     names = FieldNames(options)
     signed = [name for start, name in _BY_SIGNATURE.items() if stream.peek(8).startswith(start)]
-    format_name = options.format or (signed[0] if signed else path and format_of_name(path))
+    format_name = options.format or next(iter(signed), format_of_name(path) if path else None)
     if format_name in ("parquet", "excel"):
         layout["format"] = format_name
         with seekable(stream) as file:
@@ -66,10 +68,14 @@ def read_records(
 
 def _text_format(text: Text, stated: str | None, names: FieldNames, options: ReadOptions) -> str:
     first = text.peek(1)[0]
-    if stated in (None, "json", "jsonl") and _JSON_START.match(first):
+    if stated in (None, "json", "jsonl"):
         # People give either name to either kind, so the content decides.
-        is_lines = jsons.is_whole_document(first, names) or jsons.is_one_object_a_line(text.peek(2))
-        return "jsonl" if is_lines else "json"
+        if _ARRAY_START.match(first) or first.strip() == "{":
+            return "json"
+        if jsons.is_json_lines(text, names):
+            return "jsonl"
+        if first.lstrip().startswith('{"'):
+            return stated or "json"
     if stated:
         return stated
     if bags.LDAC_LINE.fullmatch(first) and ":" in first:

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import unicodedata
 from collections.abc import Mapping
 
 from topictree.readers.fields import plain_name
@@ -25,7 +26,7 @@ class RowIds:
             for name, value in fields.items()
             if value
         )
-        row = "\x1e".join(cells).encode(errors="surrogatepass")
+        row = unicodedata.normalize("NFC", "\x1e".join(cells)).encode(errors="surrogatepass")
         digest = hashlib.blake2b(row, digest_size=10).digest()
         if self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (digest,)).rowcount:
             return f"{digest.hex()}-1"

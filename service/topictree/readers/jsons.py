@@ -38,12 +38,13 @@ def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
             yield from (_record(line, item) for item in _unwrapped(value, names))
 
 
-def is_one_object_a_line(start: list[str]) -> bool:
-    """Tells JSON Lines, even with a damaged first line, from JSON that is laid out for reading."""
-    return len(start) > 1 and all(line.lstrip(" \t").startswith('{"') for line in start[:2])
+def is_json_lines(text: Text, names: FieldNames) -> bool:
+    """Whether one of the first lines, which may be damaged, is a document by itself."""
+    # One line is enough in the usual case, and on a pipe the next may be long in coming.
+    return any(_is_document(text.peek(count)[-1], names) for count in (1, 2, 3))
 
 
-def is_whole_document(line: str, names: FieldNames) -> bool:
+def _is_document(line: str, names: FieldNames) -> bool:
     try:
         value = _DECODER.decode(line)
     except _MALFORMED:
@@ -84,9 +85,7 @@ def _record(line: int, value: Any) -> Record:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return (
-            f"not valid JSON: {error.msg.removesuffix(' at').lower()} at character {error.pos + 1}"
-        )
+        return f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
     return "the JSON is nested too deeply, or has too large a number"
 
 
@@ -118,8 +117,7 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 line = self.line + self._buffer.count("\n", self._position, error.pos)
                 if not (self._may_be_cut_short(error) and self._read_more()):
-                    problem = error.msg.removesuffix(" at").lower()
-                    raise ReadError(f"line {line}: not valid JSON: {problem}") from None
+                    raise ReadError(f"line {line}: {_describe(error)}") from None
             except _MALFORMED as error:
                 raise ReadError(f"line {self.line}: {_describe(error)}") from None
             else:

@@ -12,7 +12,7 @@ _BUFFER_BYTES = 1 << 20
 
 def read_records(file: IO[bytes]) -> Iterator[Record]:
     try:
-        import pyarrow.parquet
+        import pyarrow.parquet  # type: ignore[import-untyped]
     except ImportError:
         raise missing_extra("reading Parquet", "parquet") from None
     try:

@@ -8,6 +8,7 @@ from topictree.readers.fields import FieldNames, not_found, plain_name
 from topictree.readers.results import ReadError, Record
 
 HEADER_SEARCH_ROWS = 30
+_TOTALS = ("total", "totals", "subtotal", "grand total", "sum")
 
 
 class TableRow(NamedTuple):
@@ -95,9 +96,11 @@ def _record(line: int, cells: Sequence[Any], keys: list[str], names: FieldNames)
         )
     fields = dict(zip(keys, cells, strict=False))
     if len(cells) < len(keys):
-        if not names.has_content(fields):
+        if not names.has_content(fields) or len(cells) == 1 < len(keys) - 1:
             return Record(line, f"the row has only {len(cells)} of the header's {len(keys)} cells")
         fields.update(dict.fromkeys(keys[len(cells) :]))
+    if str(cells[0]).strip(" :").casefold() in _TOTALS and not names.has_words(fields):
+        return Record(line, "the row is a total, and has no text")
     return Record(line, fields)
 
 

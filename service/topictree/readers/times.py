@@ -96,7 +96,7 @@ def _from_number(spelling: str, digits: int) -> datetime:
         return datetime.strptime(spelling, _CALENDAR_FORMATS[digits])
     if digits == 5 and 20_000 < float(spelling) < 80_000:  # A spreadsheet's count of days.
         return datetime(1899, 12, 30) + timedelta(seconds=round(float(spelling) * 86_400))
-    if digits < 9:
+    if not 9 <= digits <= 19:
         raise ValueError
     # Since 1973, seconds, milliseconds, microseconds and nanoseconds differ in their length.
     return _EPOCH + timedelta(seconds=float(spelling) / 1000 ** ((digits - 9) // 3))
@@ -108,7 +108,8 @@ def _from_words(spelling: str) -> datetime:
     spelling = _ZONE_BEFORE_OFFSET.sub("", spelling)
     # The parser takes what is missing from the default, so two defaults show a missing year.
     one, other = (
-        parser.parse(spelling, datetime(year, 1, 1), tzinfos=_named_zone) for year in (2000, 2004)
+        parser.parse(spelling, default=datetime(year, 1, 1), tzinfos=_named_zone)
+        for year in (2000, 2004)
     )
     if one != other:
         raise ValueError

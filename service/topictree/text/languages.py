@@ -27,7 +27,7 @@ def stop_list(language: str) -> frozenset[str]:
 
 def stemmer(language: str) -> Stem:
     try:
-        from Stemmer import Stemmer
+        from Stemmer import Stemmer  # type: ignore[import-not-found]
     except ImportError:
         raise ValueError(
             'stemming needs an extra: run pip install ".[stemming]" in the clone of topictree'

@@ -1,0 +1,84 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from topictree.readers import Problem, ReadError
+
+MOMENT = datetime(2024, 3, 15, 14, 30, tzinfo=UTC)
+
+
+def table(*times):
+    return "text\ttime\n" + "".join(f"ink\t{time}\n" for time in times)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2024-03-15T14:30:00Z",
+        "2024-03-15 15:30:00+01:00",
+        "2024-03-15 14:30:00 UTC",
+        "2024/3/15 14:30",
+        "2024年3月15日 14:30",
+        "15.03.2024 14:30",
+        "3/15/24 2:30\u202fPM",
+        "15-03-2024, 14:30",
+        "15/Mar/24 2:30 PM",
+        "March 15th, 2024 at 2:30pm",
+        "Fri, 15 Mar 2024 09:30:00 EST",
+        "Fri Mar 15 2024 15:30:00 GMT+0100 (Central European Standard Time)",
+        "20240315143000",
+        "1710513000",
+        "1710513000000",
+        "1710513000000000000",
+        "45366.6041666667",
+    ],
+)
+def test_usual_spellings(rows, spelling):
+    assert rows("a.tsv", table(spelling))[0].time == MOMENT
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "soon",
+        "14:30",
+        "March 15",
+        "12",
+        "31/31/2024",
+        "2024-02-30",
+        "15 Mar 2024 14:30 IST",
+        "9" * 60,
+    ],
+)
+def test_what_is_not_a_date_is_refused_and_not_guessed(rows, spelling):
+    [problem] = rows("a.tsv", table(spelling))
+    assert isinstance(problem, Problem)
+    assert repr(spelling) in problem.message
+
+
+def test_an_empty_time_is_no_time(rows):
+    assert [row.time for row in rows("a.tsv", table("", "NULL", "N/A"))] == [None] * 3
+
+
+@pytest.mark.parametrize("spelling", ["01/02/2024", "24-03-15"])
+def test_a_date_that_reads_two_ways_names_the_option(rows, spelling):
+    with pytest.raises(ReadError, match=f"line 3: the date '{spelling}'.*--date-order"):
+        rows("a.tsv", table("2024-01-01", spelling, "03/04/2024"))
+
+
+@pytest.mark.parametrize(
+    ("order", "date"), [("dmy", (2003, 2, 1)), ("mdy", (2003, 1, 2)), ("ymd", (2001, 2, 3))]
+)
+def test_the_option_settles_it(rows, order, date):
+    assert rows("a.tsv", table("01/02/03"), date_order=order)[0].time == datetime(*date, tzinfo=UTC)
+
+
+def test_a_later_row_settles_it_and_one_that_disagrees_is_reported(rows):
+    first, _, last = rows("a.tsv", table("01/02/2024", "13/02/2024", "02/14/2024"))
+    assert first.time.month == 2
+    assert "in the order dmy" in last.message
+
+
+def test_the_time_zone_applies_only_to_times_without_one(rows):
+    found = rows("a.tsv", table("2024-03-15 15:30", "2024-03-15T14:30Z"), time_zone="Europe/Paris")
+    assert [row.time for row in found] == [MOMENT, MOMENT]
