@@ -1,0 +1,18 @@
+"""The samplers behind topictree: a deterministic state machine with no network, disk or clock.
+
+This package is private to topictree, and may change in any release.
+"""
+
+from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, count_tokens, pack_bag, unpack_bag
+from topictree_core.settings import Settings
+from topictree_core.strings import Strings
+
+__all__ = [
+    "MAX_TOKENS",
+    "MAX_WORD_BYTES",
+    "Settings",
+    "Strings",
+    "count_tokens",
+    "pack_bag",
+    "unpack_bag",
+]

@@ -1,0 +1,294 @@
+"""The documents and the vocabulary, stored once for both models."""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+from topictree_core.bag cimport BagWord, count_tokens, read_word
+from topictree_core.buffers cimport Blobs, Ints, Longs, blob_length, malformed
+from topictree_core.maths cimport absorb, absorb_bytes
+from topictree_core.strings cimport Strings
+
+from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, pack_bag
+
+cdef int max_tokens = MAX_TOKENS, max_word_bytes = MAX_WORD_BYTES
+
+
+cdef inline Py_ssize_t document_bytes(Py_ssize_t length) noexcept nogil:
+    return sizeof(Document) + length * sizeof(int32_t)
+
+
+cdef Document* start_document(
+    Blobs blobs, Py_ssize_t slot, int room, int32_t source
+) except NULL nogil:
+    cdef Document* document = <Document*>blobs.allocate(slot, document_bytes(room))
+    document[0] = Document(source, 0)
+    return document
+
+
+cdef inline void append(Document* document, int32_t word, int count) noexcept nogil:
+    cdef int i
+    for i in range(count):
+        tokens_of(document)[document.length + i] = word
+    document.length += count
+
+
+cdef inline int32_t take_slot(Ints free_slots, Py_ssize_t size) noexcept nogil:
+    if free_slots.size == 0:
+        return size
+    free_slots.size -= 1
+    return free_slots.data[free_slots.size]
+
+
+@cython.final
+cdef class Corpus:
+    def __cinit__(self):
+        self.documents, self.sequences = Blobs(), Longs()
+        self.words, self.fingerprints, self.uses = Strings(), Longs(), Ints()
+        self.free_documents, self.free_words = Ints(), Ints()
+        self.doomed, self.dead_words = set(), Ints()
+
+    def add(self, bytes bag not None, int32_t source):
+        cdef int length = count_tokens(bag)
+        cdef int32_t slot = take_slot(self.free_documents, self.documents.size)
+        cdef Document* document = start_document(self.documents, slot, length, source)
+        cdef const char* at = bag
+        cdef BagWord word
+        while document.length < length:
+            at = read_word(at, &word)
+            append(document, self.intern(word.text, word.length), word.count)
+        self.count_uses(document, 1)
+        self.arrivals += 1
+        self.document_count += 1
+        self.sequences.grow(slot + 1)
+        self.sequences.data[slot] = self.arrivals
+        return slot
+
+    def delete(self, Py_ssize_t slot):
+        self.check(slot)
+        if slot in self.doomed:
+            raise KeyError(slot)
+        self.doomed.add(slot)
+        self.count_uses(document_at(self, slot), -1)
+        self.document_count -= 1
+
+    def settle(self):
+        """Frees deleted documents and unused words. Both models must be up to date."""
+        cdef int32_t slot, word
+        for slot in self.doomed:
+            self.documents.release(slot)
+            self.sequences.data[slot] = 0
+            self.free_documents.push(slot)
+        for word in self.dead_words.data[:self.dead_words.size]:
+            if self.uses.data[word] == 0 and self.words.keys.data[word] != NULL:
+                self.words.discard(word)
+                self.free_words.push(word)
+        self.doomed.clear()
+        self.dead_words.size = 0
+
+    cdef int32_t intern(self, const char* text, int length) except -1 nogil:
+        cdef int32_t word = self.words.lookup(text, length)
+        if word < 0:
+            word = take_slot(self.free_words, self.words.keys.size)
+            self.words.insert(word, text, length)
+            self.uses.grow(word + 1)
+            self.fingerprints.grow(word + 1)
+            self.fingerprints.data[word] = absorb_bytes(0, text, length)
+        return word
+
+    cdef int count_uses(self, const Document* document, int change) except -1 nogil:
+        cdef int32_t word, previous = -1
+        cdef int32_t* uses = self.uses.data
+        for word in tokens_of(document)[:document.length]:
+            if word != previous:
+                self.vocabulary_size += uses[word] == 0
+                uses[word] += change
+                if uses[word] == 0:
+                    self.vocabulary_size -= 1
+                    self.dead_words.push(word)
+            previous = word
+        return 0
+
+    cdef int check(self, Py_ssize_t slot) except -1:
+        if not 0 <= slot < self.documents.size or self.documents.data[slot] == NULL:
+            raise KeyError(slot)
+        return 0
+
+    cdef str text_of(self, int32_t word):
+        return self.words.get(word).decode(errors="replace")
+
+    cdef Blobs parse(self, bags, sources):
+        cdef Blobs parsed = Blobs()
+        cdef Document* document
+        cdef BagWord word
+        cdef int32_t known
+        cdef bytes bag
+        cdef const char* at
+        cdef const char* end
+        for bag, source in zip(bags, sources, strict=True):
+            document = start_document(parsed, parsed.size, count_tokens(bag), source)
+            at = bag
+            end = at + len(bag)
+            while at < end:
+                at = read_word(at, &word)
+                known = self.words.lookup(word.text, word.length)
+                if known >= 0:
+                    append(document, known, word.count)
+        return parsed
+
+    cdef Blobs without(self, int32_t slot, const char* dropped):
+        """A copy of one document less the flagged words."""
+        cdef Blobs copy = Blobs()
+        cdef const Document* document = document_at(self, slot)
+        cdef Document* kept = start_document(copy, 0, document.length, document.source)
+        cdef int32_t word
+        for word in tokens_of(document)[:document.length]:
+            append(kept, word, not dropped[word])
+        return copy
+
+    cdef int overwrite(self, int32_t slot, const Document* kept) except -1:
+        self.count_uses(document_at(self, slot), -1)
+        self.count_uses(kept, 1)
+        cdef Py_ssize_t size = document_bytes(kept.length)
+        memcpy(self.documents.allocate(slot, size), kept, size)
+        return 0
+
+    def new_words(self, bytes bag not None):
+        count_tokens(bag)
+        cdef const char* at = bag
+        cdef const char* end = at + len(bag)
+        cdef BagWord word
+        cdef int32_t known, count = 0
+        while at < end:
+            at = read_word(at, &word)
+            known = self.words.lookup(word.text, word.length)
+            count += known < 0 or self.uses.data[known] == 0
+        return count
+
+    def word_count(self, Py_ssize_t slot):
+        self.check(slot)
+        return document_at(self, slot).length
+
+    def bag(self, Py_ssize_t slot):
+        self.check(slot)
+        cdef const Document* document = document_at(self, slot)
+        counts = {}
+        for word in tokens_of(document)[:document.length]:
+            text = self.text_of(word)
+            counts[text] = counts.get(text, 0) + 1
+        return pack_bag(counts)
+
+    def flag_words(self, words):
+        """One byte for each word slot: 1 where it is one of these words."""
+        flags = bytearray(self.uses.size)
+        for word in words:
+            if (slot := self.words.find(word.encode())) >= 0:
+                flags[slot] = 1
+        return bytes(flags)
+
+    def slots_with(self, bytes flags not None):
+        """The documents that hold any flagged word, oldest first."""
+        cdef const char* flagged = flags
+        cdef Longs found = Longs()
+        cdef Py_ssize_t slot, size = self.documents.size if 1 in flags else 0
+        cdef const Document* document
+        cdef int32_t word
+        with nogil:
+            for slot in range(size):
+                document = document_at(self, slot)
+                if document != NULL:
+                    for word in tokens_of(document)[:document.length]:
+                        if flagged[word]:
+                            found.push(slot)
+                            break
+        slots = np.frombuffer(found.dump(), np.int64)
+        return slots[np.argsort(np.frombuffer(self.sequences.dump(), np.int64)[slots])]
+
+    def live_slots(self):
+        return np.flatnonzero(np.frombuffer(self.sequences.dump(), np.int64))
+
+    def digest(self):
+        """A sum over the documents, so that their slots do not matter."""
+        cdef uint64_t total = 0, digest
+        cdef const Document* document
+        cdef Py_ssize_t slot
+        cdef int32_t word
+        with nogil:
+            for slot in range(self.documents.size):
+                document = document_at(self, slot)
+                if document != NULL:
+                    digest = absorb(self.sequences.data[slot], document.source)
+                    for word in tokens_of(document)[:document.length]:
+                        digest = 31 * digest + self.fingerprints.data[word]
+                    total += absorb(digest, 0)
+        return total
+
+    @property
+    def memory_bytes(self):
+        return (
+            self.documents.memory_bytes + 16 * self.documents.capacity
+            + self.words.memory_bytes + 12 * self.uses.capacity
+        )
+
+    def save(self):
+        yield self.arrivals.to_bytes(8, "little")
+        yield self.sequences.dump()
+        yield from self.words.keys.save()
+        yield from self.documents.save()
+
+    def load(self, blocks, int source_count):
+        self.arrivals = int.from_bytes(next(blocks), "little")
+        self.sequences.load(next(blocks))
+        self.words.keys.load(blocks)
+        self.documents.load(blocks)
+        with nogil:
+            self.load_words()
+            self.load_documents(source_count)
+        for word in range(self.uses.size):
+            if (self.uses.data[word] == 0) != (self.words.keys.data[word] == NULL):
+                malformed("vocabulary: it is not that of the documents")
+
+    cdef int load_words(self) except -1 nogil:
+        cdef Py_ssize_t word
+        cdef const char* text
+        self.words.index_range(0, self.words.keys.size)
+        self.uses.grow(self.words.keys.size)
+        self.fingerprints.grow(self.words.keys.size)
+        for word in range(self.words.keys.size):
+            text = self.words.keys.data[word]
+            if text == NULL:
+                self.free_words.push(word)
+            elif blob_length(text) > max_word_bytes:
+                malformed("word length")
+            else:
+                self.fingerprints.data[word] = absorb_bytes(0, text, blob_length(text))
+        return 0
+
+    cdef int load_documents(self, int source_count) except -1 nogil:
+        cdef const Document* document
+        cdef Py_ssize_t slot
+        cdef int32_t word
+        if self.sequences.size != self.documents.size or not 0 <= self.arrivals < <int64_t>1 << 62:
+            malformed("number of documents")
+        for slot in range(self.documents.size):
+            document = document_at(self, slot)
+            if document == NULL:
+                self.sequences.data[slot] = 0
+                self.free_documents.push(slot)
+                continue
+            if (
+                blob_length(document) < document_bytes(0)
+                or not 0 <= document.length <= max_tokens
+                or blob_length(document) != document_bytes(document.length)
+                or not 0 <= document.source <= source_count
+                or not 0 < self.sequences.data[slot] <= self.arrivals
+            ):
+                malformed("document")
+            for word in tokens_of(document)[:document.length]:
+                if not 0 <= word < self.uses.size:
+                    malformed("word in a document")
+            self.count_uses(document, 1)
+            self.document_count += 1
+        return 0

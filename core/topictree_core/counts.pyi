@@ -1,0 +1,1 @@
+"""Counts for the other Cython modules; nothing here is for Python callers."""

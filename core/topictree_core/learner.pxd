@@ -1,0 +1,70 @@
+# What the tree and the themes have in common: each follows the same operations over one corpus,
+# with its own random stream, counts and list of documents, so that they can run on two threads.
+
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs
+from topictree_core.corpus cimport Corpus, Document
+from topictree_core.counts cimport WordCounts
+from topictree_core.random cimport Random
+
+cdef enum:
+    RECENT = 1024  # How many of the latest arrivals count as recent.
+    IDS_PER_OPERATION = 64  # No operation may give out more ids than this.
+    REFINE_STEP = 16  # Documents that one step of refining resamples.
+
+cdef enum EventKind:  # As in results.py.
+    BORN = 1
+    SPLIT = 2
+    MERGED = 3
+    MOVED = 4
+    RETIRED = 5
+
+
+cdef class Learner:
+    cdef Corpus corpus
+    cdef Random random
+    cdef WordCounts counts  # Has a row for every word of the corpus; frequencies are yours to keep.
+    cdef Blobs seats  # By slot: the subclass's assignments for each member.
+    cdef Ints members  # The slots of the documents that have words, in a repeatable order.
+    cdef Ints positions  # By slot: the index in `members`.
+    cdef int32_t recent[RECENT]  # By sequence modulo RECENT: a member's slot, or -1.
+    cdef int64_t now  # The sequence of the latest arrival.
+    cdef int64_t cursor  # Where refining goes on in `members`.
+    cdef public int64_t next_id
+    cdef readonly double seconds
+
+    cdef int operation  # Its index in the present run.
+    cdef Longs events  # In fours: operation, kind, subject, other.
+    cdef Longs answer_ids  # With `answer_values`, what each arrival was given.
+    cdef Doubles answer_values
+    cdef Ints answer_ends
+
+    # What a subclass does. A document with no words reaches none of these.
+    # The newcomer is a member already. Calls `answer` for each pair that it should be told.
+    cdef int add(self, int32_t slot) except -1 nogil
+    # The document is no member any more; its seat is freed afterwards.
+    cdef int remove(self, int32_t slot) except -1 nogil
+    cdef int refine(self) except -1 nogil
+    # The corpus is about to replace the document with `kept`, a non-empty subsequence of it.
+    cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil
+    # After loading: checks every member's seat and rebuilds all counts from the seats.
+    cdef int recount(self) except -1 nogil
+
+    # What it can use.
+    cdef int32_t pick_any(self) noexcept nogil
+    cdef int32_t pick_recent(self, int window) noexcept nogil
+    cdef int32_t pick_next(self) noexcept nogil  # Goes round all members, for refining.
+    cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil
+    cdef int answer(self, int64_t id, double value) except -1 nogil
+
+    cdef int prepare(self) except -1 nogil
+    cdef int follow(self, Ints operations) except -1 nogil
+    cdef int arrive(self, int32_t slot) except -1 nogil
+    cdef int leave(self, int32_t slot) except -1 nogil
+    cdef int index_members(self) except -1 nogil
+
+
+cdef class Questions:
+    """Documents of known words that are asked about and not learned."""
+    cdef Blobs documents

@@ -1,0 +1,314 @@
+"""The base of both models, and the runner that drives them through operations side by side."""
+
+import struct
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
+
+from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, blob_length, malformed
+from topictree_core.corpus cimport Corpus, Document, document_at
+from topictree_core.counts cimport WordCounts
+from topictree_core.maths cimport absorb, absorb_bytes
+from topictree_core.random cimport below
+
+from topictree_core import results
+
+
+cdef extern from "<pthread.h>" nogil:
+    ctypedef struct pthread_t:
+        pass
+    int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
+    int pthread_join(pthread_t, void**)
+
+
+cdef enum Operation:
+    ADD
+    DELETE
+    REFINE
+
+MAX_IDS_PER_OPERATION = IDS_PER_OPERATION
+REFINE_DOCUMENTS = REFINE_STEP
+HEADER = struct.Struct("<Qqqq")
+
+
+cdef double thread_seconds() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
+
+
+cdef class Learner:
+    def __init__(self, Corpus corpus not None, uint64_t seed, uint64_t stream):
+        self.corpus = corpus
+        self.random.state = absorb(absorb(0, seed), stream)
+        self.counts, self.seats = WordCounts(), Blobs()
+        self.members, self.positions = Ints(), Ints()
+        self.events, self.answer_ids = Longs(), Longs()
+        self.answer_values, self.answer_ends = Doubles(), Ints()
+        self.next_id = 1
+        for i in range(RECENT):
+            self.recent[i] = -1
+
+    cdef int add(self, int32_t slot) except -1 nogil:
+        return 0
+
+    cdef int remove(self, int32_t slot) except -1 nogil:
+        return 0
+
+    cdef int refine(self) except -1 nogil:
+        return 0
+
+    cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:
+        return 0
+
+    cdef int recount(self) except -1 nogil:
+        return 0
+
+    cdef int32_t pick_any(self) noexcept nogil:
+        return self.members.data[below(&self.random, self.members.size)]
+
+    cdef int32_t pick_recent(self, int window) noexcept nogil:
+        """One of the last `window` arrivals or, if that one is no member, any member."""
+        cdef int back = below(&self.random, min(window, self.now))
+        cdef int32_t slot = self.recent[(self.now - back) % RECENT]
+        return slot if slot >= 0 else self.pick_any()
+
+    cdef int32_t pick_next(self) noexcept nogil:
+        self.cursor = (self.cursor + 1) % self.members.size
+        return self.members.data[self.cursor]
+
+    cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil:
+        self.events.push(self.operation)
+        self.events.push(kind)
+        self.events.push(subject)
+        return self.events.push(other)
+
+    cdef int answer(self, int64_t id, double value) except -1 nogil:
+        self.answer_ids.push(id)
+        return self.answer_values.push(value)
+
+    cdef int prepare(self) except -1 nogil:
+        self.counts.reserve_words(self.corpus.uses.size)
+        self.seats.grow(self.corpus.documents.size)
+        return self.positions.grow(self.corpus.documents.size)
+
+    cdef int follow(self, Ints operations) except -1 nogil:
+        cdef double start = thread_seconds()
+        cdef int32_t kind, slot
+        cdef int index
+        self.prepare()
+        for index in range(operations.size // 2):
+            self.operation = index
+            kind, slot = operations.data[2 * index], operations.data[2 * index + 1]
+            if kind == ADD:
+                self.arrive(slot)
+            elif kind == DELETE:
+                self.leave(slot)
+            elif self.members.size:
+                self.refine()
+        self.operation = 0
+        self.seconds += thread_seconds() - start
+        return 0
+
+    cdef int arrive(self, int32_t slot) except -1 nogil:
+        self.now = self.corpus.sequences.data[slot]
+        self.recent[self.now % RECENT] = -1
+        if document_at(self.corpus, slot).length:
+            self.recent[self.now % RECENT] = slot
+            self.positions.data[slot] = self.members.size
+            self.members.push(slot)
+            self.add(slot)
+        return self.answer_ends.push(self.answer_ids.size)
+
+    cdef int leave(self, int32_t slot) except -1 nogil:
+        if document_at(self.corpus, slot).length == 0:
+            return 0
+        cdef int64_t sequence = self.corpus.sequences.data[slot]
+        if self.recent[sequence % RECENT] == slot:
+            self.recent[sequence % RECENT] = -1
+        self.members.size = self.members.size - 1
+        cdef int32_t last = self.members.data[self.members.size]
+        self.members.data[self.positions.data[slot]] = last
+        self.positions.data[last] = self.positions.data[slot]
+        self.remove(slot)
+        self.seats.release(slot)
+        return 0
+
+    def take_answers(self):
+        """For each arrival since the last call, its (id, value) pairs."""
+        cdef int i, start = 0, end
+        answers = []
+        for end in self.answer_ends.data[:self.answer_ends.size]:
+            answers.append(
+                [(self.answer_ids.data[i], self.answer_values.data[i]) for i in range(start, end)]
+            )
+            start = end
+        self.answer_ends.size = self.answer_ids.size = self.answer_values.size = 0
+        return answers
+
+    def take_events(self):
+        cdef const int64_t* data = self.events.data
+        events = [
+            results.Event(data[i], results.EventKind(data[i + 1]), data[i + 2], data[i + 3])
+            for i in range(0, self.events.size, 4)
+        ]
+        self.events.size = 0
+        return events
+
+    @property
+    def memory_bytes(self):
+        return self.counts.memory_bytes() + self.seats.memory_bytes + 16 * self.seats.capacity
+
+    def digest(self):
+        """Covers what this class holds. A subclass adds its own state."""
+        cdef uint64_t digest = absorb(self.random.state, self.cursor)
+        cdef int32_t slot
+        with nogil:
+            digest = absorb(digest, self.counts.digest(self.corpus))
+            for slot in self.members.data[:self.members.size]:
+                digest = absorb(digest, self.corpus.sequences.data[slot])
+                digest = absorb_bytes(
+                    digest, self.seats.data[slot], blob_length(self.seats.data[slot])
+                )
+        return digest
+
+    def save(self):
+        """Yields what this class holds. A subclass yields its own state after it."""
+        yield HEADER.pack(self.random.state, self.now, self.cursor, self.next_id)
+        yield self.members.dump()
+        yield from self.seats.save()
+
+    def load(self, blocks):
+        """Reads what `save` wrote. The model is whole once `rebuild` has run."""
+        self.random.state, self.now, self.cursor, self.next_id = HEADER.unpack(next(blocks))
+        self.members.load(next(blocks))
+        self.seats.load(blocks)
+        if not (self.now == self.corpus.arrivals and 0 <= self.cursor < 2**31):
+            malformed("position in the stream")
+        if not 0 < self.next_id < 2**62 or self.seats.size > self.corpus.documents.size:
+            malformed("size")
+        self.prepare()
+        self.index_members()
+
+    def rebuild(self):
+        with nogil:
+            self.recount()
+
+    cdef int index_members(self) except -1 nogil:
+        cdef Py_ssize_t at, slot
+        cdef int64_t sequence
+        cdef bint has_words, is_member
+        for at in range(self.members.size):
+            slot = self.members.data[at]
+            if not 0 <= slot < self.positions.size or self.positions.data[slot]:
+                malformed("list of documents")
+            self.positions.data[slot] = at + 1
+        for slot in range(self.positions.size):
+            sequence = self.corpus.sequences.data[slot]
+            has_words = sequence > 0 and document_at(self.corpus, slot).length > 0
+            is_member = self.positions.data[slot] > 0
+            if has_words != is_member or is_member != (self.seats.data[slot] != NULL):
+                malformed("list of documents")
+            self.positions.data[slot] = self.positions.data[slot] - is_member
+            if is_member and self.now - sequence < RECENT:
+                if self.recent[sequence % RECENT] >= 0:
+                    malformed("order of arrival")
+                self.recent[sequence % RECENT] = slot
+        return 0
+
+
+cdef class Questions:
+    def __init__(self, Corpus corpus not None, bags, sources):
+        self.documents = corpus.parse(bags, sources)
+
+    def known_words(self):
+        return [(<Document*>self.documents.data[i]).length for i in range(self.documents.size)]
+
+
+cdef struct Job:
+    void* learner
+    void* operations
+
+
+cdef bint follow_job(Job* job) noexcept nogil:
+    """False if the learner ran out of memory, which is the one way that it can fail."""
+    (<Learner>job.learner).follow(<Ints>job.operations)
+    return True
+
+
+cdef void* work_aside(void* job) noexcept nogil:
+    """Runs on a plain thread, so that the second model never waits for the GIL."""
+    return NULL if follow_job(<Job*>job) else job
+
+
+@cython.final
+cdef class Runner:
+    """Stages operations, and then takes every learner through them."""
+    cdef Corpus corpus
+    cdef list learners
+    cdef Ints operations  # In pairs: the kind and the slot.
+    cdef bint parallel
+
+    def __init__(self, Corpus corpus not None, learners, int threads):
+        self.corpus, self.learners = corpus, list(learners)
+        self.operations = Ints()
+        self.parallel = threads > 1 and len(self.learners) == 2
+
+    cdef int stage(self, Operation kind, int32_t slot) except -1:
+        self.operations.push(kind)
+        return self.operations.push(slot)
+
+    def stage_add(self, bytes bag not None, int32_t source=0):
+        slot = self.corpus.add(bag, source)
+        self.stage(ADD, slot)
+        return slot
+
+    def stage_delete(self, slot):
+        self.corpus.delete(slot)
+        self.stage(DELETE, slot)
+
+    def stage_refine(self):
+        self.stage(REFINE, 0)
+
+    def run(self):
+        cdef Learner learner
+        if not (self.parallel and self.run_side_by_side()):
+            for learner in self.learners:
+                with nogil:
+                    learner.follow(self.operations)
+        self.operations.size = 0
+        self.corpus.settle()
+
+    cdef bint run_side_by_side(self) except -1:
+        """Gives False, with nothing done, if the system has no thread to spare."""
+        cdef Learner first = self.learners[0], second = self.learners[1]
+        cdef Job job = Job(<void*>second, <void*>self.operations)
+        cdef pthread_t thread
+        cdef void* failed = NULL
+        if pthread_create(&thread, NULL, work_aside, &job):
+            return False
+        with nogil:
+            try:
+                first.follow(self.operations)
+            finally:
+                pthread_join(thread, &failed)
+        if failed != NULL:
+            raise MemoryError()
+        return True
+
+    def remove_words(self, words):
+        cdef Learner learner
+        cdef Blobs copy
+        cdef const Document* kept
+        cdef bytes dropped = self.corpus.flag_words(words)
+        for slot in self.corpus.slots_with(dropped).tolist():
+            copy = self.corpus.without(slot, dropped)
+            kept = <Document*>copy.data[0]
+            for learner in self.learners:
+                if kept.length:
+                    learner.shorten(slot, kept)
+                else:
+                    learner.leave(slot)
+            self.corpus.overwrite(slot, kept)
+        self.corpus.settle()
