@@ -76,7 +76,7 @@ def _connect(url: RedisUrl) -> Redis | RedisCluster:
     }
     if url.tls is not None:
         transport |= {"ssl": True, "ssl_check_hostname": True, **url.tls}
-    options = transport | {
+    options: dict[str, Any] = transport | {
         "username": url.username,
         "password": url.password,
         "max_connections": 1024,  # Past it a call fails, and the default is only 100.

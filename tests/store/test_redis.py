@@ -1,0 +1,157 @@
+"""What is particular to Redis: its addresses, its configuration and its ways of failing."""
+
+import traceback
+from contextlib import closing
+
+import pytest
+
+from tests.support.certificates import Certificates
+from tests.support.redis import RedisServer, replicated_redis
+from tests.support.waiting import eventually, free_port
+from topictree.store import FullError, UnavailableError, UnsuitableError, open_store
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with RedisServer(tmp_path) as server:
+        yield server
+
+
+def writable(store):
+    log = store.create("tickets", b"one")
+    return log, log.acquire("")
+
+
+def round_trip(url):
+    with closing(open_store(url)) as store:
+        assert store.create("tickets", b"one").read(1) == [b"one"]
+        return store.description
+
+
+def told(url, kind):
+    with pytest.raises(kind) as failure:
+        open_store(url)
+    return "".join(traceback.format_exception(failure.value))
+
+
+def test_a_unix_socket_with_a_password_and_a_database(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unix")  # The path of a socket must be short.
+    with RedisServer(folder, unixsocket=folder / "s", requirepass="open/sesame") as redis:
+        assert round_trip(f"unix://:open%2Fsesame@{folder}/s?db=3") == f"unix://{folder}/s"
+        assert list(redis.client.info("keyspace")) == ["db3"]
+        assert "password" in (message := told(f"unix://:guess@{folder}/s", UnavailableError))
+        assert "guess" not in message
+
+
+def test_tls_checks_the_server_and_shows_a_certificate(tmp_path):
+    pem, port = Certificates(tmp_path), free_port()
+    settings = {"tls_cert_file": pem.cert, "tls_key_file": pem.key, "tls_ca_cert_file": pem.ca}
+    with RedisServer(tmp_path, tls_port=port, **settings):
+        url = f"rediss://127.0.0.1:{port}?ssl_certfile={pem.cert}&ssl_keyfile={pem.key}"
+        assert "certificate verify failed" in told(url, UnavailableError)
+        round_trip(f"{url}&ssl_ca_certs={pem.ca}")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "redis://:sesame/x@{place}",
+        "redis://:sesame?x@{place}",
+        "redis://:sesame#x@{place}",
+        "redis://{place}/sesame",
+        "redis://{place}?sesame",
+        "redis://{place}?replicas=sesame",
+        "redis://{place}?ssl_ca_certs=sesame",
+        "redis://{place}?prefix={{sesame}}",
+        "redis://:sesame@{place},{place}",
+        "redis+sentinel://:sesame@{place}",
+        "redis+cluster://:sesame@{place}/1",
+        "redis:/:sesame@{place}",
+        "postgres://me:sesame@{place}",
+    ],
+)
+def test_a_bad_url_is_refused_without_its_password(shared_redis, url):
+    url = url.format(place=f"127.0.0.1:{shared_redis.port}")
+    assert "sesame" not in told(url, UnsuitableError)
+
+
+def test_a_redis_that_evicts_is_refused_at_the_start_and_later(redis):
+    redis.client.config_set("maxmemory-policy", "volatile-lru")
+    with closing(open_store(redis.url)) as store:
+        log, lease = writable(store)
+        assert {redis.client.ttl(key) for key in redis.client.scan_iter()} == {-1}
+        redis.client.config_set("maxmemory-policy", "allkeys-lru")
+        for write in store.check, lambda: log.append(lease, 2, [b"two"]):
+            with pytest.raises(UnavailableError, match="noeviction"):
+                write()
+    assert "noeviction" in told(redis.url, UnsuitableError)
+
+
+def test_a_redis_that_does_not_persist_is_warned_of(redis, caplog):
+    open_store(redis.url).close()
+    assert not caplog.text
+    redis.client.config_set("appendonly", "no")
+    open_store(redis.url).close()
+    assert "appendonly yes" in caplog.text
+
+
+def test_the_log_stops_short_of_the_memory_that_a_snapshot_needs(redis):
+    redis.client.config_set("maxmemory", "16mb")
+    with closing(open_store(redis.url)) as store:
+        log, lease = writable(store)
+        with pytest.raises(FullError):
+            for sequence in range(2, 200):
+                log.append(lease, sequence, [bytes(100_000)])
+        log.put_chunk(lease, "s", 0, bytes(1_000_000))
+        redis.client.config_set("maxmemory", "8mb")
+        with pytest.raises(FullError):
+            store.check()
+        log.publish(lease, "s", b"manifest")
+        log.trim(lease, log.renew(lease).last)
+        log.append(lease, sequence, [bytes(100_000)])
+        store.check()
+
+
+def test_an_append_waits_for_its_replica(tmp_path):
+    with (
+        replicated_redis(tmp_path) as (primary, replica),
+        closing(open_store(f"{primary.url}?replicas=1&timeout=1.5")) as store,
+    ):
+        log, lease = writable(store)
+        replica.pause()
+        with pytest.raises(UnavailableError, match="enough replicas"):
+            log.append(lease, 2, [b"two"])
+        replica.resume()
+        eventually(lambda: log.append(lease, 2, [b"two"]) is None, ignoring=UnavailableError)
+        assert replica.client.lrange("topictree:{tickets}:log", 0, -1) == [b"one", b"two"]
+        replica.kill()
+        with pytest.raises(UnavailableError, match="fewer replicas"):
+            eventually(store.check)
+
+
+def test_waiting_for_fsync_works_where_redis_can_and_is_refused_elsewhere(redis):
+    url = f"{redis.url}?fsync=1&timeout=30"
+    if has_waitaof(redis):
+        with closing(open_store(url)) as store:
+            log, lease = writable(store)
+            log.append(lease, 2, [b"two"])
+        assert redis.client.info("commandstats")["cmdstat_waitaof"]["calls"] == 1
+        redis.client.config_set("appendonly", "no")
+    assert "7.2 or later with appendonly yes" in told(url, UnsuitableError)
+
+
+def has_waitaof(redis):
+    return not redis.client.info()["redis_version"].startswith("7.0.")
+
+
+def test_scrubbing_takes_trimmed_entries_out_of_the_append_only_file(redis):
+    def on_disk():
+        return any(b"zqxjkv" in file.read_bytes() for file in redis.folder.glob("appendonlydir/*"))
+
+    with closing(open_store(redis.url)) as store:
+        log, lease = writable(store)
+        log.append(lease, 2, [b"zqxjkv", b"kept"])
+        log.trim(lease, 2)
+        assert on_disk()
+        log.scrub()
+        eventually(lambda: not on_disk(), ignoring=FileNotFoundError)

@@ -1,0 +1,63 @@
+"""What is particular to SQLite: the file."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from topictree.store import UnsuitableError, open_store
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute(statement)
+
+
+def test_other_files_are_refused_and_left_alone(tmp_path):
+    (tmp_path / "tickets.csv").write_text("id,text\n1,the printer is on fire\n")
+    execute(tmp_path / "other.db", "CREATE TABLE accounts (name)")
+    for file in list(tmp_path.iterdir()):
+        before = file.read_bytes()
+        with pytest.raises(UnsuitableError, match="not a topictree store"):
+            open_store(file)
+        assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("place", ["", "no/such/folder.db"])
+def test_a_path_that_cannot_be_a_file_is_refused(tmp_path, place):
+    with pytest.raises(UnsuitableError, match="a file in a folder that exists"):
+        open_store(tmp_path / place)
+
+
+def test_a_newer_layout_is_refused(sqlite_url):
+    open_store(sqlite_url).close()
+    execute(sqlite_url, "PRAGMA user_version = 2")
+    with pytest.raises(UnsuitableError, match="newer topictree"):
+        open_store(sqlite_url)
+
+
+def test_several_may_open_a_new_file_at_once(sqlite_url):
+    def create(name):
+        with closing(open_store(sqlite_url)) as store:
+            store.create(name, b"one")
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(create, "abcdef"))
+    with closing(open_store(sqlite_url)) as store:
+        assert store.names() == list("abcdef")
+
+
+def test_scrubbing_leaves_no_trace_in_the_files(tmp_path, sqlite_url):
+    def on_disk():
+        return any(b"zqxjkv" in file.read_bytes() for file in tmp_path.iterdir())
+
+    with closing(open_store(sqlite_url)) as store:
+        log = store.create("tickets", b"zqxjkv")
+        lease = log.acquire("")
+        log.put_chunk(lease, "s", 0, b"zqxjkv" * 10_000)
+        log.trim(lease, 1)
+        log.delete_snapshot(lease, "s")
+        assert on_disk()
+        log.scrub()
+        assert not on_disk()
