@@ -41,10 +41,16 @@ class Process:
         if self._child.poll() is not None:
             raise RuntimeError(f"exited with status {self._child.returncode}:\n{self.log}")
 
+    def terminate(self):
+        self._child.terminate()
+
+    def wait(self):
+        return self._child.wait(timeout=60)
+
     def stop(self):
         """Send SIGTERM and return the exit status."""
-        self._child.terminate()
-        return self._child.wait(timeout=60)
+        self.terminate()
+        return self.wait()
 
     def kill(self):
         if self._child:

@@ -36,11 +36,11 @@ class RedisServer(Process):
         (self.folder / "redis.conf").write_text("\n".join([*lines, *sentinel_lines, ""]))
         self._mode = ["--sentinel"] if sentinel_lines else []
 
-    def start(self):
+    def start(self, *arguments):
         program = shutil.which(os.environ.get("REDIS_SERVER", "redis-server"))
         if program is None:
             raise RuntimeError("the tests need redis-server on the path; `make test` installs it")
-        self.spawn([program, self.folder.absolute() / "redis.conf", *self._mode])
+        self.spawn([program, self.folder.absolute() / "redis.conf", *self._mode, *arguments])
         eventually(self._answers, ignoring=redis.ConnectionError)
 
     def _answers(self):

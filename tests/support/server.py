@@ -18,7 +18,7 @@ class ServerProcess(Process):
         Path(folder).mkdir(parents=True, exist_ok=True)
         super().__init__(Path(folder) / "server.log")
         self.address = self.http_address = "127.0.0.1:0"
-        self._launcher = launcher or [sys.executable, "-c", "import topictree.cli as c; c.main()"]
+        self._launcher = launcher or [sys.executable, "-m", "topictree"]
         self._options = ["--store", store, "--log-format", "json", *options]
         self._environment = environment
 

@@ -1,0 +1,99 @@
+"""The HTTP port: metrics, probes and a mounted site, under the same TLS and tokens as gRPC."""
+
+import ipaddress
+import socket
+from collections.abc import Awaitable, Callable
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+from google.protobuf.message import Message
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from topictree import errors
+from topictree.server.config import Address, ServerConfig
+from topictree.server.gateway import Gateway
+from topictree.server.methods import METHODS, Role
+from topictree.server.peers import Caller
+
+Call = Callable[[web.Request, str, Message], Awaitable[Message]]
+Site = Callable[[Call], web.Application]
+
+
+class HttpPort:
+    """Takes the port when it is made, and answers on it once started."""
+
+    _gateway: Gateway
+
+    def __init__(self, config: ServerConfig, place: Address) -> None:
+        self._config = config
+        family = socket.AF_INET6 if ":" in place.host else socket.AF_INET
+        try:
+            self._socket = socket.create_server((place.host, place.port), family=family)
+        except OSError as error:
+            raise errors.FailedPreconditionError(
+                "PORT_TAKEN", f"cannot listen on {place}: choose another --http, or --http off"
+            ) from error
+        self.address = Address(place.host, self._socket.getsockname()[1])
+
+    async def start(self, gateway: Gateway, site: Site) -> None:
+        self._gateway = gateway
+        app = site(self._call)
+        if self.address.is_loopback() and not (self._config.tokens or self._config.tls):
+            app.middlewares.insert(0, self._local_names_only())
+        app.router.add_get("/metrics", self._metrics)
+        app.router.add_get("/healthz", self._health)
+        app.router.add_get("/readyz", self._readiness)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
+        await self._runner.setup()
+        context = self._config.tls.http_context() if self._config.tls else None
+        await web.SockSite(self._runner, self._socket, ssl_context=context).start()
+
+    async def stop(self) -> None:
+        await self._runner.cleanup()
+
+    def _local_names_only(self) -> Middleware:
+        """Keep out a web page that has pointed its own domain name at this machine."""
+
+        @web.middleware
+        async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
+            if not _is_local(request, self.address.host):
+                raise web.HTTPForbidden(text="Without tokens, this port answers only to localhost.")
+            return await handler(request)
+
+        return check
+
+    async def _call(self, request: web.Request, name: str, message: Message) -> Message:
+        method = METHODS[name]
+        caller = Caller(request.headers.get("Authorization", "") if self._config.tokens else "")
+        with self._gateway.metrics.observing(name):
+            self._config.tokens.require(method.role, caller.authorization)
+            return await self._gateway.call(method, message, message.ByteSize(), caller)
+
+    async def _metrics(self, request: web.Request) -> web.Response:
+        try:
+            self._config.tokens.require(Role.READ, request.headers.get("Authorization", ""))
+        except errors.TopicTreeError as refusal:
+            headers = {"WWW-Authenticate": "Bearer"}
+            return web.Response(status=401, text=refusal.message, headers=headers)
+        body = generate_latest(self._gateway.metrics.registry)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    async def _health(self, _: web.Request) -> web.Response:
+        """Open to all, so it does not say what is wrong."""
+        return _probe(self._gateway.engine.health().serving)
+
+    async def _readiness(self, _: web.Request) -> web.Response:
+        """Reads outlive the store, so its failure must not take every server out of service."""
+        return _probe(not self._gateway.draining.is_set())
+
+
+def _probe(good: bool) -> web.Response:
+    return web.Response(status=200 if good else 503, text="SERVING\n" if good else "NOT_SERVING\n")
+
+
+def _is_local(request: web.Request, own_name: str) -> bool:
+    try:
+        host = request.url.host or ""
+        return host in ("localhost", own_name) or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
