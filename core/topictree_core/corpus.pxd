@@ -39,7 +39,7 @@ cdef class Corpus:
     cdef int load_words(self) except -1 nogil
     cdef int load_documents(self, int source_count) except -1 nogil
     cdef str text_of(self, int32_t word)
-    cdef Blobs parse(self, bags, sources)  # Documents of known words, for asking about
+    cdef Blobs parse(self, bags, sources, Ints totals, Ints strangers)
     cdef Blobs without(self, int32_t slot, const char* dropped)
     cdef int overwrite(self, int32_t slot, const Document* kept) except -1
 

@@ -119,16 +119,19 @@ cdef class Corpus:
     cdef str text_of(self, int32_t word):
         return self.words.get(word).decode(errors="replace")
 
-    cdef Blobs parse(self, bags, sources):
+    cdef Blobs parse(self, bags, sources, Ints totals, Ints strangers):
+        """Documents of the known words, with each one's tokens and unknown words counted."""
         cdef Blobs parsed = Blobs()
         cdef Document* document
         cdef BagWord word
-        cdef int32_t known
+        cdef int32_t known, unknown
         cdef bytes bag
         cdef const char* at
         cdef const char* end
         for bag, source in zip(bags, sources, strict=True):
-            document = start_document(parsed, parsed.size, count_tokens(bag), source)
+            totals.push(count_tokens(bag))
+            document = start_document(parsed, parsed.size, totals.data[totals.size - 1], source)
+            unknown = 0
             at = bag
             end = at + len(bag)
             while at < end:
@@ -136,6 +139,8 @@ cdef class Corpus:
                 known = self.words.lookup(word.text, word.length)
                 if known >= 0:
                     append(document, known, word.count)
+                unknown += known < 0
+            strangers.push(unknown)
         return parsed
 
     cdef Blobs without(self, int32_t slot, const char* dropped):
@@ -205,9 +210,6 @@ cdef class Corpus:
                             break
         slots = np.frombuffer(found.dump(), np.int64)
         return slots[np.argsort(np.frombuffer(self.sequences.dump(), np.int64)[slots])]
-
-    def live_slots(self):
-        return np.flatnonzero(np.frombuffer(self.sequences.dump(), np.int64))
 
     def digest(self):
         """A sum over the documents, so that their slots do not matter."""

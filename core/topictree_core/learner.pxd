@@ -21,11 +21,15 @@ cdef enum EventKind:  # As in results.py.
     RETIRED = 5
 
 
+cdef double thread_seconds() noexcept nogil
+
+
 cdef class Learner:
     cdef Corpus corpus
     cdef Random random
     cdef WordCounts counts  # Has a row for every word of the corpus; frequencies are yours to keep.
     cdef Blobs seats  # By slot: the subclass's assignments for each member.
+    cdef Blobs names  # By column of `counts`: what a person called it, in UTF-8.
     cdef Ints members  # The slots of the documents that have words, in a repeatable order.
     cdef Ints positions  # By slot: the index in `members`.
     cdef int32_t recent[RECENT]  # By sequence modulo RECENT: a member's slot, or -1.
@@ -50,6 +54,7 @@ cdef class Learner:
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil
     # After loading: checks every member's seat and rebuilds all counts from the seats.
     cdef int recount(self) except -1 nogil
+    cdef int column_of(self, int64_t id) except -1  # KeyError unless the id is live
 
     # What it can use.
     cdef int32_t pick_any(self) noexcept nogil
@@ -57,6 +62,8 @@ cdef class Learner:
     cdef int32_t pick_next(self) noexcept nogil  # Goes round all members, for refining.
     cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil
     cdef int answer(self, int64_t id, double value) except -1 nogil
+    cdef bint is_named(self, int column) noexcept nogil
+    cdef int copy_name(self, int source, int target) except -1 nogil
 
     cdef int prepare(self) except -1 nogil
     cdef int follow(self, Ints operations) except -1 nogil
@@ -68,3 +75,5 @@ cdef class Learner:
 cdef class Questions:
     """Documents of known words that are asked about and not learned."""
     cdef Blobs documents
+    cdef Ints totals  # For each: its tokens, known or not.
+    cdef Ints strangers  # For each: how many different words were not known.

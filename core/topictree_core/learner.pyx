@@ -1,9 +1,11 @@
 """The base of both models, and the runner that drives them through operations side by side."""
 
 import struct
+from concurrent.futures import ThreadPoolExecutor
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
 from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, blob_length, malformed
@@ -42,7 +44,7 @@ cdef class Learner:
     def __init__(self, Corpus corpus not None, uint64_t seed, uint64_t stream):
         self.corpus = corpus
         self.random.state = absorb(absorb(0, seed), stream)
-        self.counts, self.seats = WordCounts(), Blobs()
+        self.counts, self.seats, self.names = WordCounts(), Blobs(), Blobs()
         self.members, self.positions = Ints(), Ints()
         self.events, self.answer_ids = Longs(), Longs()
         self.answer_values, self.answer_ends = Doubles(), Ints()
@@ -64,6 +66,9 @@ cdef class Learner:
 
     cdef int recount(self) except -1 nogil:
         return 0
+
+    cdef int column_of(self, int64_t id) except -1:
+        raise KeyError(id)
 
     cdef int32_t pick_any(self) noexcept nogil:
         return self.members.data[below(&self.random, self.members.size)]
@@ -87,6 +92,34 @@ cdef class Learner:
     cdef int answer(self, int64_t id, double value) except -1 nogil:
         self.answer_ids.push(id)
         return self.answer_values.push(value)
+
+    cdef bint is_named(self, int column) noexcept nogil:
+        return column < self.names.size and self.names.data[column] != NULL
+
+    cdef int copy_name(self, int source, int target) except -1 nogil:
+        cdef int length
+        if self.is_named(source):
+            length = blob_length(self.names.data[source])
+            self.names.allocate(target, length)
+            memcpy(self.names.data[target], self.names.data[source], length)
+        return 0
+
+    def name(self, id):
+        cdef int column = self.column_of(id)
+        if not self.is_named(column):
+            return ""
+        cdef const char* text = self.names.data[column]
+        return text[:blob_length(text)].decode(errors="replace")
+
+    def set_name(self, id, str name not None):
+        cdef int column = self.column_of(id)
+        cdef bytes text = name.encode()
+        self.names.release(column)
+        if text:
+            memcpy(self.names.allocate(column, len(text)), <const char*>text, len(text))
+
+    def words(self, id, int count):
+        return self.counts.top_words(self.corpus, self.column_of(id), count, True)
 
     cdef int prepare(self) except -1 nogil:
         self.counts.reserve_words(self.corpus.uses.size)
@@ -178,12 +211,14 @@ cdef class Learner:
         yield HEADER.pack(self.random.state, self.now, self.cursor, self.next_id)
         yield self.members.dump()
         yield from self.seats.save()
+        yield from self.names.save()
 
     def load(self, blocks):
         """Reads what `save` wrote. The model is whole once `rebuild` has run."""
         self.random.state, self.now, self.cursor, self.next_id = HEADER.unpack(next(blocks))
         self.members.load(next(blocks))
         self.seats.load(blocks)
+        self.names.load(blocks)
         if not (self.now == self.corpus.arrivals and 0 <= self.cursor < 2**31):
             malformed("position in the stream")
         if not 0 < self.next_id < 2**62 or self.seats.size > self.corpus.documents.size:
@@ -220,10 +255,14 @@ cdef class Learner:
 
 cdef class Questions:
     def __init__(self, Corpus corpus not None, bags, sources):
-        self.documents = corpus.parse(bags, sources)
+        self.totals, self.strangers = Ints(), Ints()
+        self.documents = corpus.parse(bags, sources, self.totals, self.strangers)
 
-    def known_words(self):
-        return [(<Document*>self.documents.data[i]).length for i in range(self.documents.size)]
+    def word_counts(self):
+        return [
+            ((<Document*>self.documents.data[i]).length, self.totals.data[i])
+            for i in range(self.documents.size)
+        ]
 
 
 cdef struct Job:
@@ -296,6 +335,10 @@ cdef class Runner:
         if failed != NULL:
             raise MemoryError()
         return True
+
+    def rebuild(self):
+        with ThreadPoolExecutor(1 + self.parallel) as pool:
+            list(pool.map(Learner.rebuild, self.learners))
 
     def remove_words(self, words):
         cdef Learner learner

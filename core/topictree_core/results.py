@@ -11,6 +11,10 @@ class Step(NamedTuple):
     probability: float
 
 
+ROOT_ID = 1
+ROOT_PATH = [Step(ROOT_ID, 1.0)]
+
+
 class ThemeShare(NamedTuple):
     theme_id: int
     share: float

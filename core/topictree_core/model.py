@@ -1,0 +1,257 @@
+"""One collection's documents and both of its models, behind the interface that the engine uses."""
+
+import dataclasses
+import json
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree_core import labels
+from topictree_core.corpus import Corpus
+from topictree_core.learner import MAX_IDS_PER_OPERATION, Learner, Questions, Runner
+from topictree_core.results import (
+    ROOT_ID,
+    ROOT_PATH,
+    Arrival,
+    Classification,
+    Outcome,
+    Placement,
+    Step,
+    Theme,
+    ThemeShare,
+    Topic,
+    Word,
+)
+from topictree_core.settings import Settings
+from topictree_core.themes import Themes
+from topictree_core.tree import Tree
+
+SAMPLER_VERSION = 1
+"""Rises whenever the same operations would give another state."""
+MAX_SOURCES = 10_000
+"""Under `themes_by_source`, later sources are treated as no source."""
+_Kind = TypeVar("_Kind", bound=Learner)
+
+
+class Model:
+    """Changes are staged and then run. Between runs, any number of threads may ask at once.
+
+    A question about a free slot, a dead id or a model that is off raises KeyError.
+    """
+
+    def __init__(self, settings: Settings, threads: int = 2) -> None:
+        self.settings = settings
+        self._corpus = Corpus()
+        self._sources: dict[str, int] = {}
+        self._tree = Tree(self._corpus, settings) if settings.tree else None
+        self._themes = Themes(self._corpus, settings) if settings.themes else None
+        self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
+        self._runner = Runner(self._corpus, self._learners, threads)
+        self._staged_adds = 0
+
+    @property
+    def document_count(self) -> int:
+        return self._corpus.document_count
+
+    @property
+    def vocabulary_size(self) -> int:
+        return self._corpus.vocabulary_size
+
+    @property
+    def memory_bytes(self) -> int:
+        return self._corpus.memory_bytes + sum(it.memory_bytes for it in self._learners)
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """CPU time spent in learning, for benchmarks. The tree's includes its reshaping."""
+        return {
+            "tree": self._tree.seconds if self._tree else 0.0,
+            "reshaping": self._tree.reshaping_seconds if self._tree else 0.0,
+            "themes": self._themes.seconds if self._themes else 0.0,
+        }
+
+    # Changing
+
+    def stage_add(self, bag: bytes, source: str = "") -> int:
+        """Gives the document's slot."""
+        if source and self.settings.themes_by_source and len(self._sources) < MAX_SOURCES:
+            self._sources.setdefault(source, len(self._sources) + 1)
+        slot = self._runner.stage_add(bag, self._sources.get(source, 0))
+        self._staged_adds += 1
+        return slot
+
+    def stage_delete(self, slot: int) -> None:
+        self._runner.stage_delete(slot)
+
+    def stage_refine(self) -> None:
+        self._runner.stage_refine()
+
+    def run(self) -> Outcome:
+        self._runner.run()
+        nothing: list[list[tuple[int, float]]] = [[]] * self._staged_adds
+        self._staged_adds = 0
+        paths = self._tree.take_answers() if self._tree else nothing
+        shares = self._themes.take_answers() if self._themes else nothing
+        return self._outcome(list(map(self._arrival, paths, shares)))
+
+    def _arrival(self, path: list[tuple[int, float]], shares: list[tuple[int, float]]) -> Arrival:
+        themes = list(map(ThemeShare._make, shares))
+        if not path:
+            return Arrival(ROOT_PATH if self._tree else [], themes, 0.0)
+        _, novelty = path.pop()
+        return Arrival(list(map(Step._make, path)), themes, novelty)
+
+    def _outcome(self, arrivals: list[Arrival]) -> Outcome:
+        return Outcome(
+            arrivals,
+            self._tree.take_events() if self._tree else [],
+            self._themes.take_events() if self._themes else [],
+        )
+
+    def remove_words(self, words: Iterable[str]) -> Outcome:
+        """Takes the words out of every document and count, at once."""
+        self._runner.remove_words(words)
+        return self._outcome([])
+
+    def resize(self, granularity: float, max_leaves: int) -> None:
+        """The tree moves to its new size over the operations that follow."""
+        self.settings = dataclasses.replace(
+            self.settings, granularity=granularity, max_leaves=max_leaves
+        )
+        if self._tree:
+            self._tree.resize(granularity, max_leaves)
+
+    def name_topic(self, topic_id: int, name: str) -> None:
+        """An empty name brings the automatic label back."""
+        _on(self._tree).set_name(topic_id, name)
+
+    def name_theme(self, theme_id: int, name: str) -> None:
+        _on(self._themes).set_name(theme_id, name)
+
+    def id_ceiling(self, operations: int) -> int:
+        """No topic or theme will have a higher id after this many more operations."""
+        given = max((it.next_id for it in self._learners), default=1) - 1
+        return given + operations * MAX_IDS_PER_OPERATION
+
+    def skip_ids(self, ceiling: int) -> None:
+        for learner in self._learners:
+            learner.next_id = max(learner.next_id, ceiling + 1)
+
+    # Asking about documents
+
+    def new_words(self, bag: bytes) -> int:
+        return self._corpus.new_words(bag)
+
+    def word_count(self, slot: int) -> int:
+        return self._corpus.word_count(slot)
+
+    def slots_with_word(self, word: str) -> NDArray[np.int64]:
+        return self._corpus.slots_with(self._corpus.flag_words([word]))
+
+    def locate(self, slots: Sequence[int]) -> list[Placement]:
+        paths = self._tree.locate(slots) if self._tree else [[] for _ in slots]
+        shares = self._themes.locate(slots) if self._themes else [[] for _ in slots]
+        return list(map(Placement, paths, shares))
+
+    def classify(
+        self, bags: Sequence[bytes], path_count: int = 3, sources: Sequence[str] | None = None
+    ) -> list[Classification]:
+        numbers = [self._sources.get(source, 0) for source in sources or [""] * len(bags)]
+        questions = Questions(self._corpus, bags, numbers)
+        ranked = (
+            self._tree.classify(questions, path_count) if self._tree else [([], 0.0) for _ in bags]
+        )
+        shares = self._themes.classify(questions) if self._themes else [[] for _ in bags]
+        return [
+            Classification(paths, themes, novelty, known, total)
+            for (paths, novelty), themes, (known, total) in zip(
+                ranked, shares, questions.word_counts(), strict=True
+            )
+        ]
+
+    def leaf_ids(self) -> NDArray[np.int64]:
+        """By slot: the deepest topic of the document there, or 0 if the slot is free."""
+        return _on(self._tree).leaf_ids()
+
+    def theme_shares(
+        self, slots: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
+        """What `locate` gives, as three columns: position in `slots`, theme id and share."""
+        return _on(self._themes).shares(slots)
+
+    # Asking about topics and themes
+
+    def topics(self) -> list[Topic]:
+        """Parents come before their children."""
+        return self._tree.topics() if self._tree else []
+
+    def topic_words(self, topic_id: int, count: int) -> list[Word]:
+        return _on(self._tree).words(topic_id, count)
+
+    def typical_of_topic(self, topic_id: int, count: int) -> list[int]:
+        return _on(self._tree).typical(topic_id, count)
+
+    def topic_labels(self, topic_ids: Iterable[int]) -> dict[int, labels.Label]:
+        tree = _on(self._tree)
+        known = {ROOT_ID: (name, True) if (name := tree.name(ROOT_ID)) else labels.ROOT_LABEL}
+        wanted = list(topic_ids)
+        for topic_id in wanted:
+            if topic_id not in known:
+                known |= labels.label_apart(tree, tree.family(topic_id))
+        return {topic_id: known[topic_id] for topic_id in wanted}
+
+    def themes(self, source: str | None = None) -> list[Theme]:
+        """The themes that matter, largest first; in one source, if the model keeps them apart."""
+        return self._themes.themes(self._sources.get(source or "", 0)) if self._themes else []
+
+    def theme_words(self, theme_id: int, count: int) -> list[Word]:
+        return _on(self._themes).words(theme_id, count)
+
+    def typical_of_theme(self, theme_id: int, count: int) -> list[int]:
+        return _on(self._themes).typical(theme_id, count)
+
+    def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, labels.Label]:
+        themes = _on(self._themes)
+        known = labels.label_apart(themes, sorted(theme.theme_id for theme in self.themes()))
+        return {it: known.get(it) or labels.label_apart(themes, [it])[it] for it in theme_ids}
+
+    # The whole state
+
+    def digest(self) -> str:
+        parts = [self._corpus.digest(), *(learner.digest() for learner in self._learners)]
+        return blake2b(struct.pack(f"<{len(parts)}Q", *parts), digest_size=16).hexdigest()
+
+    def save(self) -> Iterator[bytes]:
+        """Blocks of about a megabyte. Counts are left out, since the assignments give them."""
+        header = {"settings": dataclasses.asdict(self.settings), "sources": list(self._sources)}
+        yield json.dumps(header).encode()
+        yield from self._corpus.save()
+        for learner in self._learners:
+            yield from learner.save()
+
+    @classmethod
+    def load(cls, blocks: Iterator[bytes], threads: int = 2) -> "Model":
+        """Reads as many blocks as `save` gave. Raises ValueError if they make no valid model."""
+        try:
+            header = json.loads(next(blocks))
+            model = cls(Settings(**header["settings"]), threads)
+            model._sources = {str(name): n for n, name in enumerate(header["sources"], 1)}
+            if len(header["sources"]) != min(len(model._sources), MAX_SOURCES):
+                raise ValueError("malformed model: bad list of sources")
+            model._corpus.load(blocks, len(model._sources))
+            for learner in model._learners:
+                learner.load(blocks)
+        except (StopIteration, KeyError, TypeError, OverflowError, struct.error) as error:
+            raise ValueError(f"malformed model: {error!r}") from error
+        model._runner.rebuild()
+        return model
+
+
+def _on(learner: _Kind | None) -> _Kind:
+    if learner is None:
+        raise KeyError("this model is switched off")
+    return learner
