@@ -1,0 +1,99 @@
+"""Checks and defaults for the fields that many requests share."""
+
+import re
+from collections.abc import Sized
+from typing import Protocol
+
+from google.protobuf.message import Message
+
+from topictree.engine.options import Limits
+from topictree.engine.outcomes import short_hash
+from topictree.errors import InvalidArgumentError
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+_MAX_LABEL_LENGTH = 200
+
+
+class Paged(Protocol):
+    page_size: int
+    page_token: str
+
+
+def is_name(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
+def name_of(kind: str, name: str) -> str:
+    if not is_name(name):
+        raise InvalidArgumentError(
+            "INVALID_NAME",
+            f"{name[:80]!r} cannot name a {kind}: use up to 64 letters, digits, dots, dashes"
+            " and underscores, starting with a letter or a digit",
+        )
+    return name
+
+
+def collection_name(name: str) -> str:
+    return name_of("collection", name or "default")
+
+
+def request_key(request_id: str, limits: Limits) -> bytes:
+    if len(encoded := request_id.encode()) > limits.id_bytes:
+        message = f"a request id can have at most {limits.id_bytes} bytes"
+        raise InvalidArgumentError("INVALID_REQUEST_ID", message)
+    return short_hash(encoded) if encoded else b""
+
+
+def fingerprint(request: Message) -> bytes:
+    return short_hash(
+        request.DESCRIPTOR.name.encode() + request.SerializeToString(deterministic=True)
+    )
+
+
+def batch(items: Sized, size_bytes: int, limits: Limits) -> None:
+    if len(items) > limits.batch_documents or size_bytes > limits.batch_bytes:
+        raise InvalidArgumentError(
+            "BATCH_TOO_LARGE",
+            f"a batch can have at most {limits.batch_documents} documents and {limits.batch_bytes}"
+            f" bytes, not {len(items)} and {size_bytes}",
+        )
+
+
+def probability(value: float) -> float:
+    if not 0 <= value <= 1:
+        message = f"min_probability must be from 0 to 1, not {value}"
+        raise InvalidArgumentError("INVALID_PROBABILITY", message)
+    return value
+
+
+def label(text: str) -> str:
+    text = " ".join(text.split())
+    if len(text) > _MAX_LABEL_LENGTH:
+        message = f"a label can have at most {_MAX_LABEL_LENGTH} characters"
+        raise InvalidArgumentError("INVALID_LABEL", message)
+    return text
+
+
+def amount(request: Message, field: str, default: int) -> int:
+    """An optional count of words or documents to show."""
+    return min(getattr(request, field), 100) if request.HasField(field) else default
+
+
+def page_size(request: Paged) -> int:
+    return min(request.page_size or 100, 1000)
+
+
+def page_number(request: Paged) -> int | None:
+    """The number in a page token; None for the first page."""
+    if not request.page_token:
+        return None
+    if not re.fullmatch(r"[0-9]{1,18}", request.page_token):
+        raise InvalidArgumentError("INVALID_PAGE_TOKEN", "this is no page token of this call")
+    return int(request.page_token)
+
+
+def page(request: Paged, total: int) -> tuple[slice, str]:
+    """The part of a short list that a request asks for, and the token of the next."""
+    start = page_number(request) or 0
+    stop = start + page_size(request)
+    return slice(start, stop), str(stop) if stop < total else ""

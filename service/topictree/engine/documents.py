@@ -1,0 +1,265 @@
+"""What the engine knows of each document, in arrays by the core's slots.
+
+A million documents leave no room for a Python object each.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree.engine import times
+from topictree.v1.stored_pb2 import DocumentDetails, SnapshotHeader
+from topictree_core import Strings
+
+Slots = NDArray[np.int64]
+_BLOCK_SLOTS = 2048
+_ROW = np.dtype(
+    [
+        ("serial", "<u8"),  # Counts arrivals from 1; 0 marks a free slot.
+        ("content_hash", "<u8"),
+        ("time", "<i8"),
+        ("arrival_time", "<i8"),
+        ("source", "<u4"),
+    ]
+)
+
+
+def arrival_type(depth: int) -> np.dtype[np.void]:
+    """Where a document was first put. A path that is short of the depth is padded with zeros."""
+    return np.dtype(
+        [
+            ("topic_ids", "<u4", (depth,)),
+            ("probabilities", "<f4", (depth,)),
+            ("novelty", "<f4"),
+            ("word_count", "<u4"),
+        ]
+    )
+
+
+def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    if size <= len(array):
+        return array
+    grown = np.zeros(max(size, 1024, len(array) * 3 // 2), array.dtype)
+    grown[: len(array)] = array
+    return grown
+
+
+def _block_ranges(slots: int) -> Iterator[tuple[int, int]]:
+    for start in range(0, slots, _BLOCK_SLOTS):
+        yield start, min(start + _BLOCK_SLOTS, slots)
+
+
+class Sources:
+    """Numbers the sources that documents have at present. The empty source is number 0."""
+
+    def __init__(self) -> None:
+        self.names = Strings()
+        self.counts = [0]
+        self._free: list[int] = []
+
+    def find(self, name: str) -> int:
+        """The source's number, or -1."""
+        return self.names.find(name.encode()) if name else 0
+
+    def name(self, number: int) -> str:
+        return self.names.get(number).decode(errors="replace") if number else ""
+
+    def hold(self, name: str) -> int:
+        number = self.find(name)
+        if number < 0:
+            if not self._free:
+                self._free.append(len(self.counts))
+                self.counts.append(0)
+            number = self._free.pop()
+            self.names.put(number, name.encode())
+        self.counts[number] += 1
+        return number
+
+    def let_go(self, number: int) -> None:
+        self.counts[number] -= 1
+        if number and not self.counts[number]:
+            self.names.remove(number)
+            self._free.append(number)
+
+    def recount(self, numbers: NDArray[np.uint32], size: int) -> None:
+        if not size or numbers.max(initial=0) >= size:
+            raise ValueError("a document has an unknown source")
+        self.counts = np.bincount(numbers, minlength=size).tolist()
+        self._free = [number for number in range(1, size) if not self.counts[number]]
+        if any(bool(self.counts[n]) != bool(self.names.get(n)) for n in range(1, size)):
+            raise ValueError("the sources do not match the documents")
+
+
+class _ArrivalOrder:
+    """Slots by arrival. An item is stale once its slot holds another serial number."""
+
+    def __init__(self, slots: Slots, serials: NDArray[np.uint64]) -> None:
+        self.slots = slots
+        self.serials = serials
+        self.start = 0
+        self.stop = len(slots)
+
+    def append(self, slot: int, serial: int, rows: NDArray[np.void]) -> None:
+        if self.stop == len(self.slots):
+            fresh = rows["serial"][self.slots] == self.serials
+            self.start, self.stop = 0, int(fresh.sum())
+            self.slots = _with_room(self.slots[fresh], self.stop + 1)
+            self.serials = _with_room(self.serials[fresh], self.stop + 1)
+        self.slots[self.stop] = slot
+        self.serials[self.stop] = serial
+        self.stop += 1
+
+
+class DocumentTable:
+    def __init__(self, depth: int) -> None:
+        self.rows = np.zeros(0, _ROW)
+        self.arrivals = np.zeros(0, arrival_type(depth))
+        self.sources = Sources()
+        self.slot_count = 0
+        self.last_serial = 0
+        self._ids = Strings()
+        self._details = Strings()  # Each starts with its slot, since a Strings holds no repeats.
+        self._order = _ArrivalOrder(np.zeros(0, np.int64), np.zeros(0, np.uint64))
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @property
+    def memory_bytes(self) -> int:
+        arrays = self.rows, self.arrivals, self._order.slots, self._order.serials
+        tables = self._ids, self._details, self.sources.names
+        return sum(array.nbytes for array in arrays) + sum(table.memory_bytes for table in tables)
+
+    def find(self, document_id: bytes) -> int:
+        """The document's slot, or -1."""
+        return self._ids.find(document_id) if document_id else -1
+
+    def id_of(self, slot: int) -> bytes:
+        return self._ids.get(slot)
+
+    def details(self, slot: int) -> DocumentDetails:
+        return DocumentDetails.FromString(self._details.get(slot)[4:])
+
+    def times(self, slots: Slots) -> NDArray[np.int64]:
+        own = self.rows["time"][slots]
+        return np.where(own == times.NO_TIME, self.rows["arrival_time"][slots], own)
+
+    def live_slots(self) -> Slots:
+        return np.flatnonzero(self.rows["serial"])
+
+    def oldest(self) -> int:
+        """The slot of the earliest arrival. The table must not be empty."""
+        order, serials = self._order, self.rows["serial"]
+        position = order.start
+        while serials[order.slots[position]] != order.serials[position]:
+            position += 1
+        order.start = position
+        return int(order.slots[position])
+
+    def scan(self, after: int | None, backwards: bool, step: int) -> Iterator[tuple[Slots, int]]:
+        """Runs of slots in order of arrival, each with the serial number that it got to."""
+        order = self._order
+        slots, serials = (array[order.start : order.stop] for array in (order.slots, order.serials))
+        if after is not None:
+            cut = serials.searchsorted(np.uint64(after), "left" if backwards else "right")
+            rest = slice(cut) if backwards else slice(cut, None)
+            slots, serials = slots[rest], serials[rest]
+        if backwards:
+            slots, serials = slots[::-1], serials[::-1]
+        for start in range(0, len(slots), step):
+            run, expected = slots[start : start + step], serials[start : start + step]
+            yield run[self.rows["serial"][run] == expected], int(expected[-1])
+
+    def add(
+        self,
+        slot: int,
+        document_id: bytes,
+        content_hash: int,
+        time: int,
+        arrival_time: int,
+        source: str,
+        details: bytes,
+    ) -> None:
+        if slot >= self.slot_count:
+            self._extend(slot + 1)
+        self.last_serial += 1
+        number = self.sources.hold(source)
+        self.rows[slot] = self.last_serial, content_hash, time, arrival_time, number
+        self._ids.put(slot, document_id)
+        self._put_details(slot, details)
+        self._order.append(slot, self.last_serial, self.rows)
+
+    def update(self, slot: int, time: int, source: str, details: bytes) -> bool:
+        """Change what does not reach the models, and say whether any of it differed."""
+        row = self.rows[slot]
+        if (
+            row["time"] == time
+            and row["source"] == self.sources.find(source)
+            and self.details(slot).metadata == DocumentDetails.FromString(details).metadata
+        ):
+            return False
+        self._drop_attributes(slot)
+        row["time"], row["source"] = time, self.sources.hold(source)
+        self._put_details(slot, details)
+        return True
+
+    def remove(self, slot: int) -> None:
+        self._drop_attributes(slot)
+        self._ids.remove(slot)
+        self.rows[slot] = 0, 0, 0, 0, 0
+
+    def _extend(self, slot_count: int) -> None:
+        self.slot_count = slot_count
+        if slot_count > len(self.rows):
+            self.rows = _with_room(self.rows, slot_count)
+            self.arrivals = _with_room(self.arrivals, slot_count)
+
+    def _put_details(self, slot: int, details: bytes) -> None:
+        if details:
+            self._details.put(slot, slot.to_bytes(4, "little") + details)
+
+    def _drop_attributes(self, slot: int) -> None:
+        self.sources.let_go(int(self.rows["source"][slot]))
+        if self._details.get(slot):
+            self._details.remove(slot)
+
+    def save(self) -> Iterator[bytes]:
+        for start, stop in _block_ranges(len(self.sources.counts)):
+            yield self.sources.names.dump(start, stop)
+        for start, stop in _block_ranges(self.slot_count):
+            rows, arrivals = self.rows[start:stop], self.arrivals[start:stop].copy()
+            arrivals[rows["serial"] == 0] = 0
+            yield rows.tobytes()
+            yield arrivals.tobytes()
+            yield self._ids.dump(start, stop)
+            yield self._details.dump(start, stop)
+
+    def load(self, header: SnapshotHeader, blocks: Iterator[bytes]) -> None:
+        """Fill an empty table, or raise ValueError."""
+        for start, _ in _block_ranges(header.source_slots):
+            self.sources.names.load(start, next(blocks))
+        for start, stop in _block_ranges(header.document_slots):
+            self._extend(stop)
+            self.rows[start:stop] = np.frombuffer(next(blocks), _ROW, stop - start)
+            self.arrivals[start:stop] = np.frombuffer(
+                next(blocks), self.arrivals.dtype, stop - start
+            )
+            self._ids.load(start, next(blocks))
+            self._details.load(start, next(blocks))
+        self.last_serial = header.arrivals
+        live = self.live_slots()
+        self._check(live)
+        self.sources.recount(self.rows["source"][live], header.source_slots)
+        slots = live[self.rows["serial"][live].argsort()]
+        self._order = _ArrivalOrder(slots, self.rows["serial"][slots])
+
+    def _check(self, live: Slots) -> None:
+        if len(live) != len(self) or not all(map(self._ids.get, live.tolist())):
+            raise ValueError("the ids do not match the documents")
+        if not self.rows["serial"].max(initial=0) <= self.last_serial < 2**62:
+            raise ValueError("the documents are numbered wrongly")
+        for moments in self.times(live), self.rows["arrival_time"]:
+            if moments.min(initial=0) < times.EARLIEST or moments.max(initial=0) > times.LATEST:
+                raise ValueError("a document's time is out of range")

@@ -1,0 +1,398 @@
+"""The API: one blocking, thread-safe method for each call of TopicTreeService."""
+
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
+from typing import IO, Protocol, Self
+
+from topictree import v1
+from topictree.engine import (
+    checks,
+    describing,
+    faults,
+    ingesting,
+    intake,
+    listing,
+    placing,
+    saving,
+    settings,
+    shapes,
+    snapshot_file,
+    streams,
+    times,
+    trends,
+)
+from topictree.engine.archive import capture
+from topictree.engine.options import Figures, Health, Options
+from topictree.engine.registry import Registry
+from topictree.engine.state import State
+from topictree.errors import (
+    DataLossError,
+    InvalidArgumentError,
+    NotFoundError,
+    ResourceExhaustedError,
+    TopicTreeError,
+)
+from topictree.store import Store
+from topictree.v1.stored_pb2 import LogEntry, LoggedLabel
+
+_HEARTBEAT_SECONDS = 0.9
+_WATCH_PAUSE_SECONDS = 0.05
+_DOCUMENTS_PER_REFINE_STEP = 16
+_Write = (
+    v1.DeleteDocumentsRequest
+    | v1.RefineRequest
+    | v1.SetLabelRequest
+    | v1.CreateCollectionRequest
+    | v1.UpdateCollectionRequest
+    | v1.RestoreSnapshotRequest
+)
+
+
+class _Read(Protocol):
+    collection: str
+    min_revision: int
+
+
+class Engine:
+    """Owns the store, and raises only the errors of topictree.errors."""
+
+    def __init__(self, store: Store, options: Options | None = None) -> None:
+        self._options = options or Options()
+        self._limits = self._options.limits
+        self._streams = threading.Semaphore(self._limits.open_streams)
+        self._answering = ThreadPoolExecutor(1, "topictree-answer")
+        self._closed = threading.Event()
+        self._registry = Registry(store, self._options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Finish the writes in hand, snapshot what has changed, and give up the leases."""
+        if not self._closed.is_set():
+            self._closed.set()
+            self._registry.close()
+            self._answering.shutdown()
+
+    def health(self) -> Health:
+        return self._registry.health()
+
+    def figures(self) -> list[Figures]:
+        return [collection.figures() for collection in self._registry.loaded()]
+
+    @contextmanager
+    def stream_slot(self) -> Iterator[None]:
+        """Counts a stream against the limit for as long as it is held."""
+        if not self._streams.acquire(blocking=False):
+            message = f"this server takes {self._limits.open_streams} streams at once"
+            raise ResourceExhaustedError("TOO_MANY_STREAMS", message)
+        try:
+            yield
+        finally:
+            self._streams.release()
+
+    def _reading(self, request: _Read) -> AbstractContextManager[State]:
+        return self._registry.find(request.collection).replica.reading(request.min_revision)
+
+    def _entry(self, request: _Write) -> LogEntry:
+        return LogEntry(
+            request_key=checks.request_key(request.request_id, self._limits),
+            request_fingerprint=checks.fingerprint(request),
+        )
+
+    # Learning
+
+    def _begin_ingest(
+        self, request: ingesting.Request, after: Future[v1.IngestResponse] | None
+    ) -> ingesting.Ingest:
+        ingest = ingesting.Ingest(request, self._limits)
+        try:
+            collection = self._registry.find(request.collection)
+        except NotFoundError:
+            first = LogEntry(create=settings.completed(v1.Settings(), self._limits))
+            collection = self._registry.create(request.collection, first, exist_ok=True)
+        ingest.submit(collection, after)
+        return ingest
+
+    def ingest(self, request: v1.IngestRequest) -> v1.IngestResponse:
+        return self._begin_ingest(request, None).response()
+
+    def submit_ingest(
+        self, request: ingesting.Request, after: Future[v1.IngestResponse] | None = None
+    ) -> Future[v1.IngestResponse]:
+        """Tokenise and queue a batch without waiting for it. It fails if `after` does."""
+        return self._begin_ingest(request, after).future(self._answering)
+
+    def stream_ingest(
+        self, requests: Iterable[v1.StreamIngestRequest]
+    ) -> Generator[v1.StreamIngestResponse, None, None]:
+        with self.stream_slot():
+            for response in streams.pipeline(requests, self.submit_ingest):
+                yield v1.StreamIngestResponse.FromString(response.SerializeToString())
+
+    def delete_documents(self, request: v1.DeleteDocumentsRequest) -> v1.DeleteDocumentsResponse:
+        checks.batch(request.ids, request.ByteSize(), self._limits)
+        entry = self._entry(request)
+        entry.delete.SetInParent()
+        entry.delete.ids.extend(document_id.encode() for document_id in request.ids)
+        outcome = self._registry.find(request.collection).writer().write(entry)
+        return v1.DeleteDocumentsResponse(
+            revision=outcome.revision, deleted=map(bool, outcome.statuses)
+        )
+
+    def refine(self, request: v1.RefineRequest) -> v1.RefineResponse:
+        limit = self._limits.refine_steps
+        if request.steps > limit:
+            message = f"one call can take at most {limit} steps: call it several times"
+            raise InvalidArgumentError("TOO_MANY_STEPS", message)
+        collection, entry = self._registry.find(request.collection), self._entry(request)
+        writer = collection.writer()
+        one_pass = -(-len(collection.replica.state.documents) // _DOCUMENTS_PER_REFINE_STEP)
+        entry.refine = request.steps or min(one_pass, limit)
+        outcome = writer.write(entry)
+        return v1.RefineResponse(revision=outcome.revision, steps=outcome.number)
+
+    # Asking
+
+    def get_documents(self, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:
+        checks.batch(request.ids, request.ByteSize(), self._limits)
+        with self._reading(request) as state:
+            return placing.get_documents(state, request)
+
+    def list_documents(self, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
+        with self._reading(request) as state:
+            return listing.list_documents(state, request)
+
+    def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
+        checks.batch(request.documents, request.ByteSize(), self._limits)
+        replica = self._registry.find(request.collection).replica
+        while True:
+            rules = replica.state.rules
+            batch = intake.read_questions(request.documents, rules, self._limits)
+            with replica.reading(request.min_revision) as state:
+                if state.rules is rules:
+                    classified = placing.Classified(state, request, batch)
+                    break
+        return classified.response()
+
+    # Topics and themes
+
+    def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
+        with self._reading(request) as state:
+            return shapes.get_tree(state, request)
+
+    def get_topic(self, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
+        with self._reading(request) as state:
+            return shapes.get_topic(state, request)
+
+    def list_themes(self, request: v1.ListThemesRequest) -> v1.ListThemesResponse:
+        with self._reading(request) as state:
+            return shapes.list_themes(state, request)
+
+    def get_theme(self, request: v1.GetThemeRequest) -> v1.GetThemeResponse:
+        with self._reading(request) as state:
+            return shapes.get_theme(state, request)
+
+    def list_sources(self, request: v1.ListSourcesRequest) -> v1.ListSourcesResponse:
+        with self._reading(request) as state:
+            return shapes.list_sources(state, request)
+
+    def search_word(self, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
+        with self._reading(request) as state:
+            return listing.search_word(state, request)
+
+    def get_trends(self, request: v1.GetTrendsRequest) -> v1.GetTrendsResponse:
+        with self._reading(request) as state:
+            return trends.get_trends(state, request, times.now())
+
+    def set_label(self, request: v1.SetLabelRequest) -> v1.SetLabelResponse:
+        if not request.HasField("subject"):
+            raise InvalidArgumentError("MISSING_SUBJECT", "say which topic or theme to name")
+        theme, subject_id = request.HasField("theme_id"), request.topic_id or request.theme_id
+        entry = self._entry(request)
+        entry.label.CopyFrom(
+            LoggedLabel(theme=theme, subject_id=subject_id, label=checks.label(request.label))
+        )
+        collection = self._registry.find(request.collection)
+        shapes.require(collection.replica.state, theme)
+        outcome = collection.writer().write(entry)
+        if not outcome.number:
+            raise shapes.not_found(theme, subject_id)
+        return v1.SetLabelResponse(
+            revision=outcome.revision,
+            topic_id=0 if theme else outcome.number,
+            theme_id=outcome.number if theme else 0,
+        )
+
+    def watch(self, request: v1.WatchRequest) -> Generator[v1.WatchResponse, None, None]:
+        """A watcher holds only a revision, so a slow one costs nothing."""
+        replica = self._registry.find(request.collection).replica
+        revision = request.after_revision if request.HasField("after_revision") else None
+        with self.stream_slot():
+            while True:
+                with replica.reading(revision or 0) as state:
+                    after = state.revision if revision is None else revision
+                    response = shapes.events_after(state, after, request.themes)
+                revision = response.revision
+                yield response
+                self._closed.wait(_WATCH_PAUSE_SECONDS)
+                replica.wait_for(revision + 1, _HEARTBEAT_SECONDS)
+
+    # Snapshots
+
+    def create_snapshot(self, request: v1.CreateSnapshotRequest) -> v1.CreateSnapshotResponse:
+        name = request.name and checks.name_of("snapshot", request.name)
+        key = checks.request_key(request.request_id, self._limits)
+        collection = self._registry.find(request.collection)
+        with collection.administering() as writer:
+            snapshot = saving.create(collection.replica, writer, name, key, self._limits)
+        return v1.CreateSnapshotResponse(revision=snapshot.revision, snapshot=snapshot)
+
+    def list_snapshots(self, request: v1.ListSnapshotsRequest) -> v1.ListSnapshotsResponse:
+        replica = self._registry.find(request.collection).replica
+        with faults.translated():
+            snapshots = [manifest.snapshot for manifest in replica.archive.listed()]
+        part, token = checks.page(request, len(snapshots))
+        return v1.ListSnapshotsResponse(
+            revision=replica.state.revision, snapshots=snapshots[part], next_page_token=token
+        )
+
+    def delete_snapshot(self, request: v1.DeleteSnapshotRequest) -> v1.DeleteSnapshotResponse:
+        collection = self._registry.find(request.collection)
+        replica = collection.replica
+        with collection.administering() as writer:
+            saving.unname(replica, writer, replica.archive.find(request.snapshot))
+            replica.archive.prune(writer.lease)
+        return v1.DeleteSnapshotResponse(revision=replica.state.revision)
+
+    def restore_snapshot(self, request: v1.RestoreSnapshotRequest) -> v1.RestoreSnapshotResponse:
+        collection, entry = self._registry.find(request.collection), self._entry(request)
+        replica = collection.replica
+        if request.new_collection:
+            checks.collection_name(request.new_collection)
+            file, _ = replica.archive.fetch(request.snapshot)
+            with file:
+                return self._restore_file(request.new_collection, entry, file, replace=False)
+        with collection.administering() as writer:
+            if earlier := saving.earlier_restore(replica, entry):
+                return earlier
+            source = replica.archive.find(request.snapshot)
+            return saving.restore(replica, writer, entry, replica.archive.load(source), source)
+
+    def download_snapshot(
+        self, request: v1.DownloadSnapshotRequest
+    ) -> Generator[v1.DownloadSnapshotResponse, None, None]:
+        collection = self._registry.find(request.collection)
+        with self.stream_slot():
+            if request.snapshot:
+                file, manifest = collection.replica.archive.fetch(request.snapshot)
+            else:
+                with collection.at_rest() as state:
+                    file, manifest = capture(state)
+            with file:
+                for data in snapshot_file.chunks(file):
+                    yield v1.DownloadSnapshotResponse(
+                        revision=manifest.snapshot.revision, data=data
+                    )
+
+    def upload_snapshot(
+        self, requests: Iterable[v1.UploadSnapshotRequest]
+    ) -> v1.UploadSnapshotResponse:
+        with self.stream_slot():
+            pieces = iter(requests)
+            first = next(pieces, v1.UploadSnapshotRequest())
+            name = checks.collection_name(first.collection)
+            entry = LogEntry(request_key=checks.request_key(first.request_id, self._limits))
+            data = (piece.data for piece in chain([first], pieces))
+            with snapshot_file.spool(data, self._limits.collection_memory_bytes) as file:
+                response = self._restore_file(name, entry, file, first.replace)
+        return v1.UploadSnapshotResponse.FromString(response.SerializeToString())
+
+    def _restore_file(
+        self, name: str, entry: LogEntry, file: IO[bytes], replace: bool
+    ) -> v1.RestoreSnapshotResponse:
+        try:
+            restored = snapshot_file.load(
+                snapshot_file.chunks(file), "the file", self._options.threads
+            )
+        except DataLossError as error:
+            raise InvalidArgumentError(error.reason, error.message) from error
+        # Under a key of its own, so that a retry knows the collection that it has half made.
+        first = LogEntry(create=restored.settings, request_key=entry.request_key[:-1])
+        collection = self._registry.create(name, first, exist_ok=replace)
+        with collection.administering() as writer:
+            earlier = saving.earlier_restore(collection.replica, entry)
+            return earlier or saving.restore(collection.replica, writer, entry, restored, file)
+
+    # Collections
+
+    def create_collection(self, request: v1.CreateCollectionRequest) -> v1.CreateCollectionResponse:
+        entry = self._entry(request)
+        entry.create.CopyFrom(settings.completed(request.settings, self._limits))
+        described = describing.describe(self._registry.create(request.collection, entry))
+        return v1.CreateCollectionResponse(
+            revision=described.statistics.revision, collection=described
+        )
+
+    def get_collection(self, request: v1.GetCollectionRequest) -> v1.GetCollectionResponse:
+        collection = self._registry.find(request.collection)
+        described = describing.describe(collection, request.digest, request.min_revision)
+        return v1.GetCollectionResponse(
+            revision=described.statistics.revision, collection=described
+        )
+
+    def update_collection(self, request: v1.UpdateCollectionRequest) -> v1.UpdateCollectionResponse:
+        collection, entry = self._registry.find(request.collection), self._entry(request)
+        writer = collection.writer()
+        with writer.paused() as state:
+            entry.update.settings.CopyFrom(settings.updated(state.settings, request, self._limits))
+            entry.update.removed_words.extend(
+                state.rules.tokenizer.stored_forms(request.add_stop_words)
+            )
+            writer.write(entry)
+            while collection.expire(writer):
+                pass
+            described = describing.describe(collection)
+        return v1.UpdateCollectionResponse(
+            revision=described.statistics.revision, collection=described
+        )
+
+    def list_collections(self, request: v1.ListCollectionsRequest) -> v1.ListCollectionsResponse:
+        """A page token is the last name of the page before."""
+        names = [name for name in self._registry.names() if name > request.page_token]
+        size = checks.page_size(request)
+        response = v1.ListCollectionsResponse(
+            next_page_token=names[size - 1] if len(names) > size else ""
+        )
+        for name in names[:size]:
+            try:
+                described = describing.describe(self._registry.find(name))
+                described.settings.ClearField("stop_words")
+                response.collections.append(described)
+            except NotFoundError:
+                continue
+            except TopicTreeError as error:
+                response.collections.add(name=name, statistics=v1.Statistics(problem=error.message))
+        return response
+
+    def delete_collection(self, request: v1.DeleteCollectionRequest) -> v1.DeleteCollectionResponse:
+        return v1.DeleteCollectionResponse(revision=self._registry.delete(request.collection))
+
+    def purge_collection(self, request: v1.PurgeCollectionRequest) -> v1.PurgeCollectionResponse:
+        collection = self._registry.find(request.collection)
+        with collection.administering() as writer:
+            return saving.purge(collection.replica, writer, request.force)
+
+    def accept_data_loss(self, request: v1.AcceptDataLossRequest) -> v1.AcceptDataLossResponse:
+        collection = self._registry.find(request.collection)
+        collection.accept_loss()
+        with collection.replica.reading() as state:
+            return v1.AcceptDataLossResponse(
+                revision=state.revision, document_count=len(state.documents)
+            )

@@ -1,0 +1,35 @@
+"""A model that only answers, loaded from a snapshot file with no server and no store."""
+
+import os
+from pathlib import Path
+
+from topictree import v1
+from topictree.engine import intake, placing, shapes, snapshot_file
+from topictree.engine.options import Limits
+
+
+class FrozenModel:
+    """Gives the answers that the collection gave at the snapshot's revision. Thread-safe.
+
+    It pickles as its snapshot, so a worker on another machine needs no file.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        with Path(path).open("rb") as file:
+            self._state = snapshot_file.load(snapshot_file.chunks(file), os.fspath(path), threads=1)
+
+    def __getstate__(self) -> list[bytes]:
+        return list(snapshot_file.frame(self._state.save()))
+
+    def __setstate__(self, pieces: list[bytes]) -> None:
+        self._state = snapshot_file.load(pieces, "the pickled model", threads=1)
+
+    def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
+        batch = intake.read_questions(request.documents, self._state.rules, Limits())
+        return placing.Classified(self._state, request, batch).response()
+
+    def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
+        return shapes.get_tree(self._state, request)
+
+    def list_themes(self, request: v1.ListThemesRequest) -> v1.ListThemesResponse:
+        return shapes.list_themes(self._state, request)

@@ -1,0 +1,81 @@
+"""How the tree, or the set of themes, came to its shape: recent events and lasting successors."""
+
+from collections import OrderedDict, deque
+from itertools import takewhile
+
+from topictree import v1
+from topictree.engine import times
+from topictree.v1.stored_pb2 import StoredHistory
+from topictree_core.results import Event, EventKind
+
+MAX_EVENTS = 10_000
+MAX_SUCCESSORS = 100_000
+_KINDS = {kind: v1.EventKind.Value(f"EVENT_KIND_{kind.name}") for kind in EventKind}
+_SHARED_KINDS = (v1.EVENT_KIND_SPLIT, v1.EVENT_KIND_MERGED)
+
+
+class History:
+    def __init__(self, of_themes: bool) -> None:
+        self.forgotten_revision = 0
+        self._of_themes = of_themes
+        self._events: deque[v1.Event] = deque()
+        self._successors: OrderedDict[int, int] = OrderedDict()
+
+    def record(self, event: Event, revision: int, time: int) -> None:
+        self._append(
+            v1.Event(
+                revision=revision,
+                kind=_KINDS[event.kind],
+                topic_id=0 if self._of_themes else event.subject_id,
+                theme_id=event.subject_id if self._of_themes else 0,
+                other_id=event.other_id,
+                time=times.to_timestamp(time),
+            )
+        )
+        if event.kind == EventKind.MERGED:
+            self._successors[event.subject_id] = event.other_id
+            if len(self._successors) > MAX_SUCCESSORS:
+                self._successors.popitem(last=False)
+
+    def record_reset(self, revision: int, time: int) -> None:
+        kind = v1.EVENT_KIND_RESET
+        self._append(v1.Event(revision=revision, kind=kind, time=times.to_timestamp(time)))
+
+    def _append(self, event: v1.Event) -> None:
+        self._events.append(event)
+        if len(self._events) > MAX_EVENTS:
+            self.forgotten_revision = self._events.popleft().revision
+
+    def resolve(self, subject_id: int) -> int:
+        """The id at the end of a chain of merges."""
+        for _ in range(len(self._successors)):  # Bounded, since an uploaded file may hold a cycle.
+            if subject_id not in self._successors:
+                break
+            subject_id = self._successors[subject_id]
+        return subject_id
+
+    def after(self, revision: int) -> list[v1.Event]:
+        """The later events, newest first."""
+        return list(takewhile(lambda event: event.revision > revision, reversed(self._events)))
+
+    def lineage(self, subject_id: int) -> list[v1.Event]:
+        return [
+            event
+            for event in self._events
+            if (event.topic_id or event.theme_id) == subject_id
+            or (event.other_id == subject_id and event.kind in _SHARED_KINDS)
+        ]
+
+    def save(self) -> bytes:
+        return StoredHistory(
+            events=self._events,
+            forgotten_revision=self.forgotten_revision,
+            merged_ids=self._successors.keys(),
+            successor_ids=self._successors.values(),
+        ).SerializeToString()
+
+    def load(self, block: bytes) -> None:
+        stored = StoredHistory.FromString(block)
+        self.forgotten_revision = stored.forgotten_revision
+        self._events = deque(stored.events)
+        self._successors = OrderedDict(zip(stored.merged_ids, stored.successor_ids, strict=True))

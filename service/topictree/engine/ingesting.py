@@ -1,0 +1,69 @@
+"""One batch on its way from a request, through the writer, to its answer."""
+
+from concurrent.futures import Executor, Future, wait
+
+from topictree import v1
+from topictree.engine import checks, intake, placing
+from topictree.engine.collection import Collection
+from topictree.engine.options import Limits
+from topictree.engine.writer import Applied, StaleRulesError
+from topictree.errors import ResourceExhaustedError
+
+Request = v1.IngestRequest | v1.StreamIngestRequest
+
+
+class Ingest:
+    _batch: intake.Batch
+    _applied: Future[Applied]
+
+    def __init__(self, request: Request, limits: Limits) -> None:
+        checks.batch(request.documents, request.ByteSize(), limits)
+        self._min_probability = checks.probability(request.min_probability)
+        self._key = checks.request_key(request.request_id, limits)
+        self._documents = request.documents[:]
+        self._limits = limits
+
+    def submit(self, collection: Collection, after: Future[v1.IngestResponse] | None) -> None:
+        replica, limits = collection.replica, self._limits
+        while True:
+            writer, rules = collection.writer(), replica.state.rules
+            entry, self._batch = intake.read_arrivals(self._documents, rules, limits)
+            entry.request_key = self._key
+            entry.ingest.memory_full = replica.sizes.memory_bytes >= limits.collection_memory_bytes
+            try:
+                self._applied = writer.submit(entry, rules=rules, after=after)
+                return
+            except StaleRulesError:
+                continue
+            except ResourceExhaustedError:
+                if after is None or after.done():
+                    raise
+                wait([after])  # A stream that fills the queue is slowed down, and not refused.
+
+    def response(self) -> v1.IngestResponse:
+        ids = [document.id for document in self._documents]
+        return placing.ingested(ids, self._batch, self._applied.result(), self._min_probability)
+
+    def future(self, executor: Executor) -> Future[v1.IngestResponse]:
+        """The answer is built on the executor, to leave the writer's thread to the models."""
+        answer: Future[v1.IngestResponse] = Future()
+        answer.set_running_or_notify_cancel()
+
+        def finish() -> None:
+            try:
+                answer.set_result(self.response())
+            except Exception as error:
+                answer.set_exception(error)
+
+        def hand_over(applied: Future[Applied]) -> None:
+            # A failure shows at once, before the writer can take the stream's next batch.
+            if error := applied.exception():
+                answer.set_exception(error)
+                return
+            try:
+                executor.submit(finish)
+            except RuntimeError:  # The engine has closed meanwhile.
+                finish()
+
+        self._applied.add_done_callback(hand_over)
+        return answer

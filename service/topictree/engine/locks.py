@@ -1,0 +1,54 @@
+"""The lock between the one thread that changes a state and the many that read it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class TurnLock:
+    """Readers and one writer take turns, so that neither can starve the other.
+
+    Readers that waited for a write all go before the next write. A waiting writer shuts out new
+    readers only once those that it found have left: until then it must wait anyway, and a slow
+    read should not hold up quick ones.
+    """
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition(threading.Lock())
+        self._readers: set[object] = set()
+        self._ahead_of_writer: set[object] = set()
+        self._waiting: set[object] = set()
+        self._writer_present = False
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        reader = object()
+        try:
+            with self._changed:
+                if self._writer_present and not self._ahead_of_writer:
+                    self._waiting.add(reader)
+                    self._changed.wait_for(lambda: reader in self._readers)
+                else:
+                    self._readers.add(reader)
+            yield
+        finally:
+            with self._changed:
+                for group in self._readers, self._ahead_of_writer, self._waiting:
+                    group.discard(reader)
+                if not self._readers:
+                    self._changed.notify_all()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            with self._changed:
+                self._writer_present = True
+                self._ahead_of_writer = set(self._readers)
+                self._changed.wait_for(lambda: not self._readers)
+            yield
+        finally:
+            with self._changed:
+                self._writer_present = False
+                self._readers |= self._waiting
+                self._waiting.clear()
+                self._changed.notify_all()

@@ -1,0 +1,236 @@
+"""This process's copy of a collection: read by many threads, and moved along the log by one."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from topictree.engine import changes, log
+from topictree.engine.archive import Archive
+from topictree.engine.locks import TurnLock
+from topictree.engine.log import Record
+from topictree.engine.state import State
+from topictree.errors import DataLossError, InternalError, TopicTreeError, UnavailableError
+from topictree.store import StoredCollection, TrimmedError
+from topictree.v1.stored_pb2 import StoredOutcome
+from topictree_core import SAMPLER_VERSION
+
+REVISION_WAIT_SECONDS = 5.0
+# Documents for each hold of the lock. Long slices keep both of the core's threads busy, and short
+# ones keep reads quick.
+_SLICE_ALONE = 128
+_SLICE_WITH_READERS = 16
+_READERS_LINGER_SECONDS = 2.0
+_logger = logging.getLogger("topictree.engine")
+
+
+class Sizes(NamedTuple):
+    """For those who cannot wait for the lock."""
+
+    topics: int
+    words: int
+    memory_bytes: int
+
+
+class Replica:
+    """Loads the newest sound snapshot, or else the log's first record."""
+
+    def __init__(self, stored: StoredCollection, threads: int) -> None:
+        self.stored = stored
+        self.archive = Archive(stored, threads)
+        self.lock = TurnLock()
+        self.failure: TopicTreeError | None = None
+        """Set for good once the state must not be used."""
+        self.loss: DataLossError | None = None
+        """Set while the store lacks entries that it once had."""
+        self.awaits_snapshot = False
+        """Whether the next entry is one that only a snapshot can take this replica past."""
+        self.unsaved_seconds = 0.0
+        """What it would cost to replay the changes since the last snapshot."""
+        self.warnings: deque[str] = deque(maxlen=20)
+        self._threads = threads
+        self._advanced = threading.Condition()
+        self._last_read = -_READERS_LINGER_SECONDS
+        self.state = self.archive.load_newest() or self._first_state()
+        self.sizes = self._measure()
+
+    def _measure(self) -> Sizes:
+        state = self.state
+        return Sizes(len(state.topics()), state.model.vocabulary_size, state.memory_bytes)
+
+    def _first_state(self) -> State:
+        try:
+            return changes.begin(next(log.read(self.stored, log.Position(), 1)), self._threads)
+        except TrimmedError as error:
+            damage = "; ".join(self.archive.damage.values()) or "its snapshots are gone"
+            raise DataLossError(
+                "SNAPSHOT_DAMAGED",
+                f"collection {self.stored.name!r} cannot be loaded: {damage}."
+                " Delete it and load a saved snapshot",
+            ) from error
+
+    def move_to(self, stored: StoredCollection) -> None:
+        self.stored = stored
+        self.archive = Archive(stored, self._threads)
+
+    @contextmanager
+    def reading(self, min_revision: int = 0) -> Iterator[State]:
+        self._last_read = time.monotonic()
+        if not self.wait_for(min_revision, REVISION_WAIT_SECONDS):
+            raise UnavailableError(
+                "REVISION_NOT_REACHED",
+                f"this server is at revision {self.state.revision}, short of {min_revision}",
+            )
+        with self.lock.reading():
+            self.raise_if_failed()
+            yield self.state
+
+    def raise_if_failed(self) -> None:
+        if self.failure:
+            raise self.failure.with_traceback(None)
+
+    def wait_for(self, revision: int, seconds: float) -> bool:
+        with self._advanced:
+            return self._advanced.wait_for(
+                lambda: self.state.revision >= revision or self.failure is not None, seconds
+            )
+
+    def fail(self, error: TopicTreeError) -> None:
+        self.failure = self.failure or error
+        self._announce()
+
+    def warn(self, message: str) -> None:
+        _logger.warning("collection %s: %s", self.stored.name, message)
+        self.warnings.append(message)
+
+    def note_loss(self, error: DataLossError) -> None:
+        if self.loss is None:
+            _logger.error("collection %s: %s", self.stored.name, error)
+            self.loss = error
+
+    def _announce(self) -> None:
+        with self._advanced:
+            self._advanced.notify_all()
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Hold the lock. A change that breaks off leaves a state that nobody may see."""
+        with self.lock.writing():
+            self.raise_if_failed()
+            try:
+                yield
+            except Exception as error:
+                _logger.exception("collection %s has stopped", self.stored.name)
+                message = f"collection {self.stored.name!r} has stopped on a fault: {error!r}"
+                self.fail(InternalError("COLLECTION_STOPPED", message))
+                self.raise_if_failed()
+        self._announce()
+
+    def apply(self, record: Record, restored: State | None = None) -> StoredOutcome:
+        """`restored` is the state of a restore's snapshot, if the caller has it at hand."""
+        started = time.monotonic()
+        if record.entry.HasField("restore"):
+            outcome = self._restore(record, restored)
+        else:
+            application = changes.Application(self.state, record)
+            unfinished = True
+            while unfinished:
+                read_lately = time.monotonic() - self._last_read < _READERS_LINGER_SECONDS
+                with self._changing():
+                    units = _SLICE_WITH_READERS if read_lately else _SLICE_ALONE
+                    unfinished = application.advance(units)
+            outcome = application.outcome
+        self.sizes = self._measure()
+        if not record.entry.HasField("checkpoint"):
+            self.unsaved_seconds += time.monotonic() - started
+        return outcome
+
+    def _restore(self, record: Record, restored: State | None) -> StoredOutcome:
+        try:
+            restored = restored or self.archive.load_by_id(record.entry.restore.snapshot_id)
+        except DataLossError as error:
+            raise log.lost(f"a restore cannot be replayed, since {error}") from error
+        with self._changing():
+            outcome = changes.restore(self.state, restored, record)
+            self.state = restored
+        return outcome
+
+    def catch_up(self, last: int, interrupted: Callable[[], bool] = bool) -> None:
+        """Replay the log up to `last`, or as far as this sampler gets the writer's own state."""
+        if last < self.state.position.sequence:
+            raise log.lost(
+                f"the store has gone back from entry {self.state.position.sequence} to {last}"
+            )
+        while self.state.position.sequence < last and not interrupted():
+            if self.awaits_snapshot and not self._jump():
+                return
+            try:
+                self._replay(last, interrupted)
+            except (TrimmedError, DataLossError) as error:
+                if self._jump():
+                    continue
+                if isinstance(error, TrimmedError):
+                    raise log.lost(f"no sound snapshot reaches entry {error.first}") from error
+                raise
+
+    def _replay(self, last: int, interrupted: Callable[[], bool]) -> None:
+        for record in log.read(self.stored, self.state.position, last):
+            if interrupted():
+                return
+            if log.is_foreign(record.entry):
+                self.awaits_snapshot = True
+                return
+            if self._differs(record):
+                self.warn(f"the digest differs from the writer's at revision {self.state.revision}")
+                self.awaits_snapshot = True
+                return
+            self.apply(record)
+            if record.entry.HasField("checkpoint"):
+                self.unsaved_seconds = 0.0
+                self.archive.manifests()  # Keeps the age of the newest snapshot up to date.
+
+    def _differs(self, record: Record) -> bool:
+        entry = record.entry
+        return (
+            entry.HasField("checkpoint")
+            and entry.sampler_version == SAMPLER_VERSION
+            and entry.checkpoint != self.state.model.digest()
+        )
+
+    def _jump(self) -> bool:
+        """Go to the newest snapshot, if there is one ahead."""
+        state = self.archive.load_newest(self.state.position.sequence)
+        if state is None:
+            return False
+        if state.revision < self.state.revision and state.loss_time <= self.state.loss_time:
+            raise log.lost(f"the store has gone back from revision {self.state.revision}")
+        with self._changing():
+            self.state = state
+        self.sizes = self._measure()
+        self.awaits_snapshot = False
+        self.unsaved_seconds = 0.0
+        return True
+
+    def replay_foreign(self, last: int) -> State:
+        """A valid state for the log up to `last`, whichever samplers wrote it.
+
+        It is not the state that they had, so it takes its new ids from above theirs. Nobody may
+        see it until it is in the log.
+        """
+        private = Replica(self.stored, self._threads)
+        private.catch_up(last)
+        position = private.state.position
+        ceiling = log.highest_ceiling(self.stored, position.sequence + 1, last)
+        for record in log.read(self.stored, position, last):
+            private.state.model.skip_ids(ceiling)
+            label = record.entry.label
+            if not private.apply(record).number and label.label:
+                kind = "theme" if label.theme else "topic"
+                self.warn(
+                    f"the name {label.label!r} of {kind} {label.subject_id} could not be placed"
+                    " after a change of sampler: set it again"
+                )
+        return private.state

@@ -1,0 +1,157 @@
+"""Everything that a collection is at one point of its log."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from topictree import v1
+from topictree.engine import times
+from topictree.engine.documents import DocumentTable
+from topictree.engine.history import History
+from topictree.engine.log import Position
+from topictree.engine.outcomes import Outcomes
+from topictree.engine.settings import core_settings, make_tokenizer
+from topictree.errors import FailedPreconditionError
+from topictree.text import Tokenizer
+from topictree.v1.stored_pb2 import SnapshotHeader
+from topictree_core import SAMPLER_VERSION, Model
+from topictree_core.results import Topic
+
+Label = tuple[str, bool]
+"""The text, and whether a person set it."""
+NO_LABEL: Label = "", False
+
+
+class Rules:
+    """A collection's settings. A change makes a new object, by which a stale batch is known."""
+
+    def __init__(self, settings: v1.Settings) -> None:
+        self.settings = v1.Settings()
+        self.settings.CopyFrom(settings)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        """Made only when text arrives, since replaying and most reads need none."""
+        try:
+            return make_tokenizer(self.settings)
+        except ValueError as error:
+            raise FailedPreconditionError("TOKENIZER_UNAVAILABLE", str(error)) from error
+
+
+class State:
+    def __init__(self, settings: v1.Settings, model: Model, documents: DocumentTable) -> None:
+        self.rules = Rules(settings)
+        self.model = model
+        self.documents = documents
+        self.topic_history = History(of_themes=False)
+        self.theme_history = History(of_themes=True)
+        self.outcomes = Outcomes()
+        self.position = Position()
+        self.revision = 0
+        self.create_time = 0
+        self.loss_time = 0
+        self._topics: dict[int, Topic] | None = None
+        self._topic_labels: dict[int, Label] = {}
+
+    @classmethod
+    def empty(cls, settings: v1.Settings, threads: int) -> "State":
+        core = core_settings(settings)
+        return cls(settings, Model(core, threads), DocumentTable(core.depth))
+
+    @property
+    def settings(self) -> v1.Settings:
+        return self.rules.settings
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.model.memory_bytes + self.documents.memory_bytes + self.outcomes.memory_bytes
+
+    def forget_answers(self) -> None:
+        """To be called whenever the model has changed."""
+        self._topics = None
+        self._topic_labels = {}
+
+    def topics(self) -> dict[int, Topic]:
+        """The live topics by id, parents first."""
+        if self._topics is None:
+            self._topics = {topic.topic_id: topic for topic in self.model.topics()}
+        return self._topics
+
+    def live_topic(self, topic_id: int) -> int:
+        """The topic or its successor; 0 if there is none."""
+        topic_id = self.topic_history.resolve(topic_id)
+        return topic_id if topic_id in self.topics() else 0
+
+    def live_theme(self, theme_id: int) -> int:
+        theme_id = self.theme_history.resolve(theme_id)
+        try:
+            self.model.theme_words(theme_id, 1)
+        except KeyError:
+            return 0
+        return theme_id
+
+    def topic_labels(self, topic_ids: Iterable[int]) -> dict[int, Label]:
+        """A topic that is gone has its successor's label, or none."""
+        live = {topic_id: self.live_topic(topic_id) for topic_id in set(topic_ids)}
+        known = self._topic_labels
+        if missing := set(live.values()) - known.keys() - {0}:
+            known.update(self.model.topic_labels(sorted(missing)))
+        return {topic_id: known.get(successor, NO_LABEL) for topic_id, successor in live.items()}
+
+    def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, Label]:
+        live = {theme_id: self.live_theme(theme_id) for theme_id in set(theme_ids)}
+        wanted = sorted(set(live.values()) - {0})
+        known = self.model.theme_labels(wanted) if wanted else {}
+        return {theme_id: known.get(successor, NO_LABEL) for theme_id, successor in live.items()}
+
+    def has_expired(self, now: int) -> bool:
+        """Whether the oldest document is past the collection's retention."""
+        documents, settings = self.documents, self.settings
+        if 0 < settings.retain_documents < len(documents):
+            return True
+        if not settings.retain_seconds or not len(documents):
+            return False
+        arrived = int(documents.rows["arrival_time"][documents.oldest()])
+        return arrived + settings.retain_seconds * times.SECOND <= now
+
+    def save(self) -> Iterator[bytes]:
+        yield SnapshotHeader(
+            sampler_version=SAMPLER_VERSION,
+            sequence=self.position.sequence,
+            entry_hash=self.position.entry_hash,
+            time=self.position.time,
+            revision=self.revision,
+            create_time=self.create_time,
+            loss_time=self.loss_time,
+            settings=self.settings,
+            document_slots=self.documents.slot_count,
+            source_slots=len(self.documents.sources.counts),
+            arrivals=self.documents.last_serial,
+        ).SerializeToString()
+        yield from self.documents.save()
+        yield from self.model.save()
+        yield self.topic_history.save()
+        yield self.theme_history.save()
+        yield self.outcomes.save()
+
+    @classmethod
+    def load(cls, blocks: Iterator[bytes], threads: int) -> "State":
+        header = SnapshotHeader.FromString(next(blocks))
+        core = core_settings(header.settings)
+        moments = header.time, header.create_time, header.loss_time
+        if header.revision >= 2**62 or not all(0 <= moment <= times.LATEST for moment in moments):
+            raise ValueError("its header is out of range")
+        documents = DocumentTable(core.depth)
+        documents.load(header, blocks)
+        model = Model.load(blocks, threads)
+        if model.settings != core or model.document_count != len(documents):
+            raise ValueError("the model does not match its documents and settings")
+        for slot in documents.live_slots().tolist():
+            model.word_count(slot)  # Raises if the model has no document there.
+        state = cls(header.settings, model, documents)
+        state.position = Position(header.sequence, header.entry_hash, header.time)
+        state.revision = header.revision
+        state.create_time, state.loss_time = header.create_time, header.loss_time
+        state.topic_history.load(next(blocks))
+        state.theme_history.load(next(blocks))
+        state.outcomes.load(next(blocks))
+        return state

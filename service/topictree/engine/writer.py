@@ -1,0 +1,269 @@
+"""The holder of a collection's lease: one thread logs entries, and another applies them.
+
+Entries that arrive while the store is busy are stored together in the next append, and a batch is
+logged while the one before it is still being learned.
+"""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+from topictree import store
+from topictree.engine import changes, faults, log, times
+from topictree.engine.outcomes import check_same_call
+from topictree.engine.replica import Replica
+from topictree.engine.state import Label, Rules, State
+from topictree.errors import InternalError, ResourceExhaustedError, TopicTreeError
+from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
+from topictree_core import SAMPLER_VERSION
+
+_RENEW_SECONDS = store.LEASE_SECONDS / 4
+_RETRY_SECONDS = 0.2
+_GROUP_BYTES = 4 << 20
+_BYTES_PER_OPERATION = 64  # So that entries which are small but slow fill the queue too.
+
+
+class StaleRulesError(Exception):
+    """The settings changed after a batch was tokenised."""
+
+
+class Applied(NamedTuple):
+    outcome: StoredOutcome
+    labels: dict[int, Label]
+    """Of the topics on an ingest's paths, as they were at its end."""
+
+
+@dataclass
+class _Job:
+    entry: LogEntry
+    body: bytes
+    operations: int
+    restored: State | None
+    future: Future[Applied] = field(default_factory=Future)
+    position: log.Position = field(default_factory=log.Position)
+
+    @property
+    def size(self) -> int:
+        return len(self.body) + _BYTES_PER_OPERATION * (self.operations + 1)
+
+
+class Writer:
+    """Renews the lease from the start, and takes entries once it is told where the log ends."""
+
+    def __init__(self, replica: Replica, lease: store.Lease, queue_limit: int) -> None:
+        self.lease = lease
+        self.queued_bytes = 0
+        self.problem: TopicTreeError | None = None
+        """Why the store last failed, until it works again."""
+        self.ended: TopicTreeError | None = None
+        """Why this writer takes no more entries."""
+        self._replica = replica
+        self._queue_limit = queue_limit
+        self._gate = threading.RLock()
+        self._changed = threading.Condition()
+        self.tail = log.Position()
+        self._clock = 0
+        self._queued_operations = 0
+        self._unlogged: list[_Job] = []
+        self._in_doubt: list[_Job] = []
+        self._doubt: TopicTreeError | None = None
+        self._logged: SimpleQueue[_Job | None] = SimpleQueue()
+        self._threads = [
+            threading.Thread(target=target, name=f"topictree-{name}", daemon=True)
+            for name, target in (("log", self._keep_logging), ("apply", self._keep_applying))
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def continue_from(self, tail: log.Position) -> None:
+        with self._changed:
+            self.tail, self._clock = tail, max(self._clock, tail.time)
+
+    def submit(
+        self,
+        entry: LogEntry,
+        *,
+        rules: Rules | None = None,
+        after: Future[Any] | None = None,
+        restored: State | None = None,
+    ) -> Future[Applied]:
+        """Queue an entry, unless `rules` are out of date or `after` has failed."""
+        with self._gate, self._replica.lock.reading(), self._changed:
+            state = self._replica.state
+            self._check_usable(entry, after)
+            if rules is not None and rules is not state.rules:
+                raise StaleRulesError
+            operations = changes.most_operations(entry)
+            self._clock = entry.time = max(self._clock, times.now())
+            entry.sampler_version = SAMPLER_VERSION
+            ceiling = state.model.id_ceiling(self._queued_operations + operations)
+            entry.id_ceiling = max(entry.id_ceiling, ceiling)
+            job = _Job(entry, entry.SerializeToString(), operations, restored)
+            if self.queued_bytes and self.queued_bytes + job.size > self._queue_limit:
+                raise ResourceExhaustedError(
+                    "QUEUE_FULL", "too many writes are waiting: try again shortly"
+                )
+            self.queued_bytes += job.size
+            self._queued_operations += operations
+            self._unlogged.append(job)
+            self._changed.notify_all()
+            return job.future
+
+    def write(self, entry: LogEntry, restored: State | None = None) -> StoredOutcome:
+        return self.submit(entry, restored=restored).result().outcome
+
+    def _check_usable(self, entry: LogEntry, after: Future[Any] | None) -> None:
+        self._replica.raise_if_failed()
+        loss = None if entry.restore.after_loss else self._replica.loss
+        earlier = after.exception() if after is not None and after.done() else None
+        if error := loss or self.ended or self._doubt or earlier:
+            raise error.with_traceback(None)
+
+    @contextmanager
+    def paused(self) -> Iterator[State]:
+        """Hold back other threads' entries, and wait until the queued ones have been applied."""
+        with self._gate:
+            with self._changed:
+                self._changed.wait_for(lambda: not self.queued_bytes or self._doubt)
+                if self._doubt:
+                    raise self._doubt.with_traceback(None)
+            self._replica.raise_if_failed()
+            yield self._replica.state
+
+    def stop(self, reason: TopicTreeError) -> None:
+        """Apply what is in the log, fail what is not, and give up the lease."""
+        with self._changed:
+            self.ended = self.ended or reason
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+        with suppress(store.StoreError):
+            self._replica.stored.release(self.lease)
+
+    def _keep_logging(self) -> None:
+        try:
+            while not self.ended:
+                self._log_once()
+        finally:
+            self.ended = self.ended or InternalError(
+                "COLLECTION_STOPPED", "the log's thread failed"
+            )
+            self._refuse(self._in_doubt, self.ended)
+            self._logged.put(None)
+
+    def _log_once(self) -> None:
+        repeating = bool(self._in_doubt)
+        jobs = self._in_doubt = self._next_group()
+        try:
+            if self.ended:
+                return
+            if jobs:
+                self._append(jobs)
+            else:
+                self._renew()
+            self.problem = None
+        except (store.FencedError, store.MissingError) as error:
+            self.ended = faults.translate(error)
+        except store.OutOfSequenceError as error:
+            loss = log.lost(
+                f"the store has gone back from entry {self.tail.sequence} to {error.last}"
+            )
+            self._replica.note_loss(loss)
+            self._refuse(jobs, loss)
+        except store.StoreError as error:
+            self.problem = faults.translate(error)
+            if isinstance(error, store.FullError) and (not repeating or self._none_landed()):
+                self._refuse(jobs, self.problem)
+            elif jobs:
+                self._hold_in_doubt(jobs, self.problem)
+
+    def _next_group(self) -> list[_Job]:
+        with self._changed:
+            if self._in_doubt:
+                self._changed.wait_for(lambda: self.ended, _RETRY_SECONDS)
+                return self._in_doubt
+            self._changed.wait_for(lambda: self._unlogged or self.ended, _RENEW_SECONDS)
+            size = count = 0
+            while count < len(self._unlogged) and size < _GROUP_BYTES:
+                size += len(self._unlogged[count].body)
+                count += 1
+            jobs, self._unlogged = self._unlogged[:count], self._unlogged[count:]
+            return jobs
+
+    def _append(self, jobs: list[_Job]) -> None:
+        tail, records = self.tail, []
+        for job in jobs:
+            record, tail = log.seal(job.body, job.entry.time, tail)
+            job.position = tail
+            records.append(record)
+        self._replica.stored.append(self.lease, self.tail.sequence + 1, records)
+        self.tail, self._in_doubt = tail, []
+        for job in jobs:
+            self._logged.put(job)
+
+    def _renew(self) -> None:
+        tail = self.tail
+        head = self._replica.stored.renew(self.lease)
+        if head.last < tail.sequence and tail is self.tail:
+            message = f"the store has gone back from entry {tail.sequence} to {head.last}"
+            self._replica.note_loss(log.lost(message))
+
+    def _none_landed(self) -> bool:
+        try:
+            return self._replica.stored.head().last <= self.tail.sequence
+        except store.StoreError:
+            return False
+
+    def _hold_in_doubt(self, jobs: list[_Job], error: TopicTreeError) -> None:
+        """The append may have landed, so nothing else can be logged until it is known to have."""
+        with self._changed:
+            self._refuse([], error)
+            self._doubt = error
+            self._in_doubt = jobs
+            for job in jobs:
+                if not job.future.done():
+                    job.future.set_exception(error)
+
+    def _refuse(self, jobs: list[_Job], error: TopicTreeError) -> None:
+        """Fail these jobs and all behind them, so that no batch of a stream overtakes another."""
+        with self._changed:
+            jobs, self._unlogged, self._in_doubt = jobs + self._unlogged, [], []
+            for job in jobs:
+                self._settle(job, error)
+            self._changed.notify_all()
+
+    def _settle(self, job: _Job, result: Applied | TopicTreeError) -> None:
+        with self._changed:
+            self.queued_bytes -= job.size
+            self._queued_operations -= job.operations
+            if not self.queued_bytes:
+                self._doubt = None
+                self._changed.notify_all()
+            if job.future.done():
+                return
+            if isinstance(result, Applied):
+                job.future.set_result(result)
+            else:
+                job.future.set_exception(result)
+
+    def _keep_applying(self) -> None:
+        while job := self._logged.get():
+            try:
+                self._settle(job, self._apply(job))
+            except TopicTreeError as error:
+                self._settle(job, error)
+            except Exception as error:
+                failure = InternalError("COLLECTION_STOPPED", f"the writer failed: {error!r}")
+                self._replica.fail(failure)
+                self._settle(job, failure)
+
+    def _apply(self, job: _Job) -> Applied:
+        outcome = self._replica.apply(log.Record(job.entry, job.position), job.restored)
+        check_same_call(job.entry, outcome)
+        state = self._replica.state
+        topic_ids = changes.arrivals_of(outcome)["topic_ids"]
+        return Applied(outcome, state.topic_labels(topic_ids.ravel().tolist()))
