@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.certificates import Certificates
 from tests.support.redis import RedisServer, replicated_redis
+from tests.support.relay import Relay
 from tests.support.waiting import eventually, free_port
 from topictree.store import FullError, UnavailableError, UnsuitableError, open_store
 
@@ -102,10 +103,12 @@ def test_the_log_stops_short_of_the_memory_that_a_snapshot_needs(redis):
         with pytest.raises(FullError):
             for sequence in range(2, 200):
                 log.append(lease, sequence, [bytes(100_000)])
+        with pytest.raises(FullError):
+            store.check()
         log.put_chunk(lease, "s", 0, bytes(1_000_000))
         redis.client.config_set("maxmemory", "8mb")
         with pytest.raises(FullError):
-            store.check()
+            log.put_chunk(lease, "s", 1, b"more")
         log.publish(lease, "s", b"manifest")
         log.trim(lease, log.renew(lease).last)
         log.append(lease, sequence, [bytes(100_000)])
@@ -127,6 +130,25 @@ def test_an_append_waits_for_its_replica(tmp_path):
         replica.kill()
         with pytest.raises(UnavailableError, match="fewer replicas"):
             eventually(store.check)
+
+
+def test_an_address_that_moves_to_a_new_primary_is_followed(tmp_path):
+    with (
+        replicated_redis(tmp_path) as (old, new),
+        Relay(old.port) as name,
+        closing(open_store(f"redis://127.0.0.1:{name.port}")) as store,
+    ):
+        log, lease = writable(store)
+        eventually(lambda: new.client.hget("topictree:{tickets}:state", "token"))
+        new.client.replicaof("NO", "ONE")
+        old.client.replicaof("127.0.0.1", new.port)
+        eventually(lambda: old.client.info()["master_link_status"] == "up")
+        for call in log.head, lambda: log.append(lease, 2, [b"two"]):
+            with pytest.raises(UnavailableError, match="is a replica"):
+                call()
+        name.target_port = new.port
+        log.append(lease, 2, [b"two"])
+        assert new.client.llen("topictree:{tickets}:log") == 2
 
 
 def test_waiting_for_fsync_works_where_redis_can_and_is_refused_elsewhere(redis):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from topictree.store import UnsuitableError, open_store
+from topictree.store import FencedError, FullError, UnavailableError, UnsuitableError, open_store
 
 
 def execute(path, statement):
@@ -46,6 +46,44 @@ def test_several_may_open_a_new_file_at_once(sqlite_url):
         list(pool.map(create, "abcdef"))
     with closing(open_store(sqlite_url)) as store:
         assert store.names() == list("abcdef")
+
+
+def test_a_file_that_can_take_no_more_pages_is_full_and_loses_nothing(sqlite_url):
+    with closing(open_store(sqlite_url)) as store:
+        log = store.create("tickets", b"one")
+        lease = log.acquire("")
+        with store.writing() as database:
+            database.execute("PRAGMA max_page_count = 50")
+        with pytest.raises(FullError):
+            log.append(lease, 2, [b"small", bytes(1_000_000)])
+        log.append(lease, 2, [b"two"])
+        assert log.read(1) == [b"one", b"two"]
+
+
+def test_the_log_stops_short_of_the_end_of_the_disk(sqlite_url, monkeypatch):
+    with closing(open_store(sqlite_url)) as store:
+        log = store.create("tickets", b"one")
+        lease = log.acquire("")
+        log.append(lease, 2, [b"two"])
+        monkeypatch.setattr("topictree.store.sqlite._SPARE_BYTES", 1 << 62)
+        for write in store.check, lambda: log.append(lease, 2, [b"two", b"three"]):
+            with pytest.raises(FullError):
+                write()
+        log.append(lease, 2, [b"two"])
+        assert log.renew(lease).last == 2
+
+
+def test_a_file_that_was_moved_away_is_not_written_until_it_is_back(tmp_path):
+    with closing(open_store(tmp_path / "store.db")) as store:
+        log = store.create("tickets", b"one")
+        lease = log.acquire("")
+        (tmp_path / "store.db").rename(tmp_path / "away.db")
+        with pytest.raises(FencedError):
+            log.append(lease, 2, [b"two"])
+        with pytest.raises(UnavailableError, match="deleted or replaced"):
+            store.check()
+        (tmp_path / "away.db").rename(tmp_path / "store.db")
+        log.append(lease, 2, [b"two"])
 
 
 def test_scrubbing_leaves_no_trace_in_the_files(tmp_path, sqlite_url):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 class Relay:
     def __init__(self, target_port):
-        self._target_port = target_port
+        self.target_port = target_port  # Of the connections to come.
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self._cut = False
@@ -32,7 +32,7 @@ class Relay:
         with suppress(OSError):
             while True:
                 near, _ = self._listener.accept()
-                far = socket.create_connection(("127.0.0.1", self._target_port))
+                far = socket.create_connection(("127.0.0.1", self.target_port))
                 for ends in (near, far), (far, near):
                     threading.Thread(target=self._carry, args=ends, daemon=True).start()
 

@@ -1,6 +1,7 @@
 """The gRPC port: every call of the API, health checking and reflection, behind the tokens."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -20,6 +21,8 @@ from topictree.server.peers import Caller
 from topictree.server.status import Context, abort
 from topictree.server.streams import Upload, send_stream
 
+logger = logging.getLogger("topictree.server")
+
 READS = "reads"  # The health of this "service" stays good while only writes fail.
 
 _HEALTH_SECONDS = 0.1
@@ -37,6 +40,7 @@ def _options(limits: Limits) -> list[tuple[str, int]]:
         # Free the streams of clients that have vanished, and let clients check on us in turn.
         ("grpc.keepalive_time_ms", 60_000),
         ("grpc.keepalive_permit_without_calls", 1),
+        ("grpc.http2.max_pings_without_data", 0),
         ("grpc.http2.min_ping_interval_without_data_ms", 1000),
     ]
 
@@ -115,8 +119,12 @@ class GrpcPort:
         statuses = health_pb2.HealthCheckResponse
         reported = None
         while True:
-            serving = self._gateway.engine.health().serving
-            if serving != reported:
+            found = self._gateway.engine.health()
+            if (serving := found.serving) != reported:
+                if not serving:
+                    logger.warning("writes are failing: %s", "; ".join(found.problems))
+                elif reported is not None:
+                    logger.info("writes work again")
                 reported = serving
                 for name in ("", v1.SERVICE.full_name):
                     await self._health.set(

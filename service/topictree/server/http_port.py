@@ -26,10 +26,13 @@ class HttpPort:
 
     def __init__(self, config: ServerConfig, place: Address) -> None:
         self._config = config
-        family = socket.AF_INET6 if ":" in place.host else socket.AF_INET
+        self._socket = socket.socket(socket.AF_INET6 if ":" in place.host else socket.AF_INET)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
-            self._socket = socket.create_server((place.host, place.port), family=family)
+            # It does not listen yet, or a probe that only connects would find a loading server up.
+            self._socket.bind((place.host, place.port))
         except OSError as error:
+            self._socket.close()
             raise errors.FailedPreconditionError(
                 "PORT_TAKEN", f"cannot listen on {place}: choose another --http, or --http off"
             ) from error

@@ -85,7 +85,7 @@ class Peers:
         if self._tls is None:
             return grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
         name = self._tls.peer_name
-        naming = [("grpc.ssl_target_name_override", name)] if name else []
+        naming = [("grpc.default_authority", name)] if name else []
         return grpc.aio.secure_channel(
             address, self._tls.peer_credentials(), [*_CHANNEL_OPTIONS, *naming]
         )

@@ -125,7 +125,10 @@ class Store(ABC):
 
     @abstractmethod
     def create(self, name: str, first_entry: bytes) -> StoredCollection:
-        """Make a collection together with entry 1 of its log, or raise ExistsError."""
+        """Make a collection together with entry 1 of its log, or raise ExistsError.
+
+        An empty entry is let into a full store, since marking a deletion is a way to make room.
+        """
 
     @abstractmethod
     def open(self, name: str) -> StoredCollection:

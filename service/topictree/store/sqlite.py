@@ -1,6 +1,8 @@
 """A store in one SQLite file, which the processes of one machine can share."""
 
+import os
 import secrets
+import shutil
 import sqlite3
 import threading
 import time
@@ -23,6 +25,9 @@ from topictree.store.base import (
 _APPLICATION_ID = int.from_bytes(b"TTre")
 _SCHEMA_VERSION = 1
 _BUSY_SECONDS = 5.0
+# The log leaves this much of the disk alone. Right at the brim, small writes would still fit, so
+# a check would pass while batches fail; and then leases could no longer be renewed.
+_SPARE_BYTES = 32 << 20
 _SCHEMA = (
     """CREATE TABLE collections (
         incarnation TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE,
@@ -82,6 +87,7 @@ class SqliteStore(Store):
         # An absolute path keeps SQLite from taking "" or ":memory:" for a database with no file.
         file = Path(path).expanduser().absolute()
         self.description = str(file)
+        self._file = file
         try:
             self._writer = _Connection(file)
             self._reader = _Connection(file)
@@ -89,6 +95,7 @@ class SqliteStore(Store):
             raise errors.UnsuitableError(
                 f"cannot open {file}: it must be a file in a folder that exists and can be written"
             ) from error
+        self._opened = file.stat()
         try:
             self._prepare()
         except errors.StoreError:
@@ -131,7 +138,23 @@ class SqliteStore(Store):
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         return self._reader.transaction("BEGIN")
 
+    def has_moved(self) -> bool:
+        """SQLite goes on writing to a file that has been deleted or replaced, and says nothing."""
+        try:
+            return not os.path.samestat(self._file.stat(), self._opened)
+        except OSError:
+            return True
+
+    def require_room(self) -> None:
+        if shutil.disk_usage(self._file.parent).free < _SPARE_BYTES:
+            raise errors.FullError(f"the disk that holds {self._file} is full")
+
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        if self.has_moved():
+            raise errors.UnavailableError(
+                f"{self._file} has been deleted or replaced: put it back, or save each"
+                " collection with `topictree snapshot save` before you restart"
+            )
         # A transaction that starts as a reader fails at once, without waiting, if it must upgrade.
         return self._writer.transaction("BEGIN IMMEDIATE")
 
@@ -144,6 +167,8 @@ class SqliteStore(Store):
     def create(self, name: str, first_entry: bytes) -> StoredCollection:
         incarnation = secrets.token_hex(16)
         with self.writing() as database:
+            if first_entry:
+                self.require_room()
             if not database.execute(
                 "INSERT OR IGNORE INTO collections (incarnation, name) VALUES (?, ?)",
                 (incarnation, name),
@@ -165,7 +190,8 @@ class SqliteStore(Store):
 
     def check(self) -> None:
         with self.writing() as database:
-            # Rewriting the header is a real write, which a full or read-only disk refuses.
+            self.require_room()
+            # Rewriting the header is a real write, which a quota or a read-only disk refuses.
             database.execute(f"PRAGMA user_version = {_SCHEMA_VERSION}")
 
     def close(self) -> None:
@@ -220,6 +246,8 @@ class _SqliteCollection(StoredCollection):
 
     @contextmanager
     def _fenced(self, lease: Lease) -> Iterator[tuple[sqlite3.Connection, Head]]:
+        if self._store.has_moved():
+            raise errors.FencedError
         with self._store.writing() as database:
             row = self._row(database)
             if row["token"] != lease.token:
@@ -262,6 +290,8 @@ class _SqliteCollection(StoredCollection):
         with self._fenced(lease) as (database, head):
             if not head.first <= sequence <= head.last + 1:
                 raise errors.OutOfSequenceError(head.last)
+            if sequence + len(entries) - 1 > head.last:
+                self._store.require_room()
             for number, entry in enumerate(entries, sequence):
                 row = (self.incarnation, number, entry)
                 if number > head.last:

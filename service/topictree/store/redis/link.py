@@ -52,6 +52,10 @@ class Link:
         try:
             yield
         except _FAILURES as error:
+            if isinstance(error, exceptions.ReadOnlyError) and isinstance(self._client, Redis):
+                # After a managed failover the same name leads to the new primary, but redis-py
+                # would keep its connections to the old one for ever.
+                self._client.connection_pool.disconnect(inuse_connections=False)
             # The cause is left out of tracebacks, since Redis may quote a command in its reply.
             raise self._explain(error) from None
 
@@ -59,6 +63,8 @@ class Link:
         where = self.url.description
         if isinstance(error, exceptions.OutOfMemoryError):
             return errors.FullError(f"the Redis at {where} is full")
+        if isinstance(error, exceptions.ReadOnlyError):
+            return errors.UnavailableError(f"the Redis at {where} is a replica, not the primary")
         if isinstance(error, exceptions.AuthenticationError):
             return errors.UnavailableError(f"the Redis at {where} wants another user or password")
         return errors.UnavailableError(

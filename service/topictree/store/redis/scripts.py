@@ -35,18 +35,29 @@ local function writer()
   return left > 0 and left <= {LEASE_SECONDS * 2000:.0f} and redis.call('HGET', state, 'address')
 end
 
+-- The memory in use counts this call's own bytes. They are taken off before the share is judged,
+-- so that a check, which brings none, says "full" just when an append would.
 local function refusal(share, bytes)
   local memory = redis.call('INFO', 'memory')
   if string.find(memory, 'maxmemory_policy:allkeys') then return {{'evicting'}} end
   local limit = tonumber(string.match(memory, '%smaxmemory:(%d+)') or 0)
   local used = tonumber(string.match(memory, 'used_memory:(%d+)'))
-  if limit > 0 and used + bytes > limit * share then return {{'full'}} end
+  if limit > 0 and (used - bytes > limit * share or used + bytes > limit) then
+    return {{'full'}}
+  end
 end
 
 local function drop_chunks(unwanted)
   for _, field in ipairs(redis.call('HKEYS', chunks)) do
     if unwanted(string.match(field, '^%d+:(.*)')) then redis.call('HDEL', chunks, field) end
   end
+end
+"""
+
+# Redis lets a replica run a script that only reads, and its lag would pass for lost entries.
+_ON_PRIMARY = """
+if not string.find(redis.call('INFO', 'replication'), 'role:master') then
+  return redis.error_reply('READONLY not a primary')
 end
 """
 
@@ -63,7 +74,7 @@ extend()
 
 
 def _reading(body: str) -> str:
-    return _READS + _HELPERS + _PRESENT + body
+    return _READS + _ON_PRIMARY + _HELPERS + _PRESENT + body
 
 
 def _writing(body: str) -> str:
@@ -80,7 +91,7 @@ CHECK = f"{_WRITES}{_HELPERS} return refusal({LOG_MEMORY_SHARE}, 0) or {{'ok'}}"
 
 CREATE = f"""{_WRITES}{_HELPERS}
 if redis.call('EXISTS', state) == 1 then return {{'exists'}} end
-local refused = refusal({LOG_MEMORY_SHARE}, #ARGV[2])
+local refused = #ARGV[2] > 0 and refusal({LOG_MEMORY_SHARE}, #ARGV[2])
 if refused then return refused end
 redis.call('UNLINK', log, manifests, chunks)
 redis.call('HSET', state, 'incarnation', ARGV[1], 'first', 1)

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
@@ -228,11 +229,17 @@ class _RedisCollection(StoredCollection):
 
     def scrub(self) -> None:
         self.head()
+        deadline = time.monotonic() + self._link.url.timeout
         with self._link.primaries(self._keys[0]) as (server,):
+            # A rewrite that is under way copies the older data, and Redis will not queue another.
+            while (files := server.info("persistence")).get("aof_rewrite_in_progress"):
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(0.05)
             try:
-                if server.info("persistence").get("aof_enabled"):
+                if files.get("aof_enabled"):
                     server.bgrewriteaof()
-            except ResponseError:  # Managed services forbid it, and one may be under way.
+            except ResponseError:  # It is still busy, or a managed service forbids the command.
                 logger.warning(
                     "the Redis at %s would not rewrite its append-only file, which keeps purged"
                     " words until its next rewrite",
