@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from aiohttp import web
 
-from topictree import server
+from topictree import explorer, server
 from topictree.engine import Limits, Options
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -106,7 +105,7 @@ def serve(
         threads=threads,
     )
     server.configure_logging(as_json=log_format == "json")
-    server.serve(config, options, lambda _: web.Application())
+    server.serve(config, options, explorer.create_app)
 
 
 def _http_address(choice: str | None, grpc: server.Address) -> server.Address | None:
