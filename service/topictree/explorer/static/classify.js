@@ -1,0 +1,53 @@
+// The box that shows where a text would belong.
+
+import { noveltyText, stepRow, themeSection } from "./documents.js";
+import { fill, h } from "./dom.js";
+import { counted, number } from "./format.js";
+import { bars, note, section } from "./parts.js";
+
+const [PATHS, TYPING_PAUSE_MS] = [5, 250];
+// Kept here, so that it is still there on coming back from a topic.
+let draft = "";
+
+export function classifyPage(refresh) {
+  const box = h("textarea", { rows: 6, "aria-label": "Text to classify", dir: "auto" }, draft);
+  const answer = h("div", { "aria-live": "polite" });
+  const advice = note("Paste a text to see where it would belong. Nothing is learned or kept.");
+  let timer;
+  box.addEventListener("input", () => {
+    draft = box.value;
+    clearTimeout(timer);
+    timer = setTimeout(refresh, TYPING_PAUSE_MS);
+  });
+
+  async function load(collection) {
+    const result = draft.trim() ? await classify(collection, draft) : null;
+    fill(answer, result && describe(collection, result));
+    const ends = result?.known_word_count ? result.paths.map(({ steps }) => steps.at(-1)) : [];
+    const marks = new Map(ends.map((end) => [end.topic_id, end.probability / ends[0].probability]));
+    return { kind: "topic", marks: marks.size ? marks : null };
+  }
+  return { element: h("div", {}, h("h2", {}, "Classify"), advice, box, answer), load };
+}
+
+async function classify(collection, text) {
+  try {
+    const request = { documents: [{ text: text.toWellFormed() }], path_count: PATHS };
+    return (await collection.ask("Classify", request)).results[0];
+  } catch (refusal) {
+    if (refusal.code !== "INVALID_ARGUMENT") throw refusal;
+    return { error: refusal };
+  }
+}
+
+function describe(collection, result) {
+  if (result.error) return h("p.problem", {}, result.error.message);
+  if (!result.known_word_count) return note("The collection knows none of these words.");
+  const rows = result.paths.map(({ steps }) => stepRow(collection, steps.at(-1)));
+  const known = `Knows ${number(result.known_word_count)} of its ${counted(result.word_count, "word")}`;
+  return [
+    note(known, rows.length > 0 && ` · ${noveltyText(result.novelty)}`),
+    rows.length > 0 && section("Most probable paths", bars(rows, 1)),
+    themeSection(collection, result.themes),
+  ];
+}

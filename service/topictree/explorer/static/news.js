@@ -1,0 +1,80 @@
+// The front page: what is rising, and what is new.
+
+import { askTrends, intervalChooser, periodName, shareColumns, unitOf } from "./chart.js";
+import { documentCards } from "./documents.js";
+import { fill, h } from "./dom.js";
+import { ago, counted, number } from "./format.js";
+import { nodeLink, note, section } from "./parts.js";
+
+const [RISING, NEWEST, UNUSUAL, RECENT] = [5, 4, 3, 100];
+// In standard deviations. With a hundred topics, some pass a lower mark by chance in every period.
+const LEAST_SCORE = 3;
+
+export function newsPage(refresh) {
+  const [rising, rest] = [h("div"), h("div")];
+  const heading = h("div.heading", {}, h("h2", {}, "Rising"), intervalChooser(refresh));
+
+  async function load(collection) {
+    const kind = collection.settings.tree ? "topic" : "theme";
+    const [trends, newest, recent] = await Promise.all([
+      askTrends(collection, { themes: kind === "theme" }),
+      Promise.all(
+        newestNodes(collection.treeOf(kind)).map((node) => newItem(collection, kind, node)),
+      ),
+      kind === "topic" ? collection.latest({}, RECENT) : [],
+    ]);
+    const unusual = recent.sort((a, b) => b.novelty - a.novelty).slice(0, UNUSUAL);
+    fill(rising, risingList(collection, kind, trends));
+    fill(
+      rest,
+      section(`Newest ${kind}s`, h("ul.news", {}, newest)),
+      unusual.length > 0 && section("Unusual recent arrivals", documentCards(collection, unusual)),
+    );
+    return { kind };
+  }
+  return { element: h("div", {}, heading, rising, rest), load };
+}
+
+function risingList(collection, kind, trends) {
+  const { periods } = trends;
+  if (periods.length < 2) {
+    return note(
+      `All documents so far fall in one ${unitOf(trends)}, so there is nothing to compare.`,
+    );
+  }
+  const item = (trend) => {
+    const node = collection.node(kind, trend[`${kind}_id`], trend.label);
+    const usual = trend.expected_count < 0.5 ? "none" : number(trend.expected_count);
+    const [plot] = shareColumns(periods, trend);
+    return newsItem(node, `${counted(trend.counts.at(-1), "document")}, usually ${usual}`, plot);
+  };
+  const risen = trends.trends.filter((trend) => trend.score >= LEAST_SCORE).slice(0, RISING);
+  const latest = periodName(periods.at(-1));
+  if (!risen.length) return note(`No ${kind} is clearly above its usual share in ${latest}.`);
+  return [
+    note(`${latest}, against the ${counted(periods.length - 1, unitOf(trends))} before`),
+    h("ul.news", {}, risen.map(item)),
+  ];
+}
+
+/** Ids are given out in order, so the highest are the newest. */
+const newestNodes = (tree) => tree.leaves.sort((a, b) => b.id - a.id).slice(0, NEWEST);
+
+async function newItem(collection, kind, node) {
+  const request = { [`${kind}_id`]: node.id, word_count: 0, typical_count: 0 };
+  try {
+    const { lineage } = await collection.ask(kind === "topic" ? "GetTopic" : "GetTheme", request);
+    const birth = lineage.find(
+      (event) => event[`${kind}_id`] === node.id && /BORN|SPLIT/.test(event.kind),
+    );
+    return newsItem(node, birth ? `${node.caption}, born ${ago(birth.time)}` : node.caption);
+  } catch (refusal) {
+    if (refusal.code === "NOT_FOUND") return null; // It has lost its last document since.
+    throw refusal;
+  }
+}
+
+function newsItem(node, detail, plot) {
+  const text = h("div", {}, nodeLink(node), h("small", {}, detail));
+  return h("li", { style: `--hue: ${node.hue ?? 255}` }, text, plot);
+}

@@ -1,0 +1,107 @@
+// The zoomable picture: two levels of the tree as nested tiles, with areas in proportion to size.
+
+import { byId, fill, h, setAttribute } from "./dom.js";
+import { crumbs } from "./parts.js";
+import { furtherWords } from "./tree.js";
+import { squarify } from "./treemap.js";
+
+// In pixels. tree.css has the same line height and padding.
+const [LINE, PADDING, HEADING, BRANCH_GAP, LEAF_GAP] = [15, 5, 24, 5, 2];
+
+export class Picture {
+  #element = byId("picture");
+  #tiles = new Map();
+  #zoomId;
+  #view;
+
+  constructor() {
+    new ResizeObserver(() => this.#view && this.show(...this.#view)).observe(this.#element);
+    addEventListener("keydown", (event) => {
+      const outer = this.#view?.[0].nodes.get(this.#zoomId)?.parent;
+      if (event.key === "Escape" && outer && !event.target.matches("input, textarea, select")) {
+        location.hash = outer.href;
+      }
+    });
+  }
+
+  /** `marks`, if given, holds a strength from 0 to 1 for each leaf that should stand out. */
+  show(tree, selected, marks) {
+    this.#view = [tree, selected, marks];
+    const zoom = this.#zoomFor(tree, selected);
+    this.#zoomId = zoom.id;
+    fill(byId("zoom"), crumbs(zoom.path));
+    const { clientWidth: width, clientHeight: height } = this.#element;
+    const old = this.#tiles;
+    this.#tiles = new Map();
+    for (const place of layOut(zoom, { x: 0, y: 0, width, height })) {
+      const { node } = place;
+      const tile = old.get(node.href) ?? this.#element.appendChild(h("a", { tabindex: -1 }));
+      old.delete(node.href);
+      this.#tiles.set(node.href, tile);
+      draw(tile, place, marks ? markOf(node, marks) : null);
+      setAttribute(tile, "aria-current", node === selected);
+    }
+    for (const tile of old.values()) tile.remove();
+  }
+
+  /** A branch is zoomed into. A leaf moves the picture only if it is not in it already. */
+  #zoomFor(tree, selected) {
+    if (!selected) return tree.root;
+    if (selected.children.length || !selected.parent) return selected;
+    const present = selected.path.slice(-3, -1).find((node) => node.id === this.#zoomId);
+    return present ?? selected.path.at(-3) ?? selected.parent;
+  }
+}
+
+function* layOut(zoom, box) {
+  for (const [node, outer] of divide(zoom, box, BRANCH_GAP)) {
+    const nested = node.children.length > 0 && outer.width > 56 && outer.height > 2 * HEADING;
+    yield { node, box: outer, role: nested ? "branch" : "leaf" };
+    if (!nested) continue;
+    const inside = {
+      x: outer.x + LEAF_GAP,
+      y: outer.y + HEADING,
+      width: outer.width - 2 * LEAF_GAP,
+      height: outer.height - HEADING - LEAF_GAP,
+    };
+    for (const [child, inner] of divide(node, inside, LEAF_GAP)) {
+      yield { node: child, box: inner, role: "leaf" };
+    }
+  }
+}
+
+function divide(parent, box, gap) {
+  const children = parent.children.filter((child) => child.size > 0);
+  const grown = { ...box, width: box.width + gap, height: box.height + gap };
+  return squarify(
+    children.map((child) => child.size),
+    grown,
+  ).map((tile, index) => [
+    children[index],
+    { ...tile, width: Math.max(tile.width - gap, 1), height: Math.max(tile.height - gap, 1) },
+  ]);
+}
+
+const markOf = (node, marks) =>
+  Math.max(marks.get(node.id) ?? 0, ...node.children.map((child) => markOf(child, marks)));
+
+function draw(tile, { node, box, role }, mark) {
+  const lines = box.width < 44 ? 0 : Math.floor((box.height - PADDING) / LINE);
+  const roomy = box.width > 170 && box.height > 110;
+  tile.className = `tile ${role}${roomy ? " roomy" : ""}${node.named ? " named" : ""}`;
+  tile.href = node.href;
+  tile.title = `${node.label}\n${node.caption}\n${furtherWords(node).join(", ")}`;
+  tile.style.cssText = `
+    left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
+    --hue: ${node.hue}; --mark: ${mark ?? 1}; --lines: ${lines}`;
+  const figure = h("span.figure", {}, node.figure);
+  if (role === "branch") {
+    fill(tile, h("b", { dir: "auto" }, node.label), box.width > 150 && figure);
+    return;
+  }
+  const words = box.width > 90 && lines > 4 && h("span.more", {}, furtherWords(node).join(" "));
+  fill(
+    tile,
+    lines > 0 && h("span.text", { dir: "auto" }, h("b", {}, node.label), " ", figure, words),
+  );
+}

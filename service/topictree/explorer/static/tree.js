@@ -1,0 +1,81 @@
+// The topics, or the themes under a root of their own, in the one shape that all views draw.
+
+import { counted, number, percent } from "./format.js";
+import { link } from "./route.js";
+
+const HUES = [255, 160, 55, 320, 205, 20, 120, 290, 88, 350, 182, 230];
+const huesById = new Map();
+
+export class Tree {
+  /** `nodes` come parents first, each with an id, a parentId, a label, words and a size. */
+  constructor(kind, nodes) {
+    this.kind = kind;
+    this.root = nodes[0];
+    this.nodes = new Map(nodes.map((node) => [node.id, node]));
+    for (const node of nodes) {
+      const parent = this.nodes.get(node.parentId);
+      Object.assign(node, { parent, children: [], path: [...(parent?.path ?? []), node] });
+      parent?.children.push(node);
+    }
+    this.#colour();
+  }
+
+  get leaves() {
+    return [...this.nodes.values()].filter((node) => node.parent && !node.children.length);
+  }
+
+  /** A branch keeps its hue for as long as it lives, and a new one gets the least used. */
+  #colour() {
+    const old = huesById.get(this.kind) ?? new Map();
+    const ids = this.root.children.map((branch) => branch.id).sort((a, b) => a - b);
+    const hues = new Map(ids.filter((id) => old.has(id)).map((id) => [id, old.get(id)]));
+    const uses = (hue) => [...hues.values()].filter((other) => other === hue).length;
+    for (const id of ids.filter((id) => !old.has(id))) {
+      hues.set(
+        id,
+        HUES.reduce((best, hue) => (uses(hue) < uses(best) ? hue : best)),
+      );
+    }
+    huesById.set(this.kind, hues);
+    for (const node of this.nodes.values()) node.hue = hues.get(node.path[1]?.id) ?? HUES[0];
+  }
+}
+
+const NO_TOPICS = [{ topic_id: 1, parent_id: 0, document_count: 0, words: [] }];
+
+export function topicTree(topics) {
+  const nodes = (topics.length ? topics : NO_TOPICS).map((topic) => ({
+    id: topic.topic_id,
+    parentId: topic.parent_id,
+    href: link("topic", topic.topic_id),
+    label: topic.parent_id || topic.named ? topic.label : "All topics",
+    named: topic.named,
+    words: topic.words,
+    size: topic.document_count,
+    figure: number(topic.document_count),
+    caption: counted(topic.document_count, "document"),
+  }));
+  return new Tree("topic", nodes);
+}
+
+export function themeTree(themes) {
+  const root = { id: 0, href: "#themes", label: "All themes", words: [], size: 1, figure: "" };
+  const nodes = themes.map((theme) => ({
+    id: theme.theme_id,
+    parentId: root.id,
+    href: link("theme", theme.theme_id),
+    label: theme.label,
+    named: theme.named,
+    words: theme.words,
+    size: theme.share,
+    figure: percent(theme.share),
+    caption: `${percent(theme.share)} of all words`,
+  }));
+  return new Tree("theme", [root, ...nodes]);
+}
+
+/** The words of a node that its label does not already show. */
+export function furtherWords(node) {
+  const shown = node.label.split(" ");
+  return node.words.map(({ word }) => word).filter((word) => !shown.includes(word));
+}
