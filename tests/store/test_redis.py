@@ -44,6 +44,33 @@ def test_a_unix_socket_with_a_password_and_a_database(tmp_path_factory):
         assert "guess" not in message
 
 
+def test_the_documented_permissions_are_enough(redis):
+    rules = "~topictree:* +@read +@write +eval +info +time +select +wait +bgrewriteaof"
+    redis.client.execute_command("ACL", "SETUSER", "trees", "on", ">sesame", *rules.split())
+    with closing(open_store(f"redis://trees:sesame@127.0.0.1:{redis.port}/2")) as store:
+        store.check()
+        log, lease = writable(store)
+        log.append(lease, 2, log.read(1))
+        log.put_chunk(lease, "s", 0, b"chunk")
+        log.publish(lease, "s", b"manifest")
+        log.trim(lease, 1)
+        log.scrub()
+        log.delete()
+        assert store.names() == []
+    assert redis.client.acl_log() == []
+
+
+def test_sentinels_have_a_password_of_their_own(redis, tmp_path):
+    lines = [f"sentinel monitor trees 127.0.0.1 {redis.port} 1"]
+    with RedisServer(tmp_path / "s", sentinel_lines=lines, requirepass="sesame") as sentinel:
+        url = f"redis+sentinel://127.0.0.1:{sentinel.port}/trees?sentinel_password="
+        round_trip(f"{url}sesame")
+        assert "sentinel_password" in (message := told(f"{url}guess", UnavailableError))
+        assert "guess" not in message
+        plain = f"redis://:sesame@127.0.0.1:{sentinel.port}"
+        assert "use redis+sentinel://" in told(plain, UnsuitableError)
+
+
 def test_tls_checks_the_server_and_shows_a_certificate(tmp_path):
     pem, port = Certificates(tmp_path), free_port()
     settings = {"tls_cert_file": pem.cert, "tls_key_file": pem.key, "tls_ca_cert_file": pem.ca}

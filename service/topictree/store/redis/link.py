@@ -8,6 +8,7 @@ from redis import Redis, Sentinel, exceptions
 from redis.backoff import NoBackoff
 from redis.cluster import ClusterNode, RedisCluster
 from redis.retry import Retry
+from redis.sentinel import MasterNotFoundError
 
 from topictree.store import errors
 from topictree.store.redis.url import RedisUrl
@@ -63,6 +64,11 @@ class Link:
         where = self.url.description
         if isinstance(error, exceptions.OutOfMemoryError):
             return errors.FullError(f"the Redis at {where} is full")
+        if isinstance(error, MasterNotFoundError):
+            return errors.UnavailableError(
+                f"no Sentinel of {where} names a working primary: unless one is being elected,"
+                " check their addresses, the name and sentinel_password"
+            )
         if isinstance(error, exceptions.ReadOnlyError):
             return errors.UnavailableError(f"the Redis at {where} is a replica, not the primary")
         if isinstance(error, exceptions.AuthenticationError):
