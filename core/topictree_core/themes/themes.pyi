@@ -1,0 +1,19 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree_core.corpus import Corpus
+from topictree_core.learner import Learner, Questions
+from topictree_core.results import Theme, ThemeShare
+from topictree_core.settings import Settings
+
+class Themes(Learner):
+    def __init__(self, corpus: Corpus, settings: Settings) -> None: ...
+    def locate(self, slots: Sequence[int]) -> list[list[ThemeShare]]: ...
+    def shares(
+        self, slots: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]: ...
+    def classify(self, questions: Questions) -> list[list[ThemeShare]]: ...
+    def themes(self, source: int = 0) -> list[Theme]: ...
+    def typical(self, theme_id: int, count: int) -> list[int]: ...
