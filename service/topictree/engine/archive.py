@@ -2,11 +2,10 @@
 
 import logging
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO
-
-from google.protobuf.message import DecodeError
 
 from topictree import v1
 from topictree.engine import faults, snapshot_file, times
@@ -38,6 +37,10 @@ def describe(state: State, file: IO[bytes]) -> Manifest:
     return Manifest(snapshot=snapshot, loss_time=state.loss_time)
 
 
+def _with_checksum(data: bytes) -> bytes:
+    return data + zlib.crc32(data).to_bytes(4, "little")
+
+
 class Archive:
     def __init__(self, stored: StoredCollection, threads: int) -> None:
         self.damage: dict[str, str] = {}
@@ -52,12 +55,10 @@ class Archive:
         """Newest first."""
         manifests = []
         for snapshot_id, data in self._stored.manifests().items():
-            with suppress(DecodeError):
-                manifest = Manifest.FromString(data)
-                if manifest.snapshot.snapshot_id == snapshot_id:
-                    manifests.append(manifest)
-                    continue
-            self._note_damage(snapshot_id, f"the manifest of snapshot {snapshot_id} is damaged")
+            if data == _with_checksum(data[:-4]) and data[:-4]:
+                manifests.append(Manifest.FromString(data[:-4]))
+            else:
+                self._note_damage(snapshot_id, f"the manifest of snapshot {snapshot_id} is damaged")
         manifests.sort(
             key=lambda it: (it.loss_time, it.sequence, it.snapshot.create_time.ToMicroseconds()),
             reverse=True,
@@ -97,7 +98,7 @@ class Archive:
         snapshot_id = manifest.snapshot.snapshot_id
         try:
             state = snapshot_file.load(
-                self.chunks(manifest), f"snapshot {snapshot_id}", self._threads
+                self.chunks(manifest), f"snapshot {snapshot_id}", self._threads, trusted=True
             )
         except DataLossError as error:
             if snapshot_id in self._stored.manifests():  # Else it was pruned while we read it.
@@ -140,7 +141,8 @@ class Archive:
             raise
 
     def publish(self, lease: Lease, manifest: Manifest) -> None:
-        self._stored.publish(lease, manifest.snapshot.snapshot_id, manifest.SerializeToString())
+        data = _with_checksum(manifest.SerializeToString())
+        self._stored.publish(lease, manifest.snapshot.snapshot_id, data)
 
     def prune(self, lease: Lease) -> int:
         """Trim the log to the older of two sound snapshots, and count the others that then go."""
@@ -151,15 +153,15 @@ class Archive:
             return 0
         self._stored.trim(lease, older.sequence)
         backups = [it for it in manifests if it.backup and it.snapshot.name]
-        unwanted = [
-            it
+        wanted = {
+            it.snapshot.snapshot_id
             for it in manifests
-            if (not it.snapshot.name or it in backups[KEPT_BACKUPS:])
-            and it not in (newest, older)
-            and it.needed_until <= older.sequence
-        ]
-        for manifest in unwanted:
-            snapshot_id = manifest.snapshot.snapshot_id
+            if (it.snapshot.name and it not in backups[KEPT_BACKUPS:])
+            or it in (newest, older)
+            or it.needed_until > older.sequence
+        }
+        unwanted = self._stored.manifests().keys() - wanted
+        for snapshot_id in unwanted:
             self._stored.delete_snapshot(lease, snapshot_id)
             self._verified.discard(snapshot_id)
             self.damage.pop(snapshot_id, None)

@@ -13,12 +13,7 @@ from topictree.engine.options import Figures, Options
 from topictree.engine.replica import Replica
 from topictree.engine.state import State
 from topictree.engine.writer import Writer
-from topictree.errors import (
-    DataLossError,
-    NotWriterError,
-    TopicTreeError,
-    UnavailableError,
-)
+from topictree.errors import DataLossError, NotWriterError, TopicTreeError
 from topictree.v1.stored_pb2 import LogEntry
 
 _BUSY_POLL_SECONDS = 0.01
@@ -144,12 +139,15 @@ class Collection:
             self.name, log.first_record(LogEntry(create=self.replica.state.settings))
         )
 
-    def close(self, save: bool) -> None:
+    def _why_closed(self) -> TopicTreeError:
+        return faults.deleted(self.name) if self.obsolete else faults.closed()
+
+    def close(self) -> None:
         self._closing.set()
         self._keeper.join()
         with self._duty:
             writer, replica = self._writer, self.replica
-            if writer and save and not replica.loss:
+            if writer and not self.obsolete and not replica.loss:
                 try:
                     with faults.translated(), writer.paused():
                         if replica.unsaved_seconds:
@@ -159,15 +157,15 @@ class Collection:
                         "collection %s was closed with no snapshot: %s", self.name, error
                     )
             if writer:
-                writer.stop(faults.closed())
-            replica.fail(faults.closed())
+                writer.stop(self._why_closed())
+            replica.fail(self._why_closed())
 
     @contextmanager
     def _on_duty(self) -> Iterator[None]:
         """Take the duty, and draw the consequences of what the store says meanwhile."""
         with self._duty, faults.translated():
             if self._closing.is_set():
-                raise faults.closed()
+                raise self._why_closed()
             if self._writer and self._writer.ended:
                 self._writer.stop(self._writer.ended)
                 self._writer = None
@@ -183,17 +181,18 @@ class Collection:
     def _explain_absence(self) -> TopicTreeError:
         if tombstones.was_deleted(self._home, self.replica.stored.incarnation):
             self.obsolete = True
-            return UnavailableError(
-                "COLLECTION_DELETED", f"collection {self.name!r} was just deleted"
-            )
+            return faults.deleted(self.name)
         loss = log.lost("the collection has vanished from the store")
         self.replica.note_loss(loss)
         return loss
 
     def _keep(self) -> None:
         pause = _IDLE_POLL_SECONDS
-        while not self._closing.wait(pause) and not self.obsolete and not self.replica.failure:
-            pause = _BUSY_POLL_SECONDS if self._step() else min(2 * pause, _IDLE_POLL_SECONDS)
+        try:
+            while not self._closing.wait(pause) and not self.obsolete and not self.replica.failure:
+                pause = _BUSY_POLL_SECONDS if self._step() else min(2 * pause, _IDLE_POLL_SECONDS)
+        except Exception as error:
+            self.replica.stop_on(error)
 
     def _step(self) -> bool:
         """Do what is due, and say whether more may be due soon."""

@@ -46,6 +46,10 @@ def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     return grown
 
 
+def _slot_mark(slot: int) -> bytes:
+    return slot.to_bytes(4, "little")
+
+
 def _block_ranges(slots: int) -> Iterator[tuple[int, int]]:
     for start in range(0, slots, _BLOCK_SLOTS):
         yield start, min(start + _BLOCK_SLOTS, slots)
@@ -218,7 +222,7 @@ class DocumentTable:
 
     def _put_details(self, slot: int, details: bytes) -> None:
         if details:
-            self._details.put(slot, slot.to_bytes(4, "little") + details)
+            self._details.put(slot, _slot_mark(slot) + details)
 
     def _drop_attributes(self, slot: int) -> None:
         self.sources.let_go(int(self.rows["source"][slot]))
@@ -238,6 +242,8 @@ class DocumentTable:
 
     def load(self, header: SnapshotHeader, blocks: Iterator[bytes]) -> None:
         """Fill an empty table, or raise ValueError."""
+        if header.source_slots > header.document_slots + 1:
+            raise ValueError("it has more sources than documents")
         for start, _ in _block_ranges(header.source_slots):
             self.sources.names.load(start, next(blocks))
         for start, stop in _block_ranges(header.document_slots):
@@ -256,10 +262,22 @@ class DocumentTable:
         self._order = _ArrivalOrder(slots, self.rows["serial"][slots])
 
     def _check(self, live: Slots) -> None:
-        if len(live) != len(self) or not all(map(self._ids.get, live.tolist())):
+        if len(live) != len(self):
             raise ValueError("the ids do not match the documents")
         if not self.rows["serial"].max(initial=0) <= self.last_serial < 2**62:
             raise ValueError("the documents are numbered wrongly")
         for moments in self.times(live), self.rows["arrival_time"]:
             if moments.min(initial=0) < times.EARLIEST or moments.max(initial=0) > times.LATEST:
                 raise ValueError("a document's time is out of range")
+
+    def audit(self) -> None:
+        """Raise ValueError or DecodeError unless each document has an id and sound details."""
+        described = 0
+        for slot in self.live_slots().tolist():
+            details = self._details.get(slot)
+            if not self.id_of(slot).decode() or details[:4] not in (b"", _slot_mark(slot)):
+                raise ValueError("the ids and details do not match the documents")
+            DocumentDetails.FromString(details[4:])
+            described += bool(details)
+        if described != len(self._details):
+            raise ValueError("there are details of no document")

@@ -17,6 +17,11 @@ def closed() -> errors.UnavailableError:
     return errors.UnavailableError("CLOSED", "topictree is shutting down")
 
 
+def deleted(name: str) -> errors.UnavailableError:
+    """Worth a retry, which finds the collection missing or made anew."""
+    return errors.UnavailableError("COLLECTION_DELETED", f"collection {name!r} was just deleted")
+
+
 def translate(error: store.StoreError) -> errors.TopicTreeError:
     if isinstance(error, store.LeaseHeldError):
         return not_writer(error.address)

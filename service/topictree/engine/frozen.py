@@ -22,7 +22,7 @@ class FrozenModel:
         return list(snapshot_file.frame(self._state.save()))
 
     def __setstate__(self, pieces: list[bytes]) -> None:
-        self._state = snapshot_file.load(pieces, "the pickled model", threads=1)
+        self._state = snapshot_file.load(pieces, "the pickled model", threads=1, trusted=True)
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
         batch = intake.read_questions(request.documents, self._state.rules, Limits())

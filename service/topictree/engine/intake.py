@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from topictree import v1
@@ -16,6 +16,7 @@ from topictree.text import Tokenizer, excerpt, segmentation_hint
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 
 _HINT_SAMPLE = 4
+_COLUMNS = "ids", "content_hashes", "times", "sources", "details"
 
 
 def document_error(error: TopicTreeError) -> v1.DocumentError:
@@ -40,8 +41,8 @@ class _Counting:
         self._limits = limits
         self._texts: dict[int, str] = {}
 
-    def add(self, document: v1.Document, text: str) -> bytes:
-        """Returns the content as it was sent, in a form that is equal when the content is."""
+    def add(self, document: v1.Document, text: str) -> bytes | Mapping[str, int]:
+        """Returns the content as it was sent: UTF-8 text, or counts in order of their words."""
         bags, limit = self.batch.bags, self._limits.document_bytes
         kind = document.WhichOneof("content") or "text"
         content = text.encode() if kind == "text" else b""
@@ -54,13 +55,15 @@ class _Counting:
             bags.append(b"")
             return content
         # A map has no order on the wire, and the order of a bag steers the sampler.
-        counts = document.counts.counts if kind == "counts" else Counter(document.tokens.tokens[:])
-        ordered = {word: counts[word] for word in sorted(counts)}
+        if kind == "counts":
+            counts = dict(sorted(document.counts.counts.items()))
+        else:
+            counts = Counter(sorted(document.tokens.tokens[:]))
         try:
-            bags.append(self._tokenizer.bag_of_counts(ordered))
+            bags.append(self._tokenizer.bag_of_counts(counts))
         except ValueError as error:
             raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
-        return b"\xff" + json.dumps(ordered).encode()  # No UTF-8 text starts so.
+        return counts
 
     def finish(self) -> Batch:
         texts = list(self._texts.values())
@@ -93,23 +96,28 @@ def read_arrivals(
         try:
             document_id, time, source = _attributes(document, limits)
             details = _details(document, excerpt(text, excerpt_length), limits)
-            content_hash = hashlib.sha256(counting.add(document, text)).digest()[:8]
+            content_hash = _content_hash(counting.add(document, text))
         except InvalidArgumentError as error:
             counting.batch.errors[position] = document_error(error)
         else:
-            rows.append((document_id, int.from_bytes(content_hash), time, source, details))
+            rows.append((document_id, content_hash, time, source, details))
     entry = LogEntry()
     logged = entry.ingest
+    for column, values in zip(_COLUMNS, zip(*rows, strict=True), strict=False):
+        getattr(logged, column).extend(values)
+    refused = str(list(counting.batch.errors)).encode()
+    entry.request_fingerprint = short_hash(refused + logged.SerializeToString())
     logged.document_limit = limits.collection_documents
     logged.vocabulary_limit = limits.vocabulary_words
-    columns = logged.ids, logged.content_hashes, logged.times, logged.sources, logged.details
-    for column, values in zip(columns, zip(*rows, strict=True), strict=False):
-        column.extend(values)
-    asked = [row[:4] for row in rows], list(counting.batch.errors)
-    entry.request_fingerprint = short_hash(ascii(asked).encode())
     batch = counting.finish()
     logged.bags.extend(batch.bags)
     return entry, batch
+
+
+def _content_hash(content: bytes | Mapping[str, int]) -> int:
+    if not isinstance(content, bytes):
+        content = b"\xff" + json.dumps(content).encode()  # No UTF-8 text starts so.
+    return int.from_bytes(hashlib.sha256(content).digest()[:8])
 
 
 def _attributes(document: v1.Document, limits: Limits) -> tuple[bytes, int, str]:

@@ -45,8 +45,8 @@ def is_foreign(entry: LogEntry) -> bool:
     return entry.sampler_version != SAMPLER_VERSION and not neutral
 
 
-def _hash(previous_hash: bytes, sequence: int, body: bytes) -> bytes:
-    digest = hashlib.sha256(previous_hash + sequence.to_bytes(8, "little"))
+def _hash(version: int, previous_hash: bytes, sequence: int, body: bytes) -> bytes:
+    digest = hashlib.sha256(struct.pack("<B16sQ", version, previous_hash, sequence))
     digest.update(body)
     return digest.digest()[:16]
 
@@ -54,7 +54,7 @@ def _hash(previous_hash: bytes, sequence: int, body: bytes) -> bytes:
 def seal(body: bytes, time: int, previous: Position) -> tuple[bytes, Position]:
     """The stored form of a serialised entry that follows `previous`, and its own position."""
     sequence = previous.sequence + 1
-    position = Position(sequence, _hash(previous.entry_hash, sequence, body), time)
+    position = Position(sequence, _hash(FORMAT, previous.entry_hash, sequence, body), time)
     return _PREFIX.pack(FORMAT, previous.entry_hash, position.entry_hash) + body, position
 
 
@@ -63,7 +63,7 @@ def unseal(data: bytes, sequence: int) -> tuple[bytes, Record]:
     try:
         version, previous_hash, entry_hash = _PREFIX.unpack_from(data)
         body = data[_PREFIX.size :]
-        if entry_hash != _hash(previous_hash, sequence, body):
+        if entry_hash != _hash(version, previous_hash, sequence, body):
             raise ValueError("its hash is wrong")
         if version > FORMAT:
             raise FailedPreconditionError(

@@ -52,7 +52,7 @@ class Calendar:
         return min((local - _EPOCH) // _MICROSECOND, moment)
 
     def edges(self, earliest: int, latest: int, most: int) -> list[int]:
-        """The starts of the last `most` periods that cover these moments, and the last one's end."""
+        """The starts of the last `most` periods that cover these moments, and then the end."""
         starts = [self.start_of(latest)]
         end = max(self.start_of(starts[0] + self._longest), latest + 1)
         while starts[-1] > earliest and len(starts) < most:

@@ -105,7 +105,7 @@ class Registry:
     def _drop(self, name: str) -> None:
         if collection := self._collections.pop(name, None):
             collection.obsolete = True
-            collection.close(save=False)
+            collection.close()
 
     def create(self, name: str, entry: LogEntry, exist_ok: bool = False) -> Collection:
         """A collection that the same call created earlier counts as new."""
@@ -171,6 +171,6 @@ class Registry:
             self._surveyor.join()
         with self._changing:
             for collection in self._collections.values():
-                collection.close(save=not collection.obsolete)
+                collection.close()
             self._collections.clear()
             self._store.close()

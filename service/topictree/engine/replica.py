@@ -102,6 +102,13 @@ class Replica:
         self.failure = self.failure or error
         self._announce()
 
+    def stop_on(self, fault: Exception) -> TopicTreeError:
+        """A fault of topictree itself stops the collection until the process starts again."""
+        _logger.error("collection %s has stopped", self.stored.name, exc_info=fault)
+        message = f"collection {self.stored.name!r} has stopped on a fault: {fault!r}"
+        self.fail(error := InternalError("COLLECTION_STOPPED", message))
+        return error
+
     def warn(self, message: str) -> None:
         _logger.warning("collection %s: %s", self.stored.name, message)
         self.warnings.append(message)
@@ -123,10 +130,7 @@ class Replica:
             try:
                 yield
             except Exception as error:
-                _logger.exception("collection %s has stopped", self.stored.name)
-                message = f"collection {self.stored.name!r} has stopped on a fault: {error!r}"
-                self.fail(InternalError("COLLECTION_STOPPED", message))
-                self.raise_if_failed()
+                raise self.stop_on(error) from error
         self._announce()
 
     def apply(self, record: Record, restored: State | None = None) -> StoredOutcome:

@@ -226,8 +226,9 @@ def events_after(state: State, revision: int, themes: bool) -> v1.WatchResponse:
     if revision < oldest:
         raise OutOfRangeError(
             "REVISION_TOO_OLD",
-            f"events are remembered only after revision {oldest}: fetch the tree and watch from now",
+            f"only events after revision {oldest} are kept: fetch the tree and watch from now",
             {"oldest_revision": str(oldest)},
         )
-    events = sorted(reversed(events + ([reset] if reset else [])), key=lambda it: it.revision)
+    events = ([reset] if reset else []) + events[::-1]
+    events.sort(key=lambda event: event.revision)
     return v1.WatchResponse(revision=state.revision, events=_labelled(state, events))

@@ -1,4 +1,4 @@
-"""The snapshot file: a signature, a format number, and a state's blocks under a running checksum."""
+"""The snapshot file: a signature, a format number and a state's blocks, with running checksums."""
 
 import math
 import struct
@@ -43,12 +43,12 @@ def unframe(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """The blocks of a file that comes in pieces of any size. Raises ValueError if it is damaged."""
     source = _Source(pieces)
     signature, version = _START.unpack(source.take(_START.size))
-    if signature != _SIGNATURE:
+    if signature != _SIGNATURE or not version:
         raise ValueError("it does not start as a topictree snapshot does")
     if version > FORMAT:
         raise FailedPreconditionError(
             "NEWER_FORMAT",
-            f"the snapshot has format {version} and this topictree reads up to {FORMAT}: upgrade it",
+            f"the snapshot has format {version} and this topictree reads {FORMAT}: upgrade it",
         )
     checksum = 0
     while True:
@@ -89,13 +89,15 @@ def damaged(name: str, error: Exception) -> DataLossError:
     return DataLossError("SNAPSHOT_DAMAGED", f"{name} is damaged: {cause}")
 
 
-def load(pieces: Iterable[bytes], name: str, threads: int) -> State:
-    """The state in a file, which may have come from anywhere. `name` is for messages."""
+def load(pieces: Iterable[bytes], name: str, threads: int, *, trusted: bool = False) -> State:
+    """The state in a file. It is trusted if topictree stored it. `name` is for messages."""
     blocks = unframe(pieces)
     try:
         state = State.load(blocks, threads)
         if next(blocks, None) is not None:
             raise ValueError("it has blocks to spare")
+        if not trusted:
+            state.audit()
     except (ValueError, LookupError, OverflowError, DecodeError, StopIteration) as error:
         raise damaged(name, error) from error
     return state

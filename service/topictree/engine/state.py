@@ -19,6 +19,7 @@ from topictree_core.results import Topic
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
 NO_LABEL: Label = "", False
+_HIGHEST_ID = 2**31  # Ids have 32 bits, and the ceiling in a log entry runs ahead of them.
 
 
 class Rules:
@@ -145,8 +146,6 @@ class State:
         model = Model.load(blocks, threads)
         if model.settings != core or model.document_count != len(documents):
             raise ValueError("the model does not match its documents and settings")
-        for slot in documents.live_slots().tolist():
-            model.word_count(slot)  # Raises if the model has no document there.
         state = cls(header.settings, model, documents)
         state.position = Position(header.sequence, header.entry_hash, header.time)
         state.revision = header.revision
@@ -155,3 +154,11 @@ class State:
         state.theme_history.load(next(blocks))
         state.outcomes.load(next(blocks))
         return state
+
+    def audit(self) -> None:
+        """The checks that take a step for each document, which only a stranger's file needs."""
+        if self.model.id_ceiling(0) >= _HIGHEST_ID:
+            raise ValueError("its ids are out of range")
+        for slot in self.documents.live_slots().tolist():
+            self.model.word_count(slot)  # Raises if the model has no document there.
+        self.documents.audit()

@@ -92,7 +92,9 @@ class Writer:
         restored: State | None = None,
     ) -> Future[Applied]:
         """Queue an entry, unless `rules` are out of date or `after` has failed."""
-        with self._gate, self._replica.lock.reading(), self._changed:
+        # No read lock is needed: the rules change only under the gate, and an entry that is being
+        # applied still counts as queued, so the ceiling errs upwards.
+        with self._gate, self._changed:
             state = self._replica.state
             self._check_usable(entry, after)
             if rules is not None and rules is not state.rules:
@@ -257,9 +259,7 @@ class Writer:
             except TopicTreeError as error:
                 self._settle(job, error)
             except Exception as error:
-                failure = InternalError("COLLECTION_STOPPED", f"the writer failed: {error!r}")
-                self._replica.fail(failure)
-                self._settle(job, failure)
+                self._settle(job, self._replica.stop_on(error))
 
     def _apply(self, job: _Job) -> Applied:
         outcome = self._replica.apply(log.Record(job.entry, job.position), job.restored)
