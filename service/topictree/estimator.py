@@ -38,7 +38,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         granularity: float = 1.0,
         max_leaves: int = 100,
         language: str = "en",
-        stop_words: Iterable[str] | None = None,
+        stop_words: list[str] | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.depth = depth
@@ -50,16 +50,20 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Start afresh and learn the documents in one pass."""
-        self._open().create_collection(
-            depth=self.depth,
-            granularity=self.granularity,
-            max_leaves=self.max_leaves,
-            language=self.language,
-            stop_words=list(self.stop_words or ()),
-            seed=self.random_state or 0,
-            excerpt_length=0,
-        )
-        self.n_documents_ = 0
+        client = _temporary_client()
+        try:
+            client.create_collection(
+                depth=self.depth,
+                granularity=self.granularity,
+                max_leaves=self.max_leaves,
+                language=self.language,
+                stop_words=self.stop_words or [],
+                seed=self.random_state or 0,
+                excerpt_length=0,
+            )
+        except errors.InvalidArgumentError as error:
+            raise ValueError(error.message) from None
+        self.client_, self.n_documents_ = client, 0
         return self.partial_fit(X)
 
     def partial_fit(self, X: Any, y: object = None) -> Self:
@@ -106,20 +110,22 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if snapshot is not None:
             with tempfile.TemporaryDirectory() as folder:
                 (file := Path(folder, "snapshot")).write_bytes(snapshot)
-                self._open().load_snapshot(file)
-
-    def _open(self) -> "topictree.Client":
-        """A store that lives as long as its client."""
-        folder = tempfile.TemporaryDirectory(prefix="topictree-")
-        self.client_ = topictree.open(Path(folder.name, "store.db"))
-        weakref.finalize(self.client_, _discard, self.client_.using("default"), folder)
-        return self.client_
+                self.client_ = _temporary_client()
+                self.client_.load_snapshot(file)
 
     def _classify(self, X: Any) -> list[results.Classification]:
         check_is_fitted(self)
         answers = self.client_.classify(_documents(X), path_count=1)
         _require_accepted(answers)
         return answers
+
+
+def _temporary_client() -> "topictree.Client":
+    """On a store that lives as long as the client."""
+    folder = tempfile.TemporaryDirectory(prefix="topictree-")
+    client = topictree.open(Path(folder.name, "store.db"))
+    weakref.finalize(client, _discard, client.using("default"), folder)
+    return client
 
 
 def _discard(client: "topictree.Client", folder: "tempfile.TemporaryDirectory[str]") -> None:
@@ -146,5 +152,4 @@ def _rows_of_counts(matrix: Any) -> Iterable[dict[str, Any]]:
 def _require_accepted(answers: Iterable[results.IngestResult | results.Classification]) -> None:
     for position, answer in enumerate(answers):
         if answer.error:
-            code, reason, message = answer.error
-            raise errors.rebuild(code, reason, f"Document {position}: {message}")
+            raise ValueError(f"Document {position}: {answer.error.message}")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import click
@@ -10,7 +10,6 @@ import click
 from topictree.cli import drawing, files, terminal
 from topictree.cli.session import Session, in_session, min_probability_option, option
 
-_BATCH_DOCUMENTS = 256
 _FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|gz|bz2|xz|zst)", re.IGNORECASE)
 
 
@@ -49,18 +48,16 @@ def classify(
 
     An argument that names a file or folder is read as `ingest` reads it, and any other is a text.
     """
+    ask = partial(session.client.classify_stream, path_count=paths, min_probability=min_probability)
     failed = False
     for given in inputs:
         feed = files.Feed([given], files.read_options(**reading)) if _is_file(given) else None
-        for batch in _batches(feed) if feed else [[given]]:
-            for result in session.client.classify(
-                batch, path_count=paths, min_probability=min_probability
-            ):
-                if result.error:
-                    failed = True
-                    terminal.note(f"Error: {result.id or 'the text'}: {result.error.message}")
-                session.answer(result, drawing.placement(result))
-        failed |= bool(feed and (feed.bad_rows or feed.unfinished_files))
+        for result in feed.answers(ask) if feed else ask(given):
+            if result.error and not feed:
+                terminal.note(f"Error: {result.error.message}")
+            failed |= bool(result.error)
+            session.answer(result, drawing.placement(result))
+        failed |= bool(feed and feed.failed)
     if failed:
         raise SystemExit(1)
 
@@ -69,14 +66,3 @@ def _is_file(given: str) -> bool:
     """A mistyped file name is reported as missing, and not classified as if it were a text."""
     # Path.exists would raise for a text that is too long to be a name.
     return given == "-" or os.path.exists(given) or bool(_FILE_NAME.fullmatch(given))  # noqa: PTH110
-
-
-def _batches(feed: files.Feed) -> Iterator[list[Any]]:
-    batch = []
-    for row in feed:
-        if row is not None:
-            batch.append(files.document(row))
-        if row is None or len(batch) == _BATCH_DOCUMENTS:
-            yield batch
-            batch = []
-    yield batch

@@ -22,6 +22,9 @@ _EVENTS = {
 
 def tree(topics: results.Tree, deepest: int | None = None) -> Iterator[str]:
     root = topics[0]
+    if not root.document_count:
+        yield "No documents yet. Add some with 'topictree ingest FILE'."
+        return
     leaves = count(len(topics.leaves), "leaf", "leaves")
     branches = count(len(topics.children(root.topic_id)), "top-level topic")
     yield f"{count(root.document_count, 'document')} in {branches} and {leaves}"
@@ -43,7 +46,7 @@ def tree(topics: results.Tree, deepest: int | None = None) -> Iterator[str]:
 
 
 def _share(topic: results.Topic, root: results.Topic) -> str:
-    return f"{topic.document_count / (root.document_count or 1):.1%}"
+    return f"{topic.document_count / root.document_count:.1%}"
 
 
 def _further_words(subject: results.Topic | results.Theme) -> list[str]:

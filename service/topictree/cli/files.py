@@ -1,19 +1,22 @@
 """The options that say how to read a file, and the documents that come of it."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from queue import Empty, Queue
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
+from topictree import results, v1
 from topictree.cli import terminal
 from topictree.cli.session import EXISTING_FILE, option, options
+from topictree.client.batching import BATCH_DOCUMENTS, PATIENCE_SECONDS, PAUSE
+from topictree.client.documents import timestamp
 from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
 
-_QUIET_SECONDS = 0.2
-_ROWS_READ_AHEAD = 256
+_Answer = TypeVar("_Answer", results.IngestResult, results.Classification)
 
 reading_options = options(
     [
@@ -71,11 +74,27 @@ class Feed:
             sum(reader.bytes_read for reader in self.readers) / sum(sizes) if all(sizes) else None
         )
 
-    def __iter__(self) -> Iterator[Row | None]:
-        """None comes when a pipe has gone quiet, as the cue to answer the rows so far."""
-        for reader in self.readers:
-            rows = self.rows(reader)
-            yield from rows if reader.total_bytes else _with_pauses(rows)
+    @property
+    def failed(self) -> bool:
+        return bool(self.bad_rows or self.unfinished_files)
+
+    def answers(self, ask: Callable[[Iterator[Any]], Iterator[_Answer]]) -> Iterator[_Answer]:
+        """What a client says of each row. A refusal is reported with its file and line."""
+        origins: deque[tuple[str, int]] = deque()
+
+        def documents() -> Iterator[Any]:
+            for reader in self.readers:
+                rows = self.rows(reader)
+                for row in rows if reader.total_bytes else _with_pauses(rows):
+                    if row is not None:
+                        origins.append((row.file, row.line))
+                    yield PAUSE if row is None else _document(row)
+
+        for answer in ask(documents()):
+            origin = origins.popleft()
+            if answer.error:
+                terminal.note(str(Problem(*origin, answer.error.message)))
+            yield answer
 
     def rows(self, reader: Reader) -> Iterator[Row]:
         try:
@@ -90,10 +109,7 @@ class Feed:
             terminal.note(f"Error: {error}")
 
 
-def document(row: Row) -> Any:
-    from topictree import v1
-    from topictree.client.documents import timestamp
-
+def _document(row: Row) -> v1.Document:
     message = v1.Document(id=row.id, time=timestamp(row.time), source=row.source)
     if row.text is not None:
         message.text = row.text
@@ -107,7 +123,8 @@ def document(row: Row) -> Any:
 
 
 def _with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
-    queue: Queue[Row | Exception] = Queue(_ROWS_READ_AHEAD)
+    """None comes when a pipe has gone quiet, as the cue to answer the rows so far."""
+    queue: Queue[Row | Exception] = Queue(BATCH_DOCUMENTS)
 
     # Holding standard input keeps Python from closing it at exit, under a read that is waiting.
     def read(_standard_input: object) -> None:
@@ -121,7 +138,7 @@ def _with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
     Thread(target=read, args=[sys.stdin], daemon=True).start()
     while True:
         try:
-            item = queue.get(timeout=_QUIET_SECONDS)
+            item = queue.get(timeout=PATIENCE_SECONDS)
         except Empty:
             yield None
             item = queue.get()

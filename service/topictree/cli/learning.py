@@ -2,7 +2,7 @@
 
 import itertools
 import textwrap
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, get_args
@@ -45,13 +45,19 @@ def ingest(
     It reads the fields id, text, time and source unless told otherwise. Sending a file again adds
     only what is new. The exit status is 1 if anything was refused.
     """
+
+    def learn(documents: Iterator[Any]) -> Iterator[results.IngestResult]:
+        if (first := next(documents, None)) is not None:  # A file that is refused makes no store.
+            documents = itertools.chain([first], documents)
+            yield from session.client.ingest_stream(documents, min_probability=min_probability)
+
     feed = files.Feed(sources, files.read_options(**reading))
     tally: Counter[str] = Counter()
     if dry_run:
         _preview(session, feed)
     else:
         with Progress(feed.fraction_done) as progress:
-            for result in _learn(session, feed, min_probability):
+            for result in feed.answers(learn):
                 tally[result.status] += 1
                 tally["wordless"] += not (result.word_count or result.error)
                 if each:
@@ -61,28 +67,8 @@ def ingest(
         if not each and (tally or feed.bad_rows or not feed.unfinished_files):
             tally["refused"] += feed.bad_rows
             _summarise(session, tally, progress.seconds)
-    if tally["refused"] or feed.bad_rows or feed.unfinished_files:
+    if tally["refused"] or feed.failed:
         raise SystemExit(1)
-
-
-def _learn(
-    session: Session, feed: files.Feed, min_probability: float
-) -> Iterator[results.IngestResult]:
-    from topictree.client.batching import PAUSE
-
-    origins: deque[tuple[str, int]] = deque()
-
-    def documents() -> Iterator[Any]:
-        for row in feed:
-            if row is not None:
-                origins.append((row.file, row.line))
-            yield PAUSE if row is None else files.document(row)
-
-    for result in session.client.ingest_stream(documents(), min_probability=min_probability):
-        file, line = origins.popleft()
-        if result.error:
-            terminal.note(f"{file}, line {line}: {result.error.message}")
-        yield result
 
 
 def _summarise(session: Session, tally: Counter[str], seconds: float) -> None:

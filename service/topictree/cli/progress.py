@@ -8,6 +8,8 @@ from typing import Self
 import click
 
 _BAR_WIDTH = 24
+_BAR_SECONDS = 0.1
+_LOG_SECONDS = 5.0
 
 
 class Progress:
@@ -15,7 +17,7 @@ class Progress:
         self.documents = 0
         self._fraction_done = fraction_done
         self._on_terminal = sys.stderr.isatty()
-        self._interval = 0.1 if self._on_terminal else 5.0
+        self._interval = _BAR_SECONDS if self._on_terminal else _LOG_SECONDS
         self._start = self._last_shown = time.monotonic()
 
     def __enter__(self) -> Self:

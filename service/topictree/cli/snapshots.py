@@ -9,6 +9,7 @@ from topictree import results
 from topictree.cli import terminal
 from topictree.cli.session import EXISTING_FILE, NEW_FILE, Session, in_session, option
 from topictree.cli.terminal import clean, count
+from topictree.errors import AlreadyExistsError
 
 
 @click.group()
@@ -85,7 +86,11 @@ def save(session: Session, file: Path, snapshot: str) -> None:
 @in_session(may_create_store=True)
 def load(session: Session, file: Path, replace: bool) -> None:
     """Make the collection from a file that `save` wrote."""
-    restored = session.client.load_snapshot(file, replace=replace)
+    try:
+        restored = session.client.load_snapshot(file, replace=replace)
+    except AlreadyExistsError as error:
+        advice = "give --replace, or another --collection"
+        raise click.ClickException(f"{error.message}: {advice}") from None
     session.answer(restored, _describe(restored, session.collection))
 
 

@@ -1,6 +1,9 @@
 """Cuts a stream of documents into batches, and puts refusals back in their places afterwards."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Iterable
+import asyncio
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -10,6 +13,7 @@ from topictree.client.documents import content_id, each_document, given_id, to_m
 
 BATCH_DOCUMENTS = 256
 BATCH_BYTES = 1 << 20
+PATIENCE_SECONDS = 0.2
 
 PAUSE = object()
 """Among the documents, says that no more are at hand: answer those so far without waiting."""
@@ -20,15 +24,28 @@ class Batch:
     documents: list[v1.Document] = field(default_factory=list)
     refusals: list[tuple[int, str, v1.DocumentError]] = field(default_factory=list)
     """The position, id and fault of each input that could not be sent."""
+    size: int = 0
     more_follow: bool = False
     request_id: str = field(default_factory=lambda: uuid4().hex)
 
     def __len__(self) -> int:
         return len(self.documents) + len(self.refusals)
 
-    def refuse(self, document_id: str, reason: str, message: str) -> None:
-        error = v1.DocumentError(code="INVALID_ARGUMENT", reason=reason, message=message)
-        self.refusals.append((len(self), document_id, error))
+    def add(self, document: Any, *, need_id: bool) -> None:
+        try:
+            message = to_message(document)
+        except (ValueError, TypeError, OverflowError) as fault:
+            error = v1.DocumentError(
+                code="INVALID_ARGUMENT",
+                reason="INVALID_DOCUMENT",
+                message=f"Cannot send it: {fault}",
+            )
+            self.refusals.append((len(self), given_id(document), error))
+            return
+        if need_id and not message.id:
+            message.id = content_id(message)
+        self.documents.append(message)
+        self.size += message.ByteSize()
 
     def halves(self) -> tuple["Batch", "Batch"]:
         """Its documents in two batches. The refusals stay with this one."""
@@ -36,33 +53,52 @@ class Batch:
         return Batch(self.documents[:middle]), Batch(self.documents[middle:])
 
 
-async def batches(documents: Any, *, need_ids: bool) -> AsyncIterator[Batch]:
-    batch, size = Batch(), 0
-    async for document in _iterate(each_document(documents)):
-        if document is PAUSE or len(batch) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
-            batch.more_follow = document is not PAUSE
-            if batch:
+async def batches(documents: Any, *, need_ids: bool) -> AsyncGenerator[Batch, None]:
+    """A batch ends when it is full, or when its source has kept it waiting."""
+    batch, due = Batch(), time.monotonic() + PATIENCE_SECONDS
+    async with aclosing(_iterate(each_document(documents))) as source:
+        async for document in source:
+            if document is not PAUSE:
+                if len(batch) >= BATCH_DOCUMENTS or batch.size >= BATCH_BYTES:
+                    batch.more_follow = True
+                    yield batch
+                    batch, due = Batch(), time.monotonic() + PATIENCE_SECONDS
+                batch.add(document, need_id=need_ids)
+            if batch and (document is PAUSE or time.monotonic() > due):
                 yield batch
-            batch, size = Batch(), 0
-        if document is PAUSE:
-            continue
-        try:
-            message = to_message(document)
-        except (ValueError, TypeError, OverflowError) as fault:
-            batch.refuse(given_id(document), "INVALID_DOCUMENT", f"Cannot send it: {fault}")
-            continue
-        if need_ids and not message.id:
-            message.id = content_id(message)
-        batch.documents.append(message)
-        size += message.ByteSize()
+                batch, due = Batch(), time.monotonic() + PATIENCE_SECONDS
     if batch:
         yield batch
 
 
-async def _iterate(items: Iterable[Any] | AsyncIterable[Any]) -> AsyncIterator[Any]:
-    if isinstance(items, AsyncIterable):
-        async for item in items:
-            yield item
-    else:
+async def _iterate(items: Iterable[Any] | AsyncIterable[Any]) -> AsyncGenerator[Any, None]:
+    """The items, with a PAUSE whenever an asynchronous source goes quiet."""
+    if not isinstance(items, AsyncIterable):
         for item in items:
             yield item
+        return
+
+    async def read() -> None:
+        try:
+            async for item in items:
+                await queue.put((item, None))
+            raise StopAsyncIteration
+        except Exception as ending:
+            await queue.put((None, ending))
+
+    queue: asyncio.Queue[tuple[Any, Exception | None]] = asyncio.Queue(BATCH_DOCUMENTS)
+    reader = asyncio.get_running_loop().create_task(read())
+    try:
+        while True:
+            try:
+                async with asyncio.timeout(PATIENCE_SECONDS if queue.empty() else None):
+                    item, ending = await queue.get()
+            except TimeoutError:
+                item, ending = PAUSE, None
+            if isinstance(ending, StopAsyncIteration):
+                return
+            if ending:
+                raise ending
+            yield item
+    finally:
+        reader.cancel()

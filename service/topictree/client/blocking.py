@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterator
 from functools import wraps
 from queue import SimpleQueue
 from threading import Timer
@@ -32,7 +32,12 @@ def _finish(awaitable: Awaitable[Result]) -> Result:
         next(awaitable.__await__())
     except StopIteration as finished:
         return finished.value  # type: ignore[no-any-return]
-    raise TypeError("Only AsyncClient can wait for an asynchronous iterable")
+    raise AssertionError("a blocking transport never suspends")
+
+
+def _refuse_asynchronous(*arguments: object) -> None:
+    if any(isinstance(argument, AsyncIterable) for argument in arguments):
+        raise TypeError("Only AsyncClient can wait for an asynchronous iterable")
 
 
 def blocking(
@@ -40,18 +45,20 @@ def blocking(
 ) -> Callable[Concatenate[Any, Arguments], Result]:
     @wraps(method)
     def call(self: Any, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        _refuse_asynchronous(*args, *kwargs.values())
         return _finish(method(self._operations, *args, **kwargs))
 
     return call
 
 
-def _iterating(
+def iterating(
     method: Callable[Concatenate[Operations, Arguments], AsyncGenerator[Result, None]],
 ) -> Callable[Concatenate[Any, Arguments], Generator[Result, None, None]]:
     @wraps(method)
     def iterate(
         self: Any, /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Generator[Result, None, None]:
+        _refuse_asynchronous(*args, *kwargs.values())
         items = method(self._operations, *args, **kwargs)
         try:
             while True:
@@ -104,13 +111,14 @@ class Client:
     health = blocking(Operations.health)
 
     ingest = blocking(Operations.ingest)
-    ingest_stream = _iterating(Operations.ingest_stream)
+    ingest_stream = iterating(Operations.ingest_stream)
     delete = blocking(Operations.delete)
     refine = blocking(Operations.refine)
 
     get = blocking(Operations.get)
-    documents = _iterating(Operations.documents)
+    documents = iterating(Operations.documents)
     classify = blocking(Operations.classify)
+    classify_stream = iterating(Operations.classify_stream)
 
     tree = blocking(Operations.tree)
     topic = blocking(Operations.topic)
@@ -121,7 +129,7 @@ class Client:
     label_topic = blocking(Operations.label_topic)
     label_theme = blocking(Operations.label_theme)
     trends = blocking(Operations.trends)
-    watch = _iterating(Operations.watch)
+    watch = iterating(Operations.watch)
 
     create_snapshot = blocking(Operations.create_snapshot)
     snapshots = blocking(Operations.snapshots)

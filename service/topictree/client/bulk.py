@@ -92,6 +92,7 @@ class IngestPipeline:
         batch = self._unanswered.popleft()
         if (response := await self._receive()) is not None:
             self._caller.note_answer()
+            self._caller.warn_once(response.warnings)
             return _answers(batch, response, _refused_ingest)
         self._hang_up()
         return await answer(batch, self._send_alone, _refused_ingest)
@@ -105,7 +106,9 @@ class IngestPipeline:
             return None  # If the fault lasts, the plain call will raise it.
 
     async def _send_alone(self, batch: Batch) -> Any:
-        return await self._caller.call("Ingest", self._request(v1.IngestRequest, batch))
+        response = await self._caller.call("Ingest", self._request(v1.IngestRequest, batch))
+        self._caller.warn_once(response.warnings)
+        return response
 
     def _request(self, kind: Callable[..., Any], batch: Batch) -> Any:
         return kind(request_id=batch.request_id, documents=batch.documents, **self._options)

@@ -78,8 +78,8 @@ def content_id(message: v1.Document) -> str:
 def timestamp(time: Time | None) -> Timestamp | None:
     if time is None:
         return None
-    if isinstance(time, str):
-        time = datetime.fromisoformat(time)
+    if isinstance(time, str) or type(time).__name__ == "datetime64":
+        time = datetime.fromisoformat(str(time))
     elif not isinstance(time, date):
         time = datetime.fromtimestamp(time, UTC)
     elif not isinstance(time, datetime):

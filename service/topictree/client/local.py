@@ -11,7 +11,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from topictree import engine
-from topictree.client.blocking import Client, blocking
+from topictree.client.blocking import Client, blocking, iterating
 from topictree.client.operations import Operations
 from topictree.store import LEASE_SECONDS, open_store
 
@@ -41,6 +41,7 @@ class FrozenModel:
         self._operations = Operations(_Transport(engine.FrozenModel(path)), "", timeout=0)
 
     classify = blocking(Operations.classify)
+    classify_stream = iterating(Operations.classify_stream)
     tree = blocking(Operations.tree)
     themes = blocking(Operations.themes)
 

@@ -7,6 +7,8 @@ from contextlib import aclosing, closing
 from typing import Any, Self, Unpack, get_args
 from uuid import uuid4
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from topictree import results, v1
 from topictree.client import bulk, reading, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
@@ -59,19 +61,20 @@ class Operations:
     async def ingest_stream(
         self, documents: Documents, *, min_probability: float = 0
     ) -> AsyncGenerator[results.IngestResult, None]:
-        """`ingest` in flat memory: it reads a few hundred documents ahead of the results taken."""
+        """`ingest` in flat memory. It reads at most a thousand documents ahead of the results."""
         pipeline = bulk.IngestPipeline(self._caller, self._collection, min_probability)
-        async with aclosing(pipeline.run(batches(documents, need_ids=True))) as answered:
+        async with (
+            aclosing(batches(documents, need_ids=True)) as source,
+            aclosing(pipeline.run(source)) as answered,
+        ):
             async for answers in answered:
                 for message, revision in answers:
                     yield reading.ingest_result(message, revision)
 
     async def delete(self, ids: Ids) -> list[bool]:
         """Take documents out of the models, and say of each whether it was there."""
-        deleted = []
-        for some in _in_batches(ids):
-            deleted += (await self._call("DeleteDocuments", ids=some)).deleted
-        return deleted
+        responses = self._call_by_ids("DeleteDocuments", ids)
+        return [was_there async for response in responses for was_there in response.deleted]
 
     async def refine(self, steps: int = 0) -> int:
         """Improve the models, by default with one pass over the documents. Returns the steps."""
@@ -83,13 +86,10 @@ class Operations:
         self, ids: Ids, *, min_probability: float = 0, min_revision: int = 0
     ) -> list[results.StoredDocument]:
         """Where documents sit now. One that is not there has an `error`."""
-        found: list[results.StoredDocument] = []
-        for some in _in_batches(ids):
-            response = await self._call(
-                "GetDocuments", ids=some, min_probability=min_probability, min_revision=min_revision
-            )
-            found += map(reading.stored_document, response.documents)
-        return found
+        responses = self._call_by_ids(
+            "GetDocuments", ids, min_probability=min_probability, min_revision=min_revision
+        )
+        return [reading.stored_document(one) async for some in responses for one in some.documents]
 
     async def documents(
         self,
@@ -110,8 +110,8 @@ class Operations:
             "ListDocuments",
             topic_id=topic_id,
             theme_id=theme_id,
-            start_time=timestamp(start_time),
-            end_time=timestamp(end_time),
+            start_time=_moment(start_time),
+            end_time=_moment(end_time),
             source=source,
             metadata=metadata,
             word=word,
@@ -132,6 +132,23 @@ class Operations:
         min_revision: int = 0,
     ) -> list[results.Classification]:
         """Say where documents would belong, and learn nothing. It takes what `ingest` takes."""
+        stream = self.classify_stream(
+            documents,
+            path_count=path_count,
+            min_probability=min_probability,
+            min_revision=min_revision,
+        )
+        return [result async for result in stream]
+
+    async def classify_stream(
+        self,
+        documents: Documents,
+        *,
+        path_count: int = 3,
+        min_probability: float = 0,
+        min_revision: int = 0,
+    ) -> AsyncGenerator[results.Classification, None]:
+        """`classify` in flat memory."""
 
         async def send(batch: Batch) -> Any:
             return await self._call(
@@ -142,11 +159,10 @@ class Operations:
                 min_revision=min_revision,
             )
 
-        return [
-            reading.classification(message, revision)
-            async for batch in batches(documents, need_ids=False)
-            for message, revision in await bulk.answer(batch, send, v1.Classification)
-        ]
+        async with aclosing(batches(documents, need_ids=False)) as source:
+            async for batch in source:
+                for message, revision in await bulk.answer(batch, send, v1.Classification):
+                    yield reading.classification(message, revision)
 
     # Topics and themes
 
@@ -224,7 +240,7 @@ class Operations:
             level=level,
             ids=ids,
             period_count=period_count,
-            end_time=timestamp(end_time),
+            end_time=_moment(end_time),
         )
         return read(results.Trends, response)
 
@@ -355,6 +371,19 @@ class Operations:
     async def _call(self, method: str, **fields: Any) -> Any:
         return await self._caller.call(method, self._request(method, **fields))
 
+    async def _call_by_ids(self, method: str, ids: Ids, **fields: Any) -> AsyncIterator[Any]:
+        """In batches, which shrink if the server's limit is lower than the client supposed."""
+        many = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        texts = [id_text(one) for one in many]
+        start, size = 0, BATCH_DOCUMENTS
+        while some := texts[start : start + size]:
+            try:
+                yield await self._call(method, ids=some, **fields)
+                start += size
+            except TopicTreeError as error:
+                if error.reason != "BATCH_TOO_LARGE" or not (size := size // 2):
+                    raise
+
     async def _pages(self, method: str, **fields: Any) -> AsyncIterator[Any]:
         token = ""
         while True:
@@ -376,9 +405,11 @@ def _read_all(kind: type[reading.Result], messages: Iterable[Any]) -> list[readi
     return [read(kind, message) for message in messages]
 
 
-def _in_batches(ids: Ids) -> list[list[str]]:
-    texts = [id_text(ids)] if isinstance(ids, str | int) else [id_text(one) for one in ids]
-    return [texts[at : at + BATCH_DOCUMENTS] for at in range(0, len(texts), BATCH_DOCUMENTS)]
+def _moment(time: Time | None) -> Timestamp | None:
+    try:
+        return timestamp(time)
+    except (ValueError, OverflowError) as fault:
+        raise InvalidArgumentError("INVALID_TIME", str(fault)) from None
 
 
 def _check_word_list(words: object) -> None:

@@ -3,7 +3,7 @@
 import logging
 import random
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
 
 from google.protobuf.message import Message
@@ -52,6 +52,7 @@ class Caller:
         self.transport = transport
         self.timeout = timeout
         self._has_answered = False
+        self._warned: set[str] = set()
 
     async def call(self, method: str, request: Message) -> Any:
         return await self.retry(lambda seconds: self.transport.call(method, request, seconds))
@@ -76,6 +77,12 @@ class Caller:
 
     def note_answer(self) -> None:
         self._has_answered = True
+
+    def warn_once(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                logger.warning("Warning: %s", warning)
 
     def _patience(self, error: TopicTreeError) -> float:
         if error.reason == CONNECTION_FAILED and not self._has_answered:
