@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain
 from typing import IO, Protocol, Self
 
@@ -309,6 +309,8 @@ class Engine:
             first = next(pieces, v1.UploadSnapshotRequest())
             name = checks.collection_name(first.collection)
             entry = LogEntry(request_key=checks.request_key(first.request_id, self._limits))
+            with suppress(NotFoundError):  # A follower says so before it has read the whole file.
+                self._registry.find(name).writer()
             data = (piece.data for piece in chain([first], pieces))
             with snapshot_file.spool(data, self._limits.collection_memory_bytes) as file:
                 response = self._restore_file(name, entry, file, first.replace)
