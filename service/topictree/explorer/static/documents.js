@@ -5,7 +5,7 @@ import { counted, moment, percent } from "./format.js";
 import { bars, branchOf, note, section } from "./parts.js";
 import { link } from "./route.js";
 
-export function documentCards(collection, documents) {
+export function documentCards(documents) {
   const card = (stored) =>
     h(
       "li",
@@ -13,16 +13,11 @@ export function documentCards(collection, documents) {
       h(
         "a",
         { href: link("document", stored.id) },
-        h("span.excerpt", { dir: "auto" }, excerptOf(collection, stored) || stored.id),
+        h("span.excerpt", { dir: "auto" }, stored.excerpt || stored.id),
         h("small", {}, h("bdi", {}, stored.source || stored.id), ` · ${moment(stored.time)}`),
       ),
     );
   return documents.length ? h("ul.cards", {}, documents.map(card)) : note("None.");
-}
-
-function excerptOf({ settings }, { excerpt }) {
-  const cut = excerpt && [...excerpt].length >= settings.excerpt_length - 1;
-  return cut ? `${excerpt.trimEnd()}…` : excerpt;
 }
 
 /** Rows for `bars`. */
@@ -74,7 +69,7 @@ function describe(collection, stored) {
   return [
     note("Document"),
     h("h2", { dir: "auto" }, stored.id),
-    stored.excerpt && h("blockquote", { dir: "auto" }, excerptOf(collection, stored)),
+    stored.excerpt && h("blockquote", { dir: "auto" }, stored.excerpt),
     h("dl", {}, facts.map(fact)),
     steps.length > 0 && section("Path", bars(steps, 1)),
     themeSection(collection, stored.themes),

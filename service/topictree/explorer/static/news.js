@@ -28,7 +28,7 @@ export function newsPage(refresh) {
     fill(
       rest,
       section(`Newest ${kind}s`, h("ul.news", {}, newest)),
-      unusual.length > 0 && section("Unusual recent arrivals", documentCards(collection, unusual)),
+      unusual.length > 0 && section("Unusual recent arrivals", documentCards(unusual)),
     );
     return { kind };
   }

@@ -86,22 +86,18 @@ const markOf = (node, marks) =>
   Math.max(marks.get(node.id) ?? 0, ...node.children.map((child) => markOf(child, marks)));
 
 function draw(tile, { node, box, role }, mark) {
-  const lines = box.width < 44 ? 0 : Math.floor((box.height - PADDING) / LINE);
-  const roomy = box.width > 170 && box.height > 110;
-  tile.className = `tile ${role}${roomy ? " roomy" : ""}${node.named ? " named" : ""}`;
+  const roomy = box.width > 150 && box.height > 100;
+  const room = roomy ? "roomy" : box.width < 76 ? "narrow" : "";
+  const hasFigure = role === "branch" ? box.width > 190 : box.width > 50 && box.height > 68;
+  const lines = Math.floor((box.height - PADDING) / LINE) - hasFigure;
+  tile.className = `tile ${role} ${room} ${node.named ? "named" : ""}`;
   tile.href = node.href;
   tile.title = `${node.label}\n${node.caption}\n${furtherWords(node).join(", ")}`;
   tile.style.cssText = `
     left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
     --hue: ${node.hue}; --mark: ${mark ?? 1}; --lines: ${lines}`;
-  const figure = h("span.figure", {}, node.figure);
-  if (role === "branch") {
-    fill(tile, h("b", { dir: "auto" }, node.label), box.width > 150 && figure);
-    return;
-  }
-  const words = box.width > 90 && lines > 4 && h("span.more", {}, furtherWords(node).join(" "));
-  fill(
-    tile,
-    lines > 0 && h("span.text", { dir: "auto" }, h("b", {}, node.label), " ", figure, words),
-  );
+  const more = roomy && h("span.more", {}, furtherWords(node).join(" "));
+  const text = box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, h("b", {}, node.label), more);
+  const figure = hasFigure && h("span.figure", {}, node.figure);
+  fill(tile, role === "branch" ? h("b", { dir: "auto" }, node.label) : text, figure);
 }

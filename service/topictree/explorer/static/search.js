@@ -26,11 +26,11 @@ export function searchPage(query) {
       return { node, value, figure: number(value), above: branchOf(node) };
     };
     const results = [
-      exact.length > 0 && section("The document with this id", documentCards(collection, exact)),
+      exact.length > 0 && section("The document with this id", documentCards(exact)),
       topics.length > 0 &&
         section("Topics that use it most", bars(topics.slice(0, TOPICS).map(useRow))),
       labelled.length > 0 && section("In labels", bars(labelled.slice(0, TOPICS), 1)),
-      latest?.length > 0 && section("Latest documents with it", documentCards(collection, latest)),
+      latest?.length > 0 && section("Latest documents with it", documentCards(latest)),
     ].filter(Boolean);
     fill(
       element,

@@ -59,8 +59,8 @@ export function subjectPage(kind, id, refresh) {
     fill(
       rest,
       node.children?.length > 0 && section("Topics within", childBars(node)),
-      !isRoot && section("Typical documents", documentCards(collection, details.typical_documents)),
-      section("Latest documents", documentCards(collection, latest)),
+      !isRoot && section("Typical documents", documentCards(details.typical_documents)),
+      section("Latest documents", documentCards(latest)),
       !isRoot && section("Lineage", lineage(collection, kind, node.id, details.lineage)),
     );
     return { kind, id: node.id };
