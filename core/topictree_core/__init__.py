@@ -4,12 +4,17 @@ This package is private to topictree, and may change in any release.
 """
 
 from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, count_tokens, pack_bag, unpack_bag
+from topictree_core.learner import REFINE_DOCUMENTS
+from topictree_core.model import SAMPLER_VERSION, Model
 from topictree_core.settings import Settings
 from topictree_core.strings import Strings
 
 __all__ = [
     "MAX_TOKENS",
     "MAX_WORD_BYTES",
+    "REFINE_DOCUMENTS",
+    "SAMPLER_VERSION",
+    "Model",
     "Settings",
     "Strings",
     "count_tokens",

@@ -1,0 +1,45 @@
+# Groups the topics of each level under parents, so that siblings are alike.
+#
+# It climbs the sum, over pairs of leaves under one parent, of weight * weight * (cosine - bar), by
+# moving one topic, merging two parents or dividing one. Nodes change at once; seats go stale.
+
+cimport cython
+from libc.stdint cimport int32_t
+
+from topictree_core.buffers cimport Doubles, Ints
+from topictree_core.tree.churn cimport Churn
+from topictree_core.tree.likeness cimport Likeness
+from topictree_core.tree.state cimport TreeState
+
+
+cdef struct Change:
+    double gain
+    int source  # The parent that gives.
+    int target  # The parent that takes, or -1 for a new one.
+    int child  # The index of the one child that goes, or ALL, or PART for those marked in `part`.
+
+
+@cython.final
+cdef class Grouping:
+    cdef TreeState tree
+    cdef Likeness likeness
+    cdef Churn* churn
+    cdef int level, size  # Of the parents; and the number of their children.
+    cdef Ints children  # Columns.
+    cdef Doubles bonds  # size by size: what each pair of children adds when they are siblings.
+    cdef Doubles weights  # By child.
+    cdef Doubles pulls  # By child, then by parent's column: its bonds with that parent's children.
+    cdef Ints part, best_part, owners
+    cdef long long work
+
+    cdef int regroup(self, Churn* churn) except -1 nogil  # Gives the number of changes.
+    cdef int bind(self) except -1 nogil
+    cdef int sum_pulls(self) except -1 nogil
+    cdef Change best_move(self, double allowed) noexcept nogil
+    cdef Change best_merge(self) noexcept nogil
+    cdef Change best_division(self, double allowed) noexcept nogil
+    cdef double divide(self, int parent) noexcept nogil
+    cdef int apply(self, Change change) except -1 nogil
+    cdef int adopt(self, int column, int parent) except -1 nogil
+    cdef int parent_of(self, int child) noexcept nogil
+    cdef double pull(self, int child, int parent) noexcept nogil

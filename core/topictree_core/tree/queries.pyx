@@ -1,0 +1,161 @@
+"""Questions about the tree. None changes anything, and several threads may ask at once."""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint16_t
+
+from topictree_core.buffers cimport Doubles, Ints, Longs
+from topictree_core.corpus cimport Document, document_at
+from topictree_core.learner cimport Questions
+from topictree_core.tree.sampler cimport Sampler
+from topictree_core.tree.scoring cimport Scorer
+from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
+
+from topictree_core.results import ROOT_PATH, Step, Topic
+
+cdef enum:
+    TYPICAL_CANDIDATES = 400
+
+cdef object new_tuple = tuple.__new__
+
+
+@cython.final
+cdef class Paths:
+    """Paths noted without the GIL, to be made into objects afterwards."""
+    cdef Sampler tree
+    cdef Longs ids
+    cdef Doubles probabilities
+    cdef Py_ssize_t taken
+
+    def __cinit__(self, Sampler tree):
+        self.tree, self.ids, self.probabilities = tree, Longs(), Doubles()
+
+    cdef int note(self, Scorer scorer, int leaf) except -1 nogil:
+        cdef uint16_t path[MAX_DEPTH]
+        cdef int level
+        self.tree.trace(leaf, path)
+        for level in range(self.tree.depth):
+            self.ids.push(self.tree.nodes[path[level]].id)
+            self.probabilities.push(scorer.probabilities.data[path[level]])
+        return 0
+
+    cdef list take(self):
+        self.taken += self.tree.depth
+        return [
+            new_tuple(Step, (self.ids.data[i], self.probabilities.data[i]))
+            for i in range(self.taken - self.tree.depth, self.taken)
+        ]
+
+
+@cython.final
+cdef class Tree(Sampler):
+    def locate(self, slots):
+        cdef Scorer scorer = Scorer(self)
+        cdef Paths paths = Paths(self)
+        cdef Ints members = Ints()
+        cdef int32_t slot
+        has_words = []
+        for asked in slots:
+            self.corpus.check(asked)
+            has_words.append(document_at(self.corpus, asked).length > 0)
+            if has_words[len(has_words) - 1]:
+                members.push(asked)
+        with nogil:
+            for slot in members.data[:members.size]:
+                scorer.score_member(slot)
+                scorer.weigh()
+                paths.note(scorer, self.leaves.data[slot])
+        return [paths.take() if seated else ROOT_PATH for seated in has_words]
+
+    def classify(self, Questions questions not None, int path_count):
+        """For each question, its best paths and its novelty."""
+        cdef Scorer scorer = Scorer(self)
+        cdef Paths paths = Paths(self)
+        cdef Doubles novelties = Doubles()
+        cdef const Document* document
+        cdef Py_ssize_t i
+        cdef int rank, leaf
+        path_count = min(max(path_count, 1), leaf_count(self))
+        novelties.grow(questions.documents.size)
+        with nogil:
+            for i in range(questions.documents.size):
+                document = <Document*>questions.documents.data[i]
+                if document.length == 0:
+                    novelties.data[i] = questions.strangers.data[i] > 0
+                    continue
+                scorer.score_text(document)
+                scorer.weigh()
+                for rank in range(path_count):
+                    leaf = scorer.best_leaf()
+                    if rank == 0:
+                        novelties.data[i] = self.novelty(
+                            scorer.fit(leaf, questions.strangers.data[i])
+                        )
+                    paths.note(scorer, leaf)
+                    scorer.scores.data[leaf] = -INFINITY
+        return [
+            (
+                [paths.take() for _ in range(path_count)]
+                if (<Document*>questions.documents.data[i]).length
+                else [ROOT_PATH],
+                novelties.data[i],
+            )
+            for i in range(questions.documents.size)
+        ]
+
+    def leaf_ids(self):
+        sequences = np.frombuffer(self.corpus.sequences.dump(), np.int64)
+        ids = np.array([self.nodes[column].id for column in range(self.node_count)], np.int64)
+        columns = np.zeros(len(sequences), np.int32)  # With no words, a document is at the root.
+        seated = np.frombuffer(self.leaves.dump(), np.int32)[:len(columns)]
+        columns[:len(seated)] = seated
+        return np.where(sequences > 0, ids[columns], 0)
+
+    def topics(self):
+        topics = [
+            Topic(node.id, self.nodes[node.parent].id, node.level, node.documents)
+            for node in self.nodes[1:self.node_count]
+            if node.id
+        ]
+        topics.sort(key=lambda topic: (topic.level, topic.topic_id))
+        return [Topic(self.nodes[ROOT].id, 0, 0, self.corpus.document_count), *topics]
+
+    def family(self, topic_id):
+        """The ids of the topic and its siblings, in order."""
+        cdef int parent = self.nodes[self.column_of(topic_id)].parent
+        return sorted([
+            node.id for node in self.nodes[:self.node_count] if node.id and node.parent == parent
+        ])
+
+    def words(self, topic_id, int count):
+        """The root's words are the commonest; any other topic's are its most distinctive."""
+        cdef int column = self.column_of(topic_id)
+        return self.counts.top_words(self.corpus, column, count, column != ROOT)
+
+    def typical(self, topic_id, int count):
+        """Of documents spread evenly through the topic, those that it explains best."""
+        cdef int topic = self.column_of(topic_id), column, leaf
+        cdef int64_t seen = 0, stride = self.nodes[topic].documents // TYPICAL_CANDIDATES + 1
+        cdef Scorer scorer = Scorer(self)
+        cdef Ints below = Ints(), slots = Ints()
+        cdef Doubles merits = Doubles()
+        cdef int32_t slot
+        below.grow(self.node_count)
+        with nogil:
+            for column in self.order.data[:self.order.size]:
+                below.data[column] = column == topic or (
+                    column != ROOT and below.data[self.nodes[column].parent]
+                )
+            for slot in self.members.data[:self.members.size]:
+                leaf = self.leaves.data[slot]
+                seen += below.data[leaf]
+                if below.data[leaf] and seen % stride == 0:
+                    scorer.score_member(slot)
+                    scorer.weigh()
+                    slots.push(slot)
+                    # A few imagined unknown words keep the shortest documents from winning.
+                    merits.push(scorer.fit(leaf, 3) + scorer.probabilities.data[topic])
+        ranked = sorted([(-merits.data[i], i) for i in range(slots.size)])
+        return [slots.data[i] for _, i in ranked[:count]]

@@ -1,0 +1,3 @@
+KERNELS: tuple[str, ...]
+
+def use_kernel(name: str) -> None: ...

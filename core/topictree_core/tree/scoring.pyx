@@ -1,0 +1,215 @@
+"""Weighs one document against every path of the tree, and draws its levels on one."""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.string cimport memset
+
+from topictree_core.buffers cimport Doubles, Ints, prefetch
+from topictree_core.corpus cimport Document, document_at
+from topictree_core.counts cimport Entry, Row
+from topictree_core.maths cimport exp, log, power
+from topictree_core.random cimport Random, uniform
+from topictree_core.tree.state cimport (
+    MAX_DEPTH, ROOT, Node, Seat, TreeState, leaf_columns, leaf_count, levels_of, seat_at,
+)
+
+from topictree_core.tree.knobs import knob
+
+
+cdef extern from "tree/kernels.h" nogil:
+    ctypedef void (*Kernel)(const Scoring*) noexcept
+    void score_paths_plain(const Scoring* job)
+    Kernel avx2_kernel()
+
+
+# Words are not independent, so the model is too sure of long texts. Reported probabilities divide
+# the scores by this times the root of the number of terms.
+cdef double CAUTION = knob("CAUTION", 0.35)
+cdef double TF = knob("TF", 0), POS = knob("POS", 0)
+
+cdef Kernel score_paths = avx2_kernel() if avx2_kernel() != NULL else score_paths_plain
+KERNELS = ("plain", "avx2") if avx2_kernel() != NULL else ("plain",)
+
+
+def use_kernel(name):
+    """For tests and benchmarks: the last of KERNELS is in use until this is called."""
+    global score_paths
+    score_paths = avx2_kernel() if KERNELS.index(name) else score_paths_plain
+
+
+@cython.final
+cdef class Scorer:
+    def __cinit__(self, TreeState tree not None):
+        self.tree = tree
+        self.terms, self.levels, self.memory, self.totals = Ints(), Ints(), Ints(), Ints()
+        self.scores, self.probabilities = Doubles(), Doubles()
+
+    cdef int score_text(self, const Document* document) except -1 nogil:
+        self.tree.read_terms(document, self.terms)
+        return self.score(NULL, ROOT)
+
+    cdef int score_member(self, int32_t slot) except -1 nogil:
+        self.tree.read_terms(document_at(self.tree.corpus, slot), self.terms)
+        return self.score(seat_at(self.tree, slot), self.tree.leaves.data[slot])
+
+    cdef int score(self, const Seat* seat, int leaf) except -1 nogil:
+        self.lay_out()
+        self.gather(seat)
+        self.describe_topics()
+        score_paths(&self.job)
+        self.add_priors(leaf)
+        return 0
+
+    cdef int lay_out(self) except -1 nogil:
+        cdef Py_ssize_t columns = self.tree.node_count
+        cdef Py_ssize_t width = (self.terms.size + LANES - 1) // LANES * LANES
+        self.memory.grow((2 * columns + 3) * width + columns * (1 + sizeof(Summand) // 4))
+        self.scores.grow(columns)
+        self.totals.grow(columns)
+        self.job.width, self.job.topic_count = width, self.tree.order.size
+        self.job.counts = self.memory.data
+        self.job.rarity = <float*>self.job.counts + columns * width
+        self.job.weight = self.job.rarity + width
+        self.job.mixtures = <float*>self.job.weight + 2 * width  # Row -1 is the root's parent.
+        self.job.scores = self.job.mixtures + columns * width
+        self.job.topics = <Summand*>(self.job.scores + columns)
+        memset(self.memory.data, 0, (columns + 3) * width * 4)
+        memset(self.totals.data, 0, columns * 4)
+        return 0
+
+    cdef void gather(self, const Seat* seat) noexcept nogil:
+        """Copies the terms' sparse rows into one small dense table."""
+        cdef const Row* rows = self.tree.counts.rows
+        cdef const int32_t* terms = self.terms.data
+        cdef int32_t* counts = <int32_t*>self.job.counts
+        cdef float* rarity = <float*>self.job.rarity
+        cdef float* weight = <float*>self.job.weight
+        cdef int32_t* totals = self.totals.data
+        cdef float tokens = self.tree.counts.tokens, vocabulary = self.tree.counts.distinct
+        cdef bint centred = self.tree.priors.centred
+        cdef int i, column, width = self.job.width, size = self.terms.size
+        cdef Entry entry
+        for i in range(size):
+            prefetch(&rows[terms[i]])
+        for i in range(size):
+            prefetch(rows[terms[i]].entries)
+            rarity[i] = tokens / max(rows[terms[i]].frequency, 1) if centred else vocabulary
+            weight[i] = 1 + POS * 10 / (10.0 + i)
+        for i in range(size):
+            for entry in rows[terms[i]].entries[:rows[terms[i]].size]:
+                counts[entry.column * width + i] = entry.count
+        if seat == NULL:
+            return
+        cdef int start = 0, stop, at
+        while start < size:  # Each run of one word loses all of the run's counts.
+            stop = start + 1
+            while stop < size and terms[stop] == terms[start]:
+                stop += 1
+            for i in range(start, stop):
+                column = seat.path[levels_of(seat)[i]]
+                totals[column] += 1
+                counts[column * width + start] -= 1
+            for i in range(start + 1, stop):
+                for at in range(self.tree.depth):
+                    counts[seat.path[at] * width + i] = counts[seat.path[at] * width + start]
+            start = stop
+
+    cdef inline Summand summand(self, int column, double share) noexcept nogil:
+        cdef const Node* node = &self.tree.nodes[column]
+        cdef double strength = self.strengths[node.level]
+        cdef double total = self.tree.counts.columns[column].total - self.totals.data[column]
+        share /= total + strength
+        return Summand(column, node.parent, node.level == self.tree.depth - 1, share, share * strength)
+
+    cdef void describe_topics(self) noexcept nogil:
+        cdef const double* alpha = self.tree.priors.alpha
+        cdef double alpha_sum = 0
+        cdef int i, column
+        for i in range(self.tree.depth):
+            self.strengths[i] = self.tree.strength(i)
+            alpha_sum += alpha[i]
+        for i in range(self.job.topic_count):
+            column = self.tree.order.data[i]
+            (<Summand*>self.job.topics)[i] = self.summand(
+                column, alpha[self.tree.nodes[column].level] / alpha_sum
+            )
+
+    cdef void add_priors(self, int leaf) noexcept nogil:
+        """The nested CRP's. A topic that would be empty without the document counts as new."""
+        cdef const Node* nodes = self.tree.nodes
+        cdef double* scores = self.scores.data
+        cdef double gamma = self.tree.priors.gamma, others
+        cdef uint16_t own[MAX_DEPTH]
+        cdef int column
+        self.tree.trace(leaf, own)
+        scores[ROOT] = 1
+        for column in self.tree.order.data[1:self.tree.order.size]:
+            others = nodes[column].documents - (own[nodes[column].level] == column)
+            scores[column] = scores[nodes[column].parent] * (others if others else gamma)
+            if nodes[column].level < self.tree.depth - 1:
+                scores[column] /= others + gamma
+        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            scores[column] = self.tree.priors.power * log(scores[column]) + self.job.scores[column]
+
+    cdef int best_leaf(self) noexcept nogil:
+        cdef int column, best = leaf_columns(self.tree)[0]
+        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            if self.scores.data[column] > self.scores.data[best]:
+                best = column
+        return best
+
+    cdef int weigh(self) except -1 nogil:
+        self.probabilities.grow(self.tree.node_count)
+        cdef double* probabilities = self.probabilities.data
+        cdef double best = self.scores.data[self.best_leaf()]
+        cdef double temperature = max(CAUTION * sqrt(self.terms.size), 1)
+        cdef int i, column
+        memset(probabilities, 0, self.tree.node_count * sizeof(double))
+        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            probabilities[column] = exp((self.scores.data[column] - best) / temperature)
+        for i in range(self.tree.order.size - 1, 0, -1):
+            column = self.tree.order.data[i]
+            probabilities[self.tree.nodes[column].parent] += probabilities[column]
+        for i in range(self.tree.order.size - 1, -1, -1):
+            probabilities[self.tree.order.data[i]] /= probabilities[ROOT]
+        return 0
+
+    cdef double fit(self, int leaf, int strangers) noexcept nogil:
+        """For each term, how much better than ordinary text the path explains it, in nats."""
+        cdef uint16_t path[MAX_DEPTH]
+        cdef double unseen = 0
+        cdef Summand topic
+        self.tree.trace(leaf, path)
+        for topic in self.job.topics[:self.job.topic_count]:
+            if path[self.tree.nodes[topic.column].level] == topic.column:
+                unseen += topic.unseen
+        return (self.job.scores[leaf] + strangers * log(unseen)) / (self.terms.size + strangers)
+
+    cdef const uint8_t* draw_levels(self, int leaf, Random* random) except NULL nogil:
+        """One term at a time, given the levels drawn so far."""
+        cdef uint16_t path[MAX_DEPTH]
+        cdef Summand topics[MAX_DEPTH]
+        cdef float shares[MAX_DEPTH]
+        cdef float bounds[MAX_DEPTH]
+        cdef float count, total
+        cdef int i, level, chosen, depth = self.tree.depth
+        self.levels.grow(self.terms.size // 4 + 1)
+        cdef uint8_t* levels = <uint8_t*>self.levels.data
+        self.tree.trace(leaf, path)
+        for level in range(depth):
+            topics[level] = self.summand(path[level], 1)
+            shares[level] = self.tree.priors.alpha[level]
+        for i in range(self.terms.size):
+            total = 0
+            for level in range(depth):
+                count = self.job.counts[path[level] * self.job.width + i] * self.job.rarity[i]
+                total += shares[level] * (topics[level].per_count * count + topics[level].unseen)
+                bounds[level] = total
+            total *= <float>uniform(random)
+            chosen = 0
+            for level in range(depth - 1):
+                chosen += bounds[level] < total
+            levels[i] = chosen
+            shares[chosen] += 1
+        return levels

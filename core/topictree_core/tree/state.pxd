@@ -1,0 +1,109 @@
+# The tree's nodes and each document's assignments, with the routines that keep counts exact.
+#
+# A node is named by its column in `counts`; the root is column 0, and every leaf is at the deepest
+# level. A document belongs to `leaves[slot]` and that leaf's ancestors. Its seat says where its
+# words are counted. The two differ ("a stale seat") from the moment a node is merged or moved
+# until the reshaper's sweep reaches the document, so a change of shape never takes long.
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+
+from topictree_core.buffers cimport Ints
+from topictree_core.corpus cimport Document
+from topictree_core.learner cimport Learner
+
+cdef enum:
+    ROOT = 0
+    MAX_DEPTH = 6
+    MAX_TERMS = 300  # Of one document, when repeats are damped.
+
+
+cdef struct Node:
+    int64_t id  # 0 once it is gone. Its column is free when no seat names it any more.
+    int32_t parent, level
+    int32_t documents  # How many belong to it.
+    int32_t seats  # How many seats name it.
+    # The rest is the reshaper's, and is for leaves.
+    int32_t changes  # Documents that came or went since a split was last looked for.
+    int32_t unsettled  # Whether the present sweep resamples its documents.
+    int64_t partner  # The id of the leaf that it could be merged with, or 0.
+    double merge_cost
+
+
+cdef struct Seat:
+    uint16_t path[MAX_DEPTH]  # Columns, root first. One level for each term follows.
+
+
+cdef struct Priors:
+    bint centred  # Word w has the pseudo-count beta * u(w); or else eta, whatever the word.
+    bint damped  # A document's terms are its first different words; or else all its tokens.
+    double alpha[MAX_DEPTH]  # By level: the Dirichlet on a document's shares of the levels.
+    double eta[MAX_DEPTH]
+    double gamma
+    double power  # On the whole nested-CRP prior.
+
+
+cdef inline uint8_t* levels_of(const Seat* seat) noexcept nogil:
+    return <uint8_t*>(seat + 1)
+
+
+cdef class TreeState(Learner):
+    cdef int depth, max_leaves
+    cdef double granularity
+    cdef Priors priors
+    cdef Node* nodes
+    cdef Py_ssize_t node_count, node_capacity  # Columns, the free ones included.
+    cdef Ints order  # The live columns, level by level.
+    cdef int level_starts[MAX_DEPTH + 1]  # Where each level begins in `order`, and the last ends.
+    cdef Ints leaves  # By slot: a member's leaf, or 0.
+    cdef Ints terms  # Scratch for the routines below.
+
+    cdef double strength(self, int level) noexcept nogil  # The sum of the words' pseudo-counts
+    cdef int read_terms(self, const Document* document, Ints terms) except -1 nogil
+    cdef void trace(self, int leaf, uint16_t* path) noexcept nogil
+    cdef int find_leaf(self, int64_t id) noexcept nogil  # Its column, or 0.
+
+    # Shape. A node lives while it has documents, so give a new one some at once.
+    cdef int open_node(self, int parent) except -1 nogil
+    cdef int split_node(self, int column) except -1 nogil  # Opens a sibling with the same name.
+    # Moves a count of documents between two nodes of one level, and so between their ancestors.
+    # Any that is left empty is merged into its counterpart.
+    cdef int hand_over(self, int source, int target, int documents) except -1 nogil
+    cdef bint empties_a_name(self, int source, int target) noexcept nogil  # if it hands over all
+    cdef int close_node(self, int column) except -1 nogil
+    cdef int add_documents(self, int column, int change) except -1 nogil  # retires the empty
+    cdef int list_nodes(self) except -1 nogil
+
+    # Documents. `terms` is what `read_terms` gave.
+    cdef int count_frequencies(self, Ints terms, int change) except -1 nogil
+    # Seats a newcomer or moves a member. With no `levels`, a member keeps its own.
+    cdef int place(self, int32_t slot, Ints terms, int leaf, const uint8_t* levels) except -1 nogil
+    cdef int count_seat(self, const Seat* seat, Ints terms, int change) except -1 nogil
+    cdef bint is_stale(self, int32_t slot) noexcept nogil
+
+    cdef int check_nodes(self) except -1 nogil
+    cdef int check_seat(self, int32_t slot, int length) except -1 nogil
+
+
+cdef inline Seat* seat_at(TreeState tree, int32_t slot) noexcept nogil:
+    return <Seat*>tree.seats.data[slot]
+
+
+cdef inline int32_t* level_at(TreeState tree, int level) noexcept nogil:
+    """The columns of one level, of which there are `level_size`."""
+    return tree.order.data + tree.level_starts[level]
+
+
+cdef inline int level_size(TreeState tree, int level) noexcept nogil:
+    return tree.level_starts[level + 1] - tree.level_starts[level]
+
+
+cdef inline int32_t* leaf_columns(TreeState tree) noexcept nogil:
+    return level_at(tree, tree.depth - 1)
+
+
+cdef inline int leaf_count(TreeState tree) noexcept nogil:
+    return level_size(tree, tree.depth - 1)
+
+
+cdef inline void note_changes(TreeState tree, int leaf, int count) noexcept nogil:
+    tree.nodes[leaf].changes = min(<int64_t>tree.nodes[leaf].changes + count, 1 << 30)

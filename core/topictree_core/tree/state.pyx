@@ -1,0 +1,341 @@
+"""The tree's nodes and each document's assignments, with the routines that keep counts exact."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcmp, memcpy, memset
+
+from topictree_core.buffers cimport Ints, blob_length, malformed, prefetch, reserve
+from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
+from topictree_core.counts cimport MAX_COLUMNS, add_frequency
+from topictree_core.learner cimport MERGED, RETIRED, SPLIT, Learner
+from topictree_core.maths cimport absorb, absorb_bytes, power
+
+from topictree_core.tree.knobs import knob
+
+# The centred prior's strength, in documents of average length.
+cdef double ROOT_STRENGTH = knob("ROOT_STRENGTH", 1500)
+cdef double BRANCH_STRENGTH = knob("BRANCH_STRENGTH", 30)
+cdef double LEAF_STRENGTH = knob("LEAF_STRENGTH", 30)
+cdef double LENGTH_POWER = knob("LENGTH_POWER", 1)
+cdef double REPEATS = knob("REPEATS", 1), TERMS = knob("TERMS", 300)
+
+
+cdef Priors stream_priors(int depth):
+    cdef Priors priors
+    memset(&priors, 0, sizeof(Priors))
+    priors.centred = priors.damped = True
+    priors.gamma, priors.power = 1, knob("POWER", 0.3)
+    for level in range(1, depth - 1):
+        priors.alpha[level] = knob("A1", 30) / (depth - 2)
+    priors.alpha[ROOT], priors.alpha[depth - 1] = knob("A0", 60), knob("A2", 30)
+    return priors
+
+
+cdef Priors paper_priors(int depth):
+    cdef Priors priors
+    memset(&priors, 0, sizeof(Priors))
+    priors.gamma = priors.power = 1
+    for level in range(depth):
+        priors.alpha[level], priors.eta[level] = 10, 0.3
+    return priors
+
+
+cdef class TreeState(Learner):
+    def __init__(self, Corpus corpus not None, settings):
+        super().__init__(corpus, settings.seed, 1)
+        self.depth = settings.depth
+        self.granularity, self.max_leaves = settings.granularity, settings.max_leaves
+        if settings.preset == "paper":
+            self.priors = paper_priors(self.depth)
+        else:
+            self.priors = stream_priors(self.depth)
+        self.order, self.leaves, self.terms = Ints(), Ints(), Ints()
+        self.open_node(-1)
+
+    def __dealloc__(self):
+        free(self.nodes)
+
+    cdef double strength(self, int level) noexcept nogil:
+        if not self.priors.centred:
+            return self.priors.eta[level] * max(self.counts.distinct, 1)
+        cdef double length = max(self.counts.tokens, 1) / <double>max(self.members.size, 1)
+        length = 70 * power(length / 70, LENGTH_POWER)
+        if level == ROOT:
+            return ROOT_STRENGTH * length
+        return (LEAF_STRENGTH if level == self.depth - 1 else BRANCH_STRENGTH) * length
+
+    cdef int read_terms(self, const Document* document, Ints terms) except -1 nogil:
+        cdef const int32_t* tokens = tokens_of(document)
+        cdef int32_t previous = -1
+        cdef int i, size = 0, run = 0
+        terms.grow(document.length + 1)
+        if not self.priors.damped:
+            memcpy(terms.data, tokens, document.length * sizeof(int32_t))
+            terms.size = document.length
+            return 0
+        for i in range(document.length):
+            terms.data[size] = tokens[i]
+            run = run + 1 if tokens[i] == previous else 1
+            size += run == 1 or run == REPEATS
+            previous = tokens[i]
+            if size == TERMS:
+                break
+        terms.size = size
+        return 0
+
+    cdef void trace(self, int leaf, uint16_t* path) noexcept nogil:
+        memset(path, 0, MAX_DEPTH * sizeof(uint16_t))
+        while leaf != ROOT:
+            path[self.nodes[leaf].level] = leaf
+            leaf = self.nodes[leaf].parent
+
+    cdef int column_of(self, int64_t id) except -1:
+        for column in self.order.data[:self.order.size]:
+            if self.nodes[column].id == id:
+                return column
+        raise KeyError(id)
+
+    cdef int find_leaf(self, int64_t id) noexcept nogil:
+        cdef int leaf
+        for leaf in leaf_columns(self)[:leaf_count(self) if id else 0]:
+            if self.nodes[leaf].id == id:
+                return leaf
+        return 0
+
+    cdef int open_node(self, int parent) except -1 nogil:
+        cdef int column = 0
+        while column < self.node_count and (self.nodes[column].id or self.nodes[column].seats):
+            column += 1
+        self.counts.reserve_columns(column + 1)
+        reserve(&self.nodes, &self.node_capacity, column + 1, sizeof(Node))
+        self.node_count = max(self.node_count, column + 1)
+        cdef int level = self.nodes[parent].level + 1 if parent >= 0 else 0
+        self.nodes[column] = Node(self.next_id, parent, level, 0, 0, 0, False, 0, 0)
+        self.next_id += 1
+        self.list_nodes()
+        return column
+
+    cdef int split_node(self, int column) except -1 nogil:
+        cdef int offshoot = self.open_node(self.nodes[column].parent)
+        self.copy_name(column, offshoot)
+        self.emit(SPLIT, self.nodes[offshoot].id, self.nodes[column].id)
+        return offshoot
+
+    cdef int hand_over(self, int source, int target, int documents) except -1 nogil:
+        while source != target:
+            self.nodes[source].documents -= documents
+            self.nodes[target].documents += documents
+            if self.nodes[source].documents == 0:
+                self.emit(MERGED, self.nodes[source].id, self.nodes[target].id)
+                self.close_node(source)
+            source, target = self.nodes[source].parent, self.nodes[target].parent
+        return 0
+
+    cdef bint empties_a_name(self, int source, int target) noexcept nogil:
+        cdef int documents = self.nodes[source].documents
+        while source != target and self.nodes[source].documents == documents:
+            if self.is_named(source):
+                return True
+            source, target = self.nodes[source].parent, self.nodes[target].parent
+        return False
+
+    cdef int close_node(self, int column) except -1 nogil:
+        self.nodes[column].id = 0
+        self.names.release(column)
+        return self.list_nodes()
+
+    cdef int add_documents(self, int column, int change) except -1 nogil:
+        cdef Node* node
+        while column >= 0:
+            node = &self.nodes[column]
+            node.documents += change
+            if node.documents == 0 and column != ROOT:
+                self.emit(RETIRED, node.id, 0)
+                self.close_node(column)
+            column = node.parent
+        return 0
+
+    cdef int list_nodes(self) except -1 nogil:
+        cdef int level, column, size = 0
+        self.order.grow(self.node_count)
+        for level in range(self.depth):
+            self.level_starts[level] = size
+            for column in range(self.node_count):
+                if self.nodes[column].id and self.nodes[column].level == level:
+                    self.order.data[size] = column
+                    size += 1
+        self.level_starts[self.depth] = self.order.size = size
+        return 0
+
+    cdef int count_frequencies(self, Ints terms, int change) except -1 nogil:
+        cdef int32_t word
+        for word in terms.data[:terms.size]:
+            add_frequency(self.counts, word, change)
+        return 0
+
+    cdef int place(self, int32_t slot, Ints terms, int leaf, const uint8_t* levels) except -1 nogil:
+        cdef Seat fresh
+        cdef Seat* seat = seat_at(self, slot)
+        cdef int i, level, before, after
+        self.trace(leaf, fresh.path)
+        if seat == NULL:
+            seat = <Seat*>self.seats.allocate(slot, sizeof(Seat) + terms.size)
+            seat[0] = fresh
+            memcpy(levels_of(seat), levels, terms.size)
+            self.count_seat(seat, terms, 1)
+            self.leaves.grow(slot + 1)
+        else:
+            if levels == NULL:
+                levels = levels_of(seat)
+            for i in range(terms.size):
+                before, after = seat.path[levels_of(seat)[i]], fresh.path[levels[i]]
+                if before != after:
+                    self.counts.add(terms.data[i], before, -1)
+                    self.counts.add(terms.data[i], after, 1)
+                levels_of(seat)[i] = levels[i]
+            for level in range(self.depth):
+                self.nodes[seat.path[level]].seats -= 1
+                self.nodes[fresh.path[level]].seats += 1
+            seat[0] = fresh
+        before, self.leaves.data[slot] = self.leaves.data[slot], leaf
+        if before != leaf:
+            self.add_documents(leaf, 1)
+            if before:
+                self.add_documents(before, -1)
+        return 0
+
+    cdef int count_seat(self, const Seat* seat, Ints terms, int change) except -1 nogil:
+        cdef int i
+        for i in range(terms.size):
+            prefetch(self.counts.rows[terms.data[i]].entries)
+        for i in range(terms.size):
+            self.counts.add(terms.data[i], seat.path[levels_of(seat)[i]], change)
+        for i in range(self.depth):
+            self.nodes[seat.path[i]].seats += change
+        return 0
+
+    cdef bint is_stale(self, int32_t slot) noexcept nogil:
+        cdef Seat fresh
+        self.trace(self.leaves.data[slot], fresh.path)
+        return memcmp(&fresh, seat_at(self, slot), sizeof(Seat)) != 0
+
+    cdef int remove(self, int32_t slot) except -1 nogil:
+        self.read_terms(document_at(self.corpus, slot), self.terms)
+        self.count_seat(seat_at(self, slot), self.terms, -1)
+        self.count_frequencies(self.terms, -1)
+        self.add_documents(self.leaves.data[slot], -1)
+        self.leaves.data[slot] = 0
+        return 0
+
+    cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:
+        """Words keep their levels. Those that only now become terms start at the root."""
+        cdef int i, at = 0
+        with gil:
+            old, levels = Ints(), Ints()
+            self.read_terms(document_at(self.corpus, slot), old)
+            self.count_seat(seat_at(self, slot), old, -1)
+            self.count_frequencies(old, -1)
+            self.read_terms(kept, self.terms)
+            for i in range(self.terms.size):
+                while at < old.size and old.data[at] != self.terms.data[i]:
+                    at += 1
+                levels.push(levels_of(seat_at(self, slot))[at] if at < old.size else ROOT)
+                at += 1
+            self.seats.allocate(slot, sizeof(Seat) + self.terms.size)
+            for i in range(self.terms.size):
+                levels_of(seat_at(self, slot))[i] = levels.data[i]
+        self.count_frequencies(self.terms, 1)
+        return self.count_seat(seat_at(self, slot), self.terms, 1)
+
+    @property
+    def memory_bytes(self):
+        return super().memory_bytes + 4 * self.leaves.capacity
+
+    def digest(self):
+        cdef uint64_t digest = super().digest()
+        cdef int32_t slot
+        digest = absorb_bytes(digest, self.nodes, self.node_count * sizeof(Node))
+        for slot in self.members.data[:self.members.size]:
+            digest = absorb(digest, self.leaves.data[slot])
+        return digest
+
+    def save(self):
+        yield from super().save()
+        yield PyBytes_FromStringAndSize(<char*>self.nodes, self.node_count * sizeof(Node))
+        yield self.leaves.dump()
+
+    def load(self, blocks):
+        super().load(blocks)
+        cdef bytes nodes = next(blocks)
+        if len(nodes) % sizeof(Node) or not 0 < len(nodes) // sizeof(Node) <= MAX_COLUMNS:
+            malformed("number of topics")
+        self.node_count = len(nodes) // sizeof(Node)
+        reserve(&self.nodes, &self.node_capacity, self.node_count, sizeof(Node))
+        memcpy(self.nodes, <const char*>nodes, len(nodes))
+        self.counts.reserve_columns(self.node_count)
+        self.check_nodes()
+        self.list_nodes()
+        ids = {self.nodes[column].id for column in self.order.data[:self.order.size]}
+        if len(ids) != self.order.size:
+            malformed("topic id")
+        self.leaves.load(next(blocks))
+        self.leaves.grow(self.seats.size)
+
+    cdef int check_nodes(self) except -1 nogil:
+        cdef Node node = self.nodes[ROOT]
+        cdef int column
+        if node.id != 1 or node.parent != -1 or node.level != 0 or self.next_id == 1:
+            malformed("root")
+        for column in range(1, self.node_count):
+            node = self.nodes[column]
+            if not (0 < node.level < self.depth and 0 <= node.id < self.next_id):
+                malformed("topic")
+            if node.id and not (
+                0 <= node.parent < self.node_count
+                and self.nodes[node.parent].id
+                and self.nodes[node.parent].level == node.level - 1
+            ):
+                malformed("parent of a topic")
+        for column in range(self.names.size):
+            if self.is_named(column) and not (column < self.node_count and self.nodes[column].id):
+                malformed("name of a topic")
+        return 0
+
+    cdef int check_seat(self, int32_t slot, int length) except -1 nogil:
+        cdef const Seat* seat = seat_at(self, slot)
+        cdef int i, leaf = self.leaves.data[slot]
+        cdef uint8_t deepest = 0
+        if blob_length(seat) != <int>sizeof(Seat) + length:
+            malformed("length of a seat")
+        for i in range(length):
+            deepest = max(deepest, levels_of(seat)[i])
+        for i in range(self.depth):
+            if seat.path[i] >= self.node_count or self.nodes[seat.path[i]].level != i:
+                malformed("path")
+        if deepest >= self.depth or not (
+            0 < leaf < self.node_count
+            and self.nodes[leaf].id
+            and self.nodes[leaf].level == self.depth - 1
+        ):
+            malformed("seat")
+        return 0
+
+    cdef int recount(self) except -1 nogil:
+        cdef int column
+        cdef int32_t slot
+        for column in range(self.node_count):
+            self.nodes[column].documents = self.nodes[column].seats = 0
+        for slot in range(self.leaves.size):
+            if slot >= self.seats.size or seat_at(self, slot) == NULL:
+                self.leaves.data[slot] = 0
+                continue
+            self.read_terms(document_at(self.corpus, slot), self.terms)
+            self.check_seat(slot, self.terms.size)
+            self.count_frequencies(self.terms, 1)
+            self.count_seat(seat_at(self, slot), self.terms, 1)
+            self.add_documents(self.leaves.data[slot], 1)
+        for column in self.order.data[1:self.order.size]:
+            if self.nodes[column].documents == 0:
+                malformed("topic: it has no documents")
+        return 0
