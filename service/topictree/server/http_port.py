@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Container
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -41,11 +41,12 @@ class HttpPort:
     async def start(self, gateway: Gateway, site: Site) -> None:
         self._gateway = gateway
         app = site(self._call)
-        if self.address.is_loopback() and not (self._config.tokens or self._config.tls):
-            app.middlewares.insert(0, self._local_names_only())
-        app.router.add_get("/metrics", self._metrics)
-        app.router.add_get("/healthz", self._health)
-        app.router.add_get("/readyz", self._readiness)
+        routes = {"/metrics": self._metrics, "/healthz": self._health, "/readyz": self._readiness}
+        app.add_routes(web.get(path, handler) for path, handler in routes.items())
+        if not (self._config.tokens or self._config.tls):
+            # On a network, scrapers and probes come by names that this server cannot know.
+            exempt = () if self.address.is_loopback() else routes
+            app.middlewares.insert(0, self._own_names_only(exempt))
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
         await self._runner.setup()
         context = self._config.tls.http_context() if self._config.tls else None
@@ -54,13 +55,18 @@ class HttpPort:
     async def stop(self) -> None:
         await self._runner.cleanup()
 
-    def _local_names_only(self) -> Middleware:
+    def _own_names_only(self, exempt_paths: Container[str]) -> Middleware:
         """Keep out a web page that has pointed its own domain name at this machine."""
+        places = filter(None, (self.address, self._config.advertise))
+        names = {"localhost", *(place.host.lower() for place in places)}
 
         @web.middleware
         async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
-            if not _is_local(request, self.address.host):
-                raise web.HTTPForbidden(text="Without tokens, this port answers only to localhost.")
+            if request.path not in exempt_paths and not _is_addressed_to(names, request):
+                raise web.HTTPForbidden(
+                    text="Without tokens, this port answers only to localhost, an IP address"
+                    " or the name in --advertise."
+                )
             return await handler(request)
 
         return check
@@ -94,9 +100,10 @@ def _probe(good: bool) -> web.Response:
     return web.Response(status=200 if good else 503, text="SERVING\n" if good else "NOT_SERVING\n")
 
 
-def _is_local(request: web.Request, own_name: str) -> bool:
+def _is_addressed_to(names: set[str], request: web.Request) -> bool:
+    """Nobody can point an IP address elsewhere, so any will do."""
     try:
         host = request.url.host or ""
-        return host in ("localhost", own_name) or ipaddress.ip_address(host).is_loopback
+        return host in names or bool(ipaddress.ip_address(host))
     except ValueError:
         return False

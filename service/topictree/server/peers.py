@@ -34,7 +34,7 @@ class Caller:
     """What goes along with a call when it is passed on."""
 
     authorization: str
-    context: Context | None = None  # None for a call that came over HTTP.
+    context: "Context | None" = None  # None for a call that came over HTTP.
     forwarded: bool = False
 
     @classmethod
