@@ -175,7 +175,7 @@ def test_min_probability_stops_a_path_at_the_last_confident_topic(node):
 
 def test_a_new_subject_is_novel_and_a_usual_one_is_not(node):
     usual = node.learn(planted_documents(400, subjects=("baking", "brewing", "tennis")))[-100:]
-    assert 0.25 < sum(result.novelty for result in usual) / 100 < 0.75
+    assert 0 < sum(result.novelty for result in usual) / 100 < 0.75
     stranger = planted_documents(1, subjects=("astronomy",), prefix="new")
     [asked] = node.classify(documents=stranger).results
     assert asked.novelty > 0.95

@@ -226,7 +226,9 @@ class Collection:
         before = replica.state.position
         self._head = replica.stored.head()
         replica.catch_up(self._head.last, self._closing.is_set)
-        if own and self._head.writer in (None, own) and not self._closing.is_set():
+        # A library leaves the lease alone, unless only a writer can bring it up to date.
+        holders = (None, own) if own else (None,) if replica.awaits_snapshot else ()
+        if self._head.writer in holders and not self._closing.is_set():
             self._take_over()
         return replica.state.position != before
 

@@ -230,8 +230,10 @@ class Replica:
         ceiling = log.highest_ceiling(self.stored, position.sequence + 1, last)
         for record in log.read(self.stored, position, last):
             private.state.model.skip_ids(ceiling)
-            label = record.entry.label
-            if not private.apply(record).number and label.label:
+            if private.apply(record).number or not record.entry.HasField("label"):
+                continue
+            private.state.revision += 1  # As it may have done for its writer.
+            if (label := record.entry.label).label:
                 kind = "theme" if label.theme else "topic"
                 self.warn(
                     f"the name {label.label!r} of {kind} {label.subject_id} could not be placed"

@@ -1,0 +1,96 @@
+"""Fuzz the readers of snapshots and logs in a private build with AddressSanitizer. Needs GCC.
+
+python -m benchmarks.fuzz [--cases 20000] [--first 0] [--build FOLDER]
+
+A case is its seed: repeat one with --first SEED --cases 1.
+"""
+
+import argparse
+import faulthandler
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import traceback
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CASE_SECONDS = 60
+
+
+def build(folder: Path) -> dict[str, str]:
+    """Compile a copy of the project, and return the environment in which it is the one used."""
+    for part in "core", "service":
+        leave = shutil.ignore_patterns("*.so", "__pycache__")
+        shutil.copytree(ROOT / part, folder / part, ignore=leave, dirs_exist_ok=True)
+    shutil.copy2(ROOT / "setup.py", folder)
+    flags = {"TOPICTREE_CFLAGS": "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer"}
+    command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
+    subprocess.run(command, cwd=folder, env=os.environ | flags, check=True)
+    runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
+    return os.environ | {
+        "LD_PRELOAD": runtime,
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+        "PYTHONMALLOC": "malloc",  # So that reading past the end of a bytes object is seen.
+        "PYTHONPATH": os.pathsep.join(map(str, [folder / "core", folder / "service", ROOT])),
+    }
+
+
+def work(seeds: range, folder: Path) -> None:
+    """Print one line for each case that the process survives."""
+    import topictree_core
+    from tests.engine.fuzzing import make_samples, run_case
+
+    if not Path(topictree_core.__file__).is_relative_to(folder):
+        sys.exit("the sanitised build is not the one that was imported")
+    with tempfile.TemporaryDirectory() as temporary:
+        samples = make_samples(Path(temporary))
+    print("ready", flush=True)
+    for seed in seeds:
+        faulthandler.dump_traceback_later(CASE_SECONDS, exit=True)
+        try:
+            kind, accepted = run_case(samples, seed)
+            print(kind, "accepted" if accepted else "refused", flush=True)
+        except Exception:
+            print(f"case {seed}:", traceback.format_exc(limit=-3), file=sys.stderr)
+            print("failed", flush=True)
+
+
+def supervise(seeds: range, folder: Path) -> Counter[str]:
+    environment = build(folder)
+    counts = Counter({"failed": 0, "crashed": 0})
+    while rest := seeds[counts.total() :]:
+        options = f"--first={rest.start}", f"--cases={len(rest)}", f"--build={folder}", "--work"
+        command = [sys.executable, "-m", "benchmarks.fuzz", *options]
+        ended = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
+        if not ended.stdout:
+            sys.exit("the samples could not be made")
+        counts.update(ended.stdout.splitlines()[1:])
+        if ended.returncode:
+            print(f"case {seeds.start + counts.total()} crashed", file=sys.stderr)
+            counts["crashed"] += 1
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=20_000)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--build", type=Path, help="keep the build here, to use it again")
+    parser.add_argument("--work", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    seeds = range(options.first, options.first + options.cases)
+    if options.work:
+        work(seeds, options.build)
+        return
+    with tempfile.TemporaryDirectory() as temporary:
+        counts = supervise(seeds, (options.build or Path(temporary)).resolve())
+    for outcome, count in sorted(counts.items()):
+        print(f"{outcome:16} {count:7,}")
+    sys.exit(bool(counts["failed"] + counts["crashed"]))
+
+
+if __name__ == "__main__":
+    main()

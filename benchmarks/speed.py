@@ -1,0 +1,51 @@
+"""Time topictree beside its peers. It needs Linux, redis-server and a machine at rest.
+
+python -m benchmarks.speed CORPORA [--only PART ...]
+
+Servers run in processes of their own, on a Redis that syncs each write to disk.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import corpora
+from benchmarks.timing import asking, breakdown, million, stream
+from benchmarks.timing.rig import Rig
+
+PARTS = {
+    "stream": stream.against_tomotopy,
+    "threads": stream.two_threads_against_one,
+    "breakdown": breakdown.where_the_time_goes,
+    "classify": asking.classify_against_infer,
+    "lookups": asking.lookups_under_load,
+    "million": million.scale,
+}
+SWEEPS = "tree_sweep", "theme_sweep"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--only", nargs="+", choices=[*PARTS, *SWEEPS], default=[*PARTS, *SWEEPS])
+    parser.add_argument("--runs", type=int, default=3, help="how many runs a median is of")
+    parser.add_argument("--documents", type=int, help="take only so many of 20 Newsgroups")
+    parser.add_argument("--generated", type=int, default=1_000_000, help="for the part `million`")
+    options = parser.parse_args()
+    documents = corpora.shuffled(corpora.load(options.corpora, "20ng"), 0)[: options.documents]
+    print("| Measure | Figure | Target |\n|---|---|---|")
+    for name in filter(options.only.__contains__, PARTS):
+        with tempfile.TemporaryDirectory() as folder:
+            rig = Rig(Path(folder), documents, options.runs, options.generated)
+            with rig.redis:
+                for row in PARTS[name](rig):
+                    print("|", " | ".join(row), "|", flush=True)
+    for name in filter(options.only.__contains__, SWEEPS):
+        print(flush=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}", options.corpora], check=True)
+
+
+if __name__ == "__main__":
+    main()

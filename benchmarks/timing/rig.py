@@ -1,0 +1,78 @@
+"""What the parts share: a Redis, servers on it, the documents, and ways to read a process."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.corpora import Labelled
+from tests.support.redis import RedisServer
+from tests.support.server import ServerProcess
+from topictree import Client, Document
+from topictree.text import Tokenizer
+from topictree_core import unpack_bag
+
+PATIENCE_SECONDS = 600
+
+
+class Row(NamedTuple):
+    measure: str
+    figure: str
+    target: str = ""
+
+
+class Rig:
+    def __init__(self, folder: Path, labelled: list[Labelled], runs: int, generated: int) -> None:
+        self.labelled = labelled
+        self.documents = [Document(document.id, document.text) for document in labelled]
+        self.runs = runs
+        self.generated = generated
+        self.redis = RedisServer(folder / "redis", appendfsync="always")
+        self._folder = folder
+
+    @cached_property
+    def bags(self) -> list[bytes]:
+        return Tokenizer().bags(document.text for document in self.labelled)
+
+    @cached_property
+    def tokens(self) -> list[list[str]]:
+        """The very words that topictree's models get, for the peers."""
+        bags = map(unpack_bag, self.bags)
+        return [[word for word, count in bag.items() for _ in range(count)] for bag in bags]
+
+    def new_store(self) -> str:
+        return f"{self.redis.url}?prefix={uuid.uuid4().hex}"
+
+    @contextmanager
+    def serving(self, *options: str, **settings: object) -> Iterator[tuple[ServerProcess, Client]]:
+        """A new server with an empty collection."""
+        with (
+            ServerProcess(self._folder / "server", self.new_store(), *options) as server,
+            Client(server.address, timeout=PATIENCE_SECONDS) as client,
+        ):
+            client.create_collection(**settings)
+            yield server, client
+
+    def ingest_seconds(self, client: Client) -> float:
+        """From the first document sent to the last answer read."""
+        start = time.perf_counter()
+        refused = sum(bool(result.error) for result in client.ingest_stream(self.documents))
+        if refused:
+            raise RuntimeError(f"{refused} documents were refused")
+        return time.perf_counter() - start
+
+    def rate(self, seconds: float) -> str:
+        return f"{seconds:.2f} s, {len(self.documents) / seconds:,.0f} documents/s"
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def resident_bytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

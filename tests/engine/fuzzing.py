@@ -1,0 +1,170 @@
+"""Mutates snapshots and log records, in front of their checksums and behind them.
+
+Whatever is accepted is then asked, taught and saved. The only allowed failure is a refusal.
+"""
+
+import math
+import random
+import struct
+from contextlib import closing
+from typing import NamedTuple
+from unittest import mock
+
+from tests.engine.harness import Node
+from tests.support.text import planted_documents
+from topictree import v1
+from topictree.engine import (
+    Limits,
+    changes,
+    intake,
+    listing,
+    log,
+    placing,
+    shapes,
+    snapshot_file,
+    times,
+)
+from topictree.engine.trends import get_trends
+from topictree.errors import TopicTreeError
+from topictree.store import open_store
+
+_SETTINGS = [
+    {},
+    {"depth": 4, "themes_by_source": True, "retain_documents": 90, "max_leaves": 8},
+    {"preset": "paper"},
+    {"depth": 2, "max_leaves": 3},
+]
+_INTEGERS = [0, 1, 2, 3, 7, 100, 255, 256, 32767, 65535, 65536, 2**31 - 1, 2**31, 2**62, -1, -2]
+_FLOATS = [0.0, -1.0, 1e-300, 1e300, math.inf, -math.inf, math.nan]
+_LONGEST_REFINE = 100  # A longer one is slow, and not wrong.
+
+
+class Sample(NamedTuple):
+    blocks: list[bytes]
+    records: list[tuple[int, bytes]]
+    """Those that follow the snapshot in its log, with their numbers."""
+
+
+def _documents(count, prefix):
+    documents = planted_documents(count, prefix=prefix, length=12, seed=len(prefix))
+    return [
+        it | {"source": f"s{n % 3}", "metadata": {"n": str(n)}, "text": it["text"] * (n % 9 > 0)}
+        for n, it in enumerate(documents)
+    ]
+
+
+def make_samples(folder):
+    samples = []
+    for number, settings in enumerate(_SETTINGS):
+        url = str(folder / f"{number}.db")
+        with (
+            mock.patch.object(times, "now", return_value=10**15),  # So that a seed repeats.
+            closing(Node(url)) as node,
+            closing(open_store(url)) as store,
+        ):
+            node.create(**settings).learn(_documents(100, "doc"), request_id="r")
+            node.delete_documents(ids=["doc-20", "doc-50"])
+            node.set_label(topic_id=node.leaves()[0].topic_id, label="named")
+            blocks = list(snapshot_file.unframe([node.download()]))
+            last = store.open("default").head().last
+            node.learn(_documents(20, "later"))
+            node.delete_documents(ids=node.ids()[::4])
+            node.refine(steps=3)
+            node.set_label(topic_id=node.leaves()[-1].topic_id, label="renamed")
+            node.update_collection(add_stop_words=["orbit"], max_leaves=5)
+            node.learn(_documents(10, "doc"))
+            records = store.open("default").read(last + 1)
+            samples.append(Sample(blocks, list(enumerate(records, last + 1))))
+    return samples
+
+
+def _mutate(data, generator):
+    at = generator.randrange(len(data) + 1)
+    size = generator.choice([1, 2, 4, 4, 4, 8])
+    aligned = at - at % size
+    match generator.randrange(10):
+        case 0:
+            return data[:at] + data[at + generator.choice([size, len(data)]) :]
+        case 1:
+            return data[:at] + generator.randbytes(size) + data[at:]
+        case 2:
+            patch = struct.pack("<d", generator.choice(_FLOATS))
+            aligned = at - at % 8
+        case 3:
+            source = generator.randrange(len(data) + 1)
+            patch = data[source - source % size :][: size * generator.choice([1, 4])]
+        case 4 | 5:
+            patch = (generator.choice(_INTEGERS) % 256**size).to_bytes(size, "little")
+        case _:
+            number = int.from_bytes(data[aligned : aligned + size], "little")
+            change = generator.choice([1, -1, 2, 1 << generator.randrange(8 * size)])
+            patch = ((number + change) % 256**size).to_bytes(size, "little")
+    return (data[:aligned] + patch + data[aligned + len(patch) :])[: len(data)]
+
+
+def _ask(state):
+    questions = v1.ClassifyRequest(documents=_documents(3, "asked"))
+    batch = intake.read_questions(questions.documents, state.rules, Limits())
+    placing.Classified(state, questions, batch).response()
+    listing.list_documents(state, v1.ListDocumentsRequest())
+    listing.search_word(state, v1.SearchWordRequest(word="comet"))
+    shapes.list_sources(state, v1.ListSourcesRequest())
+    shapes.events_after(state, 0, themes=True)
+    for topic in shapes.get_tree(state, v1.GetTreeRequest()).topics[-2:]:
+        shapes.get_topic(state, v1.GetTopicRequest(topic_id=topic.topic_id))
+    for theme in shapes.list_themes(state, v1.ListThemesRequest()).themes[:1]:
+        shapes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
+    for themes in False, True:
+        get_trends(state, v1.GetTrendsRequest(themes=themes), 0)
+    state.model.digest()
+
+
+def _use(file, records):
+    """Says whether the file and the records were accepted."""
+    try:
+        state = snapshot_file.load([file], "the case", threads=2)
+        _ask(state)
+        for sequence, data in records:
+            _, record = log.unseal(data, sequence)
+            if record.entry.refine > _LONGEST_REFINE:
+                record.entry.refine = _LONGEST_REFINE
+            application = changes.Application(state, record)
+            while application.advance(16):
+                pass
+        _ask(state)
+    except TopicTreeError:
+        return False
+    snapshot_file.load(snapshot_file.frame(state.save()), "what it saved", threads=1, trusted=True)
+    return True
+
+
+def run_case(samples, seed):
+    """Returns the kind of mutation and whether it was accepted. Raises if anything goes wrong."""
+    generator = random.Random(seed)
+    sample = generator.choice(samples)
+    blocks, records = list(sample.blocks), list(sample.records)
+    kind = generator.choices(["file", "blocks", "record", "entry"], [1, 14, 1, 4])[0]
+    if kind == "blocks":
+        index = generator.randrange(len(blocks))
+        if generator.random() < 0.05:
+            others = generator.choice(samples).blocks
+            blocks[index : index + generator.randrange(2)] = others[index:][
+                : generator.randrange(2)
+            ]
+        else:
+            for _ in range(generator.choice([1, 1, 1, 2, 4])):
+                blocks[index] = _mutate(blocks[index], generator)
+    whole = file = b"".join(snapshot_file.frame(blocks))
+    index = generator.randrange(len(records))
+    sequence, data = records[index]
+    if kind == "file":
+        file = _mutate(file, generator)
+    elif kind == "record":
+        records[index] = sequence, _mutate(data, generator)
+    elif kind == "entry":
+        body = _mutate(log.unseal(data, sequence)[1].entry.SerializeToString(), generator)
+        records[index] = sequence, log.seal(body, 0, log.Position(sequence - 1))[0]
+    accepted = _use(file, records)
+    if kind in ("file", "record"):
+        assert accepted == (file == whole and records[index][1] == data), "damage went unnoticed"
+    return kind, accepted
