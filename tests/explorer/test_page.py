@@ -104,7 +104,7 @@ def test_search_finds_words_and_ids_and_says_when_it_does_not(visit, learned):
         page.keyboard.type(f"{query}\n")
 
     search("Racket")
-    best = learned.search("racket").topics[0]
+    best = learned.search("racket")[0]
     expect(part(page, "Topics that use it").get_by_role("link").first).to_have_text(best.label)
     search("doc-17")
     expect(part(page, "with this id")).to_contain_text(learned.get("doc-17")[0].excerpt)
@@ -177,7 +177,11 @@ def test_a_collection_with_one_model_and_no_excerpts(visit, client, off, shown):
 def test_it_fits_a_phone_in_dark_mode(visit, learned):
     phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
     page = visit(learned.page, color_scheme="dark", **phone)
-    page.locator(".tile.leaf").first.tap()
+    branch = learned.tree().children(1)[0]
+    tile(page, branch.topic_id).tap()
+    leaf = learned.tree().children(branch.topic_id)[0]
+    tile(page, leaf.topic_id).tap()
+    expect(page.locator("#panel h2")).to_have_text(leaf.label)
     expect(page.get_by_role("button", name="Rename")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")

@@ -62,14 +62,18 @@ async function poll() {
 }
 
 async function update() {
-  const forced = outdated;
-  outdated = false;
+  if (outdated) {
+    outdated = false;
+    page.loaded = null;
+    // A click is answered from the tree at hand, without waiting for a newer one.
+    if (!main.hidden) await showPage(page);
+  }
   const names = await Collection.names();
   const name = askedName ?? collection?.name ?? (names.includes("default") ? "default" : names[0]);
   collection = names.includes(name) ? await Collection.load(name, collection) : null;
   showHeader(names, name);
   if (!collection?.statistics.document_count) showEmpty(name);
-  else if (forced || page.loaded !== collection) await showPage(page);
+  else if (page.loaded !== collection) await showPage(page);
 }
 
 async function showPage(shown) {

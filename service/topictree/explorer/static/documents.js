@@ -40,7 +40,10 @@ export function themeSection(collection, themes) {
   return themes.length > 0 && section("Themes", bars(themes.slice(0, 6).map(row), 1));
 }
 
-export const noveltyText = (novelty) => `more unusual than ${percent(novelty)} of recent arrivals`;
+export const noveltyText = (novelty) =>
+  novelty < 0.5
+    ? `more ordinary than ${percent(1 - novelty)} of recent arrivals`
+    : `more unusual than ${percent(novelty)} of recent arrivals`;
 
 export function documentPage(id) {
   const element = h("div");

@@ -7,6 +7,7 @@ export const counted = (value, noun) =>
 
 export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
+  if (share >= 0.995 && share < 1) return ">99%";
   return `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
 }
 

@@ -7,6 +7,8 @@ import { squarify } from "./treemap.js";
 
 // In pixels. tree.css has the same line height and padding.
 const [LINE, PADDING, HEADING, BRANCH_GAP, LEAF_GAP] = [15, 5, 24, 5, 2];
+// Below this, as on a phone, tiles within tiles would be too small to read or to tap.
+const TWO_LEVEL_WIDTH = 440;
 
 export class Picture {
   #element = byId("picture");
@@ -27,35 +29,36 @@ export class Picture {
   /** `marks`, if given, holds a strength from 0 to 1 for each leaf that should stand out. */
   show(tree, selected, marks) {
     this.#view = [tree, selected, marks];
-    const zoom = this.#zoomFor(tree, selected);
+    const { clientWidth: width, clientHeight: height } = this.#element;
+    const levels = width < TWO_LEVEL_WIDTH ? 1 : 2;
+    const zoom = this.#zoomFor(selected ?? tree.root, levels);
     this.#zoomId = zoom.id;
     fill(byId("zoom"), crumbs(zoom.path));
-    const { clientWidth: width, clientHeight: height } = this.#element;
     const old = this.#tiles;
     this.#tiles = new Map();
-    for (const place of layOut(zoom, { x: 0, y: 0, width, height })) {
+    for (const place of layOut(zoom, { x: 0, y: 0, width, height }, levels)) {
       const { node } = place;
       const tile = old.get(node.href) ?? this.#element.appendChild(h("a", { tabindex: -1 }));
       old.delete(node.href);
       this.#tiles.set(node.href, tile);
       draw(tile, place, marks ? markOf(node, marks) : null);
-      setAttribute(tile, "aria-current", node === selected);
+      setAttribute(tile, "aria-current", selected?.path.includes(node) && place.role === "leaf");
     }
     for (const tile of old.values()) tile.remove();
   }
 
   /** A branch is zoomed into. A leaf moves the picture only if it is not in it already. */
-  #zoomFor(tree, selected) {
-    if (!selected) return tree.root;
+  #zoomFor(selected, levels) {
     if (selected.children.length || !selected.parent) return selected;
-    const present = selected.path.slice(-3, -1).find((node) => node.id === this.#zoomId);
-    return present ?? selected.path.at(-3) ?? selected.parent;
+    const showing = selected.path.slice(-1 - levels, -1);
+    return showing.find((node) => node.id === this.#zoomId) ?? showing[0];
   }
 }
 
-function* layOut(zoom, box) {
+function* layOut(zoom, box, levels) {
   for (const [node, outer] of divide(zoom, box, BRANCH_GAP)) {
-    const nested = node.children.length > 0 && outer.width > 56 && outer.height > 2 * HEADING;
+    const fits = levels > 1 && outer.width > 56 && outer.height > 2 * HEADING;
+    const nested = fits && node.children.length > 0;
     yield { node, box: outer, role: nested ? "branch" : "leaf" };
     if (!nested) continue;
     const inside = {
@@ -86,7 +89,7 @@ const markOf = (node, marks) =>
   Math.max(marks.get(node.id) ?? 0, ...node.children.map((child) => markOf(child, marks)));
 
 function draw(tile, { node, box, role }, mark) {
-  const roomy = box.width > 150 && box.height > 100;
+  const roomy = box.width > 140 && box.height > 105;
   const room = roomy ? "roomy" : box.width < 76 ? "narrow" : "";
   const hasFigure = role === "branch" ? box.width > 190 : box.width > 50 && box.height > 68;
   const lines = Math.floor((box.height - PADDING) / LINE) - hasFigure;
@@ -97,7 +100,8 @@ function draw(tile, { node, box, role }, mark) {
     left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
     --hue: ${node.hue}; --mark: ${mark ?? 1}; --lines: ${lines}`;
   const more = roomy && h("span.more", {}, furtherWords(node).join(" "));
-  const text = box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, h("b", {}, node.label), more);
+  const text =
+    box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, h("b", {}, node.label), more);
   const figure = hasFigure && h("span.figure", {}, node.figure);
   fill(tile, role === "branch" ? h("b", { dir: "auto" }, node.label) : text, figure);
 }
