@@ -92,7 +92,10 @@ def _sparkline(values: Sequence[float]) -> str:
 @option("--themes", is_flag=True, help="Show the changes of themes too.")
 @in_session()
 def watch(session: Session, after: int | None, themes: bool) -> None:
-    """Print topics as they are born, split, merged, moved and retired, until Ctrl-C."""
+    """Print changes to the tree as they happen, until Ctrl-C.
+
+    Topics are born, split, merged, moved and retired.
+    """
     with suppress(KeyboardInterrupt):
         for event in session.client.watch(after, themes=themes):
             session.answer(event, drawing.event(event))

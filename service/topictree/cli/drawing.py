@@ -78,9 +78,9 @@ def topic_details(details: results.TopicDetails) -> Iterator[str]:
     topic = details.topic
     yield f"{_named(topic)}  {count(topic.document_count, 'document')}"
     yield from _section("Words", [clean(" ".join(word.word for word in topic.words))])
-    yield from _section("Under", map(_named, details.ancestors))
+    yield from _section("Ancestors", map(_named, details.ancestors))
     yield from _section(
-        "Above", (f"{_named(child)}  {child.document_count:,}" for child in details.children)
+        "Children", (f"{_named(child)}  {child.document_count:,}" for child in details.children)
     )
     yield from _story(details)
 

@@ -66,7 +66,7 @@ def export(
     until: datetime | None,
     **filters: Any,
 ) -> None:
-    """Write the path and themes of each document, in order of arrival."""
+    """Write the path and themes of each document. The oldest arrival comes first."""
     found = session.client.documents(
         topic_id=topic, theme_id=theme, start_time=since, end_time=until, **filters
     )

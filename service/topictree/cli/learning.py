@@ -127,7 +127,7 @@ def delete(session: Session, ids: tuple[str, ...]) -> None:
 @option("--steps", type=WHOLE_NUMBER, metavar="N", help="Take N steps of about 16 documents.")
 @in_session()
 def refine(session: Session, passes: int | None, steps: int | None) -> None:
-    """Improve the models without new documents, by default with one pass."""
+    """Improve the models without new documents. The default is one pass."""
     if passes and steps:
         raise click.UsageError("Give --passes or --steps, not both.")
     taken = sum(session.client.refine(steps or 0) for _ in range(passes or 1))

@@ -57,7 +57,7 @@ def with_words(line: str, words: Iterable[str]) -> str:
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     shown = ""
     for word in words:
-        longer = f"{shown} {clean(word)}"
+        longer = f"{shown or '·'} {clean(word)}"
         if width(f"{line} {longer}") >= room:
             break
         shown = longer

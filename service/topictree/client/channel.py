@@ -67,7 +67,7 @@ class Endpoint:
         """The typed error for a failed call, whether the server or gRPC itself refused it."""
         code, message = failure.code().name, failure.details() or ""
         if (info := _error_info(failure)) is not None:
-            return errors.rebuild(code, info.reason, message, info.metadata)
+            return errors.rebuild(code, info.reason, message, dict(info.metadata))
         if code in ("UNAVAILABLE", "CANCELLED"):  # A server that stops cancels its calls.
             cause = message.rpartition("last error: ")[2]
             cause = "connection refused" if "Connection refused" in cause else cause

@@ -30,6 +30,7 @@ DocumentLike = str | Document | Mapping[str, Any] | Sequence[str] | v1.Document
 Documents = DocumentLike | Iterable[DocumentLike] | AsyncIterable[DocumentLike]
 
 _CONTENT = ("text", "tokens", "counts")
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def each_document(documents: Any) -> Iterable[Any] | AsyncIterable[Any]:
@@ -84,9 +85,8 @@ def timestamp(time: Time | None) -> Timestamp | None:
         time = datetime.fromtimestamp(time, UTC)
     elif not isinstance(time, datetime):
         time = datetime(time.year, time.month, time.day)
-    stamp = Timestamp()
-    stamp.FromDatetime(time)
-    return stamp
+    since = (time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH
+    return Timestamp(seconds=since.days * 86_400 + since.seconds, nanos=since.microseconds * 1000)
 
 
 def _fields(document: Any) -> Mapping[str, Any] | None:
