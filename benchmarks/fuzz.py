@@ -25,7 +25,8 @@ def build(folder: Path) -> dict[str, str]:
     for part in "core", "service":
         leave = shutil.ignore_patterns("*.so", "__pycache__")
         shutil.copytree(ROOT / part, folder / part, ignore=leave, dirs_exist_ok=True)
-    shutil.copy2(ROOT / "setup.py", folder)
+    for file in "setup.py", "pyproject.toml", "README.md":
+        shutil.copy2(ROOT / file, folder)
     flags = {"TOPICTREE_CFLAGS": "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer"}
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
     subprocess.run(command, cwd=folder, env=os.environ | flags, check=True)

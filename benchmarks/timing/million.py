@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.timing.asking import latencies
 from benchmarks.timing.rig import Rig, Row, resident_bytes
 from topictree import Document
+from topictree.client.batching import BATCH_DOCUMENTS
 
 WORDS = 100
 AREAS, SUBJECTS = 10, 60
@@ -51,8 +52,9 @@ def scale(rig: Rig) -> Iterator[Row]:
         yield Row(f"Learning {stats.document_count:,} generated documents", figure)
 
         # The median of short spans leaves out the pauses for snapshots, which the total includes.
-        spans = 1e6 * np.diff(answered[:: count // SPANS]) / (count // SPANS)
-        early, late = np.median(spans[SPANS // 10 - 10 : SPANS // 10]), np.median(spans[-10:])
+        span = max(count // SPANS // BATCH_DOCUMENTS, 1) * BATCH_DOCUMENTS
+        twentieths = np.array_split(1e6 * np.diff(answered[::span]) / span, 20)
+        early, late = np.median(twentieths[1]), np.median(twentieths[-1])
         figure = f"{late / early:.2f}x ({late:.0f} µs against {early:.0f} µs)"
         yield Row("Time per document at the end against at a tenth", figure, "1.5x")
         sizes = [resident_bytes(server.pid)]

@@ -206,9 +206,7 @@ def test_a_file_moves_a_collection_between_stores_and_it_goes_on_exactly(node, r
     data = reference.download()
     node.upload(data, piece=997)
     assert (node.listed(), node.topics()) == (reference.listed(), reference.topics())
-    assert [it.novelty for it in node.learn(documents)] == [
-        it.novelty for it in reference.learn(documents)
-    ]
+    assert node.learn(documents) == reference.learn(documents)
     assert node.digest() == reference.digest()
 
     with refused("COLLECTION_EXISTS"):

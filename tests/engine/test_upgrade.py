@@ -32,7 +32,7 @@ def new(old, start_server):
 
 
 def topics_of(client):
-    return {topic.topic_id: topic for topic in client.tree().topics}
+    return {topic.topic_id: topic for topic in client.tree()}
 
 
 def test_after_a_clean_stop_the_new_version_goes_on_from_the_very_state(old, new, start):

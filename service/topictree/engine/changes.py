@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from topictree.engine.documents import arrival_type
 from topictree.engine.log import Record
+from topictree.engine.settings import changed, core_settings
 from topictree.engine.state import Rules, State
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core import count_tokens
@@ -59,7 +60,8 @@ def begin(record: Record, threads: int) -> State:
 def restore(present: State, restored: State, record: Record) -> StoredOutcome:
     """Make a snapshot's state the successor of the present one."""
     entry, jump = record.entry, record.entry.restore
-    restored.model.skip_ids(entry.id_ceiling)
+    if present.revision or jump.after_loss:  # A new collection goes on just as the original does.
+        restored.model.skip_ids(entry.id_ceiling)
     restored.position = record.position
     restored.revision = jump.revision
     restored.create_time = present.create_time
@@ -124,9 +126,11 @@ class Application:
 
     def _ingest(self) -> Iterator[int]:
         batch, documents = self._entry.ingest, self._state.documents
-        columns = batch.ids, batch.bags, batch.content_hashes, batch.times, batch.sources
-        rows = zip(*(column[:] for column in (*columns, batch.details)), strict=True)
+        bags = batch.bags[:]
+        others = batch.content_hashes, batch.times, batch.sources, batch.details
+        rows = zip(batch.ids[:], bags, *(column[:] for column in others), strict=True)
         arrival_time, retained = self._entry.time, self._state.settings.retain_documents
+        cramped = self._nears_a_limit(bags)
         for document_id, bag, content_hash, time, source, details in rows:
             slot = documents.find(document_id)
             if slot >= 0 and self._is_same(slot, content_hash, source):
@@ -139,7 +143,7 @@ class Application:
                     status, displaced = Status.ADDED, documents.oldest()
                 else:
                     status, displaced = Status.ADDED if slot < 0 else Status.REPLACED, slot
-                if refusal := self._refusal(bag, grows=displaced < 0):
+                if cramped and (refusal := self._refusal(bag, grows=displaced < 0)):
                     status, slot = refusal, -1
                 else:
                     if displaced >= 0:
@@ -171,6 +175,15 @@ class Application:
         if len(bag) > room and model.new_words(bag) > room:
             return Status.VOCABULARY_FULL
         return None
+
+    def _nears_a_limit(self, bags: list[bytes]) -> bool:
+        """Most batches cannot reach one, and need no check of each document."""
+        batch, model = self._entry.ingest, self._state.model
+        return (
+            batch.memory_full
+            or model.document_count + len(bags) > batch.document_limit
+            or model.vocabulary_size + sum(map(len, bags)) > batch.vocabulary_limit
+        )
 
     def _delete(self) -> Iterator[int]:
         for document_id in self._entry.delete.ids:
@@ -206,11 +219,10 @@ class Application:
 
     def _update(self) -> None:
         state, update = self._state, self._entry.update
-        state.rules = Rules(update.settings)
+        state.rules = Rules(changed(state.settings, update.settings, update.settings.stop_words))
         state.revision += 1
-        size = update.settings.granularity, update.settings.max_leaves
-        if size != (state.model.settings.granularity, state.model.settings.max_leaves):
-            state.model.resize(*size)
+        if (core := core_settings(state.settings)) != state.model.settings:
+            state.model.resize(core.granularity, core.max_leaves)
         if update.removed_words:
             self._record_events(state.model.remove_words(update.removed_words))
         state.forget_answers()

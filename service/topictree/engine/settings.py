@@ -1,6 +1,9 @@
 """A collection's settings: their defaults, their checks, and the parts that they configure."""
 
 import dataclasses
+from collections.abc import Iterable
+
+from google.protobuf.message import Message
 
 import topictree_core
 from topictree import v1
@@ -42,16 +45,22 @@ def completed(given: v1.Settings, limits: Limits) -> v1.Settings:
     return settings
 
 
+def changed(present: v1.Settings, news: Message, stop_words: Iterable[str]) -> v1.Settings:
+    """The settings with these stop words, and with whatever in `news` may be changed."""
+    settings = v1.Settings()
+    settings.CopyFrom(present)
+    settings.stop_words[:] = stop_words
+    for field, value in news.ListFields():
+        if field.name in _CHANGEABLE:
+            setattr(settings, field.name, value)
+    return settings
+
+
 def updated(
     present: v1.Settings, request: v1.UpdateCollectionRequest, limits: Limits
 ) -> v1.Settings:
-    settings = v1.Settings()
-    settings.CopyFrom(present)
-    settings.stop_words.extend(request.add_stop_words)
-    for field, value in request.ListFields():
-        if field.name in _CHANGEABLE:
-            setattr(settings, field.name, value)
-    return completed(settings, limits)
+    stop_words = [*present.stop_words, *request.add_stop_words]
+    return completed(changed(present, request, stop_words), limits)
 
 
 def _check(settings: v1.Settings, limits: Limits) -> None:
