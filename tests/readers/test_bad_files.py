@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+import tarfile
 
 import pytest
 
@@ -51,6 +52,15 @@ def test_text_in_another_encoding_names_the_option(read):
     outcomes = read("a.csv", "id,text\na,café\nb,tea\n".encode("cp1252"))
     assert summary(outcomes) == [2, "b"]
     assert "--encoding cp1252" in outcomes[0][1]
+
+
+def test_an_archive_or_an_image_is_called_what_it_is(save, read, tmp_path):
+    with tarfile.open(tmp_path / "mail.tgz", "w:gz") as archive:
+        archive.add(save("a.txt", "ink"), "a.txt")
+    with pytest.raises(ReadError, match="an archive; unpack it"):
+        list(Reader(tmp_path / "mail.tgz"))
+    with pytest.raises(ReadError, match="an image"):
+        read("logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
 
 
 def test_half_an_emoji_does_not_cost_the_row(read):

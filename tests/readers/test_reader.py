@@ -125,12 +125,23 @@ def test_the_layout_tells_how_a_file_was_read(save):
     }
 
 
-def test_a_row_from_a_pipe_does_not_wait_for_the_next(monkeypatch):
+@pytest.mark.parametrize("title", ["Ticket report\n\n", "sep=;\n", "# Exported, at noon\n"])
+def test_a_table_with_no_suffix_is_found_below_its_title(read, title):
+    assert read("export", f"{title}ID;Text\na;ink\n") == [("a", "ink")]
+
+
+def test_prose_that_holds_a_field_name_is_not_a_table(read):
+    lines = ["Where is my parcel", "source, please", "thanks, bye"]
+    assert [text for _, text in read("a.txt", "\n".join(lines) + "\n")] == lines
+
+
+@pytest.mark.parametrize("line", ['{"id": "a", "text": "ink"}', "ink"])
+def test_a_row_from_a_pipe_does_not_wait_for_the_next(monkeypatch, line):
     output, input = os.pipe()
     with os.fdopen(output) as pipe, os.fdopen(input, "w") as producer:
         monkeypatch.setattr(sys, "stdin", pipe)
-        print('{"id": "a", "text": "ink"}', file=producer, flush=True)
-        assert next(iter(Reader("-"))).id == "a"
+        print(line, file=producer, flush=True)
+        assert next(iter(Reader("-"))).text == "ink"
 
 
 @pytest.mark.parametrize(

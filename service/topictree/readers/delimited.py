@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from topictree.readers.fields import FieldNames
 from topictree.readers.results import ReadError
@@ -68,6 +69,18 @@ def has_header(text: Text, names: FieldNames) -> bool:
         rows = list(dialect.parse(text.peek(5), strict=False))[:4]
         if len(rows) > 1 and all(len(cells) == len(header) for cells in rows):
             return True
+    return False
+
+
+def has_header_below_title(text: Text, names: FieldNames) -> bool:
+    """A line of prose may well read "source, please", so this asks for more than `has_header`."""
+    start = text.peek(min(text.lines_at_hand, HEADER_SEARCH_ROWS))
+    for delimiter in DELIMITERS:
+        for header, below in pairwise(Dialect(delimiter, '"').parse(start, strict=False)):
+            short = all(len(name.split()) <= 3 for name in header)
+            narrowest = 2 if names.has_content(dict.fromkeys(header)) else 3
+            if short and names.header_score(header) and len(header) == len(below) >= narrowest:
+                return True
     return False
 
 

@@ -79,5 +79,6 @@ def not_found(name: str | None, found: Iterable[str]) -> ReadError:
     )
     return ReadError(
         f"no field is called 'text'; the fields are {listed}. Name the one that holds the text, "
-        f"as in {example or '--text FIELD'}, or give --columns if the file has no header"
+        f"as in {example or '--text FIELD'}. If the file has no header, give --columns, or "
+        "--format text for a document on each line"
     )

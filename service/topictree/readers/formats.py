@@ -25,10 +25,12 @@ _BY_SUFFIX = {
     ".xlsm": "excel",
 }
 _BY_SIGNATURE = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel"}
-_ADVICE_BY_SIGNATURE = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
-    b"\x28\xb5\x2f\xfd": "compressed with Zstandard; pipe it in from zstd -dc",
-    b"%PDF-": "a PDF; take its text out first, with pdftotext for example",
+_ADVICE_BY_PATTERN = {
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; pipe it in from zstd -dc",
+    rb"%PDF-": "a PDF; take its text out first, with pdftotext for example",
+    rb"(?s).{257}ustar[\0 ][0 ]|7z\xbc\xaf|Rar!\x1a": "an archive; unpack it and give the folder",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image, not text",
 }
 _ARRAY_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
 
@@ -39,8 +41,8 @@ def format_of_name(path: Path) -> str | None:
 
 
 def refuse_other_kinds(stream: io.BufferedReader) -> None:
-    for signature, advice in _ADVICE_BY_SIGNATURE.items():
-        if stream.peek(8).startswith(signature):
+    for pattern, advice in _ADVICE_BY_PATTERN.items():
+        if re.match(pattern, stream.peek(512)):
             raise ReadError(f"the file is {advice}")
 
 
@@ -82,8 +84,9 @@ def _text_format(text: Text, stated: str | None, names: FieldNames, options: Rea
         return "ldac"
     if options.vocabulary:
         return "uci" if all(line.strip().isdecimal() for line in text.peek(3)) else "ldac"
-    is_table = options.delimiter or options.columns or names.required
-    return "csv" if is_table or delimited.has_header(text, names) else "text"
+    if options.delimiter or options.columns or names.required or delimited.has_header(text, names):
+        return "csv"
+    return "csv" if delimited.has_header_below_title(text, names) else "text"
 
 
 def _read_text(

@@ -52,7 +52,10 @@ class Text:
     Bytes that do not decode become lone surrogates, so that they spoil only their own row.
     """
 
-    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+    def __init__(self, stream: io.BufferedReader, encoding: str) -> None:
+        *whole_lines, _ = stream.peek(1).split(b"\n")
+        self.lines_at_hand = sum(bool(line.strip()) for line in whole_lines)
+        """How many can be peeked at without waiting, should this be a pipe."""
         try:
             self._stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
         except LookupError:
