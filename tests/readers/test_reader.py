@@ -130,6 +130,11 @@ def test_a_table_with_no_suffix_is_found_below_its_title(read, title):
     assert read("export", f"{title}ID;Text\na;ink\n") == [("a", "ink")]
 
 
+def test_a_source_is_the_same_however_its_accent_is_composed(rows):
+    found = rows("a.csv", "text,source\nink,Caf\u00e9\nink,Cafe\u0301\n")
+    assert [row.source for row in found] == ["Café", "Café"]
+
+
 def test_prose_that_holds_a_field_name_is_not_a_table(read):
     lines = ["Where is my parcel", "source, please", "thanks, bye"]
     assert [text for _, text in read("a.txt", "\n".join(lines) + "\n")] == lines

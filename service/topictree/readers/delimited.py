@@ -74,7 +74,7 @@ def has_header(text: Text, names: FieldNames) -> bool:
 
 def has_header_below_title(text: Text, names: FieldNames) -> bool:
     """A line of prose may well read "source, please", so this asks for more than `has_header`."""
-    start = text.peek(min(text.lines_at_hand, HEADER_SEARCH_ROWS))
+    start = text.glance(HEADER_SEARCH_ROWS)
     for delimiter in DELIMITERS:
         for header, below in pairwise(Dialect(delimiter, '"').parse(start, strict=False)):
             short = all(len(name.split()) <= 3 for name in header)

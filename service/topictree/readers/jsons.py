@@ -40,8 +40,7 @@ def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
 
 def is_json_lines(text: Text, names: FieldNames) -> bool:
     """Whether one of the first lines, which may be damaged, is a document by itself."""
-    # One line is enough in the usual case, and on a pipe the next may be long in coming.
-    return any(_is_document(text.peek(count)[-1], names) for count in (1, 2, 3))
+    return any(_is_document(line, names) for line in text.glance(3))
 
 
 def _is_document(line: str, names: FieldNames) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice, tee
 from typing import Any
+from unicodedata import normalize
 
 from topictree.readers import values
 from topictree.readers.fields import MISSING, FieldNames, look_up, not_found, plain_name
@@ -93,7 +94,7 @@ class RowMaker:
         row = Row(self._file, line)
         self._read_content(row, fields)
         row.time = self._times.parse(self._field(fields, self._names.time))
-        row.source = values.as_text(self._field(fields, self._names.source))
+        row.source = normalize("NFC", values.as_text(self._field(fields, self._names.source)))
         row.metadata = self._metadata(fields)
         row.id = values.as_id(self._field(fields, self._names.id))
         if not row.id:

@@ -54,8 +54,7 @@ class Text:
 
     def __init__(self, stream: io.BufferedReader, encoding: str) -> None:
         *whole_lines, _ = stream.peek(1).split(b"\n")
-        self.lines_at_hand = sum(bool(line.strip()) for line in whole_lines)
-        """How many can be peeked at without waiting, should this be a pipe."""
+        self._arrived = None if stream.seekable() else sum(bool(it.strip()) for it in whole_lines)
         try:
             self._stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
         except LookupError:
@@ -76,6 +75,10 @@ class Text:
             if piece.strip():
                 found.append(piece)
         return found[:count]
+
+    def glance(self, count: int) -> list[str]:
+        """Like `peek`, but on a pipe, whose next line may be long in coming, it waits for one."""
+        return self.peek(count if self._arrived is None else max(min(count, self._arrived), 1))
 
     def pieces(self) -> Iterator[str]:
         """The lines with their ends, a very long one in several pieces."""
