@@ -47,7 +47,7 @@ def test_classify_takes_texts_files_and_a_pipe(learned, tmp_path):
         learned.objects("classify -", input=f"{SKY}\n{BREAD}\n"),
     ):
         assert [one["path"] for one in other] == [one["path"] for one in from_file]
-    assert "None of its words is known" in learned("classify zebra").stdout
+    assert learned("classify zebra comet").stdout.startswith("zebra\n  None of its words is known")
     assert "No such file" in learned("classify mistyped.csv", status=1).stderr
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from functools import partial
 from typing import Any
 
@@ -56,7 +57,8 @@ def classify(
             if result.error and not feed:
                 terminal.note(f"Error: {result.error.message}")
             failed |= bool(result.error)
-            session.answer(result, drawing.placement(result))
+            title = textwrap.shorten(given, 80) if len(inputs) > 1 and not feed else ""
+            session.answer(result, drawing.placement(result, title))
         failed |= bool(feed and feed.failed)
     if failed:
         raise SystemExit(1)

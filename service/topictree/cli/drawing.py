@@ -119,11 +119,11 @@ def event(change: results.Event) -> str:
     return f"{when}  {subject} {what}" + (f": {clean(change.label)}" if change.label else "")
 
 
-def placement(document: _Placed) -> Iterator[str]:
+def placement(document: _Placed, title: str = "") -> Iterator[str]:
     if document.error:
         return
-    if document.id:
-        yield label(document.id, named=False, bold=True)
+    if title := title or document.id:
+        yield label(title, named=False, bold=True)
     if not document.word_count:
         yield "  It has no usable words, so it sits at the root."
         return
