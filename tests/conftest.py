@@ -15,6 +15,8 @@ def pytest_configure():
     # A developer's own server, store or token must never reach a test.
     for name in [name for name in os.environ if name.startswith("TOPICTREE_")]:
         del os.environ[name]
+    # Or each of the many servers would spend most of its start compiling its libraries.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")

@@ -32,7 +32,11 @@ class Relay:
         with suppress(OSError):
             while True:
                 near, _ = self._listener.accept()
-                far = socket.create_connection(("127.0.0.1", self.target_port))
+                try:
+                    far = socket.create_connection(("127.0.0.1", self.target_port))
+                except OSError:
+                    _hang_up(near)
+                    continue
                 for ends in (near, far), (far, near):
                     threading.Thread(target=self._carry, args=ends, daemon=True).start()
 

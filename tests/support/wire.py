@@ -16,12 +16,12 @@ from topictree.v1.service_pb2_grpc import TopicTreeServiceStub
 _OPTIONS = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
 
 
-def channel_to(server):
-    return grpc.insecure_channel(server.address, _OPTIONS)
+def channel_to(server, *options):
+    return grpc.insecure_channel(server.address, [*_OPTIONS, *options])
 
 
-def stub_for(server):
-    return TopicTreeServiceStub(channel_to(server))
+def stub_for(server, *options):
+    return TopicTreeServiceStub(channel_to(server, *options))
 
 
 def batch(count, *, collection="default", kind=v1.IngestRequest, prefix="doc", **options):

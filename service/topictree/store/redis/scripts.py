@@ -89,6 +89,9 @@ def _fenced(body: str) -> str:
 # Takes no keys. Redis itself refuses a script that may write on a replica or a failing disk.
 CHECK = f"{_WRITES}{_HELPERS} return refusal({LOG_MEMORY_SHARE}, 0) or {{'ok'}}"
 
+# Takes the set of names as its one key. A full Redis would refuse a plain SADD.
+ADD_NAME = f"{_WRITES}return redis.call('SADD', KEYS[1], ARGV[1])"
+
 CREATE = f"""{_WRITES}{_HELPERS}
 if redis.call('EXISTS', state) == 1 then return {{'exists'}} end
 local refused = #ARGV[2] > 0 and refusal({LOG_MEMORY_SHARE}, #ARGV[2])

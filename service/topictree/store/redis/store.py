@@ -44,17 +44,24 @@ class RedisStore(Store):
 
     def create(self, name: str, first_entry: bytes) -> StoredCollection:
         collection = _RedisCollection(self, self._link, name, secrets.token_hex(16))
-        with self._link.client() as client:
-            client.sadd(self._names_key, name)
+        self._add_name(name)
+        try:
             collection.run(scripts.CREATE, first_entry)
-            client.sadd(self._names_key, name)
+        except errors.FullError:
+            self.forget(name)
+            raise
+        self._add_name(name)
         return collection
+
+    def _add_name(self, name: str) -> None:
+        with self._link.client() as client:
+            client.eval(scripts.ADD_NAME, 1, self._names_key, name)
 
     def forget(self, name: str) -> None:
         with self._link.client() as client:
             client.srem(self._names_key, name)
             if client.exists(self._state_key(name)):
-                client.sadd(self._names_key, name)
+                self._add_name(name)
 
     def names(self) -> list[str]:
         with self._link.client() as client:
