@@ -45,7 +45,7 @@ def _options(limits: Limits) -> list[tuple[str, int]]:
     ]
 
 
-class _Guard(grpc.aio.ServerInterceptor):  # type: ignore[type-arg]  # Generic only in its stubs.
+class _Guard(grpc.aio.ServerInterceptor):
     """Turns a caller away before its request is read."""
 
     def __init__(self, tokens: Tokens, count: Callable[[str, str], None]) -> None:
