@@ -109,7 +109,7 @@ def test_unspaced_scripts_are_cut_into_words():
 
 def test_without_icu_they_are_cut_into_pairs_with_a_hint(monkeypatch):
     monkeypatch.setattr(segmenting, "HAS_ICU", False)
-    assert words("北京大学，猫") == "北京 京大 大学 猫"
+    assert words("北京大学，猫") == "北京 京大 大学 北 京 大 学 猫"
     assert 'pip install ".[icu]"' in segmentation_hint("北京大学")
     assert segmentation_hint("café") == ""
 

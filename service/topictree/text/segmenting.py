@@ -15,6 +15,7 @@ else:
 
 # The bound keeps the segmenter's work per character constant.
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Line_Break=SA}]{1,1000}")
+_HAN = regex.compile(r"\p{Han}")
 _CHARACTER = regex.compile(r"\P{M}\p{M}*")
 
 
@@ -39,4 +40,6 @@ def _spaced(run: regex.Match[str]) -> str:
 
 
 def _character_pairs(run: str) -> list[str]:
-    return [first + second for first, second in pairwise(_CHARACTER.findall(run))] or [run]
+    """Pairs alone are too rare to group short texts by, and a Han character has its own meaning."""
+    pairs = [first + second for first, second in pairwise(_CHARACTER.findall(run))]
+    return [*pairs, *_HAN.findall(run)] if pairs else [run]
