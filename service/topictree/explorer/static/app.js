@@ -17,8 +17,8 @@ import { searchPage } from "./search.js";
 import { subjectPage, themesPage } from "./subject.js";
 
 const POLL_MS = 1000;
-// However large the collection, an open page keeps the server busy for a fifth of the time at most.
-const REST_FACTOR = 4;
+// However large the collection, an open page keeps the server busy for a third of the time at most.
+const REST_FACTOR = 2;
 
 const [picture, outline] = [new Picture(), new Outline()];
 const [main, panel, signIn] = [document.querySelector("main"), byId("panel"), byId("sign-in")];

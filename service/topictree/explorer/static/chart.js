@@ -50,16 +50,14 @@ export function shareColumns(periods, { shares, counts }) {
 }
 
 export function chart(periods, [plot, summary]) {
-  const ticks = new Set([periods[0], periods[periods.length >> 1], periods.at(-1)]);
+  // Among an even number of wide columns, none is in the middle.
+  const middle = periods.length % 2 || periods.length > 20 ? periods[periods.length >> 1] : null;
+  const tick = (period) => h("span", {}, period && periodName(period));
   return h(
     "figure.chart",
     {},
     h("figcaption.note", {}, summary),
     plot,
-    h(
-      "div.axis",
-      {},
-      [...ticks].map((period) => h("span", {}, periodName(period))),
-    ),
+    h("div.axis", {}, [periods[0], middle, periods.at(-1)].map(tick)),
   );
 }

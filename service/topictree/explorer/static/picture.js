@@ -56,7 +56,8 @@ export class Picture {
 }
 
 function* layOut(zoom, box, levels) {
-  for (const [node, outer] of divide(zoom, box, BRANCH_GAP)) {
+  const flat = zoom.children.every((child) => !child.children.length);
+  for (const [node, outer] of divide(zoom, box, flat ? LEAF_GAP : BRANCH_GAP)) {
     const fits = levels > 1 && outer.width > 56 && outer.height > 2 * HEADING;
     const nested = fits && node.children.length > 0;
     yield { node, box: outer, role: nested ? "branch" : "leaf" };
@@ -91,7 +92,8 @@ const markOf = (node, marks) =>
 function draw(tile, { node, box, role }, mark) {
   const roomy = box.width > 140 && box.height > 105;
   const room = roomy ? "roomy" : box.width < 76 ? "narrow" : "";
-  const hasFigure = role === "branch" ? box.width > 190 : box.width > 50 && box.height > 68;
+  const cornerFree = box.width > 50 && box.height > (box.width > 140 ? 38 : 68);
+  const hasFigure = role === "branch" ? box.width > 190 : cornerFree;
   const lines = Math.floor((box.height - PADDING) / LINE) - hasFigure;
   tile.className = `tile ${role} ${room} ${node.named ? "named" : ""}`;
   tile.href = node.href;

@@ -97,7 +97,11 @@ function lineage(collection, kind, id, events) {
   };
   const item = (event) =>
     h("li", {}, sentence(event), h("small", {}, `${ago(event.time)} · revision ${event.revision}`));
-  const shown = events.filter(sentence).slice(-EVENTS).reverse();
+  // An offshoot that came back again changed nothing, and a young tree has many.
+  const mentions = (subject) => events.filter((event) => event[`${kind}_id`] === subject).length;
+  const lasted = (event) => event[`${kind}_id`] === id || mentions(event[`${kind}_id`]) === 1;
+  const [first, ...later] = events.filter(sentence).filter(lasted);
+  const shown = first ? [first, ...later.slice(-EVENTS)].reverse() : [];
   return shown.length ? h("ol.events", {}, shown.map(item)) : note("No change is remembered.");
 }
 
