@@ -160,6 +160,12 @@ def test_a_reader_that_leaves_early_causes_no_traceback(learned):
     assert (json.loads(ended.stdout)["id"], ended.stderr) == ("doc-0", b"")
 
 
+def test_output_is_utf_8_in_any_locale(learned):
+    command = [sys.executable, "-m", "topictree", "tree"]
+    environment = learned.environment | {"PYTHONIOENCODING": "latin-1"}
+    assert "└─" in subprocess.check_output(command, env=environment).decode()
+
+
 def test_trends_put_a_burst_first(shell):
     burst = [{"id": number, "text": SKY, "time": "2024-03-26"} for number in range(40)]
     shell.client.ingest([*DOCUMENTS, *burst])

@@ -67,7 +67,7 @@ def test_options_come_from_the_environment_unless_given(shell):
 
 
 def test_with_no_server_it_says_so_and_falls_back_to_no_file(shell):
-    result = shell(f"ingest - --server 127.0.0.1:{free_port()} --timeout 0.5", input=SKY, status=1)
+    result = shell(f"ingest - --server 127.0.0.1:{free_port()}", input=SKY, status=1)
     [line] = result.stderr.splitlines()
     assert "topictree serve" in line and not list(Path().iterdir())
 

@@ -29,6 +29,11 @@ def strict(tmp_path_factory):
         yield server, {"ca_cert": files.ca, "client_cert": files.cert, "client_key": files.key}
 
 
+@pytest.fixture
+def no_second_try(monkeypatch):
+    monkeypatch.setattr("topictree.client.transport.FIRST_CONTACT_SECONDS", 0)
+
+
 def test_tokens_and_certificates_are_presented(strict, connect):
     server, tls = strict
     assert connect(server.address, **tls, token="w" * 20).ingest(SKY)[0].error is None
@@ -36,6 +41,18 @@ def test_tokens_and_certificates_are_presented(strict, connect):
         connect(server.address, **tls, token="r" * 20).ingest(DOCUMENTS)
     with pytest.raises(errors.UnauthenticatedError):
         connect(server.address, **tls).tree()
+
+
+def test_a_mistake_about_tls_or_the_port_is_named(strict, shared_server, no_second_try):
+    server, tls = strict
+    for address, options, cause in (
+        (server.address, {"tls": True}, "trusted authority"),
+        (server.address, {"ca_cert": tls["client_key"]}, "PEM file"),
+        (shared_server.address, {"tls": True}, "does not use TLS"),
+        (shared_server.http_address, {}, "HTTP port"),
+    ):
+        with pytest.raises(errors.UnavailableError, match=cause):
+            topictree.Client(address, **options).tree()
 
 
 def test_batches_shrink_to_the_servers_limit(strict, connect):
@@ -48,8 +65,7 @@ def test_batches_shrink_to_the_servers_limit(strict, connect):
     assert client.delete(ids) == [True] * 300
 
 
-def test_a_server_that_never_answered_is_not_waited_for(connect, monkeypatch):
-    monkeypatch.setattr("topictree.client.transport.FIRST_CONTACT_SECONDS", 0.2)
+def test_a_server_that_never_answered_is_not_waited_for(connect, no_second_try):
     address = f"127.0.0.1:{free_port()}"
     with pytest.raises(errors.UnavailableError, match=f"{address}: connection refused"):
         connect(address, timeout=3600).ingest(DOCUMENTS)
@@ -137,6 +153,8 @@ def test_a_script_that_never_closes_its_store_ends_cleanly_and_keeps_its_documen
     assert ended.returncode == 0 and b"Traceback" not in ended.stderr
     with topictree.open(sqlite_url) as client:
         assert [snapshot.document_count for snapshot in client.snapshots()][:1] == [1]
+    with pytest.raises(ValueError, match="closed"):
+        client.tree()
 
 
 def test_an_address_is_not_a_url():

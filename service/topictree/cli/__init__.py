@@ -1,5 +1,7 @@
 """The `topictree` command. Results go to standard output, and all else to standard error."""
 
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -9,7 +11,7 @@ import click
 from click.exceptions import NoArgsIsHelpError
 
 from topictree.cli.terminal import clean
-from topictree.errors import TopicTreeError
+from topictree.errors import NotWriterError, TopicTreeError
 
 # The module of each command, in the order of the help. Only the one that runs is imported.
 _MODULES = {
@@ -74,6 +76,8 @@ def _errors_in_one_line() -> Iterator[None]:
 def _advice(error: TopicTreeError) -> str:
     if error.message.endswith("connection refused"):
         return ". Start one with 'topictree serve', or work without one by adding --store FILE."
+    if isinstance(error, NotWriterError) and error.writer_address:
+        return f". Write through it, with --server {error.writer_address}."
     if error.code == "UNAUTHENTICATED":
         return " (set TOPICTREE_TOKEN)"
     return ""
@@ -100,3 +104,5 @@ def main() -> None:
       topictree ingest tickets.csv --store tickets.db
       topictree tree --store tickets.db
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Whatever the locale: words are in any script.
+        sys.stdout.reconfigure(encoding="utf-8")

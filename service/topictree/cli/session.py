@@ -1,6 +1,7 @@
 """The options that every command but `serve` and `demo` takes, and what they open."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -79,6 +80,7 @@ class Session:
     @cached_property
     def client(self) -> "topictree.Client":
         if self.store is None:
+            os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # It would log each failed attempt.
             client = topictree.Client(self.server, collection=self.collection, **self.connection)
         elif self.may_create_store or ":/" in self.store or Path(self.store).exists():
             client = topictree.open(self.store, collection=self.collection)

@@ -25,6 +25,14 @@ _OPTIONS = (
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
 )
+_CAUSES = {
+    "Connection refused": "connection refused",
+    "Socket closed": "it hung up, as it does if it wants TLS or a client certificate",
+    "WRONG_VERSION_NUMBER": "it does not use TLS",
+    "CERTIFICATE_VERIFY_FAILED": "its certificate has expired, or is not from a trusted authority",
+    "security handshaker": "a certificate or key is not a valid PEM file",
+    "http1.x server": "that is an HTTP port, and not the one for gRPC",
+}
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,7 @@ class Endpoint:
             return errors.rebuild(code, info.reason, message, dict(info.metadata))
         if code in ("UNAVAILABLE", "CANCELLED"):  # A server that stops cancels its calls.
             cause = message.rpartition("last error: ")[2]
-            cause = "connection refused" if "Connection refused" in cause else cause
+            cause = next((plain for sign, plain in _CAUSES.items() if sign in cause), cause)
             return errors.UnavailableError(
                 CONNECTION_FAILED, f"Cannot reach a server at {self.address}: {cause}"
             )

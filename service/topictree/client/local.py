@@ -53,6 +53,7 @@ class _Transport:
 
     def __init__(self, target: Any) -> None:
         self._target = target
+        self._closed = False
 
     async def call(self, method: str, request: Message | Iterator[Message], timeout: float) -> Any:
         return self._method(method)(request)
@@ -67,9 +68,12 @@ class _Transport:
         time.sleep(seconds)
 
     async def close(self) -> None:
+        self._closed = True
         self._target.close()
 
     def _method(self, name: str) -> Any:
+        if self._closed:
+            raise ValueError("The client is closed")
         return getattr(self._target, re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower())
 
 
