@@ -123,6 +123,8 @@ def test_a_topic_shows_its_words_its_family_and_typical_documents(node):
     assert [it.path[-1].topic_id for it in answer.typical_documents] == [answer.topic.topic_id] * 3
     siblings = node.get_topic(topic_id=answer.topic.parent_id).children
     assert len({it.label for it in siblings}) == len(siblings)
+    order = [(it.level, -it.document_count) for it in node.get_tree().topics]
+    assert order == sorted(order)
 
 
 def test_a_watch_that_is_resumed_misses_and_repeats_nothing(node, start):

@@ -25,7 +25,7 @@ _SIGNATURE = b"topictree\r\n\0"
 _START = struct.Struct("<12sI")
 _FRAME = struct.Struct("<II")
 _END = 0xFFFFFFFF
-_SPOOL_BYTES = 64 << 20
+_SPOOL_BYTES = 8 << 20
 
 
 def frame(blocks: Iterable[bytes]) -> Iterator[bytes]:
