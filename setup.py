@@ -29,6 +29,7 @@ def extensions() -> list[Extension]:
 setup(
     packages=[name for root in ROOTS.values() for name in find_packages(root)],
     package_dir={package: f"{root}/{package}" for package, root in ROOTS.items()},
+    include_package_data=False,
     package_data={"": ["py.typed", "*.pyi"], "topictree.explorer": ["static/*"]},
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
