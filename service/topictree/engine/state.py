@@ -72,9 +72,10 @@ class State:
         self._topic_labels = {}
 
     def topics(self) -> dict[int, Topic]:
-        """The live topics by id, parents first."""
+        """The live topics by id: parents first, and siblings largest first."""
         if self._topics is None:
-            self._topics = {topic.topic_id: topic for topic in self.model.topics()}
+            ordered = sorted(self.model.topics(), key=lambda it: (it.level, -it.document_count))
+            self._topics = {topic.topic_id: topic for topic in ordered}
         return self._topics
 
     def live_topic(self, topic_id: int) -> int:
