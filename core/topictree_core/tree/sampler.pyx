@@ -5,8 +5,9 @@ from libc.string cimport memcpy
 
 from topictree_core.buffers cimport malformed
 from topictree_core.corpus cimport Corpus, document_at
-from topictree_core.learner cimport RECENT, REFINE_STEP
+from topictree_core.learner cimport IDS_PER_OPERATION, RECENT, REFINE_STEP
 from topictree_core.maths cimport absorb_bytes
+from topictree_core.tree.exact cimport ExactSeating
 from topictree_core.tree.reshaping cimport Reshaper
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.seating cimport Seating
@@ -17,8 +18,10 @@ cdef class Sampler(TreeState):
     def __init__(self, Corpus corpus not None, settings):
         super().__init__(corpus, settings)
         self.scorer = Scorer(self)
-        self.seating = Seating(self, self.scorer)
-        if settings.preset == "stream":
+        if settings.preset == "paper":
+            self.seating = ExactSeating(self, self.scorer)
+        else:
+            self.seating = Seating(self, self.scorer)
             self.reshaper = Reshaper(self.seating)
 
     cdef int add(self, int32_t slot) except -1 nogil:
@@ -53,7 +56,10 @@ cdef class Sampler(TreeState):
 
     cdef int refine(self) except -1 nogil:
         cdef int32_t slot, i
+        cdef int64_t last_id = self.next_id + IDS_PER_OPERATION
         for i in range(REFINE_STEP):
+            if self.next_id + self.depth - 1 > last_id:  # No room for one more new path.
+                break
             slot = self.pick_next()
             note_changes(self, self.leaves.data[slot], i % 4 == 0)
             self.seating.resample(slot)

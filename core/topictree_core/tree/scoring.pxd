@@ -30,6 +30,9 @@ cdef extern from "tree/kernels.h" nogil:
         float* scores
 
 
+cdef void run_kernel(const Scoring* job) noexcept nogil
+
+
 @cython.final
 cdef class Scorer:
     cdef TreeState tree

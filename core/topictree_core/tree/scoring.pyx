@@ -38,6 +38,10 @@ def use_kernel(name):
     score_paths = avx2_kernel() if KERNELS.index(name) else score_paths_plain
 
 
+cdef void run_kernel(const Scoring* job) noexcept nogil:
+    score_paths(job)
+
+
 @cython.final
 cdef class Scorer:
     def __cinit__(self, TreeState tree not None):

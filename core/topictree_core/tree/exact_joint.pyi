@@ -1,0 +1,3 @@
+from topictree_core.tree.state import TreeState
+
+def log_joint(tree: TreeState) -> float: ...

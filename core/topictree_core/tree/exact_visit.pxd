@@ -1,0 +1,60 @@
+# One document under the exact moves: its words, what other documents have counted on one path, and
+# the moves on its levels. Its own counts stay in the tree and are subtracted as they are read,
+# since most visits change few of them.
+#
+# A path is named by a column: a leaf stands for the path to it, and an inner topic for a new path
+# below it. A topic that only this document holds counts as new, and is never named.
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+
+from topictree_core.buffers cimport Ints
+from topictree_core.tree.state cimport MAX_DEPTH, TreeState
+
+
+cdef struct Run:  # A word and its repeats.
+    int32_t word, repeats
+    double share  # Of a topic's prior strength: u(w), or one over the size of the vocabulary.
+    int32_t own[MAX_DEPTH]  # By level: its tokens in this document's seat.
+    int32_t others[MAX_DEPTH]  # By level: its tokens from other documents on the path in view.
+
+
+@cython.final
+cdef class Visit:
+    cdef TreeState tree
+    cdef int32_t slot
+    cdef Ints terms
+    cdef Run* runs
+    cdef Py_ssize_t run_count, run_capacity
+    cdef double strengths[MAX_DEPTH]
+    cdef uint16_t path[MAX_DEPTH]  # Where it sits. All ROOT for a newcomer.
+    cdef int32_t own_totals[MAX_DEPTH]  # By level.
+    cdef int home  # The column that names its present path.
+    cdef int64_t other_totals[MAX_DEPTH]  # By level, on the path in view.
+    cdef Ints drawn  # Bytes: the levels that `draw_levels` drew.
+
+    cdef int begin(self, int32_t slot) except -1 nogil
+    cdef void view(self, int column) noexcept nogil
+    cdef int step_levels(self) except -1 nogil  # Gibbs. The document's own path must be in view.
+    # On the path in view, each of these gives log(p(words, levels) / q(levels)), up to a constant,
+    # where q draws each level given the ones before it.
+    cdef double draw_levels(self) except? -1 nogil
+    cdef double replay_levels(self) noexcept nogil
+    cdef double walk(self, uint8_t* levels, bint draw) noexcept nogil
+
+
+cdef inline int other_documents(Visit visit, int column) noexcept nogil:
+    cdef bint sits_here = visit.path[visit.tree.nodes[column].level] == column and visit.path[1]
+    return visit.tree.nodes[column].documents - sits_here
+
+
+cdef inline int64_t other_tokens(Visit visit, int column) noexcept nogil:
+    cdef int level = visit.tree.nodes[column].level
+    cdef int own = visit.own_totals[level] if visit.path[level] == column else 0
+    return visit.tree.counts.columns[column].total - own
+
+
+cdef inline double prior_share(TreeState tree, int32_t word) noexcept nogil:
+    if tree.priors.centred:
+        return tree.counts.rows[word].frequency / <double>tree.counts.tokens
+    return 1.0 / tree.counts.distinct
