@@ -162,7 +162,7 @@ def test_a_reader_that_leaves_early_causes_no_traceback(learned):
 
 def test_output_is_utf_8_in_any_locale(learned):
     command = [sys.executable, "-m", "topictree", "tree"]
-    environment = learned.environment | {"PYTHONIOENCODING": "latin-1"}
+    environment = os.environ | learned.environment | {"PYTHONIOENCODING": "latin-1"}
     assert "└─" in subprocess.check_output(command, env=environment).decode()
 
 
@@ -184,7 +184,7 @@ def test_watch_prints_events_as_they_come_until_interrupted(shell):
     command = [sys.executable, "-m", "topictree", "watch", "--after", "0"]
     with subprocess.Popen(
         command,
-        env=shell.environment,
+        env=os.environ | shell.environment,
         stdout=subprocess.PIPE,
         text=True,
         # A run in the background hands down a disregard for Ctrl-C.

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -72,7 +73,7 @@ def test_a_file_that_cannot_be_read_is_explained_and_makes_no_store(shell):
 def test_each_row_of_an_open_pipe_is_answered_before_the_next(shell):
     command = [sys.executable, "-m", "topictree", "ingest", "-", "--each", "--json"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=shell.environment, **pipes) as process:
+    with subprocess.Popen(command, env=os.environ | shell.environment, **pipes) as process:
         for name in "ab":
             print(json.dumps({"id": name, "text": SKY}), file=process.stdin, flush=True)
             answer = json.loads(process.stdout.readline())
