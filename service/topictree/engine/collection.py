@@ -20,9 +20,9 @@ _BUSY_POLL_SECONDS = 0.01
 _IDLE_POLL_SECONDS = 0.2
 _SNAPSHOT_RETRY_SECONDS = 5.0
 # A busy collection is saved before its interval is up, so that a restart has little to replay,
-# but not so often that saving takes more than a twentieth of the time.
+# but not so often that saving takes more than a tenth of the time.
 _REPLAY_SECONDS = 5.0
-_WORK_PER_SNAPSHOT = 20
+_WORK_PER_SNAPSHOT = 10
 _EXPIRY_BATCH = 10_000
 _logger = logging.getLogger("topictree.engine")
 

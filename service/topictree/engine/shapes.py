@@ -1,7 +1,7 @@
 """Answers about the tree and the themes themselves."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,10 +63,6 @@ def leaf_ids(state: State) -> NDArray[np.int64]:
     return ids[:size] if len(ids) >= size else np.pad(ids, (0, size - len(ids)))
 
 
-def _largest_first(topics: Iterable[Topic]) -> list[Topic]:
-    return sorted(topics, key=lambda it: (it.level, -it.document_count, it.topic_id))
-
-
 def _topics(state: State, topics: Sequence[Topic], word_count: int) -> list[v1.Topic]:
     labels = state.topic_labels(topic.topic_id for topic in topics)
     return [
@@ -117,7 +113,7 @@ def _lineage(state: State, history: History, subject_id: int) -> list[v1.Event]:
 
 def get_tree(state: State, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
     word_count = checks.amount(request, "word_count", _WORDS)
-    topics = _topics(state, _largest_first(state.topics().values()), word_count)
+    topics = _topics(state, list(state.topics().values()), word_count)
     return v1.GetTreeResponse(revision=state.revision, topics=topics)
 
 
@@ -128,7 +124,6 @@ def get_topic(state: State, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
         line.insert(0, topics[line[0].parent_id])
     word_count = checks.amount(request, "word_count", _WORDS)
     *ancestors, topic = _topics(state, line, word_count)
-    children = _largest_first(it for it in topics.values() if it.parent_id == found)
     typical = state.model.typical_of_topic(
         found, checks.amount(request, "typical_count", _TYPICAL_DOCUMENTS)
     )
@@ -136,7 +131,9 @@ def get_topic(state: State, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
         revision=state.revision,
         topic=topic,
         ancestors=ancestors,
-        children=_topics(state, children, word_count),
+        children=_topics(
+            state, [it for it in topics.values() if it.parent_id == found], word_count
+        ),
         typical_documents=stored_documents(state, typical),
         lineage=_lineage(state, state.topic_history, found),
     )
