@@ -10,12 +10,14 @@ import pytest
 from tests.support.redis import RedisServer
 from tests.support.server import ServerProcess
 from tests.support.waiting import eventually
-from tests.support.wire import batch, fetch, metric, refusal, stub_for
+from tests.support.wire import batch, channel_to, fetch, metric, refusal, stub_for
 from topictree import v1
+from topictree.server.methods import METHODS
+from topictree.server.status import refusal_in
 
 LIMITS = {
     "open_streams": 12,
-    "queued_bytes": 1_000_000,
+    "queued_bytes": 400_000,
     "vocabulary_words": 2000,
     "refine_steps": 5,
 }
@@ -70,11 +72,13 @@ def test_streams_are_counted_and_idle_ones_starve_nobody(server, stub):
 
 
 def test_writes_pile_up_only_so_far_and_reads_pass_them(redis, server, stub):
+    piler = stub_for(server)
+    piler.GetTree(v1.GetTreeRequest())  # Now it knows how many calls its connection may carry.
     redis.pause()
     try:
-        writes = [stub.Ingest.future(batch(1, prefix=f"pile-{n}")) for n in range(100)]
+        writes = [piler.Ingest.future(batch(1, prefix=f"pile-{n}")) for n in range(100)]
         refused = eventually(lambda: [write for write in writes if write.done()])
-        assert {write.code() for write in refused} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
+        assert refusal_in(refused[0]).reason == "QUEUE_FULL"
         assert metric(server, "topictree_lane_bytes", lane="writes") <= LIMITS["queued_bytes"]
         found = stub.GetDocuments(v1.GetDocumentsRequest(ids=["doc-0"]), timeout=60)
         assert found.documents[0].path
@@ -106,6 +110,17 @@ def test_a_producer_that_reads_no_answers_is_held_back(stub):
     assert sent < 200
     assert len(list(itertools.islice(answers, sent + 5))) > 5
     answers.cancel()
+
+
+def test_a_flood_of_single_calls_waits_at_its_sender(start_server, sqlite_url):
+    server = start_server(sqlite_url, "--limit=queued_bytes=4000000")
+    send = channel_to(server).unary_unary(METHODS["Ingest"].path)
+    request = v1.IngestRequest(documents=[{"id": "a", "text": "a" * 2_000_000}]).SerializeToString()
+    send(request)
+    before = server.peak_memory
+    codes = {call.code().name for call in [send.future(request) for _ in range(200)]}
+    assert codes <= {"OK", "RESOURCE_EXHAUSTED"}
+    assert server.peak_memory - before < 200 * len(request) / 3
 
 
 def test_nothing_is_queued_for_a_slow_watcher_and_it_misses_nothing(server, stub):

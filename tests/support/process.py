@@ -1,8 +1,10 @@
 """A child process that a test can kill, pause and start again."""
 
 import os
+import re
 import signal
 import subprocess
+from pathlib import Path
 
 
 class Process:
@@ -36,6 +38,13 @@ class Process:
     def log(self):
         """What it has printed since it was last started."""
         return self._log_path.read_bytes()[self._log_start :].decode(errors="replace")
+
+    @property
+    def peak_memory(self):
+        """In bytes, as Linux tells it."""
+        return 1024 * int(
+            re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]
+        )
 
     def require_running(self):
         if self._child.poll() is not None:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -18,7 +19,7 @@ from topictree.server.gateway import Gateway
 from topictree.server.ingest_stream import IngestStream
 from topictree.server.methods import METHODS, Method, Role
 from topictree.server.peers import Caller
-from topictree.server.status import Context, abort
+from topictree.server.status import Context, abort, receive
 from topictree.server.streams import Upload, send_stream
 
 logger = logging.getLogger("topictree.server")
@@ -26,6 +27,8 @@ logger = logging.getLogger("topictree.server")
 READS = "reads"  # The health of this "service" stays good while only writes fail.
 
 _HEALTH_SECONDS = 0.1
+_READS_PER_CONNECTION = 4
+_CALLS_PER_CONNECTION = 32  # Besides the streams. A client holds further calls back by itself.
 _BY_PATH = {method.path: method for method in METHODS.values()}
 
 
@@ -34,9 +37,14 @@ def _options(limits: Limits) -> list[tuple[str, int]]:
         ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
         # Leave the engine to refuse a batch that is a little too large, in clearer words.
         ("grpc.max_receive_message_length", min(2 * limits.batch_bytes + (2 << 20), 2**31 - 1)),
-        # Growing the window to suit the network would let each stream buffer tens of megabytes.
+        (
+            "grpc.max_concurrent_streams",
+            min(limits.open_streams + _CALLS_PER_CONNECTION, 2**31 - 1),
+        ),
+        # Growing the window to suit the network would let each call buffer tens of megabytes
+        # unasked. gRPC still opens it wide for a message that is being read.
         ("grpc.http2.bdp_probe", 0),
-        ("grpc.http2.lookahead_bytes", 1 << 20),
+        ("grpc.http2.lookahead_bytes", 64 << 10),
         # Free the streams of clients that have vanished, and let clients check on us in turn.
         ("grpc.keepalive_time_ms", 60_000),
         ("grpc.keepalive_permit_without_calls", 1),
@@ -80,6 +88,7 @@ class GrpcPort:
         guards = [_Guard(config.tokens, self._count)] if config.tokens else []
         self._server = grpc.aio.server(interceptors=guards, options=_options(limits))
         self._health = health.aio.HealthServicer()
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self.address = Address(config.listen.host, self._bind(config))
 
     def _bind(self, config: ServerConfig) -> int:
@@ -133,35 +142,47 @@ class GrpcPort:
             await asyncio.sleep(_HEALTH_SECONDS)
 
     def _handler(self, method: Method) -> Any:
-        """Messages cross as bytes, so that a malformed one gets a proper refusal."""
+        """Messages cross as bytes, so that a malformed one gets a proper refusal.
+
+        To gRPC every request is a stream, since it would read a single one before asking us.
+        """
         shape = v1.SERVICE.methods_by_name[method.name]
         kind, answer = {
-            (False, False): (grpc.unary_unary_rpc_method_handler, self._unary),
-            (False, True): (grpc.unary_stream_rpc_method_handler, self._download),
+            (False, False): (grpc.stream_unary_rpc_method_handler, self._unary),
+            (False, True): (grpc.stream_stream_rpc_method_handler, self._download),
             (True, False): (grpc.stream_unary_rpc_method_handler, self._upload),
             (True, True): (grpc.stream_stream_rpc_method_handler, self._ingest),
         }[shape.client_streaming, shape.server_streaming]
 
-        async def handle(request: Any, context: Context) -> bytes | None:
+        async def handle(_: object, context: Context) -> bytes | None:
             try:
                 with self._gateway.metrics.observing(method.name):
-                    return await answer(method, request, context)
+                    return await answer(method, context)
             except errors.TopicTreeError as refusal:
                 await abort(context, refusal)
 
         return kind(handle)
 
-    async def _unary(self, method: Method, data: bytes, context: Context) -> bytes:
+    async def _request(self, context: Context) -> bytes:
+        """Read a few of a connection's requests at a time, so a flood waits at its sender."""
+        async with self._turns.setdefault(context.peer(), asyncio.Semaphore(_READS_PER_CONNECTION)):
+            data = await receive(context)
+        if data is None:
+            raise errors.InvalidArgumentError("MALFORMED_REQUEST", "the call brought no request")
+        return data
+
+    async def _unary(self, method: Method, context: Context) -> bytes:
+        data = await self._request(context)
         request = method.parse(data)
         response = await self._gateway.call(method, request, len(data), Caller.of(context))
         return response.SerializeToString()
 
-    async def _download(self, method: Method, data: bytes, context: Context) -> None:
-        await send_stream(self._gateway, method, data, context)
+    async def _download(self, method: Method, context: Context) -> None:
+        await send_stream(self._gateway, method, await self._request(context), context)
 
-    async def _upload(self, method: Method, _: object, context: Context) -> bytes:
+    async def _upload(self, method: Method, context: Context) -> bytes:
         response = await Upload(self._gateway, method, context).run()
         return response.SerializeToString()
 
-    async def _ingest(self, _: Method, __: object, context: Context) -> None:
+    async def _ingest(self, _: Method, context: Context) -> None:
         await IngestStream(self._gateway, context).run()

@@ -35,6 +35,9 @@ async def receive(context: Context) -> bytes | None:
 
 
 async def abort(context: Context, error: errors.TopicTreeError) -> NoReturn:
+    # gRPC ties the error into a cycle, which would keep the frames, and the request in them,
+    # until the next full collection of garbage.
+    error.__traceback__ = error.__context__ = error.__cause__ = None
     code = grpc.StatusCode[error.code]
     message = error.message[:_MESSAGE_CHARACTERS]
     status = status_pb2.Status(code=code.value[0], message=message)
