@@ -27,7 +27,6 @@ logger = logging.getLogger("topictree.server")
 READS = "reads"  # The health of this "service" stays good while only writes fail.
 
 _HEALTH_SECONDS = 0.1
-_READS_PER_CONNECTION = 4
 _CALLS_PER_CONNECTION = 32  # Besides the streams. A client holds further calls back by itself.
 _BY_PATH = {method.path: method for method in METHODS.values()}
 
@@ -88,7 +87,7 @@ class GrpcPort:
         guards = [_Guard(config.tokens, self._count)] if config.tokens else []
         self._server = grpc.aio.server(interceptors=guards, options=_options(limits))
         self._health = health.aio.HealthServicer()
-        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self.address = Address(config.listen.host, self._bind(config))
 
     def _bind(self, config: ServerConfig) -> int:
@@ -163,22 +162,22 @@ class GrpcPort:
 
         return kind(handle)
 
-    async def _request(self, context: Context) -> bytes:
-        """Read a few of a connection's requests at a time, so a flood waits at its sender."""
-        async with self._turns.setdefault(context.peer(), asyncio.Semaphore(_READS_PER_CONNECTION)):
+    async def _request(self, method: Method, context: Context) -> bytes:
+        """Read a connection's requests of one kind in turn, so that a flood waits at its sender."""
+        async with self._turns.setdefault((context.peer(), method.name), asyncio.Lock()):
             data = await receive(context)
         if data is None:
             raise errors.InvalidArgumentError("MALFORMED_REQUEST", "the call brought no request")
         return data
 
     async def _unary(self, method: Method, context: Context) -> bytes:
-        data = await self._request(context)
+        data = await self._request(method, context)
         request = method.parse(data)
         response = await self._gateway.call(method, request, len(data), Caller.of(context))
         return response.SerializeToString()
 
     async def _download(self, method: Method, context: Context) -> None:
-        await send_stream(self._gateway, method, await self._request(context), context)
+        await send_stream(self._gateway, method, await self._request(method, context), context)
 
     async def _upload(self, method: Method, context: Context) -> bytes:
         response = await Upload(self._gateway, method, context).run()
