@@ -57,9 +57,10 @@ def ride_out(server, outage, name, reason="STORE_UNAVAILABLE"):
         assert "sesame" not in error.message
         assert client.get("before-0")[0].path
         assert client.classify("orbit comet")[0].path
+        assert name in [one.name for one in client.collections()]
         eventually(lambda: not client.health())
         assert (fetch(server, "/healthz")[0], fetch(server, "/readyz")[0]) == (503, 200)
-        assert "writes are failing" in server.log[logged:]
+        eventually(lambda: "writes are failing" in server.log[logged:])
     eventually(lambda: fetch(server, "/healthz")[0] == 200)
     assert {result.status for result in write(server, during).results} == {v1.INGEST_STATUS_ADDED}
     for request in before, during:

@@ -16,6 +16,7 @@ from topictree.errors import (
     NotFoundError,
     ResourceExhaustedError,
     TopicTreeError,
+    UnavailableError,
 )
 from topictree.v1.stored_pb2 import LogEntry
 
@@ -48,6 +49,15 @@ class Registry:
         return [it for it in list(self._collections.values()) if not it.obsolete]
 
     def names(self) -> list[str]:
+        """A server has loaded all that it serves, so it can list them while the store is down."""
+        try:
+            return self._names()
+        except UnavailableError:
+            if not self._options.address:
+                raise
+            return sorted(collection.name for collection in self.loaded())
+
+    def _names(self) -> list[str]:
         with faults.translated():
             stored = [name for name in self._store.names() if self._serves(name)]
         return sorted({*stored, *(collection.name for collection in self.loaded())})
@@ -156,7 +166,7 @@ class Registry:
         """Load the collections that others have made, let go of deleted ones, and try the store."""
         try:
             for name in sorted(
-                {*self.names(), *self._collections.copy(), *self._unloadable.copy()}
+                {*self._names(), *self._collections.copy(), *self._unloadable.copy()}
             ):
                 with suppress(NotFoundError, DataLossError, FailedPreconditionError):
                     self.find(name)
