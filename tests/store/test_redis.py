@@ -57,7 +57,8 @@ def test_the_documented_permissions_are_enough(redis):
         log.scrub()
         log.delete()
         assert store.names() == []
-    assert redis.client.acl_log() == []
+    # redis-py offers its own name, and does not mind being refused.
+    assert {denial["object"] for denial in redis.client.acl_log()} <= {"client|setinfo"}
 
 
 def test_sentinels_have_a_password_of_their_own(redis, tmp_path):
