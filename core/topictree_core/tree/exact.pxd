@@ -22,5 +22,5 @@ cdef class ExactSeating(Seating):
     cdef int step_path(self) except -1 nogil  # Gibbs, with the levels fixed.
     cdef int jump(self) except -1 nogil  # Metropolis-Hastings, on the path and the levels at once.
 
-    cdef int propose(self, double sharpness) except -1 nogil
+    cdef int seat_on(self, int column) except -1 nogil  # With fresh levels.
     cdef int move(self, int column, const uint8_t* levels) except -1 nogil

@@ -18,7 +18,7 @@ cdef enum:
     # With the arrival, that is 9 new paths of 5 ids at most: within IDS_PER_OPERATION.
     RECENT_VISITS = 2
     OLDER_VISITS = 6
-    VISITS_PER_JUMP = 4
+    VISITS_PER_JUMP = 8
 
 # A proposal that is flatter than the posterior is seldom trapped by its own errors.
 cdef double JUMP_SHARPNESS = 0.5
@@ -35,10 +35,7 @@ cdef class ExactSeating(Seating):
     cdef int seat(self, int32_t slot) except -1 nogil:
         """Where the chain starts is free, so this draws from the proposal and tests nothing."""
         self.visit.begin(slot)
-        cdef int column = self.propose(1)
-        self.visit.view(column)
-        self.visit.draw_levels()
-        return self.move(column, <uint8_t*>self.visit.drawn.data)
+        return self.seat_on(self.choice.draw(self.summed, 1))
 
     cdef int resample(self, int32_t slot) except -1 nogil:
         self.visit.begin(slot)
@@ -61,17 +58,15 @@ cdef class ExactSeating(Seating):
         return 0
 
     cdef int step_path(self) except -1 nogil:
-        self.choice.list_paths()
-        self.fixed.score(self.choice.fits.data)
-        cdef int column = self.choice.draw(1)
+        cdef int column = self.choice.draw(self.fixed, 1)
         return self.move(column, NULL) if column != self.visit.home else 0
 
     cdef int jump(self) except -1 nogil:
-        cdef int column = self.propose(JUMP_SHARPNESS), home = self.visit.home
+        cdef int column = self.choice.draw(self.summed, JUMP_SHARPNESS), home = self.visit.home
         if column == home:
             return 0
         cdef double prior_gain = self.choice.log_prior(column) - self.choice.log_prior(home)
-        cdef double fit_gain = self.choice.fits.data[column] - self.choice.fits.data[home]
+        cdef double fit_gain = self.summed.fit(column) - self.summed.fit(home)
         cdef double gain = prior_gain - JUMP_SHARPNESS * (prior_gain + fit_gain)
         gain -= self.visit.replay_levels()
         self.visit.view(column)
@@ -81,10 +76,10 @@ cdef class ExactSeating(Seating):
         self.visit.view(home)
         return 0
 
-    cdef int propose(self, double sharpness) except -1 nogil:
-        self.choice.list_paths()
-        self.summed.score(self.choice.fits.data)
-        return self.choice.draw(sharpness)
+    cdef int seat_on(self, int column) except -1 nogil:
+        self.visit.view(column)
+        self.visit.draw_levels()
+        return self.move(column, <uint8_t*>self.visit.drawn.data)
 
     cdef int move(self, int column, const uint8_t* levels) except -1 nogil:
         self.tree.place(self.visit.slot, self.visit.terms, self.open_path(column), levels)

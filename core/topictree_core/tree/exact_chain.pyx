@@ -1,12 +1,12 @@
 """The exact moves on a fixed corpus, one at a time, for tests and experiments."""
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t
 
 from topictree_core.buffers cimport blob_length
 from topictree_core.corpus cimport document_at
 from topictree_core.tree.exact cimport ExactSeating
 from topictree_core.tree.sampler cimport Sampler
-from topictree_core.tree.state cimport Node, Seat, levels_of, seat_at
+from topictree_core.tree.state cimport Seat, levels_of, seat_at
 
 from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
@@ -86,22 +86,27 @@ cdef class Chain:
         self.seating.seat(self.checked(document))
 
     def place(self, document, topic_id, bytes levels=None):
-        """Moves it to a leaf, or to a new path below an inner topic. It may keep its levels."""
+        """Moves it to a leaf, or to a new path below an inner topic, and gives its new path.
+
+        Without `levels` it draws fresh ones.
+        """
         cdef int column = self.tree.column_of(topic_id)
-        if levels is not None and (
-            len(levels) != len(self.levels(document)) or max(levels) >= self.tree.depth
-        ):
-            raise ValueError("each term needs one level of the tree")
         self.seating.visit.begin(self.checked(document))
-        self.seating.move(column, NULL if levels is None else <uint8_t*>levels)
+        if levels is None:
+            self.seating.seat_on(column)
+        elif len(levels) == self.seating.visit.terms.size and max(levels) < self.tree.depth:
+            self.seating.move(column, levels)
+        else:
+            raise ValueError("each term needs one level of the tree")
+        return self.path_of(document)
+
+    cdef tuple path_of(self, int32_t slot):
+        cdef const Seat* seat = seat_at(self.tree, slot)
+        return tuple([self.tree.nodes[seat.path[level]].id for level in range(self.tree.depth)])
 
     def paths(self):
         """For each document, the ids of its topics from the root down."""
-        cdef const Node* nodes = self.tree.nodes
-        return [
-            tuple([nodes[it].id for it in seat_at(self.tree, slot).path[:self.tree.depth]])
-            for slot in range(len(self))
-        ]
+        return [self.path_of(slot) for slot in range(len(self))]
 
     def levels(self, document):
         """One byte for each term: words in the order given, with repeats side by side."""

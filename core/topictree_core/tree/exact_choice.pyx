@@ -2,33 +2,76 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.maths cimport exp, log
-from topictree_core.random cimport choose
+from topictree_core.random cimport below, choose, uniform
 from topictree_core.tree.exact_visit cimport Visit, other_documents
 from topictree_core.tree.state cimport ROOT, leaf_columns, leaf_count
 
-# A path this far behind the best, in nats, is too light for a 52-bit uniform to land on.
-cdef double NEGLIGIBLE = 40
+# A path is a long shot if it is sure to weigh less than the best over this times the paths' number.
+cdef double LONG_ODDS = 4
+
+
+cdef class Likelihood:
+    def __cinit__(self, Visit visit not None):
+        self.tree, self.visit, self.ceilings = visit.tree, visit, Doubles()
+
+    cdef int score(self) except -1 nogil:
+        return self.ceilings.grow(self.tree.node_count)
+
+    cdef double fit(self, int column) noexcept nogil:
+        return self.ceilings.data[column]
 
 
 @cython.final
 cdef class Choice:
     def __cinit__(self, Visit visit not None):
         self.tree, self.visit = visit.tree, visit
-        self.paths = Ints()
-        self.priors, self.fits, self.weights = Doubles(), Doubles(), Doubles()
+        self.paths, self.priors, self.weights = Ints(), Doubles(), Doubles()
+
+    cdef int draw(self, Likelihood likelihood, double sharpness) except -1 nogil:
+        """Long shots are not weighed unless drawn. They all enter at one weight that none exceeds,
+        and a draw of one is rejected in proportion to the excess, so the result is exact."""
+        self.list_paths()
+        likelihood.score()
+        self.weights.grow(self.paths.size + 1)
+        cdef int32_t* paths = self.paths.data
+        cdef double* weights = self.weights.data
+        cdef double margin = log(LONG_ODDS * self.paths.size), best = -INFINITY, score
+        cdef int i, column, weighed = 0, size = self.paths.size
+        for i in range(size):
+            column = paths[i]
+            score = self.tree.priors.power * log_ceiling(self.priors.data[column])
+            if sharpness * (score + likelihood.ceilings.data[column]) > best - margin:
+                weights[weighed] = sharpness * (self.log_prior(column) + likelihood.fit(column))
+                best = max(best, weights[weighed])
+                paths[weighed], paths[i] = column, paths[weighed]
+                weighed += 1
+        for i in range(weighed):
+            weights[i] = exp(weights[i] - best)
+        weights[weighed] = (size - weighed) * exp(-margin)
+        while True:
+            i = choose(&self.tree.random, weights, weighed + 1)
+            if i < weighed:
+                return paths[i]
+            column = paths[weighed + below(&self.tree.random, size - weighed)]
+            score = sharpness * (self.log_prior(column) + likelihood.fit(column))
+            if log(uniform(&self.tree.random)) < score - (best - margin):
+                return column
+
+    cdef inline double log_prior(self, int column) noexcept nogil:
+        return self.tree.priors.power * log(self.priors.data[column])
 
     cdef int list_paths(self) except -1 nogil:
         """At `max_leaves` no new path is open, which conditions the posterior on that limit."""
         self.priors.grow(self.tree.node_count)
-        self.fits.grow(self.tree.node_count)
         self.paths.grow(self.tree.order.size)
+        cdef int32_t* paths = self.paths.data
         cdef double* priors = self.priors.data
         cdef double gamma = self.tree.priors.gamma
-        cdef int column, others, size = 0, deepest = self.tree.depth - 1
+        cdef int i, column, others, size = 0, deepest = self.tree.depth - 1
         cdef bint alone = self.visit.path[1] and self.visit.home != self.visit.path[deepest]
         cdef bint has_room = leaf_count(self.tree) - alone < self.tree.max_leaves
         cdef int64_t least = self.least_standing()
@@ -37,35 +80,20 @@ cdef class Choice:
             others = other_documents(self.visit, column)
             priors[column] = others * priors[self.tree.nodes[column].parent] if column else 1
             priors[column] /= others + gamma
-            self.paths.data[size] = column
+            paths[size] = column
             size += has_room and (others > 0 or column == ROOT)
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             others = other_documents(self.visit, column)
             priors[column] = others * priors[self.tree.nodes[column].parent]
-            self.paths.data[size] = column
+            paths[size] = column
             size += others > 0 and (least == 0 or self.standing(column) >= least)
         for column in self.tree.order.data[:self.tree.level_starts[deepest]]:
             priors[column] *= gamma
         self.paths.size = size
+        for i in range(size):  # The present path is often the best, so it is weighed first.
+            if paths[i] == self.visit.home:
+                paths[0], paths[i] = self.visit.home, paths[0]
         return 0
-
-    cdef inline double log_prior(self, int column) noexcept nogil:
-        return self.tree.priors.power * log(self.priors.data[column])
-
-    cdef int draw(self, double sharpness) except -1 nogil:
-        self.weights.grow(self.paths.size)
-        cdef double* weights = self.weights.data
-        cdef double best = -INFINITY
-        cdef int i, column
-        for i in range(self.paths.size):
-            column = self.paths.data[i]
-            weights[i] = sharpness * self.fits.data[column]
-            if weights[i] > best - NEGLIGIBLE:
-                weights[i] += sharpness * self.log_prior(column)
-                best = max(best, weights[i])
-        for i in range(self.paths.size):
-            weights[i] = exp(weights[i] - best) if weights[i] > best - NEGLIGIBLE else 0
-        return self.paths.data[choose(&self.tree.random, weights, self.paths.size)]
 
     cdef inline int64_t standing(self, int leaf) noexcept nogil:
         """Named leaves come first, and then large ones. No two are equal."""

@@ -9,19 +9,23 @@
 
 cimport cython
 
-from topictree_core.buffers cimport Doubles
-from topictree_core.tree.exact_visit cimport Run, Visit
-from topictree_core.tree.state cimport TreeState
+from topictree_core.buffers cimport Doubles, Ints
+from topictree_core.tree.exact_choice cimport Likelihood
+from topictree_core.tree.exact_visit cimport Run
+from topictree_core.tree.state cimport MAX_DEPTH
 
 
+# The document's own path must be in view.
 @cython.final
-cdef class FixedLevels:
-    cdef TreeState tree
-    cdef Visit visit
-    cdef Doubles products  # By column: the factors that are not yet in the logarithms.
+cdef class FixedLevels(Likelihood):
+    # A topic's numerator is its product times the exponential of its logarithm.
+    cdef Doubles products  # By level, then column.
+    cdef Doubles logarithms  # By column.
+    cdef double new_topics[MAX_DEPTH]  # By level: the fit of new topics on all levels below it.
+    cdef Ints present  # Scratch: the runs that have tokens on one level.
 
-    # By column, for the path that it names. The document's own path must be in view.
-    cdef int score(self, double* fits) except -1 nogil
-    cdef void score_words(self, int level, double* fits) noexcept nogil
-    cdef void score_repeats(self, const Run* run, int level, double* fits) noexcept nogil
-    cdef void take_logarithms(self, int level, double* fits) noexcept nogil
+    cdef void score_words(self, int level) noexcept nogil
+    cdef void score_repeats(self, const Run* run, int level) noexcept nogil
+    cdef void take_logarithms(self, int level) noexcept nogil
+    cdef void find_ceilings(self) noexcept nogil
+    cdef double* products_of(self, int level) noexcept nogil

@@ -6,7 +6,8 @@ from libc.string cimport memset
 
 from topictree_core.buffers cimport Ints
 from topictree_core.counts cimport Entry, Row
-from topictree_core.tree.exact_visit cimport Run, Visit, other_tokens
+from topictree_core.tree.exact_choice cimport Likelihood
+from topictree_core.tree.exact_visit cimport Run, other_tokens
 from topictree_core.tree.scoring cimport LANES, Summand, run_kernel
 from topictree_core.tree.state cimport MAX_DEPTH, Node
 
@@ -15,11 +16,13 @@ cdef enum:
 
 
 @cython.final
-cdef class SummedLevels:
-    def __cinit__(self, Visit visit not None):
-        self.tree, self.visit, self.memory = visit.tree, visit, Ints()
+cdef class SummedLevels(Likelihood):
+    def __cinit__(self):
+        self.memory = Ints()
 
-    cdef int score(self, double* fits) except -1 nogil:
+    cdef int score(self) except -1 nogil:
+        Likelihood.score(self)
+        cdef double* fits = self.ceilings.data
         cdef const int32_t* order = self.tree.order.data
         cdef int i, start = 0, inner = self.tree.level_starts[self.tree.depth - 1]
         self.describe_topics()

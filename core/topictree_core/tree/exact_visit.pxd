@@ -8,7 +8,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
 
-from topictree_core.buffers cimport Ints
+from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.tree.state cimport MAX_DEPTH, TreeState
 
 
@@ -16,6 +16,7 @@ cdef struct Run:  # A word and its repeats.
     int32_t word, repeats
     double share  # Of a topic's prior strength: u(w), or one over the size of the vocabulary.
     int32_t own[MAX_DEPTH]  # By level: its tokens in this document's seat.
+    int32_t counted[MAX_DEPTH]  # What `own` was, while the levels are being resampled.
     int32_t others[MAX_DEPTH]  # By level: its tokens from other documents on the path in view.
 
 
@@ -32,10 +33,14 @@ cdef class Visit:
     cdef int home  # The column that names its present path.
     cdef int64_t other_totals[MAX_DEPTH]  # By level, on the path in view.
     cdef Ints drawn  # Bytes: the levels that `draw_levels` drew.
+    cdef Doubles pulls  # Scratch for `step_levels`.
+    cdef Ints changed  # Likewise.
 
     cdef int begin(self, int32_t slot) except -1 nogil
     cdef void view(self, int column) noexcept nogil
     cdef int step_levels(self) except -1 nogil  # Gibbs. The document's own path must be in view.
+    cdef void resample_levels(self, int depth) noexcept nogil
+    cdef int count_changes(self) except -1 nogil
     # On the path in view, each of these gives log(p(words, levels) / q(levels)), up to a constant,
     # where q draws each level given the ones before it.
     cdef double draw_levels(self) except? -1 nogil

@@ -5,47 +5,52 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from topictree_core.buffers cimport Ints, prefetch, reserve
+from topictree_core.buffers cimport Doubles, Ints, prefetch, reserve
 from topictree_core.corpus cimport document_at
-from topictree_core.counts cimport Row, count_in
+from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport log
 from topictree_core.random cimport Random, uniform
 from topictree_core.tree.state cimport MAX_DEPTH, ROOT, Seat, TreeState, levels_of, seat_at
 
 
-cdef struct Urn:  # By level, with the document's tokens added as they are assigned.
-    double shares[MAX_DEPTH]  # alpha + the document's tokens
-    double totals[MAX_DEPTH]  # strength + the topic's tokens
-    double counts[MAX_DEPTH]  # pseudo-count + the topic's tokens of the present word
-    double bounds[MAX_DEPTH]  # Running sums of the levels' weights.
+cdef enum:
+    BATCH = 32
+
+cdef Entry NO_ENTRY = Entry(0, 0, 0)
 
 
-cdef inline double weigh_levels(Urn* urn, int depth) noexcept nogil:
-    cdef double total = 0
-    cdef int level
-    for level in range(depth):
-        total += urn.shares[level] * urn.counts[level] / urn.totals[level]
-        urn.bounds[level] = total
-    return total
+cdef void look_up(const Row* rows, Run* runs, int size, int level, int column) noexcept nogil:
+    """Sets `others` for up to BATCH runs. Their binary searches have no branches and advance in
+    step, so that none waits for memory alone."""
+    cdef const Entry* entries[BATCH]
+    cdef Py_ssize_t spans[BATCH]
+    cdef Py_ssize_t i, half, widest = 0
+    for i in range(size):
+        spans[i] = rows[runs[i].word].size
+        entries[i] = rows[runs[i].word].entries if spans[i] else &NO_ENTRY
+        widest = max(widest, spans[i])
+    while widest > 1 and column != ROOT:  # The root's entry comes first.
+        for i in range(size):
+            half = spans[i] >> 1
+            entries[i] += half & -<Py_ssize_t>(entries[i][half].column <= column)
+            spans[i] -= half
+        widest -= widest >> 1
+    for i in range(size):
+        runs[i].others[level] = entries[i].count & -<int>(entries[i].column == column)
 
 
-cdef inline int level_at_point(const Urn* urn, int depth, double point) noexcept nogil:
+cdef inline int level_at_point(const double* bounds, int depth, double point) noexcept nogil:
     cdef int level, chosen = 0
     for level in range(depth - 1):
-        chosen += urn.bounds[level] < point
+        chosen += bounds[level] < point
     return chosen
-
-
-cdef inline void add_token(Urn* urn, int level, double change) noexcept nogil:
-    urn.shares[level] += change
-    urn.totals[level] += change
-    urn.counts[level] += change
 
 
 @cython.final
 cdef class Visit:
     def __cinit__(self, TreeState tree not None):
         self.tree, self.terms, self.drawn = tree, Ints(), Ints()
+        self.pulls, self.changed = Doubles(), Ints()
 
     def __dealloc__(self):
         free(self.runs)
@@ -88,55 +93,79 @@ cdef class Visit:
     cdef void view(self, int column) noexcept nogil:
         cdef const Row* rows = self.tree.counts.rows
         cdef uint16_t path[MAX_DEPTH]
-        cdef int i, level, is_own, known = self.tree.nodes[column].level + 1
-        cdef Run* run
+        cdef int i, level, size, known = self.tree.nodes[column].level + 1
+        cdef Run* runs = self.runs
         self.tree.trace(column, path)
         for level in range(known):
             self.other_totals[level] = other_tokens(self, path[level])
-            is_own = path[level] == self.path[level]
-            for i in range(self.run_count):
-                run = &self.runs[i]
-                run.others[level] = count_in(&rows[run.word], path[level]) - is_own * run.own[level]
+            for i in range((self.run_count + BATCH - 1) // BATCH):
+                size = min(self.run_count - i * BATCH, BATCH)
+                look_up(rows, runs + i * BATCH, size, level, path[level])
+            for i in range(self.run_count if path[level] == self.path[level] else 0):
+                runs[i].others[level] -= runs[i].own[level]
         for level in range(known, self.tree.depth):
             self.other_totals[level] = 0
             for i in range(self.run_count):
                 self.runs[i].others[level] = 0
 
     cdef int step_levels(self) except -1 nogil:
+        """A token takes a level in proportion to its word's count there times the level's pull,
+        which depends only on how many of the document's other tokens have that level."""
+        cdef int n, level, size = self.terms.size
+        cdef double alpha, total
+        cdef double* pulls
+        self.pulls.grow(self.tree.depth * size)
+        for level in range(self.tree.depth):
+            pulls, alpha = self.pulls.data + level * size, self.tree.priors.alpha[level]
+            total = self.strengths[level] + self.other_totals[level]
+            for n in range(size):
+                pulls[n] = (alpha + n) / (total + n)
+        for n in range(self.run_count):
+            memcpy(self.runs[n].counted, self.runs[n].own, sizeof(self.own_totals))
+        if self.tree.depth == 3:  # The usual depth gets its loops unrolled.
+            self.resample_levels(3)
+        else:
+            self.resample_levels(self.tree.depth)
+        return self.count_changes()
+
+    cdef inline void resample_levels(self, int depth) noexcept nogil:
         cdef uint8_t* levels = levels_of(seat_at(self.tree, self.slot))
+        cdef const int32_t* terms = self.terms.data
+        cdef const double* pulls = self.pulls.data
+        cdef int32_t* totals = self.own_totals
         cdef Random random = self.tree.random
-        cdef int i, _, level, change, depth = self.tree.depth
-        cdef int32_t before[MAX_DEPTH]
-        cdef double total
-        cdef Run* run
-        cdef Urn urn
-        for level in range(depth):
-            urn.shares[level] = self.tree.priors.alpha[level] + self.own_totals[level]
-            urn.totals[level] = (
-                self.strengths[level] + self.other_totals[level] + self.own_totals[level]
-            )
-        for i in range(self.run_count):
-            run = &self.runs[i]
-            memcpy(before, run.own, sizeof(before))
+        cdef int i, level, size = self.terms.size
+        cdef double bounds[MAX_DEPTH]
+        cdef double count, weight
+        cdef Run* run = self.runs
+        for i in range(size):
+            run += terms[i] != terms[max(i - 1, 0)]
+            run.own[levels[i]] -= 1
+            totals[levels[i]] -= 1
+            weight = 0
             for level in range(depth):
-                urn.counts[level] = (
-                    self.strengths[level] * run.share + (run.others[level] + run.own[level])
-                )
-            for _ in range(run.repeats):
-                run.own[levels[0]] -= 1
-                add_token(&urn, levels[0], -1)
-                total = weigh_levels(&urn, depth)
-                level = level_at_point(&urn, depth, total * uniform(&random))
-                add_token(&urn, level, 1)
-                run.own[level] += 1
-                levels[0] = level
-                levels += 1
-            for level in range(depth):
-                change = run.own[level] - before[level]
-                if change:
-                    self.tree.counts.add(run.word, self.path[level], change)
-                    self.own_totals[level] += change
+                count = self.strengths[level] * run.share + (run.others[level] + run.own[level])
+                weight += count * pulls[level * size + totals[level]]
+                bounds[level] = weight
+            level = level_at_point(bounds, depth, weight * uniform(&random))
+            run.own[level] += 1
+            totals[level] += 1
+            levels[i] = level
         self.tree.random = random
+
+    cdef int count_changes(self) except -1 nogil:
+        self.changed.grow(self.run_count)
+        cdef int32_t* changed = self.changed.data
+        cdef int i, level, column, size
+        cdef const Run* run
+        for level in range(self.tree.depth):
+            column, size = self.path[level], 0
+            for i in range(self.run_count):
+                changed[size] = i
+                size += self.runs[i].own[level] != self.runs[i].counted[level]
+            for i in changed[:size]:
+                run = &self.runs[i]
+                self.tree.counts.add(run.word, column, run.own[level] - run.counted[level])
         return 0
 
     cdef double draw_levels(self) except? -1 nogil:
@@ -149,23 +178,31 @@ cdef class Visit:
     cdef double walk(self, uint8_t* levels, bint draw) noexcept nogil:
         """p / q is the product of the draws' normalisers."""
         cdef int i, _, level, depth = self.tree.depth
-        cdef double total, product = 1, weight = 0
-        cdef Run* run
-        cdef Urn urn
+        cdef double shares[MAX_DEPTH]
+        cdef double totals[MAX_DEPTH]
+        cdef double counts[MAX_DEPTH]
+        cdef double bounds[MAX_DEPTH]
+        cdef double weight, product = 1, logarithm = 0
         for level in range(depth):
-            urn.shares[level] = self.tree.priors.alpha[level]
-            urn.totals[level] = self.strengths[level] + self.other_totals[level]
+            shares[level] = self.tree.priors.alpha[level]
+            totals[level] = self.strengths[level] + self.other_totals[level]
+        cdef const Run* run
         for i in range(self.run_count):
             run = &self.runs[i]
             for level in range(depth):
-                urn.counts[level] = self.strengths[level] * run.share + run.others[level]
+                counts[level] = self.strengths[level] * run.share + run.others[level]
             for _ in range(run.repeats):
-                total = weigh_levels(&urn, depth)
+                weight = 0
+                for level in range(depth):
+                    weight += counts[level] * shares[level] / totals[level]
+                    bounds[level] = weight
                 if draw:
-                    levels[0] = level_at_point(&urn, depth, total * uniform(&self.tree.random))
-                add_token(&urn, levels[0], 1)
-                levels += 1
-                product *= total
+                    levels[0] = level_at_point(bounds, depth, weight * uniform(&self.tree.random))
+                level, levels = levels[0], levels + 1
+                shares[level] += 1
+                totals[level] += 1
+                counts[level] += 1
+                product *= weight
                 if not 1e-200 < product < 1e200:
-                    weight, product = weight + log(product), 1
-        return weight + log(product)
+                    logarithm, product = logarithm + log(product), 1
+        return logarithm + log(product)
