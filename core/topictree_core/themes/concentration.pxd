@@ -1,6 +1,6 @@
 # The concentration c of some Chinese restaurants, given their seating and a Gamma(1, rate) prior:
 #
-#     p(c | seating)  ~  exp(-rate c) c^tables / product over restaurants of c (c + 1) ... (c + n - 1)
+#     p(c | seating)  ~  exp(-rate c) c^tables / product over restaurants of c (c+1) ... (c+n-1)
 #
 # Restaurants of one size count as one term, so a draw costs the same for a million documents.
 

@@ -34,6 +34,9 @@ cdef class Franchise:
     cdef Concentrations concentrations
     cdef bint learns_alpha, learns_gamma
     cdef int limit  # The most dishes that there can be.
+    cdef double crowding  # Scales `price`; 0 leaves the plain Dirichlet process.
+    cdef int dishes  # How many are served.
+    cdef int64_t price  # A new dish's weight is halved this many times.
     cdef int width  # No dish from this one on is served.
     cdef Longs ids  # By dish: its theme's id, or 0 while it is too small to be shown.
     cdef Doubles top  # By dish: the top restaurant's customers.

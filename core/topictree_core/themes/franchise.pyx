@@ -9,6 +9,7 @@ from topictree_core.themes.concentration cimport Restaurants, draw_concentration
 
 # The rates of the Gamma(1, rate) priors. The first and last are those of Teh et al. (2006).
 cdef double ALPHA_RATE = 1, KAPPA_RATE = 0.1, GAMMA_RATE = 0.1
+cdef int FREE_DISHES = 32
 
 
 cdef inline int table_count(Blobs sources, int source) noexcept nogil:
@@ -25,6 +26,12 @@ cdef int64_t customer_count(Blobs sources, int source) noexcept nogil:
     for at in range(table_count(sources, source)):
         total += tables_at(sources, source)[at].customers
     return total
+
+
+cdef int64_t price_of_dish(double crowding, int dishes, int limit) noexcept nogil:
+    """Rises without bound as the room runs out, so that a subject new enough always finds some."""
+    cdef double excess = max(dishes - FREE_DISHES, 0)
+    return <int64_t>(crowding * excess * excess / (limit + 1 - dishes))
 
 
 cdef double draw(
@@ -45,8 +52,8 @@ cdef int push_size(Longs sizes, int64_t customers, int64_t restaurants) except -
 
 @cython.final
 cdef class Franchise:
-    def __init__(self, int limit, alpha, gamma):
-        self.limit = limit
+    def __init__(self, int limit, double crowding, alpha, gamma):
+        self.limit, self.crowding = limit, crowding
         self.learns_alpha, self.learns_gamma = alpha is None, gamma is None
         self.concentrations = Concentrations(alpha or 1, 5, gamma or 1)
         self.ids, self.top, self.local = Longs(), Doubles(), Doubles()
@@ -71,9 +78,13 @@ cdef class Franchise:
 
     cdef void add_to_top(self, int dish, int change) noexcept nogil:
         cdef double* top = self.top.data
+        cdef int born = (top[dish] == 0) - (top[dish] + change == 0)
         top[dish] += change
         self.top_total += change
-        self.width = max(self.width, dish + 1)
+        if born:
+            self.dishes += born
+            self.width = max(self.width, dish + 1)
+            self.price = price_of_dish(self.crowding, self.dishes, self.limit)
 
     cdef int order(self, Random* random, int dish) except -1 nogil:
         self.document_tables += 1
@@ -155,8 +166,8 @@ cdef class Franchise:
     cdef int draw_concentrations(self, Random* random, Longs sizes) except -1 nogil:
         """`sizes` is empty room to work in."""
         cdef Concentrations* now = &self.concentrations
-        cdef int64_t source_tables = 0, dishes = 0
-        cdef int length, source, dish
+        cdef int64_t source_tables = 0
+        cdef int length, source
         if self.learns_alpha:
             for length in range(self.lengths.size):
                 push_size(sizes, length, self.lengths.data[length])
@@ -167,10 +178,8 @@ cdef class Franchise:
         if source_tables:
             now.kappa = draw(random, now.kappa, KAPPA_RATE, source_tables, sizes)
         if self.learns_gamma:
-            for dish in range(self.width):
-                dishes += self.top.data[dish] > 0
             push_size(sizes, self.top_total, 1)
-            now.gamma = draw(random, now.gamma, GAMMA_RATE, dishes, sizes)
+            now.gamma = draw(random, now.gamma, GAMMA_RATE, self.dishes, sizes)
         return 0
 
     cdef int restore_source(self, int source, int32_t* orders) except -1 nogil:

@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from topictree_core.buffers cimport Ints, blob_length, malformed, prefetch
+from topictree_core.buffers cimport Ints, Longs, blob_length, malformed
 from topictree_core.corpus cimport Document, document_at, tokens_of
-from topictree_core.counts cimport WordCounts, add_frequency
+from topictree_core.counts cimport add_frequency
 from topictree_core.learner cimport Learner
 from topictree_core.themes.franchise cimport Franchise
 from topictree_core.themes.seat cimport Seat, dish_of, dishes_of, seat_bytes, table_of
@@ -13,22 +13,34 @@ from topictree_core.themes.seat cimport Seat, dish_of, dishes_of, seat_bytes, ta
 
 @cython.final
 cdef class Recount:
+    cdef Learner learner
+    cdef Franchise franchise
+    cdef Ints marks  # By table: the last slot, plus one, that seated a word there.
+    cdef Ints heads, chain  # By source and by slot: lists of slots plus one, ending in 0.
+    cdef Ints orders  # By dish: the tables of one source's documents.
+    # Each word has a stretch of `gathered`: a count for every dish if it has that many tokens, or
+    # else a list of its tokens' dishes. Its cursor is twice a position there, plus 1 for a list.
+    cdef Ints gathered
+    cdef Longs cursors
+
     def __init__(self, Learner learner not None, Franchise franchise not None):
         self.learner, self.franchise = learner, franchise
         self.marks, self.orders, self.chain, self.heads = Ints(), Ints(), Ints(), Ints()
-        self.starts, self.dishes = Ints(), Ints()
+        self.gathered, self.cursors = Ints(), Longs()
 
-    cdef int run(self) except -1 nogil:
+    def run(self):
         cdef int32_t slot
-        self.chain.grow(self.learner.seats.size)
-        self.heads.grow(self.franchise.sources.size)
-        for slot in range(self.learner.seats.size):
-            if self.learner.seats.data[slot] != NULL:
-                self.check_seat(slot)
-                self.count_tables(slot)
-        self.count_sources()
-        self.count_words()
-        return 0
+        with nogil:
+            self.chain.grow(self.learner.seats.size)
+            self.heads.grow(self.franchise.sources.size)
+            for slot in range(self.learner.seats.size):
+                if self.learner.seats.data[slot] != NULL:
+                    self.check_seat(slot)
+                    self.count_tables(slot)
+            self.count_sources()
+            self.share_out_room()
+            self.gather_dishes()
+            self.fill_rows()
 
     cdef int check_seat(self, int32_t slot) except -1 nogil:
         cdef const Seat* seat = <Seat*>self.learner.seats.data[slot]
@@ -88,14 +100,47 @@ cdef class Recount:
                         malformed("tables of a source")
         return 0
 
-    cdef int count_words(self) except -1 nogil:
+    # Gathering each word's tokens first lets its sparse row be built at once, in the cache.
+
+    cdef int share_out_room(self) except -1 nogil:
+        cdef int64_t position = 0
+        cdef int word, frequency
+        self.cursors.grow(self.learner.corpus.uses.size)
+        for word in range(self.cursors.size):
+            frequency = self.learner.counts.rows[word].frequency
+            self.cursors.data[word] = 2 * position + (frequency < self.franchise.width)
+            position += min(frequency, self.franchise.width)
+        return self.gathered.grow(position)
+
+    cdef void gather_dishes(self) noexcept nogil:
+        cdef int32_t* gathered = self.gathered.data
+        cdef int64_t* cursors = self.cursors.data
         cdef const Document* document
         cdef const Seat* seat
-        cdef int slot, token
+        cdef int64_t cursor
+        cdef int slot, token, word, dish, listed
         for slot in range(self.learner.seats.size):
             seat = <Seat*>self.learner.seats.data[slot]
             if seat != NULL:
                 document = document_at(self.learner.corpus, slot)
                 for token in range(document.length):
-                    self.learner.counts.add(tokens_of(document)[token], dish_of(seat, token), 1)
+                    word, dish = tokens_of(document)[token], dish_of(seat, token)
+                    cursor = cursors[word]
+                    listed = cursor & 1  # Arithmetic, since a branch here cannot be predicted.
+                    gathered[(cursor >> 1) + dish * (1 - listed)] += 1 + (dish - 1) * listed
+                    cursors[word] = cursor + 2 * listed
+
+    cdef int fill_rows(self) except -1 nogil:
+        cdef const int32_t* stretch = self.gathered.data
+        cdef int word, dish, frequency, width = self.franchise.width
+        for word in range(self.cursors.size):
+            frequency = self.learner.counts.rows[word].frequency
+            if frequency < width:
+                for dish in stretch[:frequency]:
+                    self.learner.counts.add(word, dish, 1)
+            else:
+                for dish in range(width):
+                    if stretch[dish]:
+                        self.learner.counts.add(word, dish, stretch[dish])
+            stretch += min(frequency, width)
         return 0

@@ -7,7 +7,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from topictree_core.buffers cimport Doubles, Longs, blob_length, malformed, prefetch
+from topictree_core.buffers cimport Doubles, Longs, blob_length, malformed
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport add_frequency
 from topictree_core.learner cimport (
@@ -23,25 +23,32 @@ from topictree_core.random cimport below
 from topictree_core.themes.concentration cimport is_concentration
 from topictree_core.themes.franchise cimport Concentrations, Franchise
 from topictree_core.themes.inference cimport Inference
-from topictree_core.themes.recount cimport Recount
-from topictree_core.themes.seat cimport Seat, dish_of, dishes_of
+from topictree_core.themes.seat cimport Seat
 from topictree_core.themes.shares cimport Tally
 from topictree_core.themes.smoothing cimport Smoothing
 from topictree_core.themes.visit cimport Evidence, Visit
 
 from topictree_core.results import Theme
+from topictree_core.themes import queries
+from topictree_core.themes.recount import Recount
 
 cdef enum:
-    STREAM_LIMIT = 256
+    STREAM_LIMIT = 512
     PAPER_LIMIT = 2048
-    LONGEST = 65535
-    TYPICAL_CANDIDATES = 2000
+    # An arrival pays for this much work on earlier documents: about four of a hundred words.
+    REVISIT_WORK = 100_000
+    MOST_REVISITS = 16
+    RECENT_WINDOW = 200
+    RECENT_ONE_IN = 4
+    # A theme is shown from one part in 400 of the words, or from the count that always suffices.
+    SHOWN_PART = 400
+    ALWAYS_SHOWN = 10_000
 
-cdef double[16] P
-def _set(i, v):
-    P[i] = v
-for i, v in enumerate([256, 1000, 1, 100000, 200, 4, 65535, 1, 1, 1, 0, 0]):
-    P[i] = v
+cdef double CROWDING = 2
+cdef double PAPER_ETA = 0.5, FIRST_STRENGTH = 1000
+# A word seldom opens a table under a small alpha, and few tables teach a smaller alpha still.
+# Seating newcomers under at least this one keeps documents from collapsing onto one theme each.
+cdef double ARRIVAL_ALPHA = 1
 
 STATE = struct.Struct("<6d3q")
 
@@ -54,16 +61,17 @@ cdef class Themes(Learner):
     cdef Longs sizes
     cdef bint symmetric
     cdef double strength  # Of the prior on words: each word's if symmetric, or else the total.
-    cdef int64_t credit  # Work that arrivals have paid for and revisits have not yet used.
+    cdef int64_t credit  # Below zero while revisits have done more work than arrivals paid for.
     cdef int64_t visits  # Since the concentrations were last drawn.
     cdef int64_t spare_ids  # How many may be given out before the next arrival or refinement.
 
     def __init__(self, Corpus corpus not None, settings):
         super().__init__(corpus, settings.seed, 2)
         self.symmetric = settings.preset == "paper"
-        self.strength = 0.5 if self.symmetric else P[1]
-        limit = PAPER_LIMIT if self.symmetric else <int>P[0]
-        self.franchise = Franchise(limit, settings.theme_alpha, settings.theme_gamma)
+        self.strength = PAPER_ETA if self.symmetric else FIRST_STRENGTH
+        limit = PAPER_LIMIT if self.symmetric else STREAM_LIMIT
+        crowding = 0 if self.symmetric else CROWDING
+        self.franchise = Franchise(limit, crowding, settings.theme_alpha, settings.theme_gamma)
         self.counts.reserve_columns(limit)
         self.visit = Visit(self.franchise, self.counts, self.names)
         self.visit.random = &self.random
@@ -78,20 +86,8 @@ cdef class Themes(Learner):
         for word in tokens_of(document)[:document.length]:
             add_frequency(self.counts, word, 1)
         self.franchise.count_document(document.length, 1)
-        self.begin(slot)
-        self.visit.move_words()
-        self.visit.move_tables(LONGEST)
-        for at in range(<int>P[7]):
-            self.visit.move_words()
-        self.end(slot)
-        self.credit += <int64_t>P[3]
-        at = 0
-        while self.credit > 0 and at < 16:
-            self.resample(
-                self.pick_any() if below(&self.random, <int>P[5]) else self.pick_recent(<int>P[4])
-            )
-            at += 1
-        self.credit = min(self.credit, 0)
+        self.seat_newcomer(slot)
+        self.revisit()
         self.spare_ids = IDS_PER_OPERATION // 2
         self.review()
 
@@ -102,12 +98,38 @@ cdef class Themes(Learner):
         self.tally.ids.size = self.tally.shares.size = self.tally.ends.size = 0
         return 0
 
+    cdef int seat_newcomer(self, int32_t slot) except -1 nogil:
+        cdef double alpha = self.franchise.concentrations.alpha
+        self.begin(slot)
+        if self.franchise.learns_alpha and not self.symmetric:
+            self.visit.use_alpha(max(alpha, ARRIVAL_ALPHA))
+        self.visit.move_words()
+        self.visit.use_alpha(alpha)
+        self.visit.move_tables()
+        self.visit.move_words()
+        return self.end(slot)
+
+    cdef int revisit(self) except -1 nogil:
+        """Spends the arrival's work. A long document leaves a debt for later arrivals to pay."""
+        cdef int32_t slot
+        cdef int revisits = 0
+        self.credit += REVISIT_WORK
+        while self.credit > 0 and revisits < MOST_REVISITS:
+            if below(&self.random, RECENT_ONE_IN):
+                slot = self.pick_any()
+            else:
+                slot = self.pick_recent(RECENT_WINDOW)
+            self.resample(slot)
+            self.credit -= self.visit.work
+            revisits += 1
+        self.credit = min(self.credit, 0)
+        return 0
+
     cdef int refine(self) except -1 nogil:
-        cdef int64_t credit = self.credit
         cdef int step
         for step in range(REFINE_STEP):
             self.resample(self.pick_next())
-        self.credit, self.spare_ids = credit, IDS_PER_OPERATION // 2
+        self.spare_ids = IDS_PER_OPERATION // 2
         return self.review()
 
     cdef int remove(self, int32_t slot) except -1 nogil:
@@ -133,8 +155,7 @@ cdef class Themes(Learner):
     cdef int resample(self, int32_t slot) except -1 nogil:
         self.begin(slot)
         self.visit.move_words()
-        if self.symmetric or below(&self.random, <int>P[8]) == 0:
-            self.visit.move_tables(LONGEST if self.symmetric else <int>P[6])
+        self.visit.move_tables()
         return self.end(slot)
 
     cdef Smoothing smoothing(self) noexcept nogil:
@@ -143,14 +164,12 @@ cdef class Themes(Learner):
         return Smoothing(0, self.strength / max(self.counts.tokens, 1), self.strength)
 
     cdef int begin(self, int32_t slot) except -1 nogil:
-        self.visit.work = 0
         return self.visit.begin(
             document_at(self.corpus, slot), <Seat*>self.seats.data[slot], self.smoothing()
         )
 
     cdef int end(self, int32_t slot) except -1 nogil:
         self.visit.end(self.seats, slot)
-        self.credit -= self.visit.work
         self.visits += 1
         if self.visits >= min(self.members.size, 64 + self.members.size // 8):
             self.visits = 0
@@ -162,15 +181,16 @@ cdef class Themes(Learner):
         """One step of Minka's leave-one-out fixed point, held back while the evidence is thin."""
         cdef Evidence evidence = self.visit.evidence
         self.visit.evidence = Evidence(0, 0)
-        if not self.symmetric and P[2]:
-            self.strength *= (P[9] * evidence.observed + 100) / (evidence.expected + 100)
+        if not self.symmetric:
+            self.strength *= (evidence.observed + 100) / (evidence.expected + 100)
             self.strength = min(max(self.strength, 1), 1e5)
 
     cdef int review(self) except -1 nogil:
         """Gives an id to each theme that has come to matter, and retires those that do not."""
         cdef int64_t* ids = self.franchise.ids.data
         cdef int64_t words, tokens = self.counts.tokens
-        cdef int64_t enough = max(min(tokens // 20 + 1, 30), min(tokens // 400, 10000))
+        # A small collection asks for 30 words, and a tiny one for a twentieth of its words.
+        cdef int64_t enough = max(min(tokens // 20 + 1, 30), min(tokens // SHOWN_PART, ALWAYS_SHOWN))
         cdef int dish
         for dish in range(self.franchise.width):
             words = self.counts.columns[dish].total
@@ -227,49 +247,20 @@ cdef class Themes(Learner):
         return tally.as_lists()
 
     def themes(self, int source=0):
-        cdef Longs sizes = Longs()
-        cdef int dish, width = self.franchise.width
-        cdef const int64_t* ids = self.franchise.ids.data
-        sizes.grow(width)
-        if source:
-            with nogil:
-                self.count_source(source, sizes.data)
-        else:
-            for dish in range(width):
-                sizes.data[dish] = self.counts.columns[dish].total
-        shown = sorted([
-            (-sizes.data[dish], ids[dish]) for dish in range(width) if ids[dish] and sizes.data[dish]
-        ])
-        total = sum([sizes.data[dish] for dish in range(width)])
-        return [Theme(id, -size / total) for size, id in shown]
-
-    cdef void count_source(self, int source, int64_t* sizes) noexcept nogil:
-        cdef const Document* document
-        cdef int32_t slot
-        cdef int token
-        for slot in self.members.data[:self.members.size]:
-            document = document_at(self.corpus, slot)
-            if document.source == source:
-                for token in range(document.length):
-                    sizes[dish_of(<Seat*>self.seats.data[slot], token)] += 1
+        sizes = queries.dish_sizes(self, self.franchise.width, source)
+        total = sum(sizes)
+        shown = [
+            Theme(self.franchise.ids.data[dish], size / total)
+            for dish, size in enumerate(sizes)
+            if size and self.franchise.ids.data[dish]
+        ]
+        return sorted(shown, key=lambda theme: (-theme.share, theme.theme_id))
 
     def typical(self, theme_id, int count):
-        """Documents that are mostly this theme, and long enough for that to mean something."""
-        cdef int dish = self.column_of(theme_id), words, length
-        cdef Longs slots = Longs()
-        cdef Doubles scores = Doubles()
-        cdef int32_t slot
-        with nogil:
-            for slot in self.members.data[:self.members.size]:
-                length = document_at(self.corpus, slot).length
-                words = words_eating(<Seat*>self.seats.data[slot], length, dish)
-                if words:
-                    slots.push(slot)
-                    scores.push(words / (length + 20.0))
-                    if slots.size >= max(TYPICAL_CANDIDATES, count):
-                        break
-        best = np.argsort(-np.frombuffer(scores.dump()), kind="stable")[:max(count, 0)]
-        return np.frombuffer(slots.dump(), np.int64)[best].tolist()
+        return queries.typical_documents(self, self.column_of(theme_id), count)
+
+    def words(self, id, int count):
+        return queries.telling_words(self, self.column_of(id), count)
 
     # The whole state
 
@@ -326,9 +317,7 @@ cdef class Themes(Learner):
     cdef int recount(self) except -1 nogil:
         cdef int dish
         with gil:
-            recount = Recount(self, self.franchise)
-            with nogil:
-                (<Recount>recount).run()
+            Recount(self, self.franchise).run()
         for dish in range(max(self.franchise.limit, self.names.size)):
             if dish < self.franchise.limit and self.franchise.ids.data[dish]:
                 if self.counts.columns[dish].total == 0:
@@ -339,35 +328,23 @@ cdef class Themes(Learner):
 
     # For tests and benchmarks
 
-    def _parameters(self):
-        return dict(self.franchise.concentrations, strength=self.strength)
+    def _override(self, eta=None, tolerance=None):
+        if eta is not None:
+            self.strength = eta
+        if tolerance is not None:
+            self.visit.tolerance = tolerance
 
-    def _fit(self, int source=0):
-        """The vocabulary, and for each dish served its counts and its prior; the pseudo-counts."""
+    def _counts(self, int source=0):
+        """The vocabulary; the served dishes' counts and weights in a new document; the prior."""
         cdef Smoothing smoothing = self.smoothing()
         cdef Doubles prior = Doubles()
-        cdef int width = self.franchise.width, word, at
-        prior.grow(width)
+        prior.grow(self.franchise.width)
         self.franchise.predict(source, prior.data)
-        used = [w for w in range(self.counts.row_capacity) if self.counts.rows[w].frequency]
-        counts = np.zeros((width, len(used)))
-        for index, word in enumerate(used):
-            for at in range(self.counts.rows[word].size):
-                counts[self.counts.rows[word].entries[at].column, index] = self.counts.rows[word].entries[at].count
+        vocabulary, counts = queries.dense_counts(self, self.franchise.width)
         served = counts.any(axis=1)
         return (
-            [self.corpus.text_of(word) for word in used],
+            vocabulary,
             counts[served],
             self.franchise.concentrations.alpha * np.frombuffer(prior.dump())[served],
             smoothing.flat + smoothing.slope * counts.sum(axis=0),
         )
-
-
-cdef int words_eating(const Seat* seat, int length, int dish) noexcept nogil:
-    cdef int served, token, words = 0
-    for served in dishes_of(seat)[:seat.tables]:
-        if served == dish:
-            for token in range(length):
-                words += dish_of(seat, token) == dish
-            break
-    return words

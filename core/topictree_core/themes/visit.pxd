@@ -34,10 +34,11 @@ cdef class Visit:
     cdef Blobs names
     cdef Random* random
     cdef double tolerance  # How far `blend` may drift before every pull is computed again.
-    cdef int64_t work  # Counted in entries of rows.
+    cdef int64_t work  # Of the latest visit, counted in entries of rows.
     cdef Evidence evidence
 
     cdef Smoothing smoothing
+    cdef double alpha
     cdef Blend blend  # Times alpha.
     cdef int spare  # The dish that would be born next, or -1.
     cdef const int32_t* tokens
@@ -62,8 +63,9 @@ cdef class Visit:
 
     # `seat` is NULL for a newcomer, whose words are seated by the first `move_words`.
     cdef int begin(self, const Document* document, const Seat* seat, Smoothing s) except -1 nogil
+    cdef void use_alpha(self, double alpha) noexcept nogil
     cdef int move_words(self) except -1 nogil
-    cdef int move_tables(self, int largest) except -1 nogil
+    cdef int move_tables(self) except -1 nogil
     cdef int drop_word(self, int token) except -1 nogil
     cdef int end(self, Blobs seats, int32_t slot) except -1 nogil
 

@@ -82,8 +82,8 @@ cdef class Visit:
             self.words[dish] = self.counts.columns[dish].total
         for dish in range(self.franchise.width):
             self.inverse[dish] = 1 / (self.words[dish] + s.total)
-        self.weigh_all()
-        self.work += 10 * WORD_WORK
+        self.use_alpha(self.franchise.concentrations.alpha)
+        self.work = 10 * WORD_WORK
         return 0
 
     cdef int end(self, Blobs seats, int32_t slot) except -1 nogil:
@@ -112,15 +112,18 @@ cdef class Visit:
 
     # Keeping the pulls in step
 
+    cdef void use_alpha(self, double alpha) noexcept nogil:
+        self.alpha = alpha
+        self.weigh_all()
+
     cdef void weigh_all(self) noexcept nogil:
         cdef Blend blend = blend_of(
             self.franchise, self.franchise.source, self.franchise.local_total
         )
-        cdef double alpha = self.franchise.concentrations.alpha
         cdef const double* local = self.franchise.local.data
         cdef const double* top = self.franchise.top.data
         cdef int dish
-        self.blend = blend = Blend(alpha * blend.local, alpha * blend.top)
+        self.blend = blend = Blend(self.alpha * blend.local, self.alpha * blend.top)
         for dish in range(self.franchise.width):
             self.pull[dish] = self.inverse[dish] * (
                 self.seated[dish] + blend.local * local[dish] + blend.top * top[dish]
@@ -135,7 +138,7 @@ cdef class Visit:
 
     cdef inline void follow_blend(self) noexcept nogil:
         """A table that opens or closes changes the total by which every dish's count is divided."""
-        cdef double top = self.franchise.concentrations.alpha * blend_of(
+        cdef double top = self.alpha * blend_of(
             self.franchise, self.franchise.source, self.franchise.local_total
         ).top
         if fabs(top - self.blend.top) > self.tolerance * top:
@@ -221,6 +224,7 @@ cdef class Visit:
                 fresh = old
         if fresh >= 0:
             birth = self.blend.top * self.franchise.concentrations.gamma / self.smoothing.total
+            birth *= power_of_two(-self.franchise.price)
         cdef double left = uniform(self.random) * (counted + pseudo * (self.total_pull + birth))
         if left < staying:
             return old
@@ -278,7 +282,7 @@ cdef class Visit:
 
     # A table's move
 
-    cdef int move_tables(self, int largest) except -1 nogil:
+    cdef int move_tables(self) except -1 nogil:
         """A table of one word is left out, since that word's own move does the same."""
         cdef int32_t* grouped = self.grouped.data
         cdef int token, at, start = 0
@@ -292,7 +296,7 @@ cdef class Visit:
             table.mark += 1
         for at in range(self.table_count):
             table = &self.tables[at]
-            if 1 < table.size <= largest and not self.holds_name(table.dish, table.size):
+            if table.size > 1 and not self.holds_name(table.dish, table.size):
                 self.move_table(at, grouped + table.mark - table.size)
         self.weigh_all()
         return 0
@@ -318,6 +322,12 @@ cdef class Visit:
         if fresh >= 0:
             scores[fresh] = blend.top * self.franchise.concentrations.gamma
         self.score_table(words, size, old, width)
+        if size > SAFE_PRODUCT:
+            if fresh >= 0:
+                self.exponents.data[fresh] = self.exponents.data[fresh] - self.franchise.price
+            restore_exponents(scores, self.exponents.data, width)
+        elif fresh >= 0:
+            scores[fresh] *= power_of_two(-self.franchise.price)
 
         cdef double left = uniform(self.random) * total_of(scores, width) - scores[old]
         if left >= 0:
@@ -379,8 +389,6 @@ cdef class Visit:
                 carry_exponents(scores, exponents, width)
             start = stop
         self.work += 4 * WORD_WORK
-        if size > SAFE_PRODUCT:
-            restore_exponents(scores, exponents, width)
 
 
 cdef inline double opening(Visit visit, int dish) noexcept nogil:

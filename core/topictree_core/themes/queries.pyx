@@ -1,0 +1,101 @@
+"""Questions about one theme or one source, which read the seats or the counts."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t
+
+from topictree_core.buffers cimport Doubles, Longs
+from topictree_core.corpus cimport Document, document_at
+from topictree_core.counts cimport Entry, Row, count_in
+from topictree_core.learner cimport Learner
+from topictree_core.themes.seat cimport Seat, dish_of, dishes_of
+
+from topictree_core.results import Word
+
+cdef enum:
+    TYPICAL_CANDIDATES = 2000
+    WORD_CANDIDATES = 60
+
+
+def dish_sizes(Learner learner not None, int width, int source):
+    """Each dish's words in one source or, for source 0, in all documents."""
+    cdef Longs sizes = Longs()
+    cdef const Document* document
+    cdef int32_t slot
+    cdef int token
+    if source == 0:
+        return [learner.counts.columns[dish].total for dish in range(width)]
+    sizes.grow(width)
+    cdef int64_t* words = sizes.data
+    with nogil:
+        for slot in learner.members.data[:learner.members.size]:
+            document = document_at(learner.corpus, slot)
+            if document.source == source:
+                for token in range(document.length):
+                    words[dish_of(<Seat*>learner.seats.data[slot], token)] += 1
+    return [words[dish] for dish in range(width)]
+
+
+def typical_documents(Learner learner not None, int dish, int count):
+    """Documents that are mostly this dish, and long enough for that to mean something."""
+    cdef Longs slots = Longs()
+    cdef Doubles scores = Doubles()
+    cdef int32_t slot
+    cdef int words, length
+    with nogil:
+        for slot in learner.members.data[:learner.members.size]:
+            if serves(<Seat*>learner.seats.data[slot], dish):
+                length = document_at(learner.corpus, slot).length
+                words = words_eating(<Seat*>learner.seats.data[slot], length, dish)
+                slots.push(slot)
+                scores.push(words / (length + 20.0))
+                if slots.size >= max(TYPICAL_CANDIDATES, count):
+                    break
+    best = np.argsort(-np.frombuffer(scores.dump()), kind="stable")[:max(count, 0)]
+    return np.frombuffer(slots.dump(), np.int64)[best].tolist()
+
+
+cdef bint serves(const Seat* seat, int dish) noexcept nogil:
+    cdef int served
+    for served in dishes_of(seat)[:seat.tables]:
+        if served == dish:
+            return True
+    return False
+
+
+cdef int words_eating(const Seat* seat, int length, int dish) noexcept nogil:
+    cdef int token, words = 0
+    for token in range(length):
+        words += dish_of(seat, token) == dish
+    return words
+
+
+def telling_words(Learner learner not None, int dish, int count):
+    """The dish's top words, each weighed down by the part of its use that is only usual.
+
+    No root gathers the function words here, so without a stop list every theme holds them.
+    """
+    cdef const Row* row
+    cdef double usual = learner.counts.columns[dish].total / <double>learner.counts.tokens
+    words = []
+    for text, weight in learner.counts.top_words(
+        learner.corpus, dish, max(count, WORD_CANDIDATES), True
+    ):
+        if (word := learner.corpus.words.find(text.encode())) >= 0:
+            row = &learner.counts.rows[<int>word]
+            excess = 1 - usual * row.frequency / max(count_in(row, dish), 1)
+            words.append(Word(text, weight * max(excess, 0.1) * max(excess, 0.1)))
+    return sorted(words, key=lambda it: -it.weight)[:max(count, 0)]
+
+
+def dense_counts(Learner learner not None, int width):
+    """The vocabulary, and the counts by dish and word. For tests and benchmarks."""
+    cdef const Row* rows = learner.counts.rows
+    cdef const Entry* entry
+    cdef int word
+    used = [word for word in range(learner.counts.row_capacity) if rows[word].frequency]
+    counts = np.zeros((width, len(used)))
+    for index, word in enumerate(used):
+        for entry in rows[word].entries[:rows[word].size]:
+            counts[entry.column, index] = entry.count
+    return [learner.corpus.text_of(word) for word in used], counts
