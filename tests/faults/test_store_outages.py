@@ -3,6 +3,7 @@
 import resource
 from contextlib import contextmanager
 
+import grpc
 import pytest
 
 from tests.support.redis import RedisServer
@@ -36,8 +37,7 @@ def server(redis, relay):
 def write(server, request):
     """Repeat a write until it is acknowledged."""
     stub = stub_for(server)
-    eventually(lambda: refusal(stub.Ingest, request) is None)
-    return stub.Ingest(request)
+    return eventually(lambda: stub.Ingest(request), ignoring=grpc.RpcError)
 
 
 def digest_of(server, collection):

@@ -13,9 +13,9 @@ from topictree import Client, v1
 
 @pytest.fixture
 def servers(start_server, redis_url):
-    writer, follower = start_server(redis_url), start_server(redis_url)
+    writer = start_server(redis_url)
     stub_for(writer).Ingest(batch(30, prefix="first"))
-    return writer, follower
+    return writer, start_server(redis_url)
 
 
 @pytest.fixture

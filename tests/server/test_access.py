@@ -108,12 +108,13 @@ def test_mutual_tls_keeps_strangers_out_and_lets_servers_pass_writes_on(
         return start_server(redis_url, *tls, *options, environment=environment)
 
     # The writer's certificate does not name the address that it advertises, as in Kubernetes.
-    writer, follower = start(named), start(pem, "--tls-peer-name", "trees.example")
+    writer = start(named)
     credentials = Tls(pem.cert, pem.key, both).peer_credentials()
     naming = [("grpc.default_authority", "trees.example")]
     with grpc.secure_channel(writer.address, credentials, naming) as channel:
         request = v1.IngestRequest(documents=planted_documents(1)).SerializeToString()
         channel.unary_unary(f"/{v1.SERVICE.full_name}/Ingest")(request, metadata=bearer("sesame-w"))
+    follower = start(pem, "--tls-peer-name", "trees.example")
 
     def connect(who, token, **options):
         own = {"client_cert": who.cert, "client_key": who.key} if who else {}

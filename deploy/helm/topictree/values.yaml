@@ -25,6 +25,8 @@ tls:
 # More arguments for `topictree serve`, such as [--limit, collections=500].
 extraArgs: []
 
+# A collection may grow to 16 GiB by default. So that it is refused more documents before the pod is
+# killed, keep `--limit collection_memory_bytes=N` well within the memory limit.
 resources:
   requests:
     cpu: "2"
