@@ -1,1 +1,1 @@
-"""Used from Cython only."""
+"""For the other Cython modules of the themes; nothing here is for Python callers."""

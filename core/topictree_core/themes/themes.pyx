@@ -35,8 +35,9 @@ from topictree_core.themes.recount import Recount
 cdef enum:
     STREAM_LIMIT = 512
     PAPER_LIMIT = 2048
-    # An arrival pays for this much work on earlier documents: about four of a hundred words.
-    REVISIT_WORK = 100_000
+    # What an arrival may cost. Seating a hundred words takes about half, and revisits the rest,
+    # so the time per document stays level while the rows grow longer.
+    ARRIVAL_WORK = 100_000
     MOST_REVISITS = 16
     RECENT_WINDOW = 200
     RECENT_ONE_IN = 4
@@ -110,10 +111,10 @@ cdef class Themes(Learner):
         return self.end(slot)
 
     cdef int revisit(self) except -1 nogil:
-        """Spends the arrival's work. A long document leaves a debt for later arrivals to pay."""
+        """Spends what seating left over. A long revisit leaves a debt for later arrivals."""
         cdef int32_t slot
         cdef int revisits = 0
-        self.credit += REVISIT_WORK
+        self.credit += max(ARRIVAL_WORK - self.visit.work, self.visit.work // 3)
         while self.credit > 0 and revisits < MOST_REVISITS:
             if below(&self.random, RECENT_ONE_IN):
                 slot = self.pick_any()
