@@ -27,6 +27,8 @@ cdef extern from "tree/kernels.h" nogil:
 # the scores by this times the root of the number of terms.
 cdef double CAUTION = knob("CAUTION", 0.35)
 cdef double TF = knob("TF", 0), POS = knob("POS", 0)
+# Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
+cdef int MOST_SCORED = 2048
 
 cdef Kernel score_paths = avx2_kernel() if avx2_kernel() != NULL else score_paths_plain
 KERNELS = ("plain", "avx2") if avx2_kernel() != NULL else ("plain",)
@@ -58,6 +60,7 @@ cdef class Scorer:
         return self.score(seat_at(self.tree, slot), self.tree.leaves.data[slot])
 
     cdef int score(self, const Seat* seat, int leaf) except -1 nogil:
+        self.terms.size = min(self.terms.size, MOST_SCORED)
         self.lay_out()
         self.gather(seat)
         self.describe_topics()
