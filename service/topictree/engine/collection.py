@@ -205,7 +205,7 @@ class Collection:
         except NotWriterError:
             return False
         except TopicTreeError as error:
-            if not self._problem and not self._closing.is_set():
+            if not (self._problem or self.replica.loss or self._closing.is_set()):
                 _logger.warning("collection %s: %s", self.name, error)
             self._problem = error
             return False

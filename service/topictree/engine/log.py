@@ -35,7 +35,7 @@ def lost(what: str) -> DataLossError:
     return DataLossError(
         "LOG_LOST",
         f"{what}, so writes have stopped; bring the store's data back and restart,"
-        " or accept the loss (AcceptDataLoss) to go on from what this server holds",
+        " or go on from what this server holds with `topictree collection accept-data-loss`",
     )
 
 
