@@ -1,0 +1,85 @@
+"""The hLDA posterior of a tiny corpus, by enumeration. It shares no code or formula with the core:
+the joint is built by the chain rule, one customer and one token at a time."""
+
+import itertools
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Case:
+    texts: tuple[str, ...]
+    """One letter is one word. Repeats stand side by side."""
+    alpha: tuple[float, ...]
+    eta: tuple[float, ...] | None = None
+    gamma: float = 1
+    power: float = 1
+    damped: bool = False
+    max_leaves: int = 100
+
+    @property
+    def terms(self):
+        return ["".join(dict.fromkeys(text)) if self.damped else text for text in self.texts]
+
+
+def canonical(paths):
+    """Renames the topics in order of first appearance."""
+    names = {}
+    return tuple(
+        tuple(names.setdefault(path[: level + 1], len(names)) for level in range(len(path)))
+        for path in paths
+    )
+
+
+def log_joint(case, strengths, paths, levels):
+    everything = Counter("".join(case.terms))
+    customers, in_topic, of_word = Counter(), Counter(), Counter()
+    total = 0
+    for terms, path, assigned in zip(case.terms, paths, levels, strict=True):
+        for parent, child in itertools.pairwise(path):
+            chance = (customers[child] or case.gamma) / (customers[parent] + case.gamma)
+            total += case.power * math.log(chance)
+        customers.update(path)
+        so_far = Counter()
+        for word, level in zip(terms, assigned, strict=True):
+            topic = path[level]
+            if case.eta:
+                prior, strength = case.eta[level], case.eta[level] * len(everything)
+            else:
+                strength = strengths[level]
+                prior = strength * everything[word] / everything.total()
+            total += math.log(
+                (case.alpha[level] + so_far[level])
+                / (sum(case.alpha) + so_far.total())
+                * (prior + of_word[topic, word])
+                / (strength + in_topic[topic])
+            )
+            so_far[level] += 1
+            in_topic[topic] += 1
+            of_word[topic, word] += 1
+    return total
+
+
+def all_trees(case):
+    turns = list(itertools.product(range(len(case.texts)), repeat=len(case.alpha) - 1))
+    trees = {
+        canonical([(0, *turn) for turn in choice])
+        for choice in itertools.product(turns, repeat=len(case.texts))
+    }
+    return sorted(tree for tree in trees if len(set(tree)) <= case.max_leaves)
+
+
+def all_levels(case):
+    depth = len(case.alpha)
+    each = [list(map(bytes, itertools.product(range(depth), repeat=len(it)))) for it in case.terms]
+    return list(itertools.product(*each))
+
+
+def posterior(case, strengths, trees, levels):
+    """Over the states that pair one of these trees with one of these assignments of levels."""
+    logs = {it: log_joint(case, strengths, *it) for it in itertools.product(trees, levels)}
+    best = max(logs.values())
+    weights = {state: math.exp(value - best) for state, value in logs.items()}
+    total = sum(weights.values())
+    return {state: weight / total for state, weight in weights.items()}
