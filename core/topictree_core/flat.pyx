@@ -61,10 +61,10 @@ cdef class FlatTopics:
 
         The chain hardly moves among long documents, so let `length` grow. It never shrinks.
         """
-        cdef int sweep, document, choice, start, stop
+        cdef int document, choice, start, stop
         self.length = max(self.length, length)
         with nogil:
-            for sweep in range(sweeps):
+            for _ in range(sweeps):
                 start = 0
                 for document in range(self.ends.size):
                     stop = start + min(self.length, self.ends.data[document] - start)

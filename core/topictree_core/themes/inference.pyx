@@ -134,12 +134,12 @@ cdef class Inference:
         cdef const float* probabilities
         cdef float scale
         cdef double alpha = self.franchise.concentrations.alpha
-        cdef int step, at, lane, block
+        cdef int at, lane, block
         for lane in range(CANDIDATES):
             words[lane] = weights[lane] = 0
         for lane in range(self.candidate_count):
             words[lane] = self.expected.data[self.candidates[lane]]
-        for step in range(STEPS):
+        for _ in range(STEPS):
             # As in a collapsed sampler, a word does not count towards its own theme: n words pull
             # with about n - 1/2, and a fraction of a word hardly at all.
             for lane in range(self.candidate_count):

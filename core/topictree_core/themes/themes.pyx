@@ -127,8 +127,7 @@ cdef class Themes(Learner):
         return 0
 
     cdef int refine(self) except -1 nogil:
-        cdef int step
-        for step in range(REFINE_STEP):
+        for _ in range(REFINE_STEP):
             self.resample(self.pick_next())
         self.spare_ids = IDS_PER_OPERATION // 2
         return self.review()
@@ -191,7 +190,8 @@ cdef class Themes(Learner):
         cdef int64_t* ids = self.franchise.ids.data
         cdef int64_t words, tokens = self.counts.tokens
         # A small collection asks for 30 words, and a tiny one for a twentieth of its words.
-        cdef int64_t enough = max(min(tokens // 20 + 1, 30), min(tokens // SHOWN_PART, ALWAYS_SHOWN))
+        cdef int64_t least = min(tokens // 20 + 1, 30)
+        cdef int64_t enough = max(least, min(tokens // SHOWN_PART, ALWAYS_SHOWN))
         cdef int dish
         for dish in range(self.franchise.width):
             words = self.counts.columns[dish].total
