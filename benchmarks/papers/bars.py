@@ -69,7 +69,7 @@ def draw(chain: Chain, planted: Planted, file: Path) -> None:
 
     def grid(weights: NDArray[np.generic], x: float, y: float) -> None:
         extent = x - 0.6, x + 0.6, y + 0.6, y - 0.6
-        axes.imshow(weights.reshape(5, 5), cmap="gray", vmin=0, extent=extent, zorder=3)
+        axes.imshow(weights.reshape(5, 5), cmap="viridis", vmin=0, extent=extent, zorder=3)
 
     for document in range(6):
         grid(planted.counts[document], 1.5 + 1.6 * (document % 3), 1.9 + 1.6 * (document // 3))

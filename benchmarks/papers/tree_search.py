@@ -1,8 +1,8 @@
 """Splits and merges of a three-level tree, kept when they raise the joint probability of the words
 and the paths. This is a search for the mode between runs of exact moves, and not a posterior draw.
 
-The levels are summed out of that joint, by the approximation of Cheeseman and Stutz. With the
-levels left in, the joint favours any tree that makes them certain, such as a branch for each leaf.
+The levels are summed out of that joint, by the approximation of Cheeseman and Stutz. Sampled levels
+would take hundreds of sweeps to settle after each change, and their joint is noisy.
 """
 
 from collections.abc import Iterator, Sequence
