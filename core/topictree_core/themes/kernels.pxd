@@ -35,24 +35,38 @@ cdef inline double total_of(const double* values, int size) noexcept nogil:
     return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
 
 
-cdef inline void multiply_by_rising(
-    double* products, const double* counts, double start, int terms, int size
+cdef inline double rising(double x, int pairs) noexcept nogil:
+    """x (x + 1) ... (x + n - 1) for n = 2 pairs, with the i-th and the i-th last taken together."""
+    cdef double ends = x * (x + (2 * pairs - 1)), product = ends
+    cdef int i
+    for i in range(1, pairs):
+        product *= ends + i * (2 * pairs - 1 - i)
+    return product
+
+
+cdef inline void divide_by_rising(
+    double* values, const double* counts, double start, int terms, int size
 ) noexcept nogil:
-    """products[k] *= x (x + 1) ... (x + terms - 1), where x = counts[k] + start."""
-    cdef double x
+    """values[k] /= x (x + 1) ... (x + terms - 1), where x = counts[k] + start and terms < 32.
+
+    Each bit of `terms` has a loop of its own, whose fixed length lets it be vectorised.
+    """
     cdef int k
-    while terms >= 4:
+    if terms & 16:
         for k in range(size):
-            x = counts[k] + start
-            x *= x + 3
-            products[k] *= x * (x + 2)
-        start += 4
-        terms -= 4
-    while terms:
+            values[k] /= rising(counts[k] + start, 8)
+    if terms & 8:
         for k in range(size):
-            products[k] *= counts[k] + start
-        start += 1
-        terms -= 1
+            values[k] /= rising(counts[k] + (start + (terms & 16)), 4)
+    if terms & 4:
+        for k in range(size):
+            values[k] /= rising(counts[k] + (start + (terms & 24)), 2)
+    if terms & 2:
+        for k in range(size):
+            values[k] /= rising(counts[k] + (start + (terms & 28)), 1)
+    if terms & 1:
+        for k in range(size):
+            values[k] /= counts[k] + (start + (terms & 30))
 
 
 cdef inline void carry_exponents(double* values, int64_t* exponents, int size) noexcept nogil:

@@ -27,6 +27,11 @@ cdef struct Evidence:
     double expected
 
 
+cdef struct Outlook:
+    double staying  # The probability that the word draws the table that it has.
+    Evidence evidence
+
+
 @cython.final
 cdef class Visit:
     cdef Franchise franchise
@@ -56,7 +61,6 @@ cdef class Visit:
     cdef double* inverse  # 1 / (words + smoothing.total)
     cdef double* pull  # (seated + alpha * the dish's probability at a new table) * inverse
     cdef double* scores
-    cdef double* divisors
     cdef Longs exponents
     cdef Ints first  # Its first open table in this document, or -1.
     cdef double total_pull
@@ -77,6 +81,10 @@ cdef class Visit:
     cdef int serve(self, int table, int dish) except -1 nogil
     cdef int lift(self, int table) except -1 nogil
     cdef int sit(self, int dish) except -1 nogil
+    cdef double birth_pull(self) noexcept nogil
+    cdef Outlook outlook(self, const Row* row, int table) noexcept nogil
+    cdef int move_away(self, int token, int table) except -1 nogil
+    cdef int place_word(self, int token, int old) except -1 nogil
     cdef int draw_dish(self, const Row* row, int old) noexcept nogil
     cdef int draw_by_pull(self, double left, int fallback) noexcept nogil
     cdef int move_table(self, int table, const int32_t* words) except -1 nogil

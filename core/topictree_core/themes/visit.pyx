@@ -18,7 +18,7 @@ from topictree_core.random cimport uniform
 from topictree_core.themes.franchise cimport Blend, Franchise, blend_of
 from topictree_core.themes.kernels cimport (
     carry_exponents,
-    multiply_by_rising,
+    divide_by_rising,
     power_of_two,
     row_dot,
     total_of,
@@ -46,11 +46,11 @@ cdef class Visit:
         self.franchise, self.counts, self.names = franchise, counts, names
         self.places, self.grouped, self.first = Ints(), Ints(), Ints()
         self.room, self.exponents = Doubles(), Longs()
-        self.room.grow(6 * limit)
+        self.room.grow(5 * limit)
         self.exponents.grow(limit)
         self.words, self.seated = self.room.data, self.room.data + limit
         self.inverse, self.pull = self.room.data + 2 * limit, self.room.data + 3 * limit
-        self.scores, self.divisors = self.room.data + 4 * limit, self.room.data + 5 * limit
+        self.scores = self.room.data + 4 * limit
         for _ in range(limit):
             self.first.push(-1)
 
@@ -207,24 +207,38 @@ cdef class Visit:
             self.follow_blend()
         return table
 
+    cdef inline double birth_pull(self) noexcept nogil:
+        cdef double gamma = self.franchise.concentrations.gamma
+        return self.blend.top * gamma * power_of_two(-self.franchise.price) / self.smoothing.total
+
+    cdef inline Outlook outlook(self, const Row* row, int table) noexcept nogil:
+        """What a word would see once lifted from its table, without lifting it."""
+        cdef int dish = self.tables[table].dish, mates = self.tables[table].size - 1
+        cdef double pseudo = pseudo_count(&self.smoothing, row), others = count_in(row, dish) - 1
+        cdef double inverse = 1 / (self.words[dish] - 1 + self.smoothing.total)
+        cdef double pull = (self.seated[dish] - 1 + opening(self, dish)) * inverse
+        cdef double birth = self.birth_pull() if self.spare >= 0 else 0
+        cdef double total = (
+            row_dot(row, self.pull) + pseudo * (self.total_pull + birth)
+            + (others + pseudo) * (pull - self.pull[dish]) - self.pull[dish]
+        )
+        return Outlook(
+            mates * (others + pseudo) * inverse / total if mates else 0,
+            Evidence(pseudo / (others + pseudo), self.smoothing.total * inverse),
+        )
+
     cdef inline int draw_dish(self, const Row* row, int old) noexcept nogil:
         """`row` still counts the word under its old dish, if it had one."""
         cdef double pseudo = pseudo_count(&self.smoothing, row)
-        cdef double counted = row_dot(row, self.pull), staying = 0, birth = 0, others
+        cdef double counted = row_dot(row, self.pull), staying = 0
         cdef int fresh = self.spare
         cdef const Entry* entry
         if old >= 0:
-            others = count_in(row, old) - 1
-            staying = others * self.pull[old]
+            staying = (count_in(row, old) - 1) * self.pull[old]
             counted -= self.pull[old]
-            if self.words[old]:
-                self.evidence.observed += pseudo / (others + pseudo)
-                self.evidence.expected += self.smoothing.total * self.inverse[old]
-            else:
+            if self.words[old] == 0:
                 fresh = old
-        if fresh >= 0:
-            birth = self.blend.top * self.franchise.concentrations.gamma / self.smoothing.total
-            birth *= power_of_two(-self.franchise.price)
+        cdef double birth = self.birth_pull() if fresh >= 0 else 0
         cdef double left = uniform(self.random) * (counted + pseudo * (self.total_pull + birth))
         if left < staying:
             return old
@@ -254,24 +268,48 @@ cdef class Visit:
         return fallback
 
     cdef int move_words(self) except -1 nogil:
+        """Most words stay, so that is decided first, and a word's repeats share the sums."""
         cdef const Row* rows = self.counts.rows
-        cdef int32_t* places = self.places.data
-        cdef int token, word, old, dish
+        cdef Outlook outlook = Outlook(0, Evidence(0, 0))
+        cdef int token, word, table, known_word = -1, known_table = -1
         for token in range(self.length):
             prefetch_row(&rows[self.tokens[min(token + LOOK_AHEAD, self.length - 1)]])
-            word, old = self.tokens[token], -1
-            if places[token] >= 0:
-                old = self.tables[places[token]].dish
-                if self.holds_name(old, 1):
-                    continue
-                self.lift(places[token])
-            dish = self.draw_dish(&rows[word], old)
-            places[token] = self.sit(dish)
+            word, table = self.tokens[token], self.places.data[token]
             self.work += WORD_WORK + rows[word].size
-            if dish != old:
-                self.counts.add(word, dish, 1)
-                if old >= 0:
-                    self.counts.add(word, old, -1)
+            if table < 0:
+                self.place_word(token, -1)
+                continue
+            if word != known_word or table != known_table:
+                outlook, known_word, known_table = self.outlook(&rows[word], table), word, table
+            self.evidence.observed += outlook.evidence.observed
+            self.evidence.expected += outlook.evidence.expected
+            if uniform(self.random) >= outlook.staying:
+                self.move_away(token, table)
+                known_word = -1
+        return 0
+
+    cdef int move_away(self, int token, int table) except -1 nogil:
+        """Draws among all choices but the word's own table, whose other words hide meanwhile."""
+        cdef int dish = self.tables[table].dish, mates = self.tables[table].size - 1
+        if self.holds_name(dish, 1):
+            return 0
+        self.seated[dish] -= mates
+        self.lift(table)
+        self.tables[table].size = 0
+        self.place_word(token, dish)
+        if mates:
+            self.tables[table].size = mates
+            self.seated[dish] += mates
+            self.weigh(dish)
+        return 0
+
+    cdef int place_word(self, int token, int old) except -1 nogil:
+        cdef int word = self.tokens[token], dish = self.draw_dish(&self.counts.rows[word], old)
+        self.places.data[token] = self.sit(dish)
+        if dish != old:
+            self.counts.add(word, dish, 1)
+            if old >= 0:
+                self.counts.add(word, old, -1)
         return 0
 
     cdef int drop_word(self, int token) except -1 nogil:
@@ -354,7 +392,6 @@ cdef class Visit:
         dishes share the factor pseudo + r, which is left out so that a count of zero gives 1.
         """
         cdef double* scores = self.scores
-        cdef double* divisors = self.divisors
         cdef int64_t* exponents = self.exponents.data
         cdef const Row* row
         cdef const Entry* entry
@@ -378,13 +415,7 @@ cdef class Visit:
                     scores[entry.column] *= 1 + entry.count * scale
                 scores[old] = staying
                 self.work += WORD_WORK // 2 + row.size
-            for k in range(width):
-                divisors[k] = 1
-            multiply_by_rising(
-                divisors, self.words, self.smoothing.total + start, stop - start, width
-            )
-            for k in range(width):
-                scores[k] /= divisors[k]
+            divide_by_rising(scores, self.words, self.smoothing.total + start, stop - start, width)
             if size > SAFE_PRODUCT:
                 carry_exponents(scores, exponents, width)
             start = stop
