@@ -24,7 +24,8 @@ def build(folder: Path) -> dict[str, str]:
     """Compile a copy of the project, and return the environment in which it is the one used."""
     for part in "core", "service":
         leave = shutil.ignore_patterns("*.so", "__pycache__")
-        shutil.copytree(ROOT / part, folder / part, ignore=leave, dirs_exist_ok=True)
+        shutil.rmtree(folder / part, ignore_errors=True)  # Files may have gone since the last run.
+        shutil.copytree(ROOT / part, folder / part, ignore=leave)
     for file in "setup.py", "pyproject.toml", "README.md":
         shutil.copy2(ROOT / file, folder)
     flags = {"TOPICTREE_CFLAGS": "-O1 -g1 -fsanitize=address -fno-omit-frame-pointer"}
@@ -87,7 +88,7 @@ def main() -> None:
         work(seeds, options.build)
         return
     with tempfile.TemporaryDirectory() as temporary:
-        counts = supervise(seeds, (options.build or Path(temporary)).resolve())
+        counts = supervise(seeds, (options.build or Path(temporary)).resolve() / "sanitised")
     for outcome, count in sorted(counts.items()):
         print(f"{outcome:16} {count:7,}")
     sys.exit(bool(counts["failed"] + counts["crashed"]))
