@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 
 import pytest
+import redis
 
 from tests.support.redis import cluster_redis, sentinel_redis
 from tests.support.text import planted_documents
@@ -17,7 +18,10 @@ def test_a_sentinel_failover_loses_nothing_that_waited_for_the_replica(start_ser
         with Client(server.address, timeout=120) as client:
             client.ingest(planted_documents(40, prefix="before"))
             primary.kill()
-            eventually(lambda: replica.client.info()["role"] == "master")
+            # Sentinel hangs up on the clients of the replica that it promotes.
+            eventually(
+                lambda: replica.client.info()["role"] == "master", ignoring=redis.ConnectionError
+            )
             # Writes need a replica again. Sentinel would see to it too, but only after a while.
             primary.start("--replicaof", "127.0.0.1", replica.port)
             client.ingest(planted_documents(40, prefix="after"))
