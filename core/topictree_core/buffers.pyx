@@ -21,6 +21,13 @@ cdef int malformed(const char* what) except -1 nogil:
         raise ValueError(f"malformed model: bad {what.decode()}")
 
 
+cdef int load_struct(void* target, size_t size, bytes block) except -1:
+    if <size_t>len(block) != size:
+        malformed("length of a block")
+    memcpy(target, <const char*>block, size)
+    return 0
+
+
 cdef int reserve(
     void* data_address, Py_ssize_t* capacity, Py_ssize_t wanted, size_t item_bytes
 ) except -1 nogil:

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memmove
 
-from topictree_core.buffers cimport Doubles, Ints, out_of_memory, reserve
+from topictree_core.buffers cimport Doubles, Ints, out_of_memory, prefetch, reserve
 from topictree_core.corpus cimport Corpus
 from topictree_core.maths cimport absorb, log
 
@@ -20,6 +20,14 @@ cdef enum:
 
 cdef inline int32_t least_shown(const Column* column) noexcept nogil:
     return column.total // RAREST_SHOWN + 1
+
+
+cdef inline bint holds(const int32_t* words, int size, int32_t word) noexcept:
+    cdef int32_t other
+    for other in words[:size]:
+        if other == word:
+            return True
+    return False
 
 
 @cython.final
@@ -133,12 +141,19 @@ cdef class WordCounts:
         cdef int32_t word, count
         cdef int at, size = 0
         cdef double weight, usual
-        self.prune(index)
+        if 4 * column.floor < least:
+            self.prune(index)
         if column.floor > least:
             self.relist(index, (least + 1) // 2)
-        wanted = max(0, min(wanted, column.heavy_size))
+        wanted = min(wanted, column.heavy_size)
+        if wanted <= 0:
+            return []
         best.grow(wanted + 1)
         weights.grow(wanted + 1)
+        for word in column.heavy[:column.heavy_size]:
+            prefetch(&self.rows[word])
+        for word in column.heavy[:column.heavy_size]:
+            prefetch(self.rows[word].entries)
         for word in column.heavy[:column.heavy_size]:
             count = count_in(&self.rows[word], index)
             if count < least:
@@ -147,6 +162,8 @@ cdef class WordCounts:
             if contrast:
                 usual = self.rows[word].frequency / <double>self.tokens
                 weight *= log(1 + weight / usual) * count / (count + 1.0)
+            if size == wanted and weight < weights.data[size - 1] or holds(best.data, size, word):
+                continue
             at = size
             while at > 0 and (
                 weight > weights.data[at - 1]

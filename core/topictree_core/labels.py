@@ -21,9 +21,9 @@ def label_apart(learner: Learner, ids: Sequence[int]) -> dict[int, Label]:
         if name := learner.name(subject_id):
             labels[subject_id] = name, True
             continue
-        words = _without_inflections(
-            [it.word for it in learner.words(subject_id, _CANDIDATE_WORDS)]
-        )
+        words = [it.word for it in learner.words(subject_id, _CANDIDATE_WORDS)]
+        # A single character says little, above all in Chinese.
+        words = _without_inflections(sorted(words, key=lambda word: len(word) == 1))
         choices = (words[:size] for size in range(_LABEL_WORDS, _CANDIDATE_WORDS))
         free = (choice for choice in choices if choice and frozenset(choice) not in taken)
         chosen = next(free, [*words[:_LABEL_WORDS], f"#{subject_id}"])

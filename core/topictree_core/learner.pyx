@@ -325,9 +325,9 @@ cdef class Runner:
         cdef Job job = Job(<void*>second, <void*>self.operations)
         cdef pthread_t thread
         cdef void* failed = NULL
-        if pthread_create(&thread, NULL, work_aside, &job):
-            return False
         with nogil:
+            if pthread_create(&thread, NULL, work_aside, &job):
+                return False
             try:
                 first.follow(self.operations)
             finally:

@@ -199,9 +199,10 @@ class Model:
         tree = _on(self._tree)
         known = {ROOT_ID: (name, True) if (name := tree.name(ROOT_ID)) else labels.ROOT_LABEL}
         wanted = list(topic_ids)
-        for topic_id in wanted:
+        for topic_id in sorted(wanted, reverse=True):
             if topic_id not in known:
-                known |= labels.label_apart(tree, tree.family(topic_id))
+                elders = [it for it in tree.family(topic_id) if it <= topic_id]
+                known |= labels.label_apart(tree, elders)
         return {topic_id: known[topic_id] for topic_id in wanted}
 
     def themes(self, source: str | None = None) -> list[Theme]:

@@ -1,81 +1,90 @@
-"""Looks for two subjects in a sample, and weighs the evidence that two sides differ."""
+"""Looks for two subjects in a sample, and says what parting them is worth."""
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Doubles, Ints
-from topictree_core.maths cimport exp, log, log_rising
+from topictree_core.maths cimport log, log_rising, power
 from topictree_core.random cimport below, uniform
+from topictree_core.tree.evidence cimport Evidence
 from topictree_core.tree.sample cimport Sample
 
 from topictree_core.tree.knobs import knob
 
-# A word's Beta has this strength, and more for each document in which it can be expected.
-cdef double WORD_STRENGTH = knob("WORD_STRENGTH", 2), COMMON_STRENGTH = knob("COMMON_STRENGTH", 50)
-cdef double TELLING = knob("TELLING", 0.5)  # The prior probability that a word tells sides apart.
-cdef double LABEL = knob("LABEL", 1), BPOWER = knob("BPOWER", 0.5)
+# In the search, a word's Beta has this strength, plus so much times its share of all terms.
+cdef double WORD_STRENGTH = knob("WORD_STRENGTH", 3), COMMON_STRENGTH = knob("COMMON_STRENGTH", 3500)
+cdef double SIDE_POWER = 0.4  # Softens the pull of the larger side.
 cdef int PASSES = int(knob("PASSES", 6)), POWER_ITERATIONS = int(knob("POWER_ITERATIONS", 10))
-cdef int SEEDS = int(knob("SEEDS", 3))
-cdef double NO_EVIDENCE = -1e9
+cdef double SIZE_POWER = knob("SIZE_POWER", 0.75)  # Below 1, since small subjects matter too.
+# A side of recent documents alone is worth so much more, and one with a usual share of them none.
+cdef double SURGE = knob("SURGE", 6), USUAL_RECENT_SHARE = 0.3
 
 
 @cython.final
 cdef class Bisection:
     def __cinit__(self, Sample sample not None):
-        self.sample = sample
+        self.sample, self.weigher = sample, Evidence()
         self.sides, self.counts, self.best_sides = Ints(), Ints(), Ints()
         self.strengths, self.loadings = Doubles(), Doubles()
         self.scales, self.positions = Doubles(), Doubles()
 
     cdef double search(self, int least_side) except? -1 nogil:
         cdef int seed, i, size = self.sample.slots.size
-        cdef double evidence, best = NO_EVIDENCE
+        cdef double evidence, most = 0, best = 0
         if self.sample.terms.size == 0:
             return best
         self.prepare()
-        for seed in range(SEEDS):
+        for seed in range(3):
             if seed == 0:
                 self.seed_by_direction()
             elif seed == 1:
                 self.seed_by_age()
             else:
-                self.seed_by_word()
+                self.seed_by_word(self.telling_word())
             self.tally()
             for i in range(PASSES):
                 if self.improve() <= size // 100:
                     break
             if min(self.documents, size - self.documents) < least_side:
                 continue
-            evidence = self.evidence()
-            if evidence > best:
-                best = evidence
+            if 2 * self.documents > size:
                 for i in range(size):
-                    self.best_sides.data[i] = self.sides.data[i] ^ (2 * self.documents > size)
-        if best > NO_EVIDENCE:
+                    self.move(i)
+            evidence = self.evidence()
+            if evidence > 0 and evidence * self.promise() > most:
+                best, most = evidence, evidence * self.promise()
+                memcpy(self.best_sides.data, self.sides.data, size * sizeof(int32_t))
+        if best > 0:
             memcpy(self.sides.data, self.best_sides.data, size * sizeof(int32_t))
             self.tally()
         return best
 
-    cdef double compare(self, int leaf) except? -1 nogil:
+    cdef int divide_at(self, int leaf) except -1 nogil:
         cdef int i
         self.prepare()
         for i in range(self.sample.slots.size):
             self.sides.data[i] = self.sample.tree.leaves.data[self.sample.slots.data[i]] == leaf
         self.tally()
-        return self.evidence()
+        return 0
+
+    cdef int divide_by(self, int word) except -1 nogil:
+        self.prepare()
+        self.seed_by_word(word)
+        self.tally()
+        return 0
 
     cdef int prepare(self) except -1 nogil:
         cdef int word, words = self.sample.words.size
-        cdef double frequency, documents = self.sample.tree.members.size
+        cdef double frequency, tokens = self.sample.tree.counts.tokens
         self.sides.grow(self.sample.slots.size)
         self.best_sides.grow(self.sample.slots.size)
         self.counts.grow(words + 1)
         self.strengths.grow(words)
         for word in range(words):
             frequency = self.sample.tree.counts.rows[self.sample.words.data[word]].frequency
-            self.strengths.data[word] = WORD_STRENGTH + COMMON_STRENGTH * frequency / self.sample.tree.counts.tokens * 70
+            self.strengths.data[word] = WORD_STRENGTH + COMMON_STRENGTH * frequency / tokens
         return 0
 
     cdef void tally(self) noexcept nogil:
@@ -111,7 +120,7 @@ cdef class Bisection:
         for document in range(size):
             side, length = self.sides.data[document], starts[document + 1] - starts[document]
             share = (self.terms - side * length + 1.0) / (self.sample.terms.size - length + 2.0)
-            log_odds = length * log((1 - share) / share) + BPOWER * log(
+            log_odds = length * log((1 - share) / share) + SIDE_POWER * log(
                 (self.documents - side + 1.0) / (size - self.documents + side)
             )
             one = zero = 1
@@ -125,32 +134,39 @@ cdef class Bisection:
             if (log_odds + log(one / zero) > 0) != side:
                 self.move(document)
                 moved += 1
-        self.work += self.sample.terms.size + 10 * size
+        self.sample.ledger.charge(self.sample.terms.size + 10 * size)
         return moved
 
-    cdef double evidence(self) noexcept nogil:
-        cdef int word, one, zero, size = self.sample.slots.size
-        cdef double share = (self.terms + 1.0) / (self.sample.terms.size + 2.0)
-        cdef double log_one = log(share), log_zero = log(1 - share), strength, own
+    cdef double evidence(self) except? -1 nogil:
+        cdef int size = self.sample.slots.size
+        self.sample.ledger.charge(15 * self.sample.words.size)
         # Saying which side each document is on has its price.
-        cdef double total = LABEL * (
+        return self.weigher.weigh(
+            self.counts.data, self.sample.totals.data, self.sample.words.size
+        ) + (
             log_rising(1, self.documents) + log_rising(1, size - self.documents)
             - log_rising(2, size)
         )
-        for word in range(self.sample.words.size):
-            one, strength = self.counts.data[word], self.strengths.data[word]
-            zero = self.sample.totals.data[word] - one
-            own = (
-                log_rising(strength * share, one) + log_rising(strength * (1 - share), zero)
-                - log_rising(strength, one + zero) - one * log_one - zero * log_zero
-            )
-            total += own + log(TELLING) if own > 30 else log(1 - TELLING + TELLING * exp(own))
-        self.work += 40 * self.sample.words.size
-        return total
+
+    cdef double worth(self, int documents) except? -1 nogil:
+        cdef double each = self.evidence() / self.sample.slots.size
+        return each * power(documents, SIZE_POWER) * self.promise()
+
+    cdef double promise(self) noexcept nogil:
+        """A subject that has just begun is likely to grow."""
+        cdef double excess = max(self.recent_share() - USUAL_RECENT_SHARE, 0)
+        return 1 + SURGE * excess / (1 - USUAL_RECENT_SHARE)
+
+    cdef double recent_share(self) noexcept nogil:
+        cdef int i, recent = 0
+        for i in range(self.sample.slots.size):
+            recent += self.sides.data[i] & self.sample.ledger.is_recent(self.sample.slots.data[i])
+        return recent / (self.documents + 2.0)
+
+    cdef double prior_log_odds(self) noexcept nogil:
+        return SIDE_POWER * log(self.documents / <double>(self.sample.slots.size - self.documents))
 
     cdef double log_odds(self, int word) noexcept nogil:
-        if word < 0:
-            return BPOWER * log(self.documents / <double>(self.sample.slots.size - self.documents))
         cdef double share = (self.terms + 1.0) / (self.sample.terms.size + 2.0)
         cdef double one = self.counts.data[word], zero = self.sample.totals.data[word] - one
         cdef double strength = self.strengths.data[word]
@@ -171,7 +187,8 @@ cdef class Bisection:
         cdef int32_t word
         # Damping keeps a few rare words, or one short document, from making an axis.
         for word in range(words):
-            self.scales.data[word] = 1 / (self.sample.totals.data[word] + self.strengths.data[word] + 3)
+            total = self.sample.totals.data[word] + self.strengths.data[word]
+            self.scales.data[word] = 1 / (total + WORD_STRENGTH)
         for document in range(size):
             positions[document] = uniform(&self.sample.tree.random) - 0.5
         for _ in range(POWER_ITERATIONS):
@@ -193,38 +210,33 @@ cdef class Bisection:
                 positions[document] = total / (starts[document + 1] - starts[document] + damping)
         for document in range(size):
             self.sides.data[document] = positions[document] > 0
-        self.work += POWER_ITERATIONS * self.sample.terms.size
+        self.sample.ledger.charge(POWER_ITERATIONS * self.sample.terms.size)
         return 0
 
     cdef void seed_by_age(self) noexcept nogil:
-        """The newer documents against the older, which finds a subject that has just begun."""
-        cdef const int64_t* sequences = self.sample.tree.corpus.sequences.data
-        cdef const int32_t* slots = self.sample.slots.data
-        cdef int i, size = self.sample.slots.size
-        cdef int64_t border = 0
-        for i in range(4):
-            border = max(border, sequences[slots[below(&self.sample.tree.random, size)]])
-        for i in range(size):
-            self.sides.data[i] = sequences[slots[i]] >= border
+        """The recent documents against the rest, which finds a subject that has just begun."""
+        cdef int i
+        for i in range(self.sample.slots.size):
+            self.sides.data[i] = self.sample.ledger.is_recent(self.sample.slots.data[i])
 
-    cdef int seed_by_word(self) except -1 nogil:
-        """The documents with one word, of several drawn the most particular to the sample."""
+    cdef void seed_by_word(self, int word) noexcept nogil:
         cdef const int32_t* starts = self.sample.starts.data
-        cdef const int32_t* terms = self.sample.terms.data
-        cdef int document, _, size = self.sample.slots.size
-        cdef int32_t word, seed = 0
-        cdef double total, merit, best = -1
+        cdef int32_t document, term, holds
+        for document in range(self.sample.slots.size):
+            holds = False
+            for term in self.sample.terms.data[starts[document]:starts[document + 1]]:
+                holds |= term == word
+            self.sides.data[document] = holds
+
+    cdef int telling_word(self) noexcept nogil:
+        """Of a few drawn, the one most particular to the sample and yet not all over it."""
+        cdef int _, word, best = 0
+        cdef double total, frequency, merit, most = -1
         for _ in range(8):
-            word = terms[below(&self.sample.tree.random, self.sample.terms.size)]
+            word = self.sample.terms.data[below(&self.sample.tree.random, self.sample.terms.size)]
             total = self.sample.totals.data[word]
-            merit = total * total * (1 - total / size) / (
-                self.sample.tree.counts.rows[self.sample.words.data[word]].frequency
-            )
-            if merit > best:
-                best, seed = merit, word
-        for document in range(size):
-            self.sides.data[document] = 0
-            for word in terms[starts[document]:starts[document + 1]]:
-                if word == seed:
-                    self.sides.data[document] = 1
-        return 0
+            frequency = self.sample.tree.counts.rows[self.sample.words.data[word]].frequency
+            merit = total * total / frequency * (1 - total / self.sample.slots.size)
+            if merit > most:
+                best, most = word, merit
+        return best

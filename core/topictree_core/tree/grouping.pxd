@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from topictree_core.buffers cimport Doubles, Ints
-from topictree_core.tree.churn cimport Churn
+from topictree_core.tree.ledger cimport Ledger
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.state cimport TreeState
 
@@ -23,21 +23,21 @@ cdef struct Change:
 cdef class Grouping:
     cdef TreeState tree
     cdef Likeness likeness
-    cdef Churn* churn
+    cdef Ledger ledger
     cdef int level, size  # Of the parents; and the number of their children.
     cdef Ints children  # Columns.
     cdef Doubles bonds  # size by size: what each pair of children adds when they are siblings.
     cdef Doubles weights  # By child.
     cdef Doubles pulls  # By child, then by parent's column: its bonds with that parent's children.
     cdef Ints part, best_part, owners
-    cdef long long work
 
-    cdef int regroup(self, Churn* churn) except -1 nogil  # Gives the number of changes.
+    cdef int regroup(self) except -1 nogil  # Gives the number of changes.
     cdef int bind(self) except -1 nogil
     cdef int sum_pulls(self) except -1 nogil
     cdef Change best_move(self, double allowed) noexcept nogil
     cdef Change best_merge(self) noexcept nogil
     cdef Change best_division(self, double allowed) noexcept nogil
+    cdef bint take_part(self, int side, int whole, double allowed) noexcept nogil
     cdef double divide(self, int parent) noexcept nogil
     cdef int apply(self, Change change) except -1 nogil
     cdef int adopt(self, int column, int parent) except -1 nogil

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.learner cimport MERGED, MOVED, SPLIT
 from topictree_core.maths cimport power
-from topictree_core.tree.churn cimport Churn, allowance
+from topictree_core.tree.ledger cimport NEW_BRANCH
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.state cimport MAX_DEPTH, Node, level_at, level_size, leaf_count
 
@@ -19,25 +19,25 @@ cdef enum:
     PART = -2
     MOST_CHANGES = 12  # Of one level at one time, which bounds the ids given out.
 
-cdef double BAR = knob("BAR", 0.05), BAR_STEP = knob("BAR_STEP", 0.15)  # At the top, and per level.
-cdef double MARGIN = knob("MARGIN", 0.02)  # The cosine by which a change must be better.
+cdef double BAR = knob("BAR", 0.12), BAR_STEP = knob("BAR_STEP", 0.15)  # At the top, and per level.
+cdef double MARGIN = knob("MARGIN", 0.008)  # The cosine by which a change must be better.
 cdef double WEIGHT = knob("WEIGHT", 0.5), BRANCHES = knob("BRANCHES", 1.5)
-cdef double BRANCH_CHURN = knob("BRANCH_CHURN", 0.04)
+cdef double BAR_TERMS = knob("BAR_TERMS", 900000)
+cdef double LEAST_BAR = knob("LEAST_BAR", 0.02)
 cdef Change NO_CHANGE = Change(-INFINITY, 0, 0, 0)
 
 
 @cython.final
 cdef class Grouping:
     def __cinit__(self, Likeness likeness not None):
-        self.tree, self.likeness = likeness.tree, likeness
+        self.tree, self.ledger, self.likeness = likeness.tree, likeness.sample.ledger, likeness
         self.children, self.part, self.best_part, self.owners = Ints(), Ints(), Ints(), Ints()
         self.bonds, self.weights, self.pulls = Doubles(), Doubles(), Doubles()
 
-    cdef int regroup(self, Churn* churn) except -1 nogil:
+    cdef int regroup(self) except -1 nogil:
         cdef int level, _, changes = 0, most, parents
         cdef double allowed
         cdef Change best, other
-        self.churn = churn
         for level in range(self.tree.depth - 2, 0, -1):
             self.level = level
             self.bind()
@@ -45,7 +45,7 @@ cdef class Grouping:
             for _ in range(MOST_CHANGES):
                 self.sum_pulls()
                 parents = level_size(self.tree, level)
-                allowed = allowance(churn, BRANCH_CHURN, self.tree.members.size)
+                allowed = self.ledger.allowance(NEW_BRANCH)
                 best = self.best_merge()
                 if parents <= most or best.gain == -INFINITY:
                     other = self.best_move(allowed)
@@ -64,7 +64,8 @@ cdef class Grouping:
     cdef int bind(self) except -1 nogil:
         cdef int a, b, leaves = self.likeness.size, size = level_size(self.tree, self.level + 1)
         cdef uint16_t path[MAX_DEPTH]
-        cdef double bar = BAR + BAR_STEP * (self.level - 1)
+        cdef double terms = self.tree.counts.tokens
+        cdef double bar = LEAST_BAR + BAR * terms / (terms + BAR_TERMS) + BAR_STEP * (self.level - 1)
         self.size = size
         self.children.grow(size)
         self.part.grow(size)
@@ -110,7 +111,7 @@ cdef class Grouping:
             pulls[self.size * columns + self.parent_of(a)] += self.weights.data[a]
             for b in range(self.size):
                 pulls[a * columns + self.parent_of(b)] += self.bonds.data[a * self.size + b]
-        self.work += 10 * self.size * self.size
+        self.ledger.charge(10 * self.size * self.size)
         return 0
 
     cdef Change best_move(self, double allowed) noexcept nogil:
@@ -171,11 +172,19 @@ cdef class Grouping:
             gain -= MARGIN * weight * (self.pull(self.size, parent) - weight)
             smaller = 1 if 2 * documents <= self.tree.nodes[parent].documents else -1
             documents = min(documents, self.tree.nodes[parent].documents - documents)
-            if 0 < documents <= allowed and gain > best.gain:
+            if gain > best.gain and self.take_part(smaller, documents, allowed):
                 best = Change(gain, parent, -1, PART)
-                for child in range(self.size):
-                    self.best_part.data[child] = self.part.data[child] == smaller
+                memcpy(self.best_part.data, self.part.data, self.size * sizeof(int32_t))
         return best
+
+    cdef bint take_part(self, int side, int whole, double allowed) noexcept nogil:
+        """Flags as many of one side as may go now. The rest follow later, one by one."""
+        cdef int child, documents, taken = 0
+        for child in range(self.size):
+            documents = self.tree.nodes[self.children.data[child]].documents
+            self.part.data[child] = self.part.data[child] == side and taken + documents <= allowed
+            taken += self.part.data[child] * documents
+        return taken > 0 and (taken > 0.02 * self.tree.members.size or taken == whole)
 
     cdef double divide(self, int parent) noexcept nogil:
         """Marks the children 1 or -1 in `part`, starting from the two that repel each other most.
@@ -217,7 +226,7 @@ cdef class Grouping:
             goes = self.best_part.data[child] if change.child == PART else change.child == child
             if goes or change.child == ALL and self.parent_of(child) == change.source:
                 if goes:
-                    self.churn.bins[0] += self.tree.nodes[column].documents
+                    self.ledger.note(NEW_BRANCH, self.tree.nodes[column].documents)
                 self.adopt(column, change.target)
         return 0
 

@@ -1,115 +1,83 @@
-"""How alike the leaves are, from a sample of each."""
+"""How alike the leaves are, from a short profile of each."""
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t
+from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from topictree_core.buffers cimport Doubles, Ints
-from topictree_core.maths cimport power
+from topictree_core.buffers cimport Blobs, Doubles, Ints, blob_length, malformed
 from topictree_core.tree.sample cimport Sample
-from topictree_core.tree.state cimport TreeState, leaf_columns, leaf_count
+from topictree_core.tree.state cimport leaf_columns, leaf_count
 
-from topictree_core.tree.knobs import knob
+cdef enum:
+    UNIT = 20_000  # Small enough that a product of two profiles fits in 32 bits.
+    PROFILE_BYTES = 2 * PROFILE_SIZE
 
-cdef int SURVEY_TERMS = int(knob("SURVEY_TERMS", 300000))  # Shared among the leaves.
-cdef double RAREST = knob("RAREST", 1e-4)  # Added to u(w), so that rare words do not decide.
-cdef double ROOTED = knob("ROOTED", 1), UPOW = knob("UPOW", 1)
+cdef double DISCOUNT = 0.5  # Off each count, since rare words are mostly chance.
+
+
+cdef inline int32_t product(const int16_t* one, const int16_t* other) noexcept nogil:
+    cdef uint32_t total = 0
+    cdef int i
+    for i in range(PROFILE_SIZE):
+        total += <uint32_t>(one[i] * other[i])
+    return <int32_t>total
 
 
 @cython.final
 cdef class Likeness:
     def __cinit__(self, Sample sample not None):
         self.tree, self.sample = sample.tree, sample
-        self.columns, self.firsts, self.slots = Ints(), Ints(), Ints()
-        self.cursors, self.counts, self.holders = Ints(), Ints(), Ints()
-        self.cosines, self.shares, self.means = Doubles(), Doubles(), Doubles()
+        self.profiles, self.columns = Blobs(), Ints()
+        self.cosines, self.scratch = Doubles(), Doubles()
 
-    cdef int measure(self) except -1 nogil:
-        self.size = leaf_count(self.tree)
-        self.columns.grow(self.size)
-        memcpy(self.columns.data, leaf_columns(self.tree), self.size * sizeof(int32_t))
-        self.draw()
-        self.multiply()
-        return self.normalise()
-
-    cdef int draw(self) except -1 nogil:
-        self.slots.grow(self.tree.members.size)
-        self.cursors.grow(self.tree.node_count)
-        cdef int32_t* cursors = self.cursors.data
-        cdef int32_t slot, column, count, start = 0
-        for column in self.columns.data[:self.size]:
-            cursors[column] = start
-            start += self.tree.nodes[column].documents
-        for slot in self.tree.members.data[:self.tree.members.size]:
-            column = self.tree.leaves.data[slot]
-            self.slots.data[cursors[column]] = slot
-            cursors[column] += 1
-        self.sample.clear()
-        self.firsts.size = 0
-        self.firsts.push(0)
-        for column in self.columns.data[:self.size]:
-            count = self.tree.nodes[column].documents
-            self.sample.add_some(
-                self.slots.data + cursors[column] - count, count, SURVEY_TERMS // self.size
-            )
-            self.firsts.push(self.sample.slots.size)
-        self.work += 6 * self.sample.terms.size + 2 * self.tree.members.size
-        return self.sample.finish()
-
-    cdef int multiply(self) except -1 nogil:
-        """Sums p(w | a) p(w | b) / u(w) over the words, each with a list of the leaves it is in."""
-        cdef int words = self.sample.words.size, size = self.size
-        self.cosines.grow(size * size)
-        self.cursors.grow(2 * words + 1)
-        self.counts.grow(words + 1)
-        self.holders.grow(self.sample.terms.size)
-        self.shares.grow(self.sample.terms.size)
-        cdef int32_t* starts = self.cursors.data
-        cdef int32_t* ends = starts + words
-        cdef int32_t* counts = self.counts.data
-        cdef double* products
-        cdef int leaf, at, first, last, total = 0
-        cdef int32_t word
-        cdef double share, weighted
-        memset(self.cosines.data, 0, size * size * sizeof(double))
-        for word in range(words):
-            starts[word] = ends[word] = total
-            total += self.sample.totals.data[word]
-        for leaf in range(size):
-            products = self.cosines.data + leaf * size
-            first = self.sample.starts.data[self.firsts.data[leaf]]
-            last = self.sample.starts.data[self.firsts.data[leaf + 1]]
-            for word in self.sample.terms.data[first:last]:
-                counts[word] += 1
-            for word in self.sample.terms.data[first:last]:
-                if counts[word] == 0:
-                    continue
-                share = counts[word] / <double>(last - first)
-                weighted = share / (
-                    self.tree.counts.rows[self.sample.words.data[word]].frequency
-                    / <double>self.tree.counts.tokens + RAREST
-                )
-                for at in range(starts[word], ends[word]):
-                    products[self.holders.data[at]] += weighted * self.shares.data[at]
-                # No occurrence is paired with itself, or small leaves would seem more distinct.
-                products[leaf] += weighted * (counts[word] - 1) / (last - first)
-                self.holders.data[ends[word]], self.shares.data[ends[word]] = leaf, share
-                self.work += 4 + (ends[word] - starts[word]) // 2
-                ends[word] += 1
-                counts[word] = 0
-            for at in range(leaf):
-                self.cosines.data[at * size + leaf] = products[at]
+    cdef int take_profile(self, int leaf, const int32_t* counts) except -1 nogil:
+        self.scratch.grow(PROFILE_SIZE)
+        cdef double* sums = self.scratch.data
+        cdef double root, square = 1e-9
+        cdef uint64_t hash
+        cdef int i
+        memset(sums, 0, PROFILE_SIZE * sizeof(double))
+        for i in range(self.sample.words.size):
+            hash = self.tree.corpus.fingerprints.data[self.sample.words.data[i]]
+            root = sqrt(max(counts[i] - DISCOUNT, 0))
+            sums[hash % PROFILE_SIZE] += root if hash >> 63 else -root
+        for i in range(PROFILE_SIZE):
+            square += sums[i] * sums[i]
+        cdef int16_t* profile = <int16_t*>self.profile_of(leaf)
+        cdef double scale = UNIT / sqrt(square)
+        for i in range(PROFILE_SIZE):
+            profile[i] = <int16_t>(scale * sums[i])
+        self.sample.ledger.charge(3 * (self.sample.words.size + PROFILE_SIZE))
         return 0
 
+    cdef const int16_t* profile_of(self, int leaf) except NULL nogil:
+        if leaf >= self.profiles.size or self.profiles.data[leaf] == NULL:
+            memset(self.profiles.allocate(leaf, PROFILE_BYTES), 0, PROFILE_BYTES)
+        return <int16_t*>self.profiles.data[leaf]
+
+    cdef int measure(self) except -1 nogil:
+        cdef int a, b, size = leaf_count(self.tree)
+        self.size = size
+        self.columns.grow(size)
+        self.cosines.grow(size * size)
+        memcpy(self.columns.data, leaf_columns(self.tree), size * sizeof(int32_t))
+        for a in range(size):
+            for b in range(a + 1):
+                self.cosines.data[a * size + b] = self.cosines.data[b * size + a] = product(
+                    self.profile_of(self.columns.data[a]), self.profile_of(self.columns.data[b])
+                )
+        self.sample.ledger.charge(size * size * PROFILE_SIZE // 32)
+        return self.normalise()
+
     cdef int normalise(self) except -1 nogil:
-        """Takes the whole collection's profile out of each leaf's, and divides by the lengths."""
+        """Turns the products of the profiles into the cosines of their departures from the mean."""
         cdef int a, b, size = self.size
-        self.means.grow(size)
-        self.shares.grow(size)
+        self.scratch.grow(3 * size)
         cdef double* table = self.cosines.data
-        cdef double* means = self.means.data
-        cdef double* shares = self.shares.data
+        cdef double* shares = self.scratch.data
+        cdef double* means = shares + size
+        cdef double* lengths = means + size
         cdef double overall = 0
         for a in range(size):
             shares[a] = self.tree.nodes[self.columns.data[a]].documents
@@ -120,9 +88,18 @@ cdef class Likeness:
                 means[a] += shares[b] * table[a * size + b]
             overall += shares[a] * means[a]
         for a in range(size):
-            shares[a] = sqrt(max(table[a * size + a] - 2 * means[a] + overall, 0.05 * overall + 1e-9))
+            lengths[a] = sqrt(max(table[a * size + a] - 2 * means[a] + overall, 1))
         for a in range(size):
             for b in range(size):
                 table[a * size + b] += overall - means[a] - means[b]
-                table[a * size + b] /= shares[a] * shares[b]
+                table[a * size + b] /= lengths[a] * lengths[b]
         return 0
+
+    def save(self):
+        return self.profiles.save()
+
+    def load(self, blocks):
+        self.profiles.load(blocks)
+        for profile in self.profiles.data[:self.profiles.size]:
+            if blob_length(profile) not in (0, PROFILE_BYTES):
+                malformed("profile of a topic")

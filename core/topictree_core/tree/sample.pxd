@@ -4,12 +4,15 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from topictree_core.buffers cimport Ints
+from topictree_core.tree.ledger cimport Ledger
 from topictree_core.tree.state cimport TreeState
 
 
 @cython.final
 cdef class Sample:
     cdef TreeState tree
+    cdef Ledger ledger
+    cdef int drawn_terms  # With the words that occur once, which are then dropped.
     cdef Ints slots  # The documents.
     cdef Ints starts  # Where each begins in `terms`, and the last ends.
     cdef Ints terms  # Indices into `words`.
@@ -18,8 +21,9 @@ cdef class Sample:
     cdef Ints indices  # By word slot, while drawing: its index plus one. Otherwise zero.
     cdef Ints candidates, document_terms  # Scratch.
 
+    cdef int draw(self, int leaf, int other_leaf) except -1 nogil  # At random, from one or two.
+    cdef int take_latest(self, int count) except -1 nogil  # Those of them that are recent.
+
     cdef int clear(self) except -1 nogil
     cdef int add(self, int32_t slot) except -1 nogil
-    cdef int add_some(self, int32_t* slots, int count, int most_terms) except -1 nogil
-    cdef int finish(self) except -1 nogil  # Drops the words that occur once.
-    cdef int draw(self, int leaf, int other_leaf) except -1 nogil  # All of the above.
+    cdef int finish(self) except -1 nogil

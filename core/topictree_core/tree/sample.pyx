@@ -5,20 +5,20 @@ from libc.stdint cimport int32_t
 
 from topictree_core.buffers cimport Ints
 from topictree_core.corpus cimport document_at
+from topictree_core.learner cimport RECENT
 from topictree_core.random cimport below
-from topictree_core.tree.state cimport TreeState, levels_of, seat_at
+from topictree_core.tree.ledger cimport Ledger
 
 from topictree_core.tree.knobs import knob
 
 cdef int SAMPLE_TERMS = int(knob("SAMPLE_TERMS", 24000))
 cdef int DOCUMENT_TERMS = int(knob("DOCUMENT_TERMS", 150))  # So that no one document has much say.
-cdef int THIN = int(knob("THIN", 0))
 
 
 @cython.final
 cdef class Sample:
-    def __cinit__(self, TreeState tree not None):
-        self.tree = tree
+    def __cinit__(self, Ledger ledger not None):
+        self.tree, self.ledger = ledger.tree, ledger
         self.slots, self.starts, self.terms = Ints(), Ints(), Ints()
         self.words, self.totals, self.indices = Ints(), Ints(), Ints()
         self.candidates, self.document_terms = Ints(), Ints()
@@ -41,8 +41,6 @@ cdef class Sample:
         cdef int32_t word
         for i in range(size):
             word = self.document_terms.data[i]
-            if THIN and levels_of(seat_at(self.tree, slot))[i] == 0:
-                continue
             if indices[word] == 0:
                 self.words.data[known], totals[known] = word, 0
                 known += 1
@@ -55,18 +53,9 @@ cdef class Sample:
         self.slots.push(slot)
         return self.starts.push(end)
 
-    cdef int add_some(self, int32_t* slots, int count, int most_terms) except -1 nogil:
-        """Adds these documents in random order until they have given enough terms."""
-        cdef int i, other, start = self.terms.size
-        for i in range(count):
-            if self.terms.size - start >= most_terms:
-                break
-            other = i + below(&self.tree.random, count - i)
-            slots[i], slots[other] = slots[other], slots[i]
-            self.add(slots[i])
-        return 0
-
     cdef int finish(self) except -1 nogil:
+        self.drawn_terms = self.terms.size
+        self.ledger.charge(8 * self.terms.size)
         self.candidates.grow(self.words.size)
         cdef int32_t* renumbered = self.candidates.data
         cdef int i, at = 0, kept = 0
@@ -93,6 +82,22 @@ cdef class Sample:
         for slot in self.tree.members.data[:self.tree.members.size]:
             if leaves[slot] == leaf or leaves[slot] == other_leaf:
                 self.candidates.push(slot)
+        self.ledger.charge(self.tree.members.size)
         self.clear()
-        self.add_some(self.candidates.data, self.candidates.size, SAMPLE_TERMS)
+        cdef int32_t* slots = self.candidates.data
+        cdef int left = self.candidates.size, chosen
+        while left and self.terms.size < SAMPLE_TERMS:
+            chosen = below(&self.tree.random, left)
+            self.add(slots[chosen])
+            left -= 1
+            slots[chosen] = slots[left]
+        return self.finish()
+
+    cdef int take_latest(self, int count) except -1 nogil:
+        cdef int32_t back, slot
+        self.clear()
+        for back in range(min(count, self.tree.now)):
+            slot = self.tree.recent[(self.tree.now - back) % RECENT]
+            if slot >= 0 and self.ledger.is_recent(slot):
+                self.add(slot)
         return self.finish()

@@ -1,9 +1,8 @@
 """What the tree does for each operation: seat the arrival, revisit others, and reshape a little."""
 
-from libc.stdint cimport int32_t, int64_t, uint16_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 
-from topictree_core.buffers cimport malformed
+from topictree_core.buffers cimport load_struct, malformed
 from topictree_core.corpus cimport Corpus, document_at
 from topictree_core.learner cimport IDS_PER_OPERATION, RECENT, REFINE_STEP
 from topictree_core.maths cimport absorb_bytes
@@ -81,8 +80,11 @@ cdef class Sampler(TreeState):
         return self.reshaper.seconds if self.reshaper is not None else 0.0
 
     def digest(self):
-        digest = absorb_bytes(super().digest(), &self.fits, sizeof(Fits))
-        return self.reshaper.digest(digest) if self.reshaper is not None else digest
+        cdef uint64_t digest = absorb_bytes(super().digest(), &self.fits, sizeof(Fits))
+        cdef bytes block
+        for block in self.reshaper.save() if self.reshaper is not None else ():
+            digest = absorb_bytes(digest, <const char*>block, len(block))
+        return digest
 
     def save(self):
         yield from super().save()
@@ -92,10 +94,7 @@ cdef class Sampler(TreeState):
 
     def load(self, blocks):
         super().load(blocks)
-        cdef bytes fits = next(blocks)
-        if len(fits) != sizeof(Fits):
-            malformed("record of recent arrivals")
-        memcpy(&self.fits, <const char*>fits, sizeof(Fits))
+        load_struct(&self.fits, sizeof(Fits), next(blocks))
         if not 0 <= self.fits.count <= self.now:
             malformed("record of recent arrivals")
         if self.reshaper is not None:

@@ -25,8 +25,9 @@ cdef extern from "tree/kernels.h" nogil:
 
 # Words are not independent, so the model is too sure of long texts. Reported probabilities divide
 # the scores by this times the root of the number of terms.
-cdef double CAUTION = knob("CAUTION", 0.35)
-cdef double TF = knob("TF", 0), POS = knob("POS", 0)
+cdef double CAUTION = 0.6
+# Titles and first lines say most. A term's weight is 1 + LEAD / (1 + position / LEAD_TERMS).
+cdef float LEAD = knob("LEAD", 1.5), LEAD_TERMS = knob("LEAD_TERMS", 10)
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
 
@@ -96,13 +97,14 @@ cdef class Scorer:
         cdef float tokens = self.tree.counts.tokens, vocabulary = self.tree.counts.distinct
         cdef bint centred = self.tree.priors.centred
         cdef int i, column, width = self.job.width, size = self.terms.size
+        cdef float lead = LEAD * LEAD_TERMS * self.tree.priors.damped
         cdef Entry entry
         for i in range(size):
             prefetch(&rows[terms[i]])
         for i in range(size):
             prefetch(rows[terms[i]].entries)
             rarity[i] = tokens / max(rows[terms[i]].frequency, 1) if centred else vocabulary
-            weight[i] = 1 + POS * 10 / (10.0 + i)
+            weight[i] = 1 + lead / (LEAD_TERMS + i)
         for i in range(size):
             for entry in rows[terms[i]].entries[:rows[terms[i]].size]:
                 counts[entry.column * width + i] = entry.count

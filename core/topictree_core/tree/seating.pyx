@@ -5,20 +5,19 @@ from libc.stdint cimport int32_t
 
 from topictree_core.corpus cimport document_at
 from topictree_core.learner cimport BORN, RECENT
-from topictree_core.maths cimport power, log
+from topictree_core.maths cimport power
 from topictree_core.random cimport uniform
 from topictree_core.tree.scoring cimport Scorer
-from topictree_core.tree.state cimport ROOT, TreeState, leaf_count, leaf_columns, note_changes
+from topictree_core.tree.state cimport ROOT, TreeState, leaf_count, note_changes
 
 from topictree_core.tree.knobs import knob
 
-cdef double RECENT_VISITS = knob("RECENT_VISITS", 1)
-# Older documents revisited for each arrival, at 10,000 documents. Fewer documents get more.
-cdef double VISITS = knob("VISITS", 6), MOST_VISITS = knob("MOST_VISITS", 16)
-cdef double VPOW = knob("VPOW", 0.3)
-# A document stays unless another path is better by this times the root of its length, in nats.
-cdef double INERTIA = knob("INERTIA", 0.1)
-cdef double HEAT = knob("HEAT", 0), COOL = knob("COOL", 4000), REDRAW = knob("REDRAW", 1)
+# Older documents revisited for each arrival at 10,000 documents, the power of their number by which
+# that falls, and its bound.
+cdef double VISITS = knob("VISITS", 6), DECLINE = knob("DECLINE", 0.3), MOST_VISITS = knob("MOST_VISITS", 16)
+# A document stays unless another path is better by STAY + INERTIA * sqrt(terms) nats, or by less
+# until there are SETTLED documents.
+cdef double STAY = knob("STAY", 0.3), INERTIA = knob("INERTIA", 0.1), SETTLED = 4000
 
 
 cdef class Seating:
@@ -36,29 +35,22 @@ cdef class Seating:
         )
 
     cdef int resample(self, int32_t slot) except -1 nogil:
-        cdef int own = self.tree.leaves.data[slot], leaf = own, column
-        cdef double heat = HEAT * max(0, 1 - self.tree.members.size / COOL)
+        cdef int own = self.tree.leaves.data[slot], leaf = own
         self.scorer.score_member(slot)
         cdef double* scores = self.scorer.scores.data
+        cdef double maturity = min(self.tree.members.size / SETTLED, 1)
         if not (self.tree.is_stale(slot) or self.holds_a_name(own)):
-            scores[own] += INERTIA * sqrt(self.scorer.terms.size) * min(1, self.tree.members.size / COOL)
-            if heat > 0:
-                heat *= sqrt(self.scorer.terms.size)
-                for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-                    scores[column] -= heat * log(-log(uniform(&self.tree.random)))
+            scores[own] += maturity * (STAY + INERTIA * sqrt(self.scorer.terms.size))
             leaf = self.scorer.best_leaf()
-            if leaf == own and uniform(&self.tree.random) > REDRAW:
-                return 0
         note_changes(self.tree, leaf, leaf != own)
         return self.tree.place(
             slot, self.scorer.terms, leaf, self.scorer.draw_levels(leaf, &self.tree.random)
         )
 
     cdef int revisit(self) except -1 nogil:
-        cdef double visits = min(VISITS * power(1e4 / self.tree.members.size, VPOW), MOST_VISITS)
+        cdef double visits = min(VISITS * power(1e4 / self.tree.members.size, DECLINE), MOST_VISITS)
         cdef int _
-        for _ in range(<int>RECENT_VISITS):
-            self.resample(self.tree.pick_recent(RECENT))
+        self.resample(self.tree.pick_recent(RECENT))
         for _ in range(<int>(visits + uniform(&self.tree.random))):
             self.resample(self.tree.pick_next())
         return 0

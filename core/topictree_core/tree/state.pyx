@@ -9,26 +9,22 @@ from topictree_core.buffers cimport Ints, blob_length, malformed, prefetch, rese
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport MAX_COLUMNS, add_frequency
 from topictree_core.learner cimport MERGED, RETIRED, SPLIT, Learner
-from topictree_core.maths cimport absorb, absorb_bytes, power
+from topictree_core.maths cimport absorb, absorb_bytes
 
 from topictree_core.tree.knobs import knob
 
 # The centred prior's strength, in documents of average length.
-cdef double ROOT_STRENGTH = knob("ROOT_STRENGTH", 1500)
-cdef double BRANCH_STRENGTH = knob("BRANCH_STRENGTH", 30)
-cdef double LEAF_STRENGTH = knob("LEAF_STRENGTH", 30)
-cdef double LENGTH_POWER = knob("LENGTH_POWER", 1)
-cdef double REPEATS = knob("REPEATS", 1), TERMS = knob("TERMS", 300)
+cdef double ROOT_STRENGTH = 2000, BRANCH_STRENGTH = knob("BRANCH_STRENGTH", 60), LEAF_STRENGTH = knob("LEAF_STRENGTH", 30)
 
 
 cdef Priors stream_priors(int depth):
     cdef Priors priors
     memset(&priors, 0, sizeof(Priors))
     priors.centred = priors.damped = True
-    priors.gamma, priors.power = 1, knob("POWER", 0.3)
+    priors.gamma, priors.power = 1, knob("POWER", 0.5)
     for level in range(1, depth - 1):
         priors.alpha[level] = knob("A1", 30) / (depth - 2)
-    priors.alpha[ROOT], priors.alpha[depth - 1] = knob("A0", 60), knob("A2", 30)
+    priors.alpha[ROOT], priors.alpha[depth - 1] = knob("A0", 65), knob("A2", 30)
     return priors
 
 
@@ -60,7 +56,6 @@ cdef class TreeState(Learner):
         if not self.priors.centred:
             return self.priors.eta[level] * max(self.counts.distinct, 1)
         cdef double length = max(self.counts.tokens, 1) / <double>max(self.members.size, 1)
-        length = 70 * power(length / 70, LENGTH_POWER)
         if level == ROOT:
             return ROOT_STRENGTH * length
         return (LEAF_STRENGTH if level == self.depth - 1 else BRANCH_STRENGTH) * length
@@ -68,7 +63,7 @@ cdef class TreeState(Learner):
     cdef int read_terms(self, const Document* document, Ints terms) except -1 nogil:
         cdef const int32_t* tokens = tokens_of(document)
         cdef int32_t previous = -1
-        cdef int i, size = 0, run = 0
+        cdef int i, size = 0
         terms.grow(document.length + 1)
         if not self.priors.damped:
             memcpy(terms.data, tokens, document.length * sizeof(int32_t))
@@ -76,10 +71,9 @@ cdef class TreeState(Learner):
             return 0
         for i in range(document.length):
             terms.data[size] = tokens[i]
-            run = run + 1 if tokens[i] == previous else 1
-            size += run == 1 or run == REPEATS
+            size += tokens[i] != previous
             previous = tokens[i]
-            if size == TERMS:
+            if size == MAX_TERMS:
                 break
         terms.size = size
         return 0

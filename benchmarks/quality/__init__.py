@@ -1,0 +1,1 @@
+"""How good, steady and alert the default tree is."""

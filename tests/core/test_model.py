@@ -1,0 +1,132 @@
+"""The model as a state machine: exact counts, and one result whatever the circumstances."""
+
+import itertools
+import random
+
+import pytest
+
+from tests.core.streams import learn, planted, planted_bag, reloaded
+from topictree_core import Model, Settings, pack_bag, unpack_bag
+from topictree_core.tree import scoring
+
+SUBJECTS = list(itertools.product(range(4), range(3)))
+
+
+def play(settings, *, batch=1000, threads=2, between=lambda model: model, operations=900):
+    """A seeded run of every kind of change. `between` gets the model after each batch."""
+    generator = random.Random(settings.seed)
+    model, slots, arrivals = Model(settings, threads), [], []
+    for step in range(operations):
+        draw = generator.random()
+        if draw < 0.3 and slots:
+            model.stage_delete(slots.pop(generator.randrange(len(slots))))
+        if draw > 0.15:
+            subject = generator.choice(SUBJECTS[: 3 + step // 60])
+            bag = planted_bag(generator, subject, generator.choice([0, 3, 30, 30, 30, 900]))
+            slots.append(model.stage_add(bag, generator.choice("abc")))
+        if draw > 0.97:
+            model.stage_refine()
+        if step % batch == 0 or step in (500, 700):
+            arrivals += model.run().arrivals
+            model = between(model)
+        if step == 500:
+            model.remove_words(["wx1", "wx2", "w0x1", "w1_1x1"])
+        if step == 700:
+            model.resize(0.3, 4)
+    arrivals += model.run().arrivals
+    return model.digest(), arrivals, model.locate(slots), model.topics(), model.themes()
+
+
+def recounted(model):
+    """Snapshots hold assignments and no counts, and the digest covers every count."""
+    copy = reloaded(model)
+    assert copy.digest() == model.digest()
+    return copy
+
+
+@pytest.mark.parametrize(("seed", "depth"), [(0, 3), (1, 2), (2, 4), (3, 6)])
+def test_a_recount_matches_at_any_moment_and_goes_on_alike(seed, depth):
+    settings = Settings(seed=seed, depth=depth, themes_by_source=seed == 1)
+    assert play(settings, batch=11, between=recounted) == play(settings)
+
+
+@pytest.mark.parametrize(("batch", "threads"), [(1, 1), (1, 2), (64, 1)])
+def test_batches_and_threads_do_not_matter(batch, threads):
+    assert play(Settings(), batch=batch, threads=threads) == play(Settings())
+
+
+def test_every_kernel_gives_the_same_bits():
+    runs = []
+    for kernel in scoring.KERNELS:  # The default comes last, and so stays in use.
+        scoring.use_kernel(kernel)
+        runs.append(play(Settings()))
+    assert runs == [play(Settings())] * len(runs)
+
+
+def test_every_cpu_gives_the_same_bits():
+    """Recorded on x86-64. If a change to a sampler moves it, raise SAMPLER_VERSION too."""
+    assert play(Settings())[0] == "DIGEST"
+
+
+def test_another_seed_gives_another_digest():
+    bags, _ = planted(100, SUBJECTS)
+    models = [Model(Settings(seed=seed)) for seed in (0, 1)]
+    for model in models:
+        learn(model, bags)
+    assert models[0].digest() != models[1].digest()
+
+
+def test_asking_changes_nothing_and_a_batch_answers_as_its_parts_do():
+    questions = [*planted(5, SUBJECTS, seed=9)[0], pack_bag({"unheard": 2}), b""]
+
+    def ask(model):
+        assert model.classify(questions) == [model.classify([bag])[0] for bag in questions]
+        for topic in model.topics():
+            model.topic_labels([topic.topic_id])
+            model.typical_of_topic(topic.topic_id, 3)
+        model.theme_labels(theme.theme_id for theme in model.themes())
+        return model
+
+    assert play(Settings(), batch=50, between=ask) == play(Settings())
+
+
+def test_shown_words_do_not_depend_on_earlier_questions():
+    def words(model):
+        return [model.topic_words(topic.topic_id, 20) for topic in model.topics()]
+
+    def compare(model):
+        assert words(model) == words(reloaded(model))
+        return model
+
+    play(Settings(themes=False), batch=40, between=compare)
+
+
+def test_deleting_everything_leaves_no_word_topic_or_theme():
+    model = Model(Settings())
+    slots, _ = learn(model, planted(400, SUBJECTS)[0])
+    for slot in slots:
+        model.stage_delete(slot)
+    model.run()
+    assert (model.vocabulary_size, len(model.topics()), model.themes()) == (0, 1, [])
+    assert model.topic_words(1, 10) == []
+    with pytest.raises(KeyError):
+        model.locate(slots[:1])
+
+
+def test_a_cut_off_snapshot_is_refused():
+    model = Model(Settings())
+    learn(model, planted(100, SUBJECTS)[0])
+    blocks = list(model.save())
+    for size in range(len(blocks)):
+        with pytest.raises(ValueError, match="malformed"):
+            Model.load(iter(blocks[:size]))
+
+
+def test_a_bag_keeps_its_words_in_order_and_refuses_what_it_cannot_hold():
+    counts = {"zebra": 2, "été": 1, "東京": 300}
+    assert list(unpack_bag(pack_bag(counts)).items()) == list(counts.items())
+    for bad in {"": 1}, {"x" * 256: 1}, {"a": 0}, {"a": 40_000, "b": 40_000}:
+        with pytest.raises(ValueError, match="word"):
+            pack_bag(bad)
+    with pytest.raises(ValueError, match="malformed"):
+        unpack_bag(pack_bag(counts)[:-1])
