@@ -48,6 +48,11 @@ def test_a_broken_array_gives_its_sound_start_and_the_line(save):
         next(rows)
 
 
+def test_prose_that_starts_like_a_comment_is_still_prose(read):
+    outcomes = read("a.txt", "# Notes\n[urgent] no ink\n")
+    assert [text for _, text in outcomes] == ["# Notes", "[urgent] no ink"]
+
+
 def test_text_in_another_encoding_names_the_option(read):
     outcomes = read("a.csv", "id,text\na,café\nb,tea\n".encode("cp1252"))
     assert summary(outcomes) == [2, "b"]
@@ -92,6 +97,10 @@ def test_an_endless_json_value_is_refused(read, monkeypatch):
     ("name", "content", "options", "message"),
     [
         ("a.csv", "Title\nNo,Subject,Body\n1,a,b\n", {}, "'No', 'Subject', 'Body'.*--text Subject"),
+        ("a.csv", "No;Body;\n1;a, b;\n2;c;\n", {}, "'No', 'Body'.*--text Body"),
+        ("a.csv", "No;Body\n" + '1;"Hi,\nink, please"\n' * 20, {}, "'No', 'Body'"),
+        ("a", '```json\n[\n{"text": "x"},\n{"text": "y"}]\n```\n', {}, "line 1: .*code fences"),
+        ("a", '// tickets\n[{"text": "x"}]\n', {}, "line 1: JSON has no comments"),
         ("a.jsonl", '{"id": 1, "body": "x"}\n', {}, "'id', 'body'.*--text body"),
         ("a.txt", "no,body\n1,ink\n2,toner\n", {}, "'no', 'body'"),
         ("a.csv", "id,text\n1,a\n", {"time_field": "when"}, "no field 'when'.*'id', 'text'"),

@@ -1,6 +1,7 @@
 """CSV and TSV."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -44,14 +45,15 @@ def best_dialect(text: Text, names: FieldNames, quote: str, columns: int) -> Dia
     """The delimiter that gives the likeliest header, or the stated number of columns."""
     start = text.peek(HEADER_SEARCH_ROWS)
 
-    def fit(dialect: Dialect) -> tuple[int, int]:
+    def fit(dialect: Dialect) -> tuple[int, float]:
         rows = list(dialect.parse(start, strict=False))
         if columns:
             return sum(len(cells) == columns for cells in rows), 0
-        score, width = max((header_rank(cells, names) for cells in rows), default=(0, 0))
+        score = max((header_rank(cells, names)[0] for cells in rows), default=0)
         if score:
             return score, max(len(cells) for cells in rows if names.header_score(cells) == score)
-        return 0, sum(len(cells) == width > 1 for cells in rows)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        return 0, max(widths.values()) / len(rows) if widths else 0
 
     return max((Dialect(delimiter, quote) for delimiter in ONE_COLUMN + DELIMITERS), key=fit)
 

@@ -33,6 +33,7 @@ _ADVICE_BY_PATTERN = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image, not text",
 }
 _ARRAY_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
+_JSON_START = re.compile(r'\s*(?:\[\s*(?:[{"]|$)|\{\s*(?:"|$))')
 
 
 def format_of_name(path: Path) -> str | None:
@@ -76,7 +77,7 @@ def _text_format(text: Text, stated: str | None, names: FieldNames, options: Rea
             return "json"
         if jsons.is_json_lines(text, names):
             return "jsonl"
-        if first.lstrip().startswith('{"'):
+        if first.lstrip().startswith('{"') or _is_annotated_json(text):
             return stated or "json"
     if stated:
         return stated
@@ -87,6 +88,13 @@ def _text_format(text: Text, stated: str | None, names: FieldNames, options: Rea
     if options.delimiter or options.columns or names.required or delimited.has_header(text, names):
         return "csv"
     return "csv" if delimited.has_header_below_title(text, names) else "text"
+
+
+def _is_annotated_json(text: Text) -> bool:
+    """JSON below a comment or a code fence must be refused as JSON, and not learned as prose."""
+    if not text.peek(1)[0].lstrip().startswith(jsons.ANNOTATIONS):
+        return False
+    return any(_JSON_START.match(line) for line in text.glance(10))
 
 
 def _read_text(

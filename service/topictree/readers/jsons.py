@@ -10,6 +10,9 @@ from topictree.readers.fields import FieldNames
 from topictree.readers.results import ReadError, Record
 from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
 
+ANNOTATIONS = ("#", "/", "`")
+"""What starts a comment or a code fence."""
+
 # Decimals keep every digit of a numeric id, and NaN is how some programs write a missing value.
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _MALFORMED = (ValueError, ArithmeticError, RecursionError)
@@ -33,6 +36,8 @@ def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
     while character := cursor.next_character():
         if character == "[":
             yield from _array(cursor)
+        elif character in ANNOTATIONS:
+            raise ReadError(f"line {cursor.line}: JSON has no comments or code fences; remove it")
         else:
             line, value = cursor.line, cursor.value()
             yield from (_record(line, item) for item in _unwrapped(value, names))
