@@ -114,9 +114,11 @@ class Replica:
         self.warnings.append(message)
 
     def note_loss(self, error: DataLossError) -> None:
-        if self.loss is None:
-            _logger.error("collection %s: %s", self.stored.name, error)
+        with self._advanced:  # The writer's thread and the keeper's may notice it together.
+            if self.loss is not None:
+                return
             self.loss = error
+        _logger.error("collection %s: %s", self.stored.name, error)
 
     def _announce(self) -> None:
         with self._advanced:
