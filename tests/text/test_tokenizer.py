@@ -86,11 +86,11 @@ def test_stemming_that_cannot_be_had_says_why(monkeypatch):
 
 def test_a_callers_words_are_kept_as_spelled_less_stop_words():
     tokenizer = Tokenizer(stop_words=["acme"])
-    bag = tokenizer.bag_of_tokens(["New York", "The", "42", "", " ", "ACME", "42"])
+    bag = tokenizer.bag_of_counts({"New York": 1, "The": 1, "42": 2, "": 1, " ": 1, "ACME": 1})
     assert unpack_bag(bag) == {"New York": 1, "42": 2}
     assert unpack_bag(tokenizer.bag_of_counts({"the": 9, "tax": 3, "unused": 0})) == {"tax": 3}
     with pytest.raises(ValueError, match="bytes"):
-        tokenizer.bag_of_tokens(["x" * 256])
+        tokenizer.bag_of_counts({"x" * 256: 1})
 
 
 def test_a_very_long_text_gives_its_first_words():

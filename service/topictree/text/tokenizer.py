@@ -42,9 +42,6 @@ class Tokenizer:
         bags = self._scanner.bags(tuple(segment(fold(strip_markup(text))) for text in texts))
         return [self._stemmed(bag, self._stem) for bag in bags] if self._stem else bags
 
-    def bag_of_tokens(self, tokens: Iterable[str]) -> bytes:
-        return self.bag_of_counts(Counter(tokens))
-
     def bag_of_counts(self, counts: Mapping[str, int]) -> bytes:
         """The caller's words as they are spelled, less stop words in any letter case.
 
