@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -150,6 +151,40 @@ def test_a_leaf_can_be_reached_and_renamed_by_keyboard_alone(visit, client):
     page.keyboard.press("Backspace")
     page.keyboard.press("Enter")
     expect(page.locator("#panel h2")).to_have_text(leaf.label)
+
+
+def test_a_theme_can_be_renamed(visit, client):
+    client.ingest(planted_documents(200))
+    theme_id = client.themes()[0].theme_id
+    page = visit(f"{client.page}#theme={theme_id}")
+    expect(page.locator("#panel h2")).to_have_text(client.theme(theme_id).theme.label)
+    page.get_by_role("button", name="Rename").click()
+    page.keyboard.type("Our theme\n")
+    expect(page.locator("#panel h2")).to_have_text("Our theme")
+    expect(page.locator(f'.tile[href="#theme={theme_id}"]')).to_contain_text("Our theme")
+    assert client.theme(theme_id).theme.label == "Our theme"
+    assert "Our theme" not in [topic.label for topic in client.tree()]
+
+
+def test_the_address_of_a_merged_topic_leads_to_its_successor(visit, client):
+    client.ingest(planted_documents(400))
+    before = {leaf.topic_id for leaf in client.tree().leaves}
+    client.update_collection(max_leaves=3)
+    client.ingest(planted_documents(400, seed=1, prefix="squeezed"))
+    successors = {}
+    for gone in sorted(before - {topic.topic_id for topic in client.tree()}):
+        with suppress(topictree.errors.NotFoundError):  # It lost its documents one by one.
+            successors[gone] = client.topic(gone).topic
+    gone, successor = successors.popitem()
+    page = visit(f"{client.page}#topic={gone}")
+    expect(page.locator("#panel h2")).to_have_text(successor.label)
+    expect(page.locator("#panel .notice")).to_contain_text(f"id {gone} was merged into this one")
+    expect(page.get_by_role("treeitem", selected=True)).to_contain_text(successor.label)
+    expect(part(page, "Latest").locator(".excerpt").first).to_be_visible()
+    page.get_by_role("button", name="Rename").click()
+    page.keyboard.type("Heir\n")
+    expect(page.locator("#panel h2")).to_have_text("Heir")
+    assert client.topic(successor.topic_id).topic.label == "Heir"
 
 
 def test_users_text_stays_text(visit, client):
