@@ -383,7 +383,7 @@ class TopicTreeServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PurgeCollection(self, request, context):
-        """Removes every trace of deleted documents from the log and the snapshots.
+        """Removes deleted documents from the log and the snapshots.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

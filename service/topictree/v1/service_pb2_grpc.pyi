@@ -94,7 +94,7 @@ class TopicTreeServiceStub:
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]
     """Deletes a collection with its log and all its snapshots."""
     PurgeCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.PurgeCollectionRequest, _collections_pb2.PurgeCollectionResponse]
-    """Removes every trace of deleted documents from the log and the snapshots."""
+    """Removes deleted documents from the log and the snapshots."""
     AcceptDataLoss: _grpc.UnaryUnaryMultiCallable[_collections_pb2.AcceptDataLossRequest, _collections_pb2.AcceptDataLossResponse]
     """Lets writes go on after the store has lost entries, from the state that the server holds."""
 
@@ -161,7 +161,7 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     DeleteCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]  # type: ignore[assignment]
     """Deletes a collection with its log and all its snapshots."""
     PurgeCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.PurgeCollectionRequest, _collections_pb2.PurgeCollectionResponse]  # type: ignore[assignment]
-    """Removes every trace of deleted documents from the log and the snapshots."""
+    """Removes deleted documents from the log and the snapshots."""
     AcceptDataLoss: _aio.UnaryUnaryMultiCallable[_collections_pb2.AcceptDataLossRequest, _collections_pb2.AcceptDataLossResponse]  # type: ignore[assignment]
     """Lets writes go on after the store has lost entries, from the state that the server holds."""
 
@@ -393,7 +393,7 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _collections_pb2.PurgeCollectionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.PurgeCollectionResponse, _abc.Awaitable[_collections_pb2.PurgeCollectionResponse]]:
-        """Removes every trace of deleted documents from the log and the snapshots."""
+        """Removes deleted documents from the log and the snapshots."""
 
     @_abc_1.abstractmethod
     def AcceptDataLoss(
