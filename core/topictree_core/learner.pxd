@@ -60,6 +60,7 @@ cdef class Learner:
     cdef int32_t pick_any(self) noexcept nogil
     cdef int32_t pick_recent(self, int window) noexcept nogil
     cdef int32_t pick_next(self) noexcept nogil  # Goes round all members, for refining.
+    cdef void prefetch_next(self) noexcept nogil
     cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil
     cdef int answer(self, int64_t id, double value) except -1 nogil
     cdef bint is_named(self, int column) noexcept nogil

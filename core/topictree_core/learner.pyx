@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
-from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, blob_length, malformed
+from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, blob_length, malformed, prefetch
 from topictree_core.corpus cimport Corpus, Document, document_at
 from topictree_core.counts cimport WordCounts
 from topictree_core.maths cimport absorb, absorb_bytes
@@ -82,6 +82,13 @@ cdef class Learner:
     cdef int32_t pick_next(self) noexcept nogil:
         self.cursor = (self.cursor + 1) % self.members.size
         return self.members.data[self.cursor]
+
+    cdef void prefetch_next(self) noexcept nogil:
+        cdef int32_t slot = self.members.data[(self.cursor + 2) % self.members.size]
+        cdef int line
+        for line in range(6):
+            prefetch(self.corpus.documents.data[slot] + 64 * line)
+        prefetch(self.seats.data[slot])
 
     cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil:
         self.events.push(self.operation)

@@ -73,7 +73,7 @@ class EventKind(IntEnum):
     MOVED = 4
     """`other_id` is the new parent."""
     RETIRED = 5
-    """The topic lost its last document."""
+    """Its last document was deleted."""
 
 
 class Event(NamedTuple):

@@ -18,4 +18,6 @@ def test_the_table_agrees_with_a_dictionary_through_puts_removals_and_a_reload()
     for strings in table, copy:
         assert len(strings) == len(keys)
         assert all(strings.find(key) == slot for slot, key in keys.items())
-        assert [strings.get(slot) for slot in range(3000)] == [keys.get(n, b"") for n in range(3000)]
+        assert [strings.get(slot) for slot in range(3000)] == [
+            keys.get(n, b"") for n in range(3000)
+        ]

@@ -23,7 +23,9 @@ def refine(model, steps):
 @pytest.mark.parametrize("in_order", [False, True])
 def test_a_planted_tree_is_recovered_in_any_order(in_order):
     stream = list(zip(*planted(1800, NINE), strict=True))
-    bags, subjects = zip(*(sorted(stream, key=lambda it: it[1]) if in_order else stream), strict=True)
+    bags, subjects = zip(
+        *(sorted(stream, key=lambda it: it[1]) if in_order else stream), strict=True
+    )
     model = tree_model()
     slots, _ = learn(model, bags)
     assert agreement(topics_at(model, slots, 2), subjects) > 0.97
@@ -121,7 +123,8 @@ def test_an_offshoot_carries_the_name():
     model.name_topic(leaf.topic_id, "billing")
     learn(model, planted(200, [(0, 0), (0, 1)], seed=1)[0])
     labels = model.topic_labels(it.topic_id for it in leaves(model))
-    assert list(labels.values()) == [("billing", True)] * 2
+    assert len(labels) > 1
+    assert set(labels.values()) == {("billing", True)}
 
 
 def test_topics_show_their_own_words_labels_and_documents():
@@ -133,7 +136,9 @@ def test_topics_show_their_own_words_labels_and_documents():
     assert len(set(labels.values())) == len(labels)
     for leaf in leaves(model):
         ((area, own),) = {subject_of[slot] for slot in model.typical_of_topic(leaf.topic_id, 5)}
-        assert all(it.word.startswith(f"w{area}_{own}x") for it in model.topic_words(leaf.topic_id, 3))
+        assert all(
+            it.word.startswith(f"w{area}_{own}x") for it in model.topic_words(leaf.topic_id, 3)
+        )
         assert model.topic_words(leaf.parent_id, 1)[0].word.startswith(f"w{area}x")
 
 

@@ -1,11 +1,12 @@
 """Checks loaded seats, and rebuilds every count from them. Nothing that was loaded is trusted."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t
 
-from topictree_core.buffers cimport Ints, Longs, blob_length, malformed
+from topictree_core.buffers cimport Ints, blob_length, malformed
 from topictree_core.corpus cimport Document, document_at, tokens_of
 from topictree_core.counts cimport add_frequency
+from topictree_core.gathering cimport Gathering, gather
 from topictree_core.learner cimport Learner
 from topictree_core.themes.franchise cimport Franchise
 from topictree_core.themes.seat cimport Seat, dish_of, dishes_of, seat_bytes, table_of
@@ -18,15 +19,12 @@ cdef class Recount:
     cdef Ints marks  # By table: the last slot, plus one, that seated a word there.
     cdef Ints heads, chain  # By source and by slot: lists of slots plus one, ending in 0.
     cdef Ints orders  # By dish: the tables of one source's documents.
-    # Each word has a stretch of `gathered`: a count for every dish if it has that many tokens, or
-    # else a list of its tokens' dishes. Its cursor is twice a position there, plus 1 for a list.
-    cdef Ints gathered
-    cdef Longs cursors
+    cdef Gathering gathering
 
     def __init__(self, Learner learner not None, Franchise franchise not None):
         self.learner, self.franchise = learner, franchise
         self.marks, self.orders, self.chain, self.heads = Ints(), Ints(), Ints(), Ints()
-        self.gathered, self.cursors = Ints(), Longs()
+        self.gathering = Gathering(learner.counts)
 
     def run(self):
         cdef int32_t slot
@@ -38,9 +36,9 @@ cdef class Recount:
                     self.check_seat(slot)
                     self.count_tables(slot)
             self.count_sources()
-            self.share_out_room()
+            self.gathering.begin(self.learner.corpus.uses.size, self.franchise.width)
             self.gather_dishes()
-            self.fill_rows()
+            self.gathering.finish()
 
     cdef int check_seat(self, int32_t slot) except -1 nogil:
         cdef const Seat* seat = <Seat*>self.learner.seats.data[slot]
@@ -100,47 +98,13 @@ cdef class Recount:
                         malformed("tables of a source")
         return 0
 
-    # Gathering each word's tokens first lets its sparse row be built at once, in the cache.
-
-    cdef int share_out_room(self) except -1 nogil:
-        cdef int64_t position = 0
-        cdef int word, frequency
-        self.cursors.grow(self.learner.corpus.uses.size)
-        for word in range(self.cursors.size):
-            frequency = self.learner.counts.rows[word].frequency
-            self.cursors.data[word] = 2 * position + (frequency < self.franchise.width)
-            position += min(frequency, self.franchise.width)
-        return self.gathered.grow(position)
-
     cdef void gather_dishes(self) noexcept nogil:
-        cdef int32_t* gathered = self.gathered.data
-        cdef int64_t* cursors = self.cursors.data
         cdef const Document* document
         cdef const Seat* seat
-        cdef int64_t cursor
-        cdef int slot, token, word, dish, listed
+        cdef int slot, token
         for slot in range(self.learner.seats.size):
             seat = <Seat*>self.learner.seats.data[slot]
             if seat != NULL:
                 document = document_at(self.learner.corpus, slot)
                 for token in range(document.length):
-                    word, dish = tokens_of(document)[token], dish_of(seat, token)
-                    cursor = cursors[word]
-                    listed = cursor & 1  # Arithmetic, since a branch here cannot be predicted.
-                    gathered[(cursor >> 1) + dish * (1 - listed)] += 1 + (dish - 1) * listed
-                    cursors[word] = cursor + 2 * listed
-
-    cdef int fill_rows(self) except -1 nogil:
-        cdef const int32_t* stretch = self.gathered.data
-        cdef int word, dish, frequency, width = self.franchise.width
-        for word in range(self.cursors.size):
-            frequency = self.learner.counts.rows[word].frequency
-            if frequency < width:
-                for dish in stretch[:frequency]:
-                    self.learner.counts.add(word, dish, 1)
-            else:
-                for dish in range(width):
-                    if stretch[dish]:
-                        self.learner.counts.add(word, dish, stretch[dish])
-            stretch += min(frequency, width)
-        return 0
+                    gather(self.gathering, tokens_of(document)[token], dish_of(seat, token))

@@ -1,7 +1,6 @@
 """Looks for two subjects in a sample, and says what parting them is worth."""
 
 cimport cython
-from libc.math cimport sqrt
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy, memset
 
@@ -11,15 +10,13 @@ from topictree_core.random cimport below, uniform
 from topictree_core.tree.evidence cimport Evidence
 from topictree_core.tree.sample cimport Sample
 
-from topictree_core.tree.knobs import knob
-
 # In the search, a word's Beta has this strength, plus so much times its share of all terms.
-cdef double WORD_STRENGTH = knob("WORD_STRENGTH", 3), COMMON_STRENGTH = knob("COMMON_STRENGTH", 3500)
+cdef double WORD_STRENGTH = 3, COMMON_STRENGTH = 1500
 cdef double SIDE_POWER = 0.4  # Softens the pull of the larger side.
-cdef int PASSES = int(knob("PASSES", 6)), POWER_ITERATIONS = int(knob("POWER_ITERATIONS", 10))
-cdef double SIZE_POWER = knob("SIZE_POWER", 0.75)  # Below 1, since small subjects matter too.
+cdef int PASSES = 6, POWER_ITERATIONS = 10
+cdef double SIZE_POWER = 0.65  # Below 1, since small subjects matter too.
 # A side of recent documents alone is worth so much more, and one with a usual share of them none.
-cdef double SURGE = knob("SURGE", 6), USUAL_RECENT_SHARE = 0.3
+cdef double SURGE = 6, USUAL_RECENT_SHARE = 0.3
 
 
 @cython.final
@@ -31,7 +28,7 @@ cdef class Bisection:
         self.scales, self.positions = Doubles(), Doubles()
 
     cdef double search(self, int least_side) except? -1 nogil:
-        cdef int seed, i, size = self.sample.slots.size
+        cdef int seed, i, _, size = self.sample.slots.size
         cdef double evidence, most = 0, best = 0
         if self.sample.terms.size == 0:
             return best
@@ -44,7 +41,7 @@ cdef class Bisection:
             else:
                 self.seed_by_word(self.telling_word())
             self.tally()
-            for i in range(PASSES):
+            for _ in range(PASSES):
                 if self.improve() <= size // 100:
                     break
             if min(self.documents, size - self.documents) < least_side:
@@ -140,13 +137,16 @@ cdef class Bisection:
     cdef double evidence(self) except? -1 nogil:
         cdef int size = self.sample.slots.size
         self.sample.ledger.charge(15 * self.sample.words.size)
-        # Saying which side each document is on has its price.
+        # Saying which side each document is on has its price. While most words have been seen only
+        # once they can show no evidence, so the price is lowered to match.
+        cdef double price = (
+            log_rising(2, size) - log_rising(1, self.documents)
+            - log_rising(1, size - self.documents)
+        )
+        price *= 1 - self.sample.tree.counts.distinct / <double>self.sample.tree.counts.tokens
         return self.weigher.weigh(
             self.counts.data, self.sample.totals.data, self.sample.words.size
-        ) + (
-            log_rising(1, self.documents) + log_rising(1, size - self.documents)
-            - log_rising(2, size)
-        )
+        ) - price
 
     cdef double worth(self, int documents) except? -1 nogil:
         cdef double each = self.evidence() / self.sample.slots.size

@@ -1,6 +1,6 @@
-# Finds a subject that has just begun and whose documents lie scattered over the tree, so that no one
-# leaf has enough of them for a split. It shows as a word far commoner in the latest arrivals than
-# in all documents.
+# Finds a subject that has just begun and whose documents lie scattered over the tree, so that no
+# one leaf has enough of them for a split. It shows as a word far commoner in the latest arrivals
+# than in all documents.
 
 cimport cython
 

@@ -1,10 +1,10 @@
 # The evidence, in nats, that two sets of documents are about different things.
 #
-# If they are not, each word's occurrences fall on the two sides as all terms do: binomially. If they
-# are, a word has a share of its own, drawn from a Beta around that one. This is the ratio of the
-# collapsed joints of two topics and of one, with the prior centred on the two sets' own frequencies.
-# No one strength of that prior suits all text, so words are of a few kinds, from telling to neutral,
-# whose proportions are fitted.
+# If they are not, each word's occurrences fall on the two sides as all terms do: binomially. If
+# they are, a word has a share of its own, drawn from a Beta around that one. This is the ratio of
+# the collapsed joints of two topics and of one, with the prior centred on the two sets' own
+# frequencies. No one strength of that prior suits all text, so words are of a few kinds, from
+# telling to neutral, whose proportions are fitted.
 
 cimport cython
 from libc.stdint cimport int32_t

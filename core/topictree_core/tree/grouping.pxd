@@ -1,7 +1,8 @@
 # Groups the topics of each level under parents, so that siblings are alike.
 #
-# It climbs the sum, over pairs of leaves under one parent, of weight * weight * (cosine - bar), by
-# moving one topic, merging two parents or dividing one. Nodes change at once; seats go stale.
+# It climbs the sum, over pairs of leaves under one parent, of weight * weight * (cosine - bar),
+# where a weight is the root of a leaf's size. It moves one topic, merges two parents or divides
+# one. Nodes change at once, and seats go stale.
 
 cimport cython
 from libc.stdint cimport int32_t
@@ -32,6 +33,7 @@ cdef class Grouping:
     cdef Ints part, best_part, owners
 
     cdef int regroup(self) except -1 nogil  # Gives the number of changes.
+    cdef double bar(self) noexcept nogil
     cdef int bind(self) except -1 nogil
     cdef int sum_pulls(self) except -1 nogil
     cdef Change best_move(self, double allowed) noexcept nogil

@@ -6,24 +6,23 @@ from libc.stdint cimport int32_t, uint16_t
 from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Doubles, Ints
-from topictree_core.learner cimport MERGED, MOVED, SPLIT
+from topictree_core.learner cimport MOVED
 from topictree_core.maths cimport power
 from topictree_core.tree.ledger cimport NEW_BRANCH
 from topictree_core.tree.likeness cimport Likeness
-from topictree_core.tree.state cimport MAX_DEPTH, Node, level_at, level_size, leaf_count
-
-from topictree_core.tree.knobs import knob
+from topictree_core.tree.state cimport MAX_DEPTH, Node, level_at, level_size
 
 cdef enum:
     ALL = -1
     PART = -2
     MOST_CHANGES = 12  # Of one level at one time, which bounds the ids given out.
 
-cdef double BAR = knob("BAR", 0.12), BAR_STEP = knob("BAR_STEP", 0.15)  # At the top, and per level.
-cdef double MARGIN = knob("MARGIN", 0.008)  # The cosine by which a change must be better.
-cdef double WEIGHT = knob("WEIGHT", 0.5), BRANCHES = knob("BRANCHES", 1.5)
-cdef double BAR_TERMS = knob("BAR_TERMS", 900000)
-cdef double LEAST_BAR = knob("LEAST_BAR", 0.02)
+# The bar rises from LEAST_BAR towards MOST_BAR with the text, half way at HALF_TERMS: more text
+# supports more branches. Each level down adds BAR_STEP.
+cdef double LEAST_BAR = 0.012, MOST_BAR = 0.15, HALF_TERMS = 900_000, BAR_STEP = 0.15
+cdef double MARGIN = 0.008  # The cosine by which a change must be better.
+cdef double BRANCHING = 1.5  # A level has at most 2 + this times a root of the next one's size.
+cdef double LEAST_PART = 0.02  # Of all documents, for a part of a division that goes ahead.
 cdef Change NO_CHANGE = Change(-INFINITY, 0, 0, 0)
 
 
@@ -41,7 +40,7 @@ cdef class Grouping:
         for level in range(self.tree.depth - 2, 0, -1):
             self.level = level
             self.bind()
-            most = <int>(2 + BRANCHES * power(self.size, level / (level + 1.0)))
+            most = <int>(2 + BRANCHING * power(self.size, level / (level + 1.0)))
             for _ in range(MOST_CHANGES):
                 self.sum_pulls()
                 parents = level_size(self.tree, level)
@@ -61,11 +60,14 @@ cdef class Grouping:
                 changes += 1
         return changes
 
+    cdef double bar(self) noexcept nogil:
+        cdef double plenty = self.tree.counts.tokens / (self.tree.counts.tokens + HALF_TERMS)
+        return LEAST_BAR + (MOST_BAR - LEAST_BAR) * plenty + BAR_STEP * (self.level - 1)
+
     cdef int bind(self) except -1 nogil:
         cdef int a, b, leaves = self.likeness.size, size = level_size(self.tree, self.level + 1)
         cdef uint16_t path[MAX_DEPTH]
-        cdef double terms = self.tree.counts.tokens
-        cdef double bar = LEAST_BAR + BAR * terms / (terms + BAR_TERMS) + BAR_STEP * (self.level - 1)
+        cdef double bar = self.bar()
         self.size = size
         self.children.grow(size)
         self.part.grow(size)
@@ -85,7 +87,7 @@ cdef class Grouping:
             owners[a] = 0
             while self.children.data[owners[a]] != path[self.level + 1]:
                 owners[a] += 1
-            leaf_weights[a] = power(self.tree.nodes[self.likeness.columns.data[a]].documents, WEIGHT)
+            leaf_weights[a] = sqrt(self.tree.nodes[self.likeness.columns.data[a]].documents)
             weights[owners[a]] += leaf_weights[a]
         for a in range(leaves):
             for b in range(leaves):
@@ -184,7 +186,7 @@ cdef class Grouping:
             documents = self.tree.nodes[self.children.data[child]].documents
             self.part.data[child] = self.part.data[child] == side and taken + documents <= allowed
             taken += self.part.data[child] * documents
-        return taken > 0 and (taken > 0.02 * self.tree.members.size or taken == whole)
+        return taken > 0 and (taken > LEAST_PART * self.tree.members.size or taken == whole)
 
     cdef double divide(self, int parent) noexcept nogil:
         """Marks the children 1 or -1 in `part`, starting from the two that repel each other most.

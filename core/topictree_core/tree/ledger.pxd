@@ -1,4 +1,5 @@
-# The reshaper's accounts: the work that it may still do, and the upheaval that it has lately caused.
+# The reshaper's accounts: the work that it may still do, and the upheaval that it has lately
+# caused.
 #
 # The unit of work is about one term read once. Upheaval is counted over the window of steadiness: a
 # tenth as many operations as there are documents.

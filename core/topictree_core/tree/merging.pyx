@@ -9,7 +9,7 @@ from topictree_core.tree.ledger cimport LOST_ID, NEW_BRANCH
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes
 
-cdef int PAIRS = 5  # Priced after each survey; up to three times as many if the tree must shrink.
+cdef int PAIRS = 5  # Priced after a survey of a full tree; fewer if it has room, more to shrink.
 
 
 @cython.final
@@ -26,7 +26,7 @@ cdef class Merger:
         cdef double one, other, distance, guess, best
         for leaf in columns[:size]:
             nodes[leaf].partner = 0
-        for _ in range(PAIRS + min(max(surplus, 0), 2 * PAIRS)):
+        for _ in range(min(PAIRS + surplus, 3 * PAIRS) if surplus >= 0 else 2):
             best, leaf, partner = INFINITY, 0, 0
             for a in range(size):
                 for b in range(0 if nodes[columns[a]].partner else size):

@@ -18,6 +18,7 @@ from topictree_core.tree.sweeping cimport Sweeper
 cdef struct Schedule:
     int64_t since_survey  # Operations.
     int64_t last_burst_search  # The sequence of the latest arrival at that time.
+    int64_t looks_owed
     double haste  # From 0 in a steady stream to 1 when the latest arrivals are unlike the rest.
 
 

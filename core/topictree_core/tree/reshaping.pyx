@@ -19,16 +19,15 @@ from topictree_core.tree.splitting cimport Splitter
 from topictree_core.tree.state cimport leaf_columns, leaf_count
 from topictree_core.tree.sweeping cimport IDLE, Sweeper
 
-from topictree_core.tree.knobs import knob
-
 # The work that an operation earns. A collection below YOUNG earns more, as does one in haste.
-cdef double CREDIT = knob("CREDIT", 15000), YOUNG = knob("YOUNG", 5000), MOST_CREDITS = knob("MOST_CREDITS", 5)
+cdef double CREDIT = 11000, YOUNG = 3000, MOST_CREDITS = 4
 # In full haste, an operation counts as this many more, and pays for this many more visits.
-cdef double HASTE_OPERATIONS = knob("PACE", 3), HASTE_VISITS = knob("EXTRA", 8)
+cdef double HASTE_OPERATIONS = 3, HASTE_VISITS = 8
 cdef double STEADY_DRIFT = 0.1  # What chance alone gives.
 # The ceiling on leaves at 10,000 documents, and the power of their number by which it grows.
-cdef double LEAVES = knob("LEAVES", 45), GROWTH = knob("GROWTH", 0.15)
+cdef double LEAVES = 45, GROWTH = 0.15
 cdef double SURVEY_SHARE = 0.03  # Operations between surveys, as a share of the documents.
+cdef int LOOKS = 6  # At changed leaves between two surveys, so that surveys cannot starve them.
 cdef int BURST_ARRIVALS = 150  # Between searches for a burst.
 cdef int MOST_STEPS = 8  # In one operation. With one survey, this bounds the ids that it gives out.
 
@@ -64,23 +63,29 @@ cdef class Reshaper:
 
     cdef bint step(self) except -1 nogil:
         """Says whether there was anything to do."""
-        cdef int surplus = leaf_count(self.tree) - self.ceiling()
-        cdef int unpriced = self.merger.unpriced(), cheapest = self.merger.cheapest(0)
-        cdef double survey_due = 8 + (0 if surplus > 0 else SURVEY_SHARE * self.tree.members.size)
         if self.sweeper.progress.phase != IDLE:
             self.sweeper.advance()
-        elif unpriced:
+            return True
+        cdef int surplus = leaf_count(self.tree) - self.ceiling()
+        cdef int unpriced = self.merger.unpriced(), cheapest = self.merger.cheapest(0)
+        cdef int changed = self.splitter.most_changed()
+        cdef double survey_due = 8 + (0 if surplus > 0 else SURVEY_SHARE * self.tree.members.size)
+        if unpriced:
             self.merger.price(unpriced)
         elif cheapest and (surplus > 0 or self.tree.nodes[cheapest].merge_cost <= 0):
             self.merger.merge(cheapest)
             self.sweeper.start()
+        elif changed and self.schedule.looks_owed > 0:
+            self.schedule.looks_owed -= 1
+            self.splitter.examine(changed, surplus >= 0)
         elif self.schedule.since_survey > survey_due:
+            self.schedule.looks_owed = LOOKS if surplus <= 0 else 0
             self.survey()
         elif self.tree.now - self.schedule.last_burst_search > BURST_ARRIVALS:
-            self.schedule.last_burst_search = self.tree.now
+            self.schedule.looks_owed, self.schedule.last_burst_search = 1, self.tree.now
             self.splitter.gather_burst(surplus >= 0)
-        elif self.splitter.most_changed():
-            self.splitter.examine(self.splitter.most_changed(), surplus >= 0)
+        elif changed:
+            self.splitter.examine(changed, surplus >= 0)
         else:
             return False
         return True

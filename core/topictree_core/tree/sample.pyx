@@ -9,10 +9,8 @@ from topictree_core.learner cimport RECENT
 from topictree_core.random cimport below
 from topictree_core.tree.ledger cimport Ledger
 
-from topictree_core.tree.knobs import knob
-
-cdef int SAMPLE_TERMS = int(knob("SAMPLE_TERMS", 24000))
-cdef int DOCUMENT_TERMS = int(knob("DOCUMENT_TERMS", 150))  # So that no one document has much say.
+cdef int SAMPLE_TERMS = 16000
+cdef int DOCUMENT_TERMS = 150  # So that no one document has much say.
 
 
 @cython.final
@@ -98,6 +96,6 @@ cdef class Sample:
         self.clear()
         for back in range(min(count, self.tree.now)):
             slot = self.tree.recent[(self.tree.now - back) % RECENT]
-            if slot >= 0 and self.ledger.is_recent(slot):
+            if slot >= 0 and self.ledger.is_recent(slot) and self.terms.size < 2 * SAMPLE_TERMS:
                 self.add(slot)
         return self.finish()

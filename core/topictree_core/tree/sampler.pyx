@@ -4,9 +4,11 @@ from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 
 from topictree_core.buffers cimport load_struct, malformed
 from topictree_core.corpus cimport Corpus, document_at
+from topictree_core.gathering cimport Gathering
 from topictree_core.learner cimport IDS_PER_OPERATION, RECENT, REFINE_STEP
 from topictree_core.maths cimport absorb_bytes
 from topictree_core.tree.exact cimport ExactSeating
+from topictree_core.tree.recount cimport check_nodes, count_all
 from topictree_core.tree.reshaping cimport Reshaper
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.seating cimport Seating
@@ -64,6 +66,12 @@ cdef class Sampler(TreeState):
             self.seating.resample(slot)
         return self.reshaper.advance(REFINE_STEP // 4) if self.reshaper is not None else 0
 
+    cdef int recount(self) except -1 nogil:
+        with gil:
+            gathering = Gathering(self.counts)
+            with nogil:
+                return count_all(self, gathering)
+
     cdef double novelty(self, float fit) noexcept nogil:
         cdef int i, better = 0, size = min(self.fits.count, RECENT)
         for i in range(size):
@@ -94,6 +102,8 @@ cdef class Sampler(TreeState):
 
     def load(self, blocks):
         super().load(blocks)
+        check_nodes(self)
+        self.list_nodes()
         load_struct(&self.fits, sizeof(Fits), next(blocks))
         if not 0 <= self.fits.count <= self.now:
             malformed("record of recent arrivals")

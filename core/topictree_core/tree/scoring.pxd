@@ -1,6 +1,6 @@
 # Weighs one document against every path, with its levels summed out:
 #
-#     score(path) = power * log prior(path) + sum over terms w of log(sum over l of theta_l phi_l(w))
+#     power * log prior(path) + sum over terms w of weight(w) log(sum over l of theta_l phi_l(w))
 #
 # A scorer changes nothing in the tree, and holds its own scratch, so each asker makes its own.
 

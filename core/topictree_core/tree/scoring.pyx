@@ -8,13 +8,11 @@ from libc.string cimport memset
 from topictree_core.buffers cimport Doubles, Ints, prefetch
 from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport Entry, Row
-from topictree_core.maths cimport exp, log, power
+from topictree_core.maths cimport exp, log
 from topictree_core.random cimport Random, uniform
 from topictree_core.tree.state cimport (
     MAX_DEPTH, ROOT, Node, Seat, TreeState, leaf_columns, leaf_count, levels_of, seat_at,
 )
-
-from topictree_core.tree.knobs import knob
 
 
 cdef extern from "tree/kernels.h" nogil:
@@ -27,7 +25,7 @@ cdef extern from "tree/kernels.h" nogil:
 # the scores by this times the root of the number of terms.
 cdef double CAUTION = 0.6
 # Titles and first lines say most. A term's weight is 1 + LEAD / (1 + position / LEAD_TERMS).
-cdef float LEAD = knob("LEAD", 1.5), LEAD_TERMS = knob("LEAD_TERMS", 10)
+cdef float LEAD = 1.8, LEAD_TERMS = 10
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
 
@@ -129,7 +127,8 @@ cdef class Scorer:
         cdef double strength = self.strengths[node.level]
         cdef double total = self.tree.counts.columns[column].total - self.totals.data[column]
         share /= total + strength
-        return Summand(column, node.parent, node.level == self.tree.depth - 1, share, share * strength)
+        cdef bint is_leaf = node.level == self.tree.depth - 1
+        return Summand(column, node.parent, is_leaf, share, share * strength)
 
     cdef void describe_topics(self) noexcept nogil:
         cdef const double* alpha = self.tree.priors.alpha

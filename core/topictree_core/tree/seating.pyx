@@ -10,14 +10,12 @@ from topictree_core.random cimport uniform
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport ROOT, TreeState, leaf_count, note_changes
 
-from topictree_core.tree.knobs import knob
-
 # Older documents revisited for each arrival at 10,000 documents, the power of their number by which
 # that falls, and its bound.
-cdef double VISITS = knob("VISITS", 6), DECLINE = knob("DECLINE", 0.3), MOST_VISITS = knob("MOST_VISITS", 16)
+cdef double VISITS = 5, DECLINE = 0.4, MOST_VISITS = 16
 # A document stays unless another path is better by STAY + INERTIA * sqrt(terms) nats, or by less
 # until there are SETTLED documents.
-cdef double STAY = knob("STAY", 0.3), INERTIA = knob("INERTIA", 0.1), SETTLED = 4000
+cdef double STAY = 0.3, INERTIA = 0.1, SETTLED = 4000
 
 
 cdef class Seating:
@@ -53,6 +51,7 @@ cdef class Seating:
         self.resample(self.tree.pick_recent(RECENT))
         for _ in range(<int>(visits + uniform(&self.tree.random))):
             self.resample(self.tree.pick_next())
+            self.tree.prefetch_next()
         return 0
 
     cdef int open_path(self, int column) except -1 nogil:

@@ -1,5 +1,6 @@
-# Opens new leaves: by splitting one that holds two subjects, or for a burst. When the tree is at its
-# ceiling, the new leaf must be worth more than the cheapest merge costs, and that merge is made.
+# Opens new leaves: by splitting one that holds two subjects, or for a burst. When the tree is at
+# its ceiling, the new leaf must be worth more than the cheapest merge costs, and that merge is
+# made.
 
 cimport cython
 

@@ -13,14 +13,12 @@ from topictree_core.tree.merging cimport Merger
 from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes
 from topictree_core.tree.sweeping cimport Sweeper
 
-from topictree_core.tree.knobs import knob
-
 # A leaf is looked at again once this share of it, or this many documents, have come or gone.
-cdef double CHANGED_SHARE = knob("CHANGED", 0.1), CHANGED_DOCUMENTS = 100
+cdef double CHANGED_SHARE = 0.15, CHANGED_DOCUMENTS = 100
 cdef double LEAST_EVIDENCE = 5  # In nats.
-cdef double LEAST_LEAF = knob("LEAST", 0.15)  # Times the root of the number of documents.
+cdef double LEAST_LEAF = 0.15  # Times the root of the number of documents.
 # How much more a split must be worth than its merge costs, since it was fitted to its sample.
-cdef double MARGIN = knob("SWAP", 1.3)
+cdef double MARGIN = 1.3
 
 
 @cython.final

@@ -70,7 +70,7 @@ cdef class TreeState(Learner):
     cdef int hand_over(self, int source, int target, int documents) except -1 nogil
     cdef bint empties_a_name(self, int source, int target) noexcept nogil  # if it hands over all
     cdef int close_node(self, int column) except -1 nogil
-    cdef int add_documents(self, int column, int change) except -1 nogil  # retires the empty
+    cdef int add_documents(self, int column, int change) except -1 nogil  # Retires the empty.
     cdef int list_nodes(self) except -1 nogil
 
     # Documents. `terms` is what `read_terms` gave.
@@ -79,9 +79,6 @@ cdef class TreeState(Learner):
     cdef int place(self, int32_t slot, Ints terms, int leaf, const uint8_t* levels) except -1 nogil
     cdef int count_seat(self, const Seat* seat, Ints terms, int change) except -1 nogil
     cdef bint is_stale(self, int32_t slot) noexcept nogil
-
-    cdef int check_nodes(self) except -1 nogil
-    cdef int check_seat(self, int32_t slot, int length) except -1 nogil
 
 
 cdef inline Seat* seat_at(TreeState tree, int32_t slot) noexcept nogil:

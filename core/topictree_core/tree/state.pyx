@@ -5,26 +5,24 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
-from topictree_core.buffers cimport Ints, blob_length, malformed, prefetch, reserve
+from topictree_core.buffers cimport Ints, malformed, prefetch, reserve
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport MAX_COLUMNS, add_frequency
 from topictree_core.learner cimport MERGED, RETIRED, SPLIT, Learner
 from topictree_core.maths cimport absorb, absorb_bytes
 
-from topictree_core.tree.knobs import knob
-
 # The centred prior's strength, in documents of average length.
-cdef double ROOT_STRENGTH = 2000, BRANCH_STRENGTH = knob("BRANCH_STRENGTH", 60), LEAF_STRENGTH = knob("LEAF_STRENGTH", 30)
+cdef double ROOT_STRENGTH = 2000, BRANCH_STRENGTH = 60, LEAF_STRENGTH = 30
 
 
 cdef Priors stream_priors(int depth):
     cdef Priors priors
     memset(&priors, 0, sizeof(Priors))
     priors.centred = priors.damped = True
-    priors.gamma, priors.power = 1, knob("POWER", 0.5)
+    priors.gamma, priors.power = 1, 0.5
     for level in range(1, depth - 1):
-        priors.alpha[level] = knob("A1", 30) / (depth - 2)
-    priors.alpha[ROOT], priors.alpha[depth - 1] = knob("A0", 65), knob("A2", 30)
+        priors.alpha[level] = 30.0 / (depth - 2)
+    priors.alpha[ROOT], priors.alpha[depth - 1] = 65, 30
     return priors
 
 
@@ -62,17 +60,17 @@ cdef class TreeState(Learner):
 
     cdef int read_terms(self, const Document* document, Ints terms) except -1 nogil:
         cdef const int32_t* tokens = tokens_of(document)
-        cdef int32_t previous = -1
-        cdef int i, size = 0
+        cdef int32_t word, previous = -1, size = 0
         terms.grow(document.length + 1)
         if not self.priors.damped:
             memcpy(terms.data, tokens, document.length * sizeof(int32_t))
             terms.size = document.length
             return 0
-        for i in range(document.length):
-            terms.data[size] = tokens[i]
-            size += tokens[i] != previous
-            previous = tokens[i]
+        cdef int32_t* distinct = terms.data
+        for word in tokens[:document.length]:
+            distinct[size] = word
+            size += word != previous
+            previous = word
             if size == MAX_TERMS:
                 break
         terms.size = size
@@ -193,11 +191,7 @@ cdef class TreeState(Learner):
                 self.nodes[fresh.path[level]].seats += 1
             seat[0] = fresh
         before, self.leaves.data[slot] = self.leaves.data[slot], leaf
-        if before != leaf:
-            self.add_documents(leaf, 1)
-            if before:
-                self.add_documents(before, -1)
-        return 0
+        return self.hand_over(before, leaf, 1) if before else self.add_documents(leaf, 1)
 
     cdef int count_seat(self, const Seat* seat, Ints terms, int change) except -1 nogil:
         cdef int i
@@ -260,6 +254,7 @@ cdef class TreeState(Learner):
         yield self.leaves.dump()
 
     def load(self, blocks):
+        """Checks only sizes. `recount.pyx` checks the rest."""
         super().load(blocks)
         cdef bytes nodes = next(blocks)
         if len(nodes) % sizeof(Node) or not 0 < len(nodes) // sizeof(Node) <= MAX_COLUMNS:
@@ -268,68 +263,5 @@ cdef class TreeState(Learner):
         reserve(&self.nodes, &self.node_capacity, self.node_count, sizeof(Node))
         memcpy(self.nodes, <const char*>nodes, len(nodes))
         self.counts.reserve_columns(self.node_count)
-        self.check_nodes()
-        self.list_nodes()
-        ids = {self.nodes[column].id for column in self.order.data[:self.order.size]}
-        if len(ids) != self.order.size:
-            malformed("topic id")
         self.leaves.load(next(blocks))
         self.leaves.grow(self.seats.size)
-
-    cdef int check_nodes(self) except -1 nogil:
-        cdef Node node = self.nodes[ROOT]
-        cdef int column
-        if node.id != 1 or node.parent != -1 or node.level != 0 or self.next_id == 1:
-            malformed("root")
-        for column in range(1, self.node_count):
-            node = self.nodes[column]
-            if not (0 < node.level < self.depth and 0 <= node.id < self.next_id):
-                malformed("topic")
-            if node.id and not (
-                0 <= node.parent < self.node_count
-                and self.nodes[node.parent].id
-                and self.nodes[node.parent].level == node.level - 1
-            ):
-                malformed("parent of a topic")
-        for column in range(self.names.size):
-            if self.is_named(column) and not (column < self.node_count and self.nodes[column].id):
-                malformed("name of a topic")
-        return 0
-
-    cdef int check_seat(self, int32_t slot, int length) except -1 nogil:
-        cdef const Seat* seat = seat_at(self, slot)
-        cdef int i, leaf = self.leaves.data[slot]
-        cdef uint8_t deepest = 0
-        if blob_length(seat) != <int>sizeof(Seat) + length:
-            malformed("length of a seat")
-        for i in range(length):
-            deepest = max(deepest, levels_of(seat)[i])
-        for i in range(self.depth):
-            if seat.path[i] >= self.node_count or self.nodes[seat.path[i]].level != i:
-                malformed("path")
-        if deepest >= self.depth or not (
-            0 < leaf < self.node_count
-            and self.nodes[leaf].id
-            and self.nodes[leaf].level == self.depth - 1
-        ):
-            malformed("seat")
-        return 0
-
-    cdef int recount(self) except -1 nogil:
-        cdef int column
-        cdef int32_t slot
-        for column in range(self.node_count):
-            self.nodes[column].documents = self.nodes[column].seats = 0
-        for slot in range(self.leaves.size):
-            if slot >= self.seats.size or seat_at(self, slot) == NULL:
-                self.leaves.data[slot] = 0
-                continue
-            self.read_terms(document_at(self.corpus, slot), self.terms)
-            self.check_seat(slot, self.terms.size)
-            self.count_frequencies(self.terms, 1)
-            self.count_seat(seat_at(self, slot), self.terms, 1)
-            self.add_documents(self.leaves.data[slot], 1)
-        for column in self.order.data[1:self.order.size]:
-            if self.nodes[column].documents == 0:
-                malformed("topic: it has no documents")
-        return 0
