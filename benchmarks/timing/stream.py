@@ -13,7 +13,7 @@ from topictree.results import StoredDocument
 from topictree_core import Model, Settings
 
 PEER_SWEEPS = 200
-CORE_BATCH = 128
+CORE_BATCH = 256  # As the engine's slices.
 
 
 def tomotopy_hlda(tokens: list[list[str]], sweeps: int) -> tuple[tomotopy.HLDAModel, float]:

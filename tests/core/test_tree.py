@@ -77,7 +77,8 @@ def test_a_new_subject_splits_off_and_the_larger_part_keeps_the_id():
     bags, subjects = planted(500, [NINE[8], *NINE[:4]], seed=1)
     new, outcome = learn(model, bags)
     assert agreement(topics_at(model, new, 2), subjects) > 0.97
-    newcomer = topics_at(model, [new[subjects.index(NINE[8])]], 2)[0]
+    latest = dict(zip(subjects, new, strict=True))[NINE[8]]
+    (newcomer,) = topics_at(model, [latest], 2)
     assert (EventKind.SPLIT, newcomer) in [(it.kind, it.subject_id) for it in outcome.topic_events]
     assert sum(a != b for a, b in zip(before, topics_at(model, old, 2), strict=True)) < 60
 

@@ -35,9 +35,11 @@ from topictree_core.themes.recount import Recount
 cdef enum:
     STREAM_LIMIT = 512
     PAPER_LIMIT = 2048
-    # What an arrival may cost. Seating a hundred words takes about half, and revisits the rest,
-    # so the time per document stays level while the rows grow longer.
-    ARRIVAL_WORK = 100_000
+    # What an arrival may cost. Revisits get what seating it leaves over, so the time per document
+    # stays level while the rows grow longer. A young collection needs more to part its themes.
+    ARRIVAL_WORK = 72_000
+    YOUNG_ARRIVAL_WORK = 100_000
+    YOUNG = 4000
     MOST_REVISITS = 16
     RECENT_WINDOW = 200
     RECENT_ONE_IN = 4
@@ -114,7 +116,8 @@ cdef class Themes(Learner):
         """Spends what seating left over. A long revisit leaves a debt for later arrivals."""
         cdef int32_t slot
         cdef int revisits = 0
-        self.credit += max(ARRIVAL_WORK - self.visit.work, self.visit.work // 3)
+        cdef int allowed = YOUNG_ARRIVAL_WORK if self.members.size < YOUNG else ARRIVAL_WORK
+        self.credit += max(allowed - self.visit.work, self.visit.work // 3)
         while self.credit > 0 and revisits < MOST_REVISITS:
             if below(&self.random, RECENT_ONE_IN):
                 slot = self.pick_any()

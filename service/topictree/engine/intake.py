@@ -42,7 +42,7 @@ class _Counting:
         self._texts: dict[int, str] = {}
 
     def add(self, document: v1.Document, text: str) -> bytes | Mapping[str, int]:
-        """Returns the content as it was sent: UTF-8 text, or counts in order of their words."""
+        """Returns the content as it was sent: UTF-8 text, or counts."""
         bags, limit = self.batch.bags, self._limits.document_bytes
         kind = document.WhichOneof("content") or "text"
         content = text.encode() if kind == "text" else b""
@@ -54,11 +54,11 @@ class _Counting:
             self._texts[len(bags)] = text
             bags.append(b"")
             return content
-        # A map has no order on the wire, and the order of a bag steers the sampler.
+        # A bag's first words weigh most. A map has no order on the wire, so its commonest lead.
         if kind == "counts":
-            counts = dict(sorted(document.counts.counts.items()))
+            counts = dict(sorted(document.counts.counts.items(), key=lambda it: (-it[1], it[0])))
         else:
-            counts = Counter(sorted(document.tokens.tokens[:]))
+            counts = Counter(document.tokens.tokens[:])
         try:
             bags.append(self._tokenizer.bag_of_counts(counts))
         except ValueError as error:
@@ -116,7 +116,7 @@ def read_arrivals(
 
 def _content_hash(content: bytes | Mapping[str, int]) -> int:
     if not isinstance(content, bytes):
-        content = b"\xff" + json.dumps(content).encode()  # No UTF-8 text starts so.
+        content = b"\xff" + json.dumps(content, sort_keys=True).encode()  # No UTF-8 text starts so.
     return int.from_bytes(hashlib.sha256(content).digest()[:8])
 
 

@@ -21,7 +21,7 @@ from topictree_core import SAMPLER_VERSION
 REVISION_WAIT_SECONDS = 5.0
 # Documents for each hold of the lock. Long slices keep both of the core's threads busy, and short
 # ones keep reads quick.
-_SLICE_ALONE = 128
+_SLICE_ALONE = 256
 _SLICE_WITH_READERS = 16
 _READERS_LINGER_SECONDS = 2.0
 _logger = logging.getLogger("topictree.engine")

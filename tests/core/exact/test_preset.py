@@ -107,7 +107,7 @@ def test_events_tell_of_every_topic():
     for _ in range(200):
         model.stage_add(about(rng.randrange(9), rng, 3))
     for event in model.run().topic_events:
-        assert event.kind == (EventKind.RETIRED if event.subject_id in live else EventKind.BORN)
+        assert event.kind == (EventKind.MERGED if event.subject_id in live else EventKind.BORN)
         live ^= {event.subject_id}
     assert live == {topic.topic_id for topic in model.topics()}
 
