@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.learner cimport MOVED
 from topictree_core.maths cimport power
-from topictree_core.tree.ledger cimport NEW_BRANCH
+from topictree_core.tree.ledger cimport LOST_ID, NEW_BRANCH
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.state cimport MAX_DEPTH, Node, level_at, level_size
 
@@ -47,6 +47,7 @@ cdef class Grouping:
                 allowed = self.ledger.allowance(NEW_BRANCH)
                 best = self.best_merge()
                 if parents <= most or best.gain == -INFINITY:
+                    best = best if self.ledger.allowance(LOST_ID) >= 1 else NO_CHANGE
                     other = self.best_move(allowed)
                     best = other if other.gain > best.gain else best
                     other = self.best_division(allowed)
@@ -221,6 +222,7 @@ cdef class Grouping:
     cdef int apply(self, Change change) except -1 nogil:
         cdef int child, column
         cdef bint goes
+        self.ledger.note(LOST_ID, change.child == ALL)
         if change.child == PART:
             change.target = self.tree.split_node(change.source)
         for child in range(self.size):

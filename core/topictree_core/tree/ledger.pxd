@@ -15,7 +15,7 @@ cdef enum:
 cdef enum Churn:
     NEW_LEAF  # Documents that a split gave another leaf.
     NEW_BRANCH  # Documents that got another inner topic.
-    LOST_ID  # Leaves that were merged away.
+    LOST_ID  # Topics that were merged away.
     CHURN_KINDS
 
 

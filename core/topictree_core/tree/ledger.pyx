@@ -10,7 +10,7 @@ from topictree_core.tree.state cimport TreeState
 
 cdef int WINDOWS = 10  # In as many operations as there are documents.
 # By kind of churn: its bound in one window, as a share of the documents or of the topics.
-cdef double[3] BOUNDS = [0.04, 0.05, 0.05]
+cdef double[3] BOUNDS = [0.035, 0.05, 0.06]
 # Up to this size a collection has little to keep and changes freely. The bounds then close in.
 cdef double YOUNG = 3000
 

@@ -10,7 +10,7 @@ from topictree_core.learner cimport RECENT, thread_seconds
 from topictree_core.maths cimport log, power
 from topictree_core.tree.bisection cimport Bisection
 from topictree_core.tree.grouping cimport Grouping
-from topictree_core.tree.ledger cimport Ledger
+from topictree_core.tree.ledger cimport LOST_ID, Ledger
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.merging cimport Merger
 from topictree_core.tree.sample cimport Sample
@@ -72,7 +72,7 @@ cdef class Reshaper:
         cdef double survey_due = 8 + (0 if surplus > 0 else SURVEY_SHARE * self.tree.members.size)
         if unpriced:
             self.merger.price(unpriced)
-        elif cheapest and (surplus > 0 or self.tree.nodes[cheapest].merge_cost <= 0):
+        elif cheapest and (surplus > 0 or self.may_tidy(cheapest)):
             self.merger.merge(cheapest)
             self.sweeper.start()
         elif changed and self.schedule.looks_owed > 0:
@@ -89,6 +89,10 @@ cdef class Reshaper:
         else:
             return False
         return True
+
+    cdef bint may_tidy(self, int leaf) noexcept nogil:
+        """Whether a merge that nothing forces is both right and affordable."""
+        return self.tree.nodes[leaf].merge_cost <= 0 and self.ledger.allowance(LOST_ID) >= 1
 
     cdef int ceiling(self) noexcept nogil:
         cdef double documents = self.tree.members.size
