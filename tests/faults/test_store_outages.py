@@ -45,11 +45,17 @@ def digest_of(server, collection):
         return client.stats().digest
 
 
+def wait_until_healthy(server):
+    """On both ports: gRPC's health, and the log with it, follow a moment after HTTP's."""
+    with Client(server.address) as client:
+        eventually(lambda: fetch(server, "/healthz")[0] == 200 and client.health())
+
+
 def ride_out(server, outage, name, reason="STORE_UNAVAILABLE"):
     stub = stub_for(server)
     before, during = (batch(40, collection=name, prefix=when) for when in ("before", "during"))
     write(server, before)
-    eventually(lambda: fetch(server, "/healthz")[0] == 200)
+    wait_until_healthy(server)
     logged = len(server.log)
     with outage, Client(server.address, collection=name) as client:
         error = refusal(stub.Ingest, during)
@@ -61,7 +67,7 @@ def ride_out(server, outage, name, reason="STORE_UNAVAILABLE"):
         eventually(lambda: not client.health())
         assert (fetch(server, "/healthz")[0], fetch(server, "/readyz")[0]) == (503, 200)
         eventually(lambda: "writes are failing" in server.log[logged:])
-    eventually(lambda: fetch(server, "/healthz")[0] == 200)
+    wait_until_healthy(server)
     assert {result.status for result in write(server, during).results} == {v1.INGEST_STATUS_ADDED}
     for request in before, during:
         request.collection = f"{name}-calm"

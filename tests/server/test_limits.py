@@ -16,7 +16,6 @@ from topictree.server.methods import METHODS
 from topictree.server.status import refusal_in
 
 LIMITS = {
-    "open_streams": 12,
     "queued_bytes": 400_000,
     "vocabulary_words": 2000,
     "refine_steps": 5,
@@ -52,7 +51,10 @@ def watch_when_there_is_room(stub, request):
     return eventually(attempt, ignoring=grpc.RpcError)
 
 
-def test_streams_are_counted_and_idle_ones_starve_nobody(server, stub):
+def test_streams_are_counted_and_idle_ones_starve_nobody(start_server, sqlite_url):
+    server = start_server(sqlite_url, "--limit=open_streams=12")
+    stub = stub_for(server)
+    stub.Ingest(batch(20))
     silence = queue.SimpleQueue()
     first = batch(1, kind=v1.StreamIngestRequest, prefix="idle")
     streams = [stub.Watch(v1.WatchRequest()) for _ in range(10)]
