@@ -117,6 +117,21 @@ def test_shrinking_the_tree_spares_named_topics():
     assert reloaded(model).topic_labels(named) == {it: (f"queue {it}", True) for it in named}
 
 
+def test_a_nearly_empty_named_leaf_does_not_put_its_name_on_a_larger_one():
+    model = tree_model()
+    slots, _ = learn(model, planted(900, NINE)[0])
+    places = topics_at(model, slots, 2)
+    model.name_topic(places[0], "refunds")
+    for slot, place in list(zip(slots, places, strict=True))[1:]:
+        if place == places[0]:
+            model.stage_delete(slot)
+    model.resize(0.2, 100)
+    refine(model, 300)
+    labels = model.topic_labels(it.topic_id for it in leaves(model))
+    assert len(labels) < 9
+    assert [it.document_count for it in leaves(model) if labels[it.topic_id][1]] == [1]
+
+
 def test_an_offshoot_carries_the_name():
     model = tree_model()
     learn(model, planted(300, [(0, 0)])[0])

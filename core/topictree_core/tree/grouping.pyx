@@ -149,7 +149,6 @@ cdef class Grouping:
                     source == target
                     or self.tree.is_named(source)
                     or nodes[source].documents > nodes[target].documents
-                    and not self.tree.is_named(target)
                     or self.tree.empties_a_name(source, target)
                 ):
                     continue

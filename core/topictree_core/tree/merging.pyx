@@ -41,13 +41,13 @@ cdef class Merger:
             self.ledger.charge(2 * size * size)
 
     cdef bint may_merge(self, int leaf, int partner) noexcept nogil:
-        """The larger or the named one survives."""
+        """The larger survives. A name passes to a larger leaf only to obey `max_leaves`."""
         return (
             leaf != partner
             and not self.tree.empties_a_name(leaf, partner)
             and (
                 self.tree.nodes[leaf].documents <= self.tree.nodes[partner].documents
-                or self.tree.is_named(partner)
+                or self.tree.is_named(partner) and leaf_count(self.tree) > self.tree.max_leaves
             )
         )
 
