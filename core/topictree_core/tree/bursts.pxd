@@ -21,5 +21,6 @@ cdef class Bursts:
     # Puts the subject's documents on side 1 of the bisection, and gives their commonest leaf; or 0.
     cdef int find(self) except -1 nogil
 
+    cdef bint widen(self) noexcept nogil
     cdef int weigh_words(self) except -1 nogil
     cdef int scattered_from(self) except -1 nogil

@@ -9,7 +9,7 @@ from topictree_core.maths cimport log
 from topictree_core.tree.bisection cimport Bisection
 
 cdef int LATEST = 600  # Arrivals that are looked at.
-cdef int WORDS_TRIED = 6
+cdef int WORDS_TRIED = 6, PASSES = 2
 # In nats: about what the luckiest of a vocabulary's words reaches by chance.
 cdef double LEAST_SURPRISE = 12
 
@@ -35,8 +35,15 @@ cdef class Bursts:
             self.bisection.divide_by(best)
             leaf = self.scattered_from()
             if leaf:
-                return leaf
+                return leaf if self.widen() else 0
         return 0
+
+    cdef bint widen(self) noexcept nogil:
+        """From the documents with the word to all like them. Says if they are still a minority."""
+        cdef int _
+        for _ in range(PASSES):
+            self.bisection.improve()
+        return 0 < 2 * self.bisection.documents < self.sample.slots.size
 
     cdef int weigh_words(self) except -1 nogil:
         """By the Poisson likelihood ratio of each word's count against its usual rate."""
