@@ -10,7 +10,7 @@ from topictree.readers.options import ReadOptions
 from topictree.readers.results import ReadError, Record
 from topictree.readers.streams import Text, decompressed
 
-LDAC_LINE = re.compile(r"\s*\d{1,9}(?:\s+\d{1,9}:\d{1,9})*+\s*")
+LDAC_LINE = re.compile(r"\s*\d{1,9}(?>(?:\s+\d{1,9}:\d{1,9})*)\s*")
 _UCI_LINE = re.compile(r"\s*(\d{1,18})\s+(\d{1,9})\s+(\d{1,9})\s*")
 
 

@@ -11,10 +11,11 @@ from collections.abc import Callable
 
 import regex
 
+# Groups repeat as (?>(...)*), since early releases of Python 3.11 get (...)*+ wrong.
 _MARKUP = re.compile(
     r"""<(?:
-        (script|style)(?=[\s>]) (?:[^<]++|<(?!/?\1))*+ </\1\s*+>
-      | !-- (?:[^<-]++|<(?!!--)|-(?!->))*+ -->
+        (script|style)(?=[\s>]) (?>(?:[^<]++|<(?!/?\1))*) </\1\s*+>
+      | !-- (?>(?:[^<-]++|<(?!!--)|-(?!->))*) -->
       | (?:!doctype|\?xml) [^<>]*+ >
       | /?[a-z][a-z0-9:-]*+ (?: \s*+/? | \s[^<>=]*+=[^<>]*+ ) >  # But not "if a<b and c>d".
     )""",
