@@ -23,6 +23,8 @@ cdef class Bisection:
     cdef int divide_at(self, int leaf) except -1 nogil  # Its documents are side 1.
     cdef int divide_by(self, int word) except -1 nogil  # Those that have it are.
 
+    cdef int improve(self) noexcept nogil  # Any division, by one pass.
+
     # About the present sides.
     cdef double evidence(self) except? -1 nogil
     cdef double worth(self, int documents) except? -1 nogil  # If the sample stands for so many.
@@ -34,7 +36,6 @@ cdef class Bisection:
     cdef int prepare(self) except -1 nogil
     cdef void tally(self) noexcept nogil
     cdef void move(self, int document) noexcept nogil
-    cdef int improve(self) noexcept nogil
     cdef int seed_by_direction(self) except -1 nogil
     cdef void seed_by_age(self) noexcept nogil
     cdef void seed_by_word(self, int word) noexcept nogil

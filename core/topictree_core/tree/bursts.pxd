@@ -18,7 +18,8 @@ cdef class Bursts:
     cdef Doubles surprises  # By word of the sample.
     cdef Ints holders  # By column.
 
-    # Puts the subject's documents on side 1 of the bisection, and gives their commonest leaf; or 0.
+    # Puts the subject's documents on side 1 of the bisection, and gives the commonest leaf of
+    # those with its word; or 0.
     cdef int find(self) except -1 nogil
 
     cdef bint widen(self) noexcept nogil

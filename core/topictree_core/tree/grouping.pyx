@@ -47,7 +47,7 @@ cdef class Grouping:
                 allowed = self.ledger.allowance(NEW_BRANCH)
                 best = self.best_merge()
                 if parents <= most or best.gain == -INFINITY:
-                    best = best if self.ledger.allowance(LOST_ID) >= 1 else NO_CHANGE
+                    best = best if self.ledger.may_lose_an_id() else NO_CHANGE
                     other = self.best_move(allowed)
                     best = other if other.gain > best.gain else best
                     other = self.best_division(allowed)

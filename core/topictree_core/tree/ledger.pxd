@@ -36,4 +36,5 @@ cdef class Ledger:
     cdef void note(self, Churn kind, double amount) noexcept nogil
     cdef double spent(self, Churn kind) noexcept nogil
     cdef double allowance(self, Churn kind) noexcept nogil
+    cdef bint may_lose_an_id(self) noexcept nogil
     cdef bint is_recent(self, int32_t slot) noexcept nogil  # Whether it came within the window.

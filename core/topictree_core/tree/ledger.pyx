@@ -50,6 +50,9 @@ cdef class Ledger:
         cdef double whole = self.tree.order.size if kind == LOST_ID else documents
         return max(share * whole, 1) - self.spent(kind)
 
+    cdef bint may_lose_an_id(self) noexcept nogil:
+        return self.allowance(LOST_ID) >= 1
+
     cdef bint is_recent(self, int32_t slot) noexcept nogil:
         cdef int64_t age = self.tree.now - self.tree.corpus.sequences.data[slot]
         return age < self.tree.members.size // WINDOWS

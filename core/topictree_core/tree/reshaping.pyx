@@ -10,7 +10,7 @@ from topictree_core.learner cimport RECENT, thread_seconds
 from topictree_core.maths cimport log, power
 from topictree_core.tree.bisection cimport Bisection
 from topictree_core.tree.grouping cimport Grouping
-from topictree_core.tree.ledger cimport LOST_ID, Ledger
+from topictree_core.tree.ledger cimport Ledger
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.merging cimport Merger
 from topictree_core.tree.sample cimport Sample
@@ -92,7 +92,7 @@ cdef class Reshaper:
 
     cdef bint may_tidy(self, int leaf) noexcept nogil:
         """Whether a merge that nothing forces is both right and affordable."""
-        return self.tree.nodes[leaf].merge_cost <= 0 and self.ledger.allowance(LOST_ID) >= 1
+        return self.tree.nodes[leaf].merge_cost <= 0 and self.ledger.may_lose_an_id()
 
     cdef int ceiling(self) noexcept nogil:
         cdef double documents = self.tree.members.size

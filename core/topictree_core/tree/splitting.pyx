@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t
 from topictree_core.corpus cimport document_at
 from topictree_core.learner cimport BORN
 from topictree_core.tree.bursts cimport Bursts
-from topictree_core.tree.ledger cimport LOST_ID, NEW_LEAF
+from topictree_core.tree.ledger cimport NEW_LEAF
 from topictree_core.tree.likeness cimport Likeness
 from topictree_core.tree.merging cimport Merger
 from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes
@@ -93,7 +93,7 @@ cdef class Splitter:
         cdef int rival = self.merger.cheapest(spared)
         if not rival or worth < MARGIN * self.tree.nodes[rival].merge_cost:
             return False
-        if self.ledger.allowance(LOST_ID) < 1 and self.bisection.recent_share() < 0.5:
+        if not self.ledger.may_lose_an_id() and self.bisection.recent_share() < 0.5:
             return False
         self.merger.merge(rival)
         return True
