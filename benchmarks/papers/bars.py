@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.papers.planted_trees import Planted, is_same_tree, members, plant
-from benchmarks.papers.tree_search import Problem, find_tree
+from benchmarks.shared.planted_trees import Planted, is_same_tree, members, plant
+from benchmarks.shared.tree_search import Problem, find_tree
 from topictree_core.tree.exact_chain import Chain, Move
 
 SHAPE = 2, 1

@@ -12,9 +12,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from benchmarks import flat_peers, held_out
-from benchmarks.completion import perplexity
-from benchmarks.own_themes import OwnThemes
+from benchmarks.shared import flat_peers, held_out
+from benchmarks.shared.completion import perplexity
+from benchmarks.shared.own_themes import OwnThemes
 from topictree_core import Settings
 
 ETA = 0.5

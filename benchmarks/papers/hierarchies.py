@@ -15,8 +15,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.papers.planted_trees import Planted, is_same_tree, plant, shape_of
-from benchmarks.papers.tree_search import Problem, find_tree
+from benchmarks.shared.planted_trees import Planted, is_same_tree, plant, shape_of
+from benchmarks.shared.tree_search import Problem, find_tree
 from topictree_core.tree.exact_chain import Chain, Move
 
 TERMS = 100

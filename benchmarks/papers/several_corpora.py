@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks import corpora, held_out
-from benchmarks.completion import Tokens, perplexity
-from benchmarks.own_themes import OwnThemes
+from benchmarks import corpora
+from benchmarks.shared import held_out
+from benchmarks.shared.completion import Tokens, perplexity
+from benchmarks.shared.own_themes import OwnThemes
 from topictree_core import Settings
 
 PAIRS = [

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.planted_themes import planted_stream
+from benchmarks.shared.planted_themes import planted_stream
 from tests.core.themes.driving import Driver
 
 STREAM = planted_stream(3000, 0)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from benchmarks.planted_themes import planted_stream
+from benchmarks.shared.planted_themes import planted_stream
 from tests.core.themes.driving import SOURCES, Driver
 from topictree_core.learner import MAX_IDS_PER_OPERATION
 from topictree_core.results import EventKind

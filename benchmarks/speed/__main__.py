@@ -12,8 +12,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.timing import asking, breakdown, million, stream
-from benchmarks.timing.rig import Rig
+from benchmarks.speed import asking, breakdown, million, stream
+from benchmarks.speed.rig import Rig
 
 PARTS = {
     "stream": stream.against_tomotopy,
@@ -44,7 +44,8 @@ def main() -> None:
                     print("|", " | ".join(row), "|", flush=True)
     for name in filter(options.only.__contains__, SWEEPS):
         print(flush=True)
-        subprocess.run([sys.executable, "-m", f"benchmarks.{name}", options.corpora], check=True)
+        command = [sys.executable, "-m", f"benchmarks.speed.{name}", options.corpora]
+        subprocess.run(command, check=True)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from benchmarks.timing.asking import latencies
-from benchmarks.timing.rig import Rig, Row, resident_bytes
+from benchmarks.speed.asking import latencies
+from benchmarks.speed.rig import Rig, Row, resident_bytes
 from topictree import Document
 from topictree.client.batching import BATCH_DOCUMENTS
 

@@ -7,10 +7,10 @@ import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import flat_peers, held_out
-from benchmarks.completion import Fit, Tokens, perplexity
-from benchmarks.own_themes import OwnThemes
-from benchmarks.planted_themes import planted_stream
+from benchmarks.shared import flat_peers, held_out
+from benchmarks.shared.completion import Fit, Tokens, perplexity
+from benchmarks.shared.own_themes import OwnThemes
+from benchmarks.shared.planted_themes import planted_stream
 from topictree_core import Settings
 
 HELD_OUT = 1000

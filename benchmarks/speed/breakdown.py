@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from statistics import median
 
-from benchmarks.timing.rig import Rig, Row, cpu_seconds
-from benchmarks.timing.stream import learn_in_core
+from benchmarks.speed.rig import Rig, Row, cpu_seconds
+from benchmarks.speed.stream import learn_in_core
 from topictree import v1
 from topictree.client.batching import BATCH_DOCUMENTS
 from topictree.engine import Engine, log

@@ -8,7 +8,7 @@ import tomotopy
 from gensim.corpora import Dictionary
 from gensim.models import HdpModel
 
-from benchmarks.completion import Fit, Tokens
+from benchmarks.shared.completion import Fit, Tokens
 
 
 def tomotopy_lda(

@@ -10,8 +10,8 @@ from statistics import median
 import numpy as np
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from benchmarks.timing.rig import Rig, Row
-from benchmarks.timing.stream import tomotopy_hlda
+from benchmarks.speed.rig import Rig, Row
+from benchmarks.speed.stream import tomotopy_hlda
 from tests.support.wire import channel_to
 from topictree import Client, Document
 

@@ -7,7 +7,7 @@ from statistics import median
 import tomotopy
 from sklearn.metrics import normalized_mutual_info_score
 
-from benchmarks.timing.rig import Rig, Row
+from benchmarks.speed.rig import Rig, Row
 from topictree import Client
 from topictree.results import StoredDocument
 from topictree_core import Model, Settings

@@ -1,6 +1,6 @@
 """One sweep of the themes under the preset `paper` against tomotopy's HDP, on the same tokens.
 
-    python -m benchmarks.theme_sweep CORPORA
+    python -m benchmarks.speed.theme_sweep CORPORA
 
 Neither model can be told its size. Ours is brought near each size by its priors, and tomotopy then
 starts from as many topics, with the same priors. The table gives the sizes while they were timed.
@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import tomotopy
 
-from benchmarks import held_out
-from benchmarks.completion import Tokens
-from benchmarks.own_themes import OwnThemes
+from benchmarks.shared import held_out
+from benchmarks.shared.completion import Tokens
+from benchmarks.shared.own_themes import OwnThemes
 from topictree_core import Settings
 
 DOCUMENTS = 4000

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from benchmarks.completion import Fit, Tokens
+from benchmarks.shared.completion import Fit, Tokens
 from topictree_core import Settings, pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import REFINE_DOCUMENTS, Runner

@@ -1,6 +1,6 @@
 """One sweep of the tree under the preset `paper`, on one thread, against tomotopy's hLDA.
 
-python -m benchmarks.tree_sweep CORPORA [--documents N] [--runs N]
+python -m benchmarks.speed.tree_sweep CORPORA [--documents N] [--runs N]
 
 Both get the same tokens of 20 Newsgroups and the same priors. tomotopy goes first, and our limit on
 leaves is then set to the number that it holds. Figures are medians of CPU time.

@@ -9,7 +9,7 @@ from pathlib import Path
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from benchmarks import corpora
-from benchmarks.completion import Tokens, restrict
+from benchmarks.shared.completion import Tokens, restrict
 
 _WORD = re.compile(r"[a-z]{3,}")
 

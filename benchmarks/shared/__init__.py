@@ -1,0 +1,1 @@
+"""What several benchmarks, or benchmarks and tests, have in common. Nothing here is a command."""

@@ -1,0 +1,1 @@
+"""The speed table. `__main__` lists its parts, and `rig` is what they run on."""
