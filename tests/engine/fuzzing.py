@@ -13,18 +13,12 @@ from unittest import mock
 from tests.engine.harness import Node
 from tests.support.text import planted_documents
 from topictree import v1
-from topictree.engine import (
-    Limits,
-    changes,
-    intake,
-    listing,
-    log,
-    placing,
-    shapes,
-    snapshot_file,
-    times,
-)
-from topictree.engine.trends import get_trends
+from topictree.engine import Limits, log, times
+from topictree.engine.ingest import intake
+from topictree.engine.queries import classifying, events, listing, sources, themes, topics
+from topictree.engine.queries.trends import get_trends
+from topictree.engine.snapshots import snapshot_file
+from topictree.engine.state import changes
 from topictree.errors import TopicTreeError
 from topictree.store import open_store
 
@@ -104,18 +98,18 @@ def _mutate(data, generator):
 
 def _ask(state):
     questions = v1.ClassifyRequest(documents=_documents(3, "asked"))
-    batch = intake.read_questions(questions.documents, state.rules, Limits())
-    placing.Classified(state, questions, batch).response()
+    batch = intake.read_questions(questions.documents, state.configuration, Limits())
+    classifying.Classified(state, questions, batch).response()
     listing.list_documents(state, v1.ListDocumentsRequest())
     listing.search_word(state, v1.SearchWordRequest(word="comet"))
-    shapes.list_sources(state, v1.ListSourcesRequest())
-    shapes.events_after(state, 0, themes=True)
-    for topic in shapes.get_tree(state, v1.GetTreeRequest()).topics[-2:]:
-        shapes.get_topic(state, v1.GetTopicRequest(topic_id=topic.topic_id))
-    for theme in shapes.list_themes(state, v1.ListThemesRequest()).themes[:1]:
-        shapes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
-    for themes in False, True:
-        get_trends(state, v1.GetTrendsRequest(themes=themes), 0)
+    sources.list_sources(state, v1.ListSourcesRequest())
+    events.events_after(state, 0, themes=True)
+    for topic in topics.get_tree(state, v1.GetTreeRequest()).topics[-2:]:
+        topics.get_topic(state, v1.GetTopicRequest(topic_id=topic.topic_id))
+    for theme in themes.list_themes(state, v1.ListThemesRequest()).themes[:1]:
+        themes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
+    for of_themes in False, True:
+        get_trends(state, v1.GetTrendsRequest(themes=of_themes), 0)
     state.model.digest()
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from tests.support.text import planted_documents
 from topictree import v1
-from topictree.engine import Engine, Limits, Options, saving
+from topictree.engine import Engine, Limits, Options
+from topictree.engine.replication import saving
 from topictree.errors import TopicTreeError
 from topictree.store import open_store
 

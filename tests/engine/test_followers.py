@@ -56,7 +56,7 @@ def test_a_follower_serves_reads_and_names_the_writer(writer, start):
 
 
 def test_a_revision_that_does_not_come_is_worth_a_retry(writer, monkeypatch):
-    monkeypatch.setattr("topictree.engine.replica.REVISION_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("topictree.engine.replication.replica.REVISION_WAIT_SECONDS", 0.01)
     with refused("REVISION_NOT_REACHED") as caught:
         writer.get_tree(min_revision=41)
     assert caught.value.retryable

@@ -8,7 +8,7 @@ import pytest
 from tests.engine.harness import log_head, refused, topic_ids
 from tests.support.text import planted, planted_documents
 from topictree import v1
-from topictree.engine import outcomes
+from topictree.engine.state import outcomes
 
 ADDED, UNCHANGED = v1.INGEST_STATUS_ADDED, v1.INGEST_STATUS_UNCHANGED
 REPLACED, UPDATED = v1.INGEST_STATUS_REPLACED, v1.INGEST_STATUS_UPDATED

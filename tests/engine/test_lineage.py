@@ -5,7 +5,7 @@ from contextlib import closing
 from tests.engine.harness import refused
 from tests.support.text import SUBJECTS, planted_documents
 from topictree import v1
-from topictree.engine import history
+from topictree.engine.state import history
 
 BORN, SPLIT, MERGED = v1.EVENT_KIND_BORN, v1.EVENT_KIND_SPLIT, v1.EVENT_KIND_MERGED
 MOVED, RETIRED, RESET = v1.EVENT_KIND_MOVED, v1.EVENT_KIND_RETIRED, v1.EVENT_KIND_RESET

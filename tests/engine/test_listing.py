@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.harness import refused, topic_ids
 from tests.support.text import SUBJECTS, planted
-from topictree.engine import listing
+from topictree.engine.queries import listing
 
 STREAM = planted(240)
 DOCUMENTS = [

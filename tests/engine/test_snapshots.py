@@ -8,7 +8,8 @@ from tests.engine.harness import log_head, refused, stored_bytes, tampering
 from tests.support.text import planted_documents
 from tests.support.waiting import eventually
 from topictree import v1
-from topictree.engine import FrozenModel, archive, snapshot_file
+from topictree.engine import FrozenModel
+from topictree.engine.snapshots import archive, snapshot_file
 
 DAMAGE = {
     "a flipped bit": lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:],

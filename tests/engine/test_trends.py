@@ -9,7 +9,7 @@ import pytest
 from tests.engine.harness import refused
 from tests.support.text import planted_documents
 from topictree import v1
-from topictree.engine.trends import rising
+from topictree.engine.queries.trends import rising
 
 START = datetime(2024, 3, 1, 12, tzinfo=UTC)
 

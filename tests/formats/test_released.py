@@ -24,7 +24,7 @@ def store(tmp_path):
 
 @pytest.fixture(params=[SAMPLER_VERSION, SAMPLER_VERSION + 1], ids=["this sampler", "the next"])
 def version(request, monkeypatch):
-    for module in "log", "replica", "state", "writer":
+    for module in "log", "replication.replica", "state.state", "replication.writer":
         monkeypatch.setattr(f"topictree.engine.{module}.SAMPLER_VERSION", request.param)
     return request.param
 

@@ -13,7 +13,7 @@ from unittest import mock
 from google.protobuf.json_format import MessageToDict
 
 from tests.engine.harness import Node
-from topictree.engine import saving
+from topictree.engine.replication import saving
 from topictree_core import SAMPLER_VERSION
 
 FOLDER = Path(__file__).with_name("v1")

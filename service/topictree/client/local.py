@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from topictree import engine
 from topictree.client.blocking import Client, blocking, iterating
 from topictree.client.operations import Operations
-from topictree.engine import faults
+from topictree.engine import store_errors
 from topictree.store import LEASE_SECONDS, open_store
 
 # Long enough for the lease of a process that crashed to run out.
@@ -25,7 +25,7 @@ def open(store: str | os.PathLike[str], *, collection: str = "default") -> Clien
 
     Close it, or use it in a `with` block, to leave a snapshot and let another process write.
     """
-    with faults.translated():
+    with store_errors.translated():
         return _LocalClient(engine.Engine(open_store(store)), collection)
 
 

@@ -1,5 +1,6 @@
 """Checks and defaults for the fields that many requests share."""
 
+import hashlib
 import re
 from collections.abc import Sized
 from typing import Protocol
@@ -7,7 +8,6 @@ from typing import Protocol
 from google.protobuf.message import Message
 
 from topictree.engine.options import Limits
-from topictree.engine.outcomes import short_hash
 from topictree.errors import InvalidArgumentError
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
@@ -35,6 +35,10 @@ def name_of(kind: str, name: str) -> str:
 
 def collection_name(name: str) -> str:
     return name_of("collection", name or "default")
+
+
+def short_hash(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
 
 
 def request_key(request_id: str, limits: Limits) -> bytes:

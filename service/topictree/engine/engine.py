@@ -8,26 +8,26 @@ from itertools import chain
 from typing import IO, Protocol, Self
 
 from topictree import v1
-from topictree.engine import (
-    checks,
+from topictree.engine import checks, settings, store_errors, times
+from topictree.engine.ingest import intake, pipeline, submission
+from topictree.engine.options import Figures, Health, Options
+from topictree.engine.queries import (
+    classifying,
     describing,
-    faults,
-    ingesting,
-    intake,
+    documents,
+    events,
     listing,
-    placing,
-    saving,
-    settings,
-    shapes,
-    snapshot_file,
-    streams,
-    times,
+    sources,
+    subjects,
+    themes,
+    topics,
     trends,
 )
-from topictree.engine.archive import capture
-from topictree.engine.options import Figures, Health, Options
-from topictree.engine.registry import Registry
-from topictree.engine.state import State
+from topictree.engine.replication import saving
+from topictree.engine.replication.registry import Registry
+from topictree.engine.snapshots import snapshot_file
+from topictree.engine.snapshots.archive import capture
+from topictree.engine.state.state import State
 from topictree.errors import (
     DataLossError,
     InvalidArgumentError,
@@ -109,9 +109,9 @@ class Engine:
     # Learning
 
     def _begin_ingest(
-        self, request: ingesting.Request, after: Future[v1.IngestResponse] | None
-    ) -> ingesting.Ingest:
-        ingest = ingesting.Ingest(request, self._limits)
+        self, request: submission.Request, after: Future[v1.IngestResponse] | None
+    ) -> submission.Ingest:
+        ingest = submission.Ingest(request, self._limits)
         try:
             collection = self._registry.find(request.collection)
         except NotFoundError:
@@ -124,7 +124,7 @@ class Engine:
         return self._begin_ingest(request, None).response()
 
     def submit_ingest(
-        self, request: ingesting.Request, after: Future[v1.IngestResponse] | None = None
+        self, request: submission.Request, after: Future[v1.IngestResponse] | None = None
     ) -> Future[v1.IngestResponse]:
         """Tokenise and queue a batch without waiting for it. It fails if `after` does."""
         return self._begin_ingest(request, after).future(self._answering)
@@ -133,7 +133,7 @@ class Engine:
         self, requests: Iterable[v1.StreamIngestRequest]
     ) -> Generator[v1.StreamIngestResponse, None, None]:
         with self.stream_slot():
-            for response in streams.pipeline(requests, self.submit_ingest):
+            for response in pipeline.pipeline(requests, self.submit_ingest):
                 yield v1.StreamIngestResponse.FromString(response.SerializeToString())
 
     def delete_documents(self, request: v1.DeleteDocumentsRequest) -> v1.DeleteDocumentsResponse:
@@ -163,7 +163,7 @@ class Engine:
     def get_documents(self, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:
         checks.batch(request.ids, request.ByteSize(), self._limits)
         with self._reading(request) as state:
-            return placing.get_documents(state, request)
+            return documents.get_documents(state, request)
 
     def list_documents(self, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
         with self._reading(request) as state:
@@ -173,11 +173,11 @@ class Engine:
         checks.batch(request.documents, request.ByteSize(), self._limits)
         replica = self._registry.find(request.collection).replica
         while True:
-            rules = replica.state.rules
-            batch = intake.read_questions(request.documents, rules, self._limits)
+            configuration = replica.state.configuration
+            batch = intake.read_questions(request.documents, configuration, self._limits)
             with replica.reading(request.min_revision) as state:
-                if state.rules is rules:
-                    classified = placing.Classified(state, request, batch)
+                if state.configuration is configuration:
+                    classified = classifying.Classified(state, request, batch)
                     break
         return classified.response()
 
@@ -185,23 +185,23 @@ class Engine:
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
         with self._reading(request) as state:
-            return shapes.get_tree(state, request)
+            return topics.get_tree(state, request)
 
     def get_topic(self, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
         with self._reading(request) as state:
-            return shapes.get_topic(state, request)
+            return topics.get_topic(state, request)
 
     def list_themes(self, request: v1.ListThemesRequest) -> v1.ListThemesResponse:
         with self._reading(request) as state:
-            return shapes.list_themes(state, request)
+            return themes.list_themes(state, request)
 
     def get_theme(self, request: v1.GetThemeRequest) -> v1.GetThemeResponse:
         with self._reading(request) as state:
-            return shapes.get_theme(state, request)
+            return themes.get_theme(state, request)
 
     def list_sources(self, request: v1.ListSourcesRequest) -> v1.ListSourcesResponse:
         with self._reading(request) as state:
-            return shapes.list_sources(state, request)
+            return sources.list_sources(state, request)
 
     def search_word(self, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
         with self._reading(request) as state:
@@ -220,10 +220,10 @@ class Engine:
             LoggedLabel(theme=theme, subject_id=subject_id, label=checks.label(request.label))
         )
         collection = self._registry.find(request.collection)
-        shapes.require(collection.replica.state, theme)
+        subjects.require(collection.replica.state, theme)
         outcome = collection.writer().write(entry)
         if not outcome.number:
-            raise shapes.not_found(theme, subject_id)
+            raise subjects.not_found(theme, subject_id)
         return v1.SetLabelResponse(
             revision=outcome.revision,
             topic_id=0 if theme else outcome.number,
@@ -238,7 +238,7 @@ class Engine:
             while True:
                 with replica.reading(revision or 0) as state:
                     after = state.revision if revision is None else revision
-                    response = shapes.events_after(state, after, request.themes)
+                    response = events.events_after(state, after, request.themes)
                 revision = response.revision
                 yield response
                 self._closed.wait(_WATCH_PAUSE_SECONDS)
@@ -256,7 +256,7 @@ class Engine:
 
     def list_snapshots(self, request: v1.ListSnapshotsRequest) -> v1.ListSnapshotsResponse:
         replica = self._registry.find(request.collection).replica
-        with faults.translated():
+        with store_errors.translated():
             snapshots = [manifest.snapshot for manifest in replica.archive.listed()]
         part, token = checks.page(request, len(snapshots))
         return v1.ListSnapshotsResponse(
@@ -355,7 +355,7 @@ class Engine:
         with writer.paused() as state:
             entry.update.settings.CopyFrom(settings.updated(state.settings, request, self._limits))
             entry.update.removed_words.extend(
-                state.rules.tokenizer.stored_forms(request.add_stop_words)
+                state.configuration.tokenizer.stored_forms(request.add_stop_words)
             )
             writer.write(entry)
             while collection.expire(writer):

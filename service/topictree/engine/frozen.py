@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 
 from topictree import v1
-from topictree.engine import intake, placing, shapes, snapshot_file
+from topictree.engine.ingest import intake
 from topictree.engine.options import Limits
+from topictree.engine.queries import classifying, themes, topics
+from topictree.engine.snapshots import snapshot_file
 
 
 class FrozenModel:
@@ -25,11 +27,11 @@ class FrozenModel:
         self._state = snapshot_file.load(pieces, "the pickled model", threads=1, trusted=True)
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
-        batch = intake.read_questions(request.documents, self._state.rules, Limits())
-        return placing.Classified(self._state, request, batch).response()
+        batch = intake.read_questions(request.documents, self._state.configuration, Limits())
+        return classifying.Classified(self._state, request, batch).response()
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
-        return shapes.get_tree(self._state, request)
+        return topics.get_tree(self._state, request)
 
     def list_themes(self, request: v1.ListThemesRequest) -> v1.ListThemesResponse:
-        return shapes.list_themes(self._state, request)
+        return themes.list_themes(self._state, request)

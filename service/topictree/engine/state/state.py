@@ -5,11 +5,11 @@ from functools import cached_property
 
 from topictree import v1
 from topictree.engine import times
-from topictree.engine.documents import DocumentTable
-from topictree.engine.history import History
 from topictree.engine.log import Position
-from topictree.engine.outcomes import Outcomes
 from topictree.engine.settings import core_settings, make_tokenizer
+from topictree.engine.state.documents import DocumentTable
+from topictree.engine.state.history import History
+from topictree.engine.state.outcomes import Outcomes
 from topictree.errors import FailedPreconditionError
 from topictree.text import Tokenizer
 from topictree.v1.stored_pb2 import SnapshotHeader
@@ -22,7 +22,7 @@ NO_LABEL: Label = "", False
 _HIGHEST_ID = 2**31  # Ids have 32 bits, and the ceiling in a log entry runs ahead of them.
 
 
-class Rules:
+class Configuration:
     """A collection's settings. A change makes a new object, by which a stale batch is known."""
 
     def __init__(self, settings: v1.Settings) -> None:
@@ -40,7 +40,7 @@ class Rules:
 
 class State:
     def __init__(self, settings: v1.Settings, model: Model, documents: DocumentTable) -> None:
-        self.rules = Rules(settings)
+        self.configuration = Configuration(settings)
         self.model = model
         self.documents = documents
         self.topic_history = History(of_themes=False)
@@ -60,7 +60,7 @@ class State:
 
     @property
     def settings(self) -> v1.Settings:
-        return self.rules.settings
+        return self.configuration.settings
 
     @property
     def memory_bytes(self) -> int:

@@ -1,6 +1,5 @@
 """Remembers what recent calls did, so that a retry gets the first answer and changes nothing."""
 
-import hashlib
 from collections import OrderedDict
 
 from topictree.errors import InvalidArgumentError
@@ -8,10 +7,6 @@ from topictree.v1.stored_pb2 import LogEntry, StoredOutcome, StoredOutcomes
 
 MAX_OUTCOMES = 50_000
 MAX_OUTCOME_BYTES = 16 << 20
-
-
-def short_hash(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()[:16]
 
 
 def check_same_call(entry: LogEntry, outcome: StoredOutcome) -> StoredOutcome:

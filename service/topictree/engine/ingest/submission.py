@@ -3,10 +3,12 @@
 from concurrent.futures import Executor, Future, wait
 
 from topictree import v1
-from topictree.engine import checks, intake, placing
-from topictree.engine.collection import Collection
+from topictree.engine import checks
+from topictree.engine.ingest import intake
+from topictree.engine.ingest.response import ingested
 from topictree.engine.options import Limits
-from topictree.engine.writer import Applied, StaleRulesError
+from topictree.engine.replication.collection import Collection
+from topictree.engine.replication.writer import Applied, StaleConfigurationError
 from topictree.errors import ResourceExhaustedError
 
 Request = v1.IngestRequest | v1.StreamIngestRequest
@@ -26,14 +28,14 @@ class Ingest:
     def submit(self, collection: Collection, after: Future[v1.IngestResponse] | None) -> None:
         replica, limits = collection.replica, self._limits
         while True:
-            writer, rules = collection.writer(), replica.state.rules
-            entry, self._batch = intake.read_arrivals(self._documents, rules, limits)
+            writer, configuration = collection.writer(), replica.state.configuration
+            entry, self._batch = intake.read_arrivals(self._documents, configuration, limits)
             entry.request_key = self._key
             entry.ingest.memory_full = replica.sizes.memory_bytes >= limits.collection_memory_bytes
             try:
-                self._applied = writer.submit(entry, rules=rules, after=after)
+                self._applied = writer.submit(entry, configuration=configuration, after=after)
                 return
-            except StaleRulesError:
+            except StaleConfigurationError:
                 continue
             except ResourceExhaustedError:
                 if after is None or after.done():
@@ -42,7 +44,7 @@ class Ingest:
 
     def response(self) -> v1.IngestResponse:
         ids = [document.id for document in self._documents]
-        return placing.ingested(ids, self._batch, self._applied.result(), self._min_probability)
+        return ingested(ids, self._batch, self._applied.result(), self._min_probability)
 
     def future(self, executor: Executor) -> Future[v1.IngestResponse]:
         """The answer is built on the executor, to leave the writer's thread to the models."""

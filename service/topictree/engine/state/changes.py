@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from topictree.engine.documents import arrival_type
 from topictree.engine.log import Record
 from topictree.engine.settings import changed, core_settings
-from topictree.engine.state import Rules, State
+from topictree.engine.state.documents import arrival_type
+from topictree.engine.state.state import Configuration, State
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core import count_tokens
 from topictree_core.results import Arrival, Outcome, ThemeShare
@@ -219,7 +219,9 @@ class Application:
 
     def _update(self) -> None:
         state, update = self._state, self._entry.update
-        state.rules = Rules(changed(state.settings, update.settings, update.settings.stop_words))
+        state.configuration = Configuration(
+            changed(state.settings, update.settings, update.settings.stop_words)
+        )
         state.revision += 1
         if (core := core_settings(state.settings)) != state.model.settings:
             state.model.resize(core.granularity, core.max_leaves)

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from topictree.engine import changes, log
-from topictree.engine.archive import Archive
-from topictree.engine.locks import TurnLock
+from topictree.engine import log
 from topictree.engine.log import Record
-from topictree.engine.state import State
+from topictree.engine.replication.locks import TurnLock
+from topictree.engine.snapshots.archive import Archive
+from topictree.engine.state import changes
+from topictree.engine.state.state import State
 from topictree.errors import DataLossError, InternalError, TopicTreeError, UnavailableError
 from topictree.store import StoredCollection, TrimmedError
 from topictree.v1.stored_pb2 import StoredOutcome

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from topictree import v1
 from topictree.engine import times
+from topictree.engine.checks import short_hash
 from topictree.engine.options import Limits
-from topictree.engine.outcomes import short_hash
-from topictree.engine.state import Rules
+from topictree.engine.state.state import Configuration
 from topictree.errors import InvalidArgumentError, TopicTreeError
 from topictree.text import Tokenizer, excerpt, segmentation_hint
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
@@ -75,8 +75,10 @@ class _Counting:
         return self.batch
 
 
-def read_questions(documents: Sequence[v1.Document], rules: Rules, limits: Limits) -> Batch:
-    counting = _Counting(rules.tokenizer, limits)
+def read_questions(
+    documents: Sequence[v1.Document], configuration: Configuration, limits: Limits
+) -> Batch:
+    counting = _Counting(configuration.tokenizer, limits)
     for position, document in enumerate(documents):
         try:
             counting.add(document, document.text)
@@ -86,10 +88,10 @@ def read_questions(documents: Sequence[v1.Document], rules: Rules, limits: Limit
 
 
 def read_arrivals(
-    documents: Sequence[v1.Document], rules: Rules, limits: Limits
+    documents: Sequence[v1.Document], configuration: Configuration, limits: Limits
 ) -> tuple[LogEntry, Batch]:
-    counting = _Counting(rules.tokenizer, limits)
-    excerpt_length = rules.settings.excerpt_length
+    counting = _Counting(configuration.tokenizer, limits)
+    excerpt_length = configuration.settings.excerpt_length
     rows = []
     for position, document in enumerate(documents):
         text = document.text

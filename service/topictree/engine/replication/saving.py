@@ -6,12 +6,12 @@ from typing import IO
 
 from topictree import v1
 from topictree.engine import log
-from topictree.engine.archive import capture, describe
 from topictree.engine.options import Limits
-from topictree.engine.outcomes import check_same_call
-from topictree.engine.replica import Replica
-from topictree.engine.state import State
-from topictree.engine.writer import Writer
+from topictree.engine.replication.replica import Replica
+from topictree.engine.replication.writer import Writer
+from topictree.engine.snapshots.archive import capture, describe
+from topictree.engine.state.outcomes import check_same_call
+from topictree.engine.state.state import State
 from topictree.errors import AlreadyExistsError, ResourceExhaustedError, UnavailableError
 from topictree.v1.stored_pb2 import LogEntry, Manifest
 

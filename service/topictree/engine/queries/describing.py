@@ -2,7 +2,7 @@
 
 from topictree import v1
 from topictree.engine import times
-from topictree.engine.collection import Collection
+from topictree.engine.replication.collection import Collection
 
 
 def describe(collection: Collection, digest: bool = False, min_revision: int = 0) -> v1.Collection:

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topictree import v1
-from topictree.engine import periods, shapes, times
-from topictree.engine.documents import Slots
-from topictree.engine.state import State
+from topictree.engine import times
+from topictree.engine.queries import periods, subjects
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
 
 _DEFAULT_PERIODS = 60
 _MAX_PERIODS = 366
@@ -15,7 +16,7 @@ Counts = NDArray[np.float64]
 
 
 def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTrendsResponse:
-    shapes.require(state, request.themes)
+    subjects.require(state, request.themes)
     subject_ids = _subjects(state, request)
     end = times.from_timestamp(request.end_time) if request.HasField("end_time") else None
     slots, moments = _documents(state, request, end)
@@ -46,7 +47,7 @@ def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTr
 
 def _subjects(state: State, request: v1.GetTrendsRequest) -> list[int]:
     if request.ids:
-        find = shapes.theme_id if request.themes else shapes.topic_id
+        find = subjects.theme_id if request.themes else subjects.topic_id
         return sorted({find(state, asked) for asked in set(request.ids)})
     if request.themes:
         return sorted(theme.theme_id for theme in state.model.themes())
@@ -97,7 +98,11 @@ def _count_topics(
     topics = state.topics()
     every = sorted(topics)
     rows = dict(
-        zip(every, _tally(every, shapes.leaf_ids(state)[slots], period_of, None, size), strict=True)
+        zip(
+            every,
+            _tally(every, subjects.leaf_ids(state)[slots], period_of, None, size),
+            strict=True,
+        )
     )
     for topic in reversed(topics.values()):
         if topic.parent_id:

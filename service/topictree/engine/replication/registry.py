@@ -6,9 +6,10 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from topictree import store
-from topictree.engine import checks, faults, log, tombstones
-from topictree.engine.collection import Collection
+from topictree.engine import checks, log, store_errors
 from topictree.engine.options import Health, Options
+from topictree.engine.replication import tombstones
+from topictree.engine.replication.collection import Collection
 from topictree.errors import (
     AlreadyExistsError,
     DataLossError,
@@ -58,7 +59,7 @@ class Registry:
             return sorted(collection.name for collection in self.loaded())
 
     def _names(self) -> list[str]:
-        with faults.translated():
+        with store_errors.translated():
             stored = [name for name in self._store.names() if self._serves(name)]
         return sorted({*stored, *(collection.name for collection in self.loaded())})
 
@@ -75,7 +76,7 @@ class Registry:
     def _checked(self, name: str) -> str:
         name = checks.collection_name(name)
         if self._closing.is_set():
-            raise faults.closed()
+            raise store_errors.closed()
         if not self._serves(name):
             served = ", ".join(self._options.collections)
             message = f"this server serves only {served}, not collection {name!r}"
@@ -87,7 +88,7 @@ class Registry:
         if collection and not collection.obsolete:
             return collection
         name = self._checked(name)
-        with self._changing, faults.translated():
+        with self._changing, store_errors.translated():
             collection = self._collections.get(name)
             if collection and not collection.obsolete:
                 return collection
@@ -120,7 +121,7 @@ class Registry:
     def create(self, name: str, entry: LogEntry, exist_ok: bool = False) -> Collection:
         """A collection that the same call created earlier counts as new."""
         name, limit = self._checked(name), self._options.limits.collections
-        with self._changing, faults.translated():
+        with self._changing, store_errors.translated():
             with suppress(NotFoundError):
                 return self._existing(name, entry, exist_ok)
             if sum(map(checks.is_name, self._store.names())) >= limit:
@@ -142,7 +143,7 @@ class Registry:
     def delete(self, name: str) -> int:
         """Needs no lease, and works on a collection that cannot be loaded. Returns its revision."""
         name = self._checked(name)
-        with self._changing, faults.translated():
+        with self._changing, store_errors.translated():
             loaded = next((it for it in self.loaded() if it.name == name), None)
             if loaded:
                 tombstones.mark_deleted(self._store, loaded.replica.stored.incarnation)

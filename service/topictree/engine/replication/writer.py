@@ -13,10 +13,11 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from topictree import store
-from topictree.engine import changes, faults, log, times
-from topictree.engine.outcomes import check_same_call
-from topictree.engine.replica import Replica
-from topictree.engine.state import Label, Rules, State
+from topictree.engine import log, store_errors, times
+from topictree.engine.replication.replica import Replica
+from topictree.engine.state import changes
+from topictree.engine.state.outcomes import check_same_call
+from topictree.engine.state.state import Configuration, Label, State
 from topictree.errors import InternalError, ResourceExhaustedError, TopicTreeError
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core import SAMPLER_VERSION
@@ -27,7 +28,7 @@ _GROUP_BYTES = 4 << 20
 _BYTES_PER_OPERATION = 64  # So that entries which are small but slow fill the queue too.
 
 
-class StaleRulesError(Exception):
+class StaleConfigurationError(Exception):
     """The settings changed after a batch was tokenised."""
 
 
@@ -87,18 +88,18 @@ class Writer:
         self,
         entry: LogEntry,
         *,
-        rules: Rules | None = None,
+        configuration: Configuration | None = None,
         after: Future[Any] | None = None,
         restored: State | None = None,
     ) -> Future[Applied]:
-        """Queue an entry, unless `rules` are out of date or `after` has failed."""
-        # No read lock is needed: the rules change only under the gate, and an entry that is being
-        # applied still counts as queued, so the ceiling errs upwards.
+        """Queue an entry, unless `configuration` is out of date or `after` has failed."""
+        # No read lock is needed: the settings change only under the gate, and an entry that is
+        # being applied still counts as queued, so the ceiling errs upwards.
         with self._gate, self._changed:
             state = self._replica.state
             self._check_usable(entry, after)
-            if rules is not None and rules is not state.rules:
-                raise StaleRulesError
+            if configuration is not None and configuration is not state.configuration:
+                raise StaleConfigurationError
             operations = changes.most_operations(entry)
             self._clock = entry.time = max(self._clock, times.now())
             entry.sampler_version = SAMPLER_VERSION
@@ -169,7 +170,7 @@ class Writer:
                 self._renew()
             self.problem = None
         except (store.FencedError, store.MissingError) as error:
-            self.ended = faults.translate(error)
+            self.ended = store_errors.translate(error)
         except store.OutOfSequenceError as error:
             loss = log.lost(
                 f"the store has gone back from entry {self.tail.sequence} to {error.last}"
@@ -177,7 +178,7 @@ class Writer:
             self._replica.note_loss(loss)
             self._refuse(jobs, loss)
         except store.StoreError as error:
-            self.problem = faults.translate(error)
+            self.problem = store_errors.translate(error)
             if isinstance(error, store.FullError) and (not repeating or self._none_landed()):
                 self._refuse(jobs, self.problem)
             elif jobs:

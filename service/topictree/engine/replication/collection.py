@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from topictree import store
-from topictree.engine import faults, log, saving, times, tombstones
-from topictree.engine.archive import Archive
+from topictree.engine import log, store_errors, times
 from topictree.engine.options import Figures, Options
-from topictree.engine.replica import Replica
-from topictree.engine.state import State
-from topictree.engine.writer import Writer
+from topictree.engine.replication import saving, tombstones
+from topictree.engine.replication.replica import Replica
+from topictree.engine.replication.writer import Writer
+from topictree.engine.snapshots.archive import Archive
+from topictree.engine.state.state import State
 from topictree.errors import DataLossError, NotWriterError, TopicTreeError
 from topictree.v1.stored_pb2 import LogEntry
 
@@ -85,7 +86,7 @@ class Collection:
             return writer
         own, holder = self._options.address, self._head.writer
         if own and holder and holder != own and not self.problem:
-            raise faults.not_writer(holder)
+            raise store_errors.not_writer(holder)
         deadline = time.monotonic() + store.LEASE_SECONDS + 1
         while True:
             try:
@@ -140,7 +141,7 @@ class Collection:
         )
 
     def _why_closed(self) -> TopicTreeError:
-        return faults.deleted(self.name) if self.obsolete else faults.closed()
+        return store_errors.deleted(self.name) if self.obsolete else store_errors.closed()
 
     def close(self) -> None:
         self._closing.set()
@@ -149,7 +150,7 @@ class Collection:
             writer, replica = self._writer, self.replica
             if writer and not self.obsolete and not replica.loss:
                 try:
-                    with faults.translated(), writer.paused():
+                    with store_errors.translated(), writer.paused():
                         if replica.unsaved_seconds:
                             saving.take_snapshot(replica, writer)
                 except TopicTreeError as error:
@@ -163,7 +164,7 @@ class Collection:
     @contextmanager
     def _on_duty(self) -> Iterator[None]:
         """Take the duty, and draw the consequences of what the store says meanwhile."""
-        with self._duty, faults.translated():
+        with self._duty, store_errors.translated():
             if self._closing.is_set():
                 raise self._why_closed()
             if self._writer and self._writer.ended:
@@ -181,7 +182,7 @@ class Collection:
     def _explain_absence(self) -> TopicTreeError:
         if tombstones.was_deleted(self._home, self.replica.stored.incarnation):
             self.obsolete = True
-            return faults.deleted(self.name)
+            return store_errors.deleted(self.name)
         loss = log.lost("the collection has vanished from the store")
         self.replica.note_loss(loss)
         return loss
@@ -251,7 +252,7 @@ class Collection:
                     log.check_holds(replica.stored, replica.state.position)
                 writer.continue_from(replica.state.position)
         except BaseException:
-            writer.stop(faults.not_writer(""))
+            writer.stop(store_errors.not_writer(""))
             raise
         self._writer = writer
         _logger.info("writing collection %s from revision %d", self.name, replica.state.revision)

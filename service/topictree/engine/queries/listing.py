@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topictree import v1
-from topictree.engine import checks, shapes, times
-from topictree.engine.documents import Slots
-from topictree.engine.placing import stored_documents
-from topictree.engine.state import State
+from topictree.engine import checks, times
+from topictree.engine.queries import subjects
+from topictree.engine.queries.documents import stored_documents
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
 from topictree_core import MAX_WORD_BYTES, unpack_bag
 
 MIN_THEME_SHARE = 0.1
@@ -22,7 +23,7 @@ def _slots_with_word(state: State, word: str) -> Slots:
     """A word is found as it was typed, and as the tokeniser would have stored it."""
     if len(word.encode()) > MAX_WORD_BYTES:
         return np.zeros(0, np.int64)
-    tokenizer = state.rules.tokenizer
+    tokenizer = state.configuration.tokenizer
     forms = set(tokenizer.stored_forms([word]))
     if len(tokens := unpack_bag(tokenizer.bags([word])[0])) == 1:
         forms.update(tokens)
@@ -46,7 +47,7 @@ class _Filter:
             if request.HasField("end_time")
             else times.LATEST + 1
         )
-        self._theme_id = shapes.theme_id(state, request.theme_id) if request.theme_id else 0
+        self._theme_id = subjects.theme_id(state, request.theme_id) if request.theme_id else 0
         self._allowed = self._allowed_slots()
 
     def _allowed_slots(self) -> NDArray[np.bool_] | None:
@@ -57,8 +58,8 @@ class _Filter:
         if request.word:
             allowed[_slots_with_word(state, request.word)] = True
         if request.topic_id:
-            below = shapes.subtree(state, shapes.topic_id(state, request.topic_id))
-            allowed &= np.isin(shapes.leaf_ids(state), below)
+            below = subjects.subtree(state, subjects.topic_id(state, request.topic_id))
+            allowed &= np.isin(subjects.leaf_ids(state), below)
         return allowed
 
     def passing(self, slots: Slots) -> Slots:
@@ -108,7 +109,7 @@ def search_word(state: State, request: v1.SearchWordRequest) -> v1.SearchWordRes
     slots, topics = _slots_with_word(state, request.word), state.topics()
     response = v1.SearchWordResponse(revision=state.revision, document_count=len(slots))
     if topics:
-        topic_ids, counts = np.unique(shapes.leaf_ids(state)[slots], return_counts=True)
+        topic_ids, counts = np.unique(subjects.leaf_ids(state)[slots], return_counts=True)
         uses = sorted(
             zip(topic_ids.tolist(), counts.tolist(), strict=True), key=lambda use: -use[1]
         )

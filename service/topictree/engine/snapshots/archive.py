@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import IO
 
 from topictree import v1
-from topictree.engine import faults, snapshot_file, times
-from topictree.engine.state import State
+from topictree.engine import store_errors, times
+from topictree.engine.snapshots import snapshot_file
+from topictree.engine.state.state import State
 from topictree.errors import DataLossError, NotFoundError
 from topictree.store import Lease, StoredCollection, StoreError
 from topictree.v1.stored_pb2 import Manifest
@@ -86,7 +87,7 @@ class Archive:
 
     def fetch(self, id_or_name: str) -> tuple[IO[bytes], Manifest]:
         """A checked copy of a snapshot's file, which pruning cannot take away."""
-        with faults.translated():
+        with store_errors.translated():
             manifest = self.find(id_or_name)
             try:
                 blocks = snapshot_file.unframe(self.chunks(manifest))

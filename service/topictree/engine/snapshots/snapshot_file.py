@@ -11,7 +11,7 @@ from typing import IO
 
 from google.protobuf.message import DecodeError
 
-from topictree.engine.state import State
+from topictree.engine.state.state import State
 from topictree.errors import (
     DataLossError,
     FailedPreconditionError,

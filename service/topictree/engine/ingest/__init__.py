@@ -1,0 +1,1 @@
+"""A batch of documents on its way from a request to the log, and back as an answer."""

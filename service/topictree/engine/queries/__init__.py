@@ -1,0 +1,1 @@
+"""Answers that are read from a state. Nothing here changes one."""

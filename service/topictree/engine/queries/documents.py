@@ -1,0 +1,52 @@
+"""Stored documents, with where they are now."""
+
+from collections.abc import Sequence
+
+from topictree import v1
+from topictree.engine import checks, paths, times
+from topictree.engine.ingest.intake import document_error
+from topictree.engine.state.state import State
+from topictree.errors import NotFoundError
+
+
+def stored_documents(
+    state: State, slots: Sequence[int], min_probability: float = 0.0
+) -> list[v1.StoredDocument]:
+    table, model = state.documents, state.model
+    placements = model.locate(slots)
+    labels = state.topic_labels(step.topic_id for place in placements for step in place.path)
+    documents = []
+    for slot, placement in zip(slots, placements, strict=True):
+        _, _, time, arrival_time, source = table.rows[slot].item()
+        topic_ids, _, novelty, _ = table.arrivals[slot].item()
+        details = table.details(slot)
+        document = v1.StoredDocument(
+            id=table.id_of(slot).decode(errors="replace"),
+            time=times.to_timestamp(arrival_time if time == times.NO_TIME else time),
+            source=table.sources.name(source),
+            metadata=details.metadata,
+            excerpt=details.excerpt,
+            word_count=model.word_count(slot),
+            novelty=novelty,
+            arrival_topic_ids=filter(None, topic_ids.tolist()),
+            arrival_time=times.to_timestamp(arrival_time),
+        )
+        paths.fill(document, placement.path, placement.themes, labels, min_probability)
+        documents.append(document)
+    return documents
+
+
+def get_documents(state: State, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:
+    slots = [state.documents.find(document_id.encode()) for document_id in request.ids]
+    min_probability = checks.probability(request.min_probability)
+    found = iter(stored_documents(state, [slot for slot in slots if slot >= 0], min_probability))
+    response = v1.GetDocumentsResponse(revision=state.revision)
+    for document_id, slot in zip(request.ids, slots, strict=True):
+        if slot >= 0:
+            response.documents.append(next(found))
+        else:
+            error = NotFoundError(
+                "DOCUMENT_NOT_FOUND", f"there is no document {document_id[:80]!r}"
+            )
+            response.documents.add(id=document_id, error=document_error(error))
+    return response

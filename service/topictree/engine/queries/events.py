@@ -1,0 +1,50 @@
+"""Past changes of shape: those of one topic or theme, and all since a revision."""
+
+from collections.abc import Sequence
+
+from topictree import v1
+from topictree.engine.state.history import History
+from topictree.engine.state.state import State
+from topictree.errors import OutOfRangeError
+
+_LINEAGE_EVENTS = 100
+
+
+def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
+    topic_labels = state.topic_labels(event.topic_id for event in events)
+    theme_labels = state.theme_labels(event.theme_id for event in events)
+    copies = []
+    for event in events:
+        copy = v1.Event(label=topic_labels[event.topic_id][0] or theme_labels[event.theme_id][0])
+        copy.MergeFrom(event)
+        copies.append(copy)
+    return copies
+
+
+def lineage(state: State, history: History, subject_id: int) -> list[v1.Event]:
+    events = history.lineage(subject_id)
+    return _labelled(state, events[:1] + events[1:][-_LINEAGE_EVENTS:])
+
+
+def events_after(state: State, revision: int, themes: bool) -> v1.WatchResponse:
+    """A reset makes whatever went before it moot, so the events then start from it."""
+    events: list[v1.Event] = []
+    reset = None
+    for event in state.topic_history.after(revision):
+        if event.kind == v1.EVENT_KIND_RESET:
+            reset, revision = event, event.revision
+            break
+        events.append(event)
+    oldest = state.topic_history.forgotten_revision
+    if themes:
+        events += state.theme_history.after(revision)
+        oldest = max(oldest, state.theme_history.forgotten_revision)
+    if revision < oldest:
+        raise OutOfRangeError(
+            "REVISION_TOO_OLD",
+            f"only events after revision {oldest} are kept: fetch the tree and watch from now",
+            {"oldest_revision": str(oldest)},
+        )
+    events = ([reset] if reset else []) + events[::-1]
+    events.sort(key=lambda event: event.revision)
+    return v1.WatchResponse(revision=state.revision, events=_labelled(state, events))

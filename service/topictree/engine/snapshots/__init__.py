@@ -1,0 +1,1 @@
+"""A state as a file, and a collection's files in its store."""
