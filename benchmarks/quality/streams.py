@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import corpora
 from topictree.text import Tokenizer
-from topictree_core import REFINE_DOCUMENTS, Model, Settings
+from topictree_core import REFINE_DOCUMENTS, Document, Model, Settings
 from topictree_core.results import EventKind
 
 SEEDS = 0, 1, 2
@@ -57,7 +57,7 @@ class Run:
                 self.items.pop(0)
                 self.model.stage_delete(self.slots.pop(0))
             self.items.append(item)
-            self.slots.append(self.model.stage_add(item.bag))
+            self.slots.append(self.model.stage_add(Document(item.bag)))
         self._run()
 
     def refine(self, sweeps: int) -> None:

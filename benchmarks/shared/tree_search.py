@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaln, xlogy
 
 from topictree_core.results import ROOT_ID
-from topictree_core.tree.exact_chain import Chain, Move
+from topictree_core.tree.paper.chain import Chain, Move
 
 Paths = NDArray[np.int64]
 """By document, then level: a topic's number."""

@@ -10,7 +10,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from benchmarks.speed.rig import Rig, Row
 from topictree import Client
 from topictree.results import StoredDocument
-from topictree_core import Model, Settings
+from topictree_core import Document, Model, Settings
 
 PEER_SWEEPS = 200
 CORE_BATCH = 256  # As the engine's slices.
@@ -61,7 +61,7 @@ def learn_in_core(bags: list[bytes], threads: int) -> tuple[Model, float]:
     start = time.perf_counter()
     for first in range(0, len(bags), CORE_BATCH):
         for bag in bags[first : first + CORE_BATCH]:
-            model.stage_add(bag)
+            model.stage_add(Document(bag))
         model.run()
     return model, time.perf_counter() - start
 

@@ -18,7 +18,7 @@ import tomotopy
 from benchmarks import corpora
 from topictree.text import Tokenizer
 from topictree_core import unpack_bag
-from topictree_core.tree.exact_chain import Chain, Move
+from topictree_core.tree.paper.chain import Chain, Move
 
 ALPHA = 10
 PRIORS = [(0.03, 2.5), (0.003, 30)]

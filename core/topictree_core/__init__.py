@@ -6,6 +6,7 @@ This package is private to topictree, and may change in any release.
 from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, count_tokens, pack_bag, unpack_bag
 from topictree_core.learner import REFINE_DOCUMENTS
 from topictree_core.model import SAMPLER_VERSION, Model
+from topictree_core.results import Document
 from topictree_core.settings import Settings
 from topictree_core.strings import Strings
 
@@ -14,6 +15,7 @@ __all__ = [
     "MAX_WORD_BYTES",
     "REFINE_DOCUMENTS",
     "SAMPLER_VERSION",
+    "Document",
     "Model",
     "Settings",
     "Strings",

@@ -18,6 +18,7 @@ from topictree_core.results import (
     ROOT_PATH,
     Arrival,
     Classification,
+    Document,
     Outcome,
     Placement,
     Step,
@@ -76,11 +77,12 @@ class Model:
 
     # Changing
 
-    def stage_add(self, bag: bytes, source: str = "") -> int:
+    def stage_add(self, document: Document) -> int:
         """Gives the document's slot."""
+        source = document.source
         if source and self.settings.themes_by_source and len(self._sources) < MAX_SOURCES:
             self._sources.setdefault(source, len(self._sources) + 1)
-        slot = self._runner.stage_add(bag, self._sources.get(source, 0))
+        slot = self._runner.stage_add(document.bag, self._sources.get(source, 0))
         self._staged_adds += 1
         return slot
 
@@ -157,10 +159,9 @@ class Model:
         shares = self._themes.locate(slots) if self._themes else [[] for _ in slots]
         return list(map(Placement, paths, shares))
 
-    def classify(
-        self, bags: Sequence[bytes], path_count: int = 3, sources: Sequence[str] | None = None
-    ) -> list[Classification]:
-        numbers = [self._sources.get(source, 0) for source in sources or [""] * len(bags)]
+    def classify(self, documents: Sequence[Document], path_count: int = 3) -> list[Classification]:
+        bags = [it.bag for it in documents]
+        numbers = [self._sources.get(it.source, 0) for it in documents]
         questions = Questions(self._corpus, bags, numbers)
         ranked = (
             self._tree.classify(questions, path_count) if self._tree else [([], 0.0) for _ in bags]

@@ -1,7 +1,17 @@
-"""What the core answers with. Documents are named by slot, topics and themes by lasting id."""
+"""What the core takes and answers with.
+
+Documents are named by slot, and topics and themes by lasting id.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
+
+
+class Document(NamedTuple):
+    """All that the models know of a document, whether they learn it or are asked about it."""
+
+    bag: bytes
+    source: str = ""
 
 
 class Step(NamedTuple):

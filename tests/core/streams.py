@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from topictree_core import Model, Settings, pack_bag
+from topictree_core import Document, Model, Settings, pack_bag
 
 
 def planted_bag(generator, subject, length=40):
@@ -27,7 +27,7 @@ def tree_model(**settings):
 
 def learn(model, bags):
     """Gives the slots and the outcome."""
-    slots = [model.stage_add(bag) for bag in bags]
+    slots = [model.stage_add(Document(bag)) for bag in bags]
     return slots, model.run()
 
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.core.streams import learn, planted, planted_bag, reloaded
-from topictree_core import Model, Settings, pack_bag, unpack_bag
+from topictree_core import Document, Model, Settings, pack_bag, unpack_bag
 from topictree_core.tree import scoring
 
 SUBJECTS = list(itertools.product(range(4), range(3)))
@@ -23,7 +23,7 @@ def play(settings, *, batch=1000, threads=2, between=lambda model: model, operat
         if draw > 0.15:
             subject = generator.choice(SUBJECTS[: 3 + step // 60])
             bag = planted_bag(generator, subject, generator.choice([0, 3, 30, 30, 30, 900]))
-            slots.append(model.stage_add(bag, generator.choice("abc")))
+            slots.append(model.stage_add(Document(bag, generator.choice("abc"))))
         if draw > 0.97:
             model.stage_refine()
         if step % batch == 0 or step in (500, 700):
@@ -77,10 +77,11 @@ def test_another_seed_gives_another_digest():
 
 
 def test_asking_changes_nothing_and_a_batch_answers_as_its_parts_do():
-    questions = [*planted(5, SUBJECTS, seed=9)[0], pack_bag({"unheard": 2}), b""]
+    bags = [*planted(5, SUBJECTS, seed=9)[0], pack_bag({"unheard": 2}), b""]
+    questions = list(map(Document, bags))
 
     def ask(model):
-        assert model.classify(questions) == [model.classify([bag])[0] for bag in questions]
+        assert model.classify(questions) == [model.classify([it])[0] for it in questions]
         for topic in model.topics():
             model.topic_labels([topic.topic_id])
             model.typical_of_topic(topic.topic_id, 3)

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.core.streams import agreement, learn, leaves, planted, reloaded, topics_at, tree_model
-from topictree_core import pack_bag, unpack_bag
+from topictree_core import Document, pack_bag, unpack_bag
 from topictree_core.results import ROOT_PATH, EventKind
 
 NINE = list(itertools.product(range(3), range(3)))
@@ -163,7 +163,9 @@ def test_a_mixed_text_gets_both_paths_and_a_strange_one_is_novel():
     learn(model, planted(1000, FIVE)[0])
     one, other, strange = (planted(1, [(subject,)], 7)[0][0] for subject in (0, 1, 9))
     mixed = pack_bag(Counter(unpack_bag(one)) + Counter(unpack_bag(other)))
-    first, second, both, novel = model.classify([one, other, mixed, strange], 5)
+    first, second, both, novel = model.classify(
+        list(map(Document, [one, other, mixed, strange])), 5
+    )
     assert {path[-1].topic_id for path in both.paths[:2]} == {
         answer.paths[0][-1].topic_id for answer in (first, second)
     }
@@ -177,6 +179,6 @@ def test_a_document_with_no_words_sits_at_the_root():
     model = tree_model()
     slots, outcome = learn(model, [b"", *planted(50, FIVE)[0]])
     assert outcome.arrivals[0].path == model.locate(slots[:1])[0].path == ROOT_PATH
-    assert model.classify([pack_bag({"unheard": 1})])[0].paths == [ROOT_PATH]
+    assert model.classify([Document(pack_bag({"unheard": 1}))])[0].paths == [ROOT_PATH]
     assert model.topics()[0].document_count == 51
     assert sum(leaf.document_count for leaf in leaves(model)) == 50

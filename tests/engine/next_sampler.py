@@ -6,8 +6,9 @@ from topictree_core import Model, pack_bag, unpack_bag
 _stage_add = Model.stage_add
 
 
-def _stage_add_backwards(model, bag, source=""):
-    return _stage_add(model, pack_bag(dict(reversed(unpack_bag(bag).items()))), source)
+def _stage_add_backwards(model, document):
+    bag = pack_bag(dict(reversed(unpack_bag(document.bag).items())))
+    return _stage_add(model, document._replace(bag=bag))
 
 
 if __name__ == "__main__":

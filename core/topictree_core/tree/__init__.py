@@ -1,4 +1,4 @@
-"""The topic tree: hLDA on the nested Chinese restaurant process, learned from a stream."""
+"""The topic tree: its state, scores and answers, and the two presets that learn it."""
 
 from topictree_core.tree.queries import Tree
 

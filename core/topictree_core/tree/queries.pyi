@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from topictree_core.learner import Questions
 from topictree_core.results import Step, Topic
-from topictree_core.tree.sampler import Sampler
+from topictree_core.tree.learning import TreeLearner
 
-class Tree(Sampler):
+class Tree(TreeLearner):
     def locate(self, slots: Iterable[int]) -> list[list[Step]]: ...
     def classify(
         self, questions: Questions, path_count: int

@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, int64_t, uint16_t
 from topictree_core.buffers cimport Doubles, Ints, Longs
 from topictree_core.corpus cimport Document, document_at
 from topictree_core.learner cimport Questions
-from topictree_core.tree.sampler cimport Sampler
+from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
 
@@ -24,12 +24,12 @@ cdef object new_tuple = tuple.__new__
 @cython.final
 cdef class Paths:
     """Paths noted without the GIL, to be made into objects afterwards."""
-    cdef Sampler tree
+    cdef TreeLearner tree
     cdef Longs ids
     cdef Doubles probabilities
     cdef Py_ssize_t taken
 
-    def __cinit__(self, Sampler tree):
+    def __cinit__(self, TreeLearner tree):
         self.tree, self.ids, self.probabilities = tree, Longs(), Doubles()
 
     cdef int note(self, Scorer scorer, int leaf) except -1 nogil:
@@ -50,7 +50,7 @@ cdef class Paths:
 
 
 @cython.final
-cdef class Tree(Sampler):
+cdef class Tree(TreeLearner):
     def locate(self, slots):
         cdef Scorer scorer = Scorer(self)
         cdef Paths paths = Paths(self)

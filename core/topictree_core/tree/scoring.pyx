@@ -13,6 +13,7 @@ from topictree_core.random cimport Random, uniform
 from topictree_core.tree.state cimport (
     MAX_DEPTH, ROOT, Node, Seat, TreeState, leaf_columns, leaf_count, levels_of, seat_at,
 )
+from topictree_core.tree.tuning cimport tuning
 
 
 cdef extern from "tree/kernels.h" nogil:
@@ -21,11 +22,6 @@ cdef extern from "tree/kernels.h" nogil:
     Kernel avx2_kernel()
 
 
-# Words are not independent, so the model is too sure of long texts. Reported probabilities divide
-# the scores by this times the root of the number of terms.
-cdef double CAUTION = 0.6
-# Titles and first lines say most. A term's weight is 1 + LEAD / (1 + position / LEAD_TERMS).
-cdef float LEAD = 1.8, LEAD_TERMS = 10
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
 
@@ -95,14 +91,14 @@ cdef class Scorer:
         cdef float tokens = self.tree.counts.tokens, vocabulary = self.tree.counts.distinct
         cdef bint centred = self.tree.priors.centred
         cdef int i, column, width = self.job.width, size = self.terms.size
-        cdef float lead = LEAD * LEAD_TERMS * self.tree.priors.damped
+        cdef float lead = tuning.lead * tuning.lead_terms * self.tree.priors.damped
         cdef Entry entry
         for i in range(size):
             prefetch(&rows[terms[i]])
         for i in range(size):
             prefetch(rows[terms[i]].entries)
             rarity[i] = tokens / max(rows[terms[i]].frequency, 1) if centred else vocabulary
-            weight[i] = 1 + lead / (LEAD_TERMS + i)
+            weight[i] = 1 + lead / (tuning.lead_terms + i)
         for i in range(size):
             for entry in rows[terms[i]].entries[:rows[terms[i]].size]:
                 counts[entry.column * width + i] = entry.count
@@ -171,7 +167,7 @@ cdef class Scorer:
         self.probabilities.grow(self.tree.node_count)
         cdef double* probabilities = self.probabilities.data
         cdef double best = self.scores.data[self.best_leaf()]
-        cdef double temperature = max(CAUTION * sqrt(self.terms.size), 1)
+        cdef double temperature = max(tuning.caution * sqrt(self.terms.size), 1)
         cdef int i, column
         memset(probabilities, 0, self.tree.node_count * sizeof(double))
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:

@@ -10,19 +10,17 @@ from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport MAX_COLUMNS, add_frequency
 from topictree_core.learner cimport MERGED, RETIRED, SPLIT, Learner
 from topictree_core.maths cimport absorb, absorb_bytes
-
-# The centred prior's strength, in documents of average length.
-cdef double ROOT_STRENGTH = 2000, BRANCH_STRENGTH = 60, LEAF_STRENGTH = 30
+from topictree_core.tree.tuning cimport tuning
 
 
 cdef Priors stream_priors(int depth):
     cdef Priors priors
     memset(&priors, 0, sizeof(Priors))
     priors.centred = priors.damped = True
-    priors.gamma, priors.power = 1, 0.5
+    priors.gamma, priors.power = 1, tuning.prior_power
     for level in range(1, depth - 1):
-        priors.alpha[level] = 30.0 / (depth - 2)
-    priors.alpha[ROOT], priors.alpha[depth - 1] = 65, 30
+        priors.alpha[level] = tuning.branch_alpha / (depth - 2)
+    priors.alpha[ROOT], priors.alpha[depth - 1] = tuning.root_alpha, tuning.leaf_alpha
     return priors
 
 
@@ -54,9 +52,9 @@ cdef class TreeState(Learner):
         if not self.priors.centred:
             return self.priors.eta[level] * max(self.counts.distinct, 1)
         cdef double length = max(self.counts.tokens, 1) / <double>max(self.members.size, 1)
-        if level == ROOT:
-            return ROOT_STRENGTH * length
-        return (LEAF_STRENGTH if level == self.depth - 1 else BRANCH_STRENGTH) * length
+        if level == self.depth - 1:
+            return tuning.leaf_strength * length
+        return (tuning.root_strength if level == ROOT else tuning.branch_strength) * length
 
     cdef int read_terms(self, const Document* document, Ints terms) except -1 nogil:
         cdef const int32_t* tokens = tokens_of(document)

@@ -15,7 +15,7 @@ from tests.core.exact.posterior import (
     log_joint,
     posterior,
 )
-from topictree_core.tree.exact_chain import Chain, Move
+from topictree_core.tree.paper.chain import Chain, Move
 
 SYMMETRIC = Case(("aa", "aa", "bb"), alpha=(0.5, 1.2, 1), eta=(1, 0.1, 0.02), gamma=0.7)
 CASES = {

@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
-from topictree_core import MAX_TOKENS, Model, Settings, pack_bag
+from topictree_core import MAX_TOKENS, Document, Model, Settings, pack_bag
 from topictree_core.learner import MAX_IDS_PER_OPERATION
 from topictree_core.results import EventKind
 from topictree_core.tree import scoring
-from topictree_core.tree.exact_chain import Chain, Move
+from topictree_core.tree.paper.chain import Chain, Move
 
 
 def paper(**settings):
@@ -17,7 +17,7 @@ def paper(**settings):
 
 
 def about(subject, rng, length=40):
-    return pack_bag(Counter(f"s{subject}w{rng.randrange(12)}" for _ in range(length)))
+    return Document(pack_bag(Counter(f"s{subject}w{rng.randrange(12)}" for _ in range(length))))
 
 
 def leaves(model):
@@ -89,7 +89,7 @@ def test_no_operation_gives_out_too_many_ids():
     given = []
     for step in range(3000):
         before = model.id_ceiling(0)
-        model.stage_add(pack_bag({"word": 1})) if step < 3 else model.stage_refine()
+        model.stage_add(Document(pack_bag({"word": 1}))) if step < 3 else model.stage_refine()
         model.run()
         given.append(model.id_ceiling(0) - before)
     assert MAX_IDS_PER_OPERATION / 2 < max(given) <= MAX_IDS_PER_OPERATION
@@ -127,7 +127,7 @@ def test_the_limit_on_leaves_holds_and_can_be_lowered():
 def test_a_named_topic_is_never_left_empty(level):
     model = paper()
     for _ in range(4):
-        model.stage_add(pack_bag({"word": 1}))
+        model.stage_add(Document(pack_bag({"word": 1})))
     model.run()
     named = next(topic.topic_id for topic in model.topics() if topic.level == level)
     model.name_topic(named, "kept")
@@ -140,7 +140,7 @@ def test_a_named_topic_is_never_left_empty(level):
 )
 def test_the_longest_document_is_seated(counts):
     model = with_subjects(5)
-    slot = model.stage_add(pack_bag(counts))
+    slot = model.stage_add(Document(pack_bag(counts)))
     (arrival,) = model.run().arrivals
     for path in arrival.path, model.locate([slot])[0].path:
         assert len(path) == 3

@@ -13,7 +13,7 @@ from topictree.engine.state.documents import arrival_type
 from topictree.engine.state.state import Configuration, State
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core import count_tokens
-from topictree_core.results import Arrival, Outcome, ThemeShare
+from topictree_core.results import Arrival, Document, Outcome, ThemeShare
 
 THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
 _BAG_BYTES_PER_UNIT = 2048
@@ -230,7 +230,7 @@ class Application:
         state.forget_answers()
 
     def _add(self, bag: bytes, source: str) -> int:
-        slot = self._state.model.stage_add(bag, source)
+        slot = self._state.model.stage_add(Document(bag, source))
         self._added.append((slot, count_tokens(bag)))
         self._count_operation()
         return slot

@@ -1,0 +1,6 @@
+from topictree_core.tree.state import TreeState
+
+class TreeLearner(TreeState):
+    @property
+    def reshaping_seconds(self) -> float: ...
+    def resize(self, granularity: float, max_leaves: int) -> None: ...

@@ -1,0 +1,111 @@
+"""What the tree does for each operation: seat the arrival, revisit others, and reshape a little."""
+
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
+
+from topictree_core.buffers cimport load_struct, malformed
+from topictree_core.corpus cimport Corpus, document_at
+from topictree_core.gathering cimport Gathering
+from topictree_core.learner cimport IDS_PER_OPERATION, RECENT, REFINE_STEP
+from topictree_core.maths cimport absorb_bytes
+from topictree_core.tree.paper.seating cimport PaperSeating
+from topictree_core.tree.recount cimport check_nodes, count_all
+from topictree_core.tree.scoring cimport Scorer
+from topictree_core.tree.state cimport MAX_DEPTH, TreeState, leaf_count, note_changes
+from topictree_core.tree.stream.reshaping cimport Reshaper
+from topictree_core.tree.stream.seating cimport StreamSeating
+
+
+cdef class TreeLearner(TreeState):
+    def __init__(self, Corpus corpus not None, settings):
+        super().__init__(corpus, settings)
+        self.scorer = Scorer(self)
+        if settings.preset == "paper":
+            self.seating = PaperSeating(self, self.scorer)
+        else:
+            self.seating = StreamSeating(self, self.scorer)
+            self.reshaper = Reshaper(self.seating)
+
+    cdef int add(self, int32_t slot) except -1 nogil:
+        """Answers with each step of the path, and then with the novelty."""
+        cdef uint16_t path[MAX_DEPTH]
+        cdef float fit = 0
+        cdef int level
+        self.read_terms(document_at(self.corpus, slot), self.terms)
+        self.count_frequencies(self.terms, 1)
+        cdef bint first = leaf_count(self) == 0
+        cdef int64_t known_ids = self.next_id
+        if not first:
+            self.scorer.score_text(document_at(self.corpus, slot))
+            self.scorer.weigh()
+            fit = self.scorer.fit(self.scorer.best_leaf(), 0)
+        self.seating.seat(slot)
+        if self.next_id != known_ids:
+            self.scorer.score_member(slot)
+            self.scorer.weigh()
+        self.trace(self.leaves.data[slot], path)
+        for level in range(self.depth):
+            self.answer(self.nodes[path[level]].id, self.scorer.probabilities.data[path[level]])
+        self.answer(0, self.novelty(fit))
+        self.fits.latest[self.fits.count % RECENT] = fit
+        self.fits.count += 1
+        self.seating.revisit()
+        return self.reshaper.advance(1) if self.reshaper is not None else 0
+
+    cdef int remove(self, int32_t slot) except -1 nogil:
+        note_changes(self, self.leaves.data[slot], 1)
+        return TreeState.remove(self, slot)
+
+    cdef int refine(self) except -1 nogil:
+        cdef int32_t slot, i
+        cdef int64_t last_id = self.next_id + IDS_PER_OPERATION
+        for i in range(REFINE_STEP):
+            if self.next_id + self.depth - 1 > last_id:  # No room for one more new path.
+                break
+            slot = self.pick_next()
+            note_changes(self, self.leaves.data[slot], i % 4 == 0)
+            self.seating.resample(slot)
+        return self.reshaper.advance(REFINE_STEP // 4) if self.reshaper is not None else 0
+
+    cdef int recount(self) except -1 nogil:
+        with gil:
+            gathering = Gathering(self.counts)
+            with nogil:
+                return count_all(self, gathering)
+
+    cdef double novelty(self, float fit) noexcept nogil:
+        cdef int i, better = 0, size = min(self.fits.count, RECENT)
+        for i in range(size):
+            better += self.fits.latest[i] > fit
+        return better / <double>max(size, 1)
+
+    def resize(self, double granularity, int max_leaves):
+        self.granularity, self.max_leaves = granularity, max_leaves
+        for column in self.order.data[:self.order.size]:
+            self.nodes[column].changes = self.nodes[column].documents
+
+    @property
+    def reshaping_seconds(self):
+        return self.reshaper.seconds if self.reshaper is not None else 0.0
+
+    def digest(self):
+        cdef uint64_t digest = absorb_bytes(super().digest(), &self.fits, sizeof(Fits))
+        cdef bytes block
+        for block in self.reshaper.save() if self.reshaper is not None else ():
+            digest = absorb_bytes(digest, <const char*>block, len(block))
+        return digest
+
+    def save(self):
+        yield from super().save()
+        yield (<char*>&self.fits)[:sizeof(Fits)]
+        if self.reshaper is not None:
+            yield from self.reshaper.save()
+
+    def load(self, blocks):
+        super().load(blocks)
+        check_nodes(self)
+        self.list_nodes()
+        load_struct(&self.fits, sizeof(Fits), next(blocks))
+        if not 0 <= self.fits.count <= self.now:
+            malformed("record of recent arrivals")
+        if self.reshaper is not None:
+            self.reshaper.load(blocks)

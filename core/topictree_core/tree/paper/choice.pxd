@@ -1,0 +1,47 @@
+# The paths open to a visited document, with a log score for each, and a draw among them.
+
+cimport cython
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from topictree_core.buffers cimport Doubles, Ints
+from topictree_core.tree.paper.visit cimport Visit
+from topictree_core.tree.state cimport TreeState
+
+
+# The log likelihood of a visited document's words on each path, up to a constant.
+cdef class Likelihood:
+    cdef TreeState tree
+    cdef Visit visit
+    cdef Doubles ceilings  # By column: at least the fit of the path that it names.
+
+    cdef int score(self) except -1 nogil  # Comes first, and fills `ceilings`.
+    cdef double fit(self, int column) noexcept nogil
+
+
+@cython.final
+cdef class Choice:
+    cdef TreeState tree
+    cdef Visit visit
+    cdef Ints paths  # Named as in exact_visit.pxd.
+    cdef Doubles priors  # By column: the nested CRP's probability of the path.
+    cdef Doubles weights  # By position in `paths`, and then the long shots' together.
+
+    # In proportion to (prior ** power * likelihood) ** sharpness.
+    cdef int draw(self, Likelihood likelihood, double sharpness) except -1 nogil
+    cdef double log_prior(self, int column) noexcept nogil  # With its power.
+
+    cdef int list_paths(self) except -1 nogil
+    cdef int64_t standing(self, int leaf) noexcept nogil
+    cdef int64_t least_standing(self) noexcept nogil
+
+
+cdef inline double log_floor(double x) noexcept nogil:
+    """Read as an integer, a double is the chord under its own log2 across each octave."""
+    cdef int64_t bits
+    memcpy(&bits, &x, 8)
+    return (bits - 0x3FF0000000000000LL) * (0.6931471805599453 / 4503599627370496.0)
+
+
+cdef inline double log_ceiling(double x) noexcept nogil:
+    return log_floor(x) + 0.06

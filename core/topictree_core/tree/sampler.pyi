@@ -1,6 +1,0 @@
-from topictree_core.tree.state import TreeState
-
-class Sampler(TreeState):
-    @property
-    def reshaping_seconds(self) -> float: ...
-    def resize(self, granularity: float, max_leaves: int) -> None: ...

@@ -1,0 +1,238 @@
+"""Looks for two subjects in a sample, and says what parting them is worth."""
+
+cimport cython
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy, memset
+
+from topictree_core.buffers cimport Doubles, Ints
+from topictree_core.maths cimport log, log_rising, power
+from topictree_core.random cimport below, uniform
+from topictree_core.tree.stream.evidence cimport Evidence
+from topictree_core.tree.stream.sample cimport Sample
+from topictree_core.tree.tuning cimport tuning
+
+
+@cython.final
+cdef class Bisection:
+    def __cinit__(self, Sample sample not None):
+        self.sample, self.weigher = sample, Evidence()
+        self.sides, self.counts, self.best_sides = Ints(), Ints(), Ints()
+        self.strengths, self.loadings = Doubles(), Doubles()
+        self.scales, self.positions = Doubles(), Doubles()
+
+    cdef double search(self, int least_side) except? -1 nogil:
+        cdef int seed, i, _, size = self.sample.slots.size
+        cdef double evidence, most = 0, best = 0
+        if self.sample.terms.size == 0:
+            return best
+        self.prepare()
+        for seed in range(3):
+            if seed == 0:
+                self.seed_by_direction()
+            elif seed == 1:
+                self.seed_by_age()
+            else:
+                self.seed_by_word(self.telling_word())
+            self.tally()
+            for _ in range(tuning.passes):
+                if self.improve() <= size // 100:
+                    break
+            if min(self.documents, size - self.documents) < least_side:
+                continue
+            if 2 * self.documents > size:
+                for i in range(size):
+                    self.move(i)
+            evidence = self.evidence()
+            if evidence > 0 and evidence * self.promise() > most:
+                best, most = evidence, evidence * self.promise()
+                memcpy(self.best_sides.data, self.sides.data, size * sizeof(int32_t))
+        if best > 0:
+            memcpy(self.sides.data, self.best_sides.data, size * sizeof(int32_t))
+            self.tally()
+        return best
+
+    cdef int divide_at(self, int leaf) except -1 nogil:
+        cdef int i
+        self.prepare()
+        for i in range(self.sample.slots.size):
+            self.sides.data[i] = self.sample.tree.leaves.data[self.sample.slots.data[i]] == leaf
+        self.tally()
+        return 0
+
+    cdef int divide_by(self, int word) except -1 nogil:
+        self.prepare()
+        self.seed_by_word(word)
+        self.tally()
+        return 0
+
+    cdef int prepare(self) except -1 nogil:
+        cdef int word, words = self.sample.words.size
+        cdef double frequency, tokens = self.sample.tree.counts.tokens
+        self.sides.grow(self.sample.slots.size)
+        self.best_sides.grow(self.sample.slots.size)
+        self.counts.grow(words + 1)
+        self.strengths.grow(words)
+        for word in range(words):
+            frequency = self.sample.tree.counts.rows[self.sample.words.data[word]].frequency
+            self.strengths.data[word] = (
+                tuning.word_strength + tuning.common_strength * frequency / tokens
+            )
+        return 0
+
+    cdef void tally(self) noexcept nogil:
+        cdef int document
+        memset(self.counts.data, 0, self.sample.words.size * sizeof(int32_t))
+        self.documents = self.terms = 0
+        for document in range(self.sample.slots.size):
+            if self.sides.data[document]:
+                self.sides.data[document] = 0
+                self.move(document)
+
+    cdef void move(self, int document) noexcept nogil:
+        """To the other side."""
+        cdef const int32_t* starts = self.sample.starts.data
+        cdef int32_t* counts = self.counts.data
+        cdef int32_t word, change = 1 - 2 * self.sides.data[document]
+        for word in self.sample.terms.data[starts[document]:starts[document + 1]]:
+            counts[word] += change
+        self.sides.data[document] = 1 - self.sides.data[document]
+        self.documents += change
+        self.terms += change * (starts[document + 1] - starts[document])
+
+    cdef int improve(self) noexcept nogil:
+        """Puts each document on the side that the others favour, and says how many moved."""
+        cdef const int32_t* starts = self.sample.starts.data
+        cdef const int32_t* terms = self.sample.terms.data
+        cdef const int32_t* totals = self.sample.totals.data
+        cdef const int32_t* counts = self.counts.data
+        cdef const double* strengths = self.strengths.data
+        cdef int document, side, at, length, moved = 0, size = self.sample.slots.size
+        cdef int32_t word
+        cdef double share, one, zero, log_odds
+        for document in range(size):
+            side, length = self.sides.data[document], starts[document + 1] - starts[document]
+            share = (self.terms - side * length + 1.0) / (self.sample.terms.size - length + 2.0)
+            log_odds = length * log((1 - share) / share) + tuning.side_power * log(
+                (self.documents - side + 1.0) / (size - self.documents + side)
+            )
+            one = zero = 1
+            for at in range(length):
+                word = terms[starts[document] + at]
+                one *= counts[word] - side + strengths[word] * share
+                zero *= totals[word] - counts[word] - 1 + side + strengths[word] * (1 - share)
+                if at & 31 == 31:  # Before the products can overflow.
+                    log_odds += log(one / zero)
+                    one = zero = 1
+            if (log_odds + log(one / zero) > 0) != side:
+                self.move(document)
+                moved += 1
+        self.sample.budget.charge(self.sample.terms.size + 10 * size)
+        return moved
+
+    cdef double evidence(self) except? -1 nogil:
+        cdef int size = self.sample.slots.size
+        self.sample.budget.charge(15 * self.sample.words.size)
+        # Saying which side each document is on has its price. While most words have been seen only
+        # once they can show no evidence, so the price is lowered to match.
+        cdef double price = (
+            log_rising(2, size) - log_rising(1, self.documents)
+            - log_rising(1, size - self.documents)
+        )
+        price *= 1 - self.sample.tree.counts.distinct / <double>self.sample.tree.counts.tokens
+        return self.weigher.weigh(
+            self.counts.data, self.sample.totals.data, self.sample.words.size
+        ) - price
+
+    cdef double worth(self, int documents) except? -1 nogil:
+        cdef double each = self.evidence() / self.sample.slots.size
+        return each * power(documents, tuning.size_power) * self.promise()
+
+    cdef double promise(self) noexcept nogil:
+        """A subject that has just begun is likely to grow."""
+        cdef double excess = max(self.recent_share() - tuning.usual_recent_share, 0)
+        return 1 + tuning.surge * excess / (1 - tuning.usual_recent_share)
+
+    cdef double recent_share(self) noexcept nogil:
+        cdef int i, recent = 0
+        for i in range(self.sample.slots.size):
+            recent += self.sides.data[i] & self.sample.budget.is_recent(self.sample.slots.data[i])
+        return recent / (self.documents + 2.0)
+
+    cdef double prior_log_odds(self) noexcept nogil:
+        cdef double others = self.sample.slots.size - self.documents
+        return tuning.side_power * log(self.documents / others)
+
+    cdef double log_odds(self, int word) noexcept nogil:
+        cdef double share = (self.terms + 1.0) / (self.sample.terms.size + 2.0)
+        cdef double one = self.counts.data[word], zero = self.sample.totals.data[word] - one
+        cdef double strength = self.strengths.data[word]
+        return log((one / share + strength) / (zero / (1 - share) + strength))
+
+    cdef int seed_by_direction(self) except -1 nogil:
+        """The sign of the first axis of a correspondence analysis, by power iteration."""
+        cdef int size = self.sample.slots.size, words = self.sample.words.size
+        self.positions.grow(size)
+        self.loadings.grow(words)
+        self.scales.grow(words)
+        cdef const int32_t* starts = self.sample.starts.data
+        cdef const int32_t* terms = self.sample.terms.data
+        cdef double* positions = self.positions.data
+        cdef double* loadings = self.loadings.data
+        cdef double mean, total, damping = self.sample.terms.size / <double>size
+        cdef int document, _
+        cdef int32_t word
+        # Damping keeps a few rare words, or one short document, from making an axis.
+        for word in range(words):
+            total = self.sample.totals.data[word] + self.strengths.data[word]
+            self.scales.data[word] = 1 / (total + tuning.word_strength)
+        for document in range(size):
+            positions[document] = uniform(&self.sample.tree.random) - 0.5
+        for _ in range(tuning.power_iterations):
+            memset(loadings, 0, words * sizeof(double))
+            mean = 0
+            for document in range(size):
+                mean += positions[document] * (starts[document + 1] - starts[document])
+            mean /= self.sample.terms.size
+            for document in range(size):
+                total = positions[document] - mean
+                for word in terms[starts[document]:starts[document + 1]]:
+                    loadings[word] += total
+            for word in range(words):
+                loadings[word] *= self.scales.data[word]
+            for document in range(size):
+                total = 0
+                for word in terms[starts[document]:starts[document + 1]]:
+                    total += loadings[word]
+                positions[document] = total / (starts[document + 1] - starts[document] + damping)
+        for document in range(size):
+            self.sides.data[document] = positions[document] > 0
+        self.sample.budget.charge(tuning.power_iterations * self.sample.terms.size)
+        return 0
+
+    cdef void seed_by_age(self) noexcept nogil:
+        """The recent documents against the rest, which finds a subject that has just begun."""
+        cdef int i
+        for i in range(self.sample.slots.size):
+            self.sides.data[i] = self.sample.budget.is_recent(self.sample.slots.data[i])
+
+    cdef void seed_by_word(self, int word) noexcept nogil:
+        cdef const int32_t* starts = self.sample.starts.data
+        cdef int32_t document, term, holds
+        for document in range(self.sample.slots.size):
+            holds = False
+            for term in self.sample.terms.data[starts[document]:starts[document + 1]]:
+                holds |= term == word
+            self.sides.data[document] = holds
+
+    cdef int telling_word(self) noexcept nogil:
+        """Of a few drawn, the one most particular to the sample and yet not all over it."""
+        cdef int _, word, best = 0
+        cdef double total, frequency, merit, most = -1
+        for _ in range(8):
+            word = self.sample.terms.data[below(&self.sample.tree.random, self.sample.terms.size)]
+            total = self.sample.totals.data[word]
+            frequency = self.sample.tree.counts.rows[self.sample.words.data[word]].frequency
+            merit = total * total / frequency * (1 - total / self.sample.slots.size)
+            if merit > most:
+                best, most = word, merit
+        return best

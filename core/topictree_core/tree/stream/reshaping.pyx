@@ -1,0 +1,136 @@
+"""Decides how much reshaping an operation pays for, and what comes next."""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
+
+from topictree_core.buffers cimport Ints, load_struct, malformed
+from topictree_core.learner cimport RECENT, thread_seconds
+from topictree_core.maths cimport log, power
+from topictree_core.tree.seating cimport Seating
+from topictree_core.tree.state cimport leaf_columns, leaf_count
+from topictree_core.tree.stream.bisection cimport Bisection
+from topictree_core.tree.stream.budget cimport Budget
+from topictree_core.tree.stream.merging cimport Merger
+from topictree_core.tree.stream.regrouping cimport Regrouper
+from topictree_core.tree.stream.sample cimport Sample
+from topictree_core.tree.stream.similarity cimport Similarity
+from topictree_core.tree.stream.splitting cimport Splitter
+from topictree_core.tree.stream.sweeping cimport IDLE, Sweeper
+from topictree_core.tree.tuning cimport tuning
+
+cdef int MOST_STEPS = 8  # In one operation. With one survey, this bounds the ids that it gives out.
+
+
+@cython.final
+cdef class Reshaper:
+    def __cinit__(self, Seating seating not None):
+        self.tree, self.budget, self.latest = seating.tree, Budget(seating.tree), Ints()
+        sample = Sample(self.budget)
+        self.sweeper = Sweeper(seating, self.budget)
+        self.similarity = Similarity(sample)
+        self.regrouper = Regrouper(self.similarity)
+        self.merger = Merger(Bisection(sample))
+        self.splitter = Splitter(self.merger, self.similarity, self.sweeper)
+
+    cdef int advance(self, int operations) except -1 nogil:
+        cdef double turmoil = self.schedule.turmoil, pace = 1 + tuning.turmoil_pace * turmoil
+        cdef double youth = tuning.young_documents / self.tree.members.size
+        cdef double credits = min(max(youth, pace), tuning.most_work_factor)
+        cdef int _
+        for _ in range(<int>(tuning.turmoil_visits * turmoil)):
+            self.sweeper.seating.resample(self.tree.pick_any())
+        self.schedule.since_survey += operations
+        self.budget.pass_time(<int>(operations * pace))
+        self.budget.earn(<int64_t>(operations * credits * tuning.work))
+        if self.budget.accounts.credit <= 0:
+            return 0
+        cdef double start = thread_seconds()
+        for _ in range(MOST_STEPS):
+            if self.budget.accounts.credit <= 0 or not self.step():
+                break
+        self.seconds += thread_seconds() - start
+        return 0
+
+    cdef bint step(self) except -1 nogil:
+        """Says whether there was anything to do."""
+        if self.sweeper.progress.phase != IDLE:
+            self.sweeper.advance()
+            return True
+        cdef int surplus = leaf_count(self.tree) - self.ceiling()
+        cdef int unpriced = self.merger.unpriced(), cheapest = self.merger.cheapest(0)
+        cdef int changed = self.splitter.most_changed()
+        cdef double survey_due = 8 + (surplus <= 0) * tuning.survey_share * self.tree.members.size
+        if unpriced:
+            self.merger.price(unpriced)
+        elif cheapest and (surplus > 0 or self.may_tidy(cheapest)):
+            self.merger.merge(cheapest)
+            self.sweeper.start()
+        elif changed and self.schedule.examinations_due > 0:
+            self.schedule.examinations_due -= 1
+            self.splitter.examine(changed, surplus >= 0)
+        elif self.schedule.since_survey > survey_due:
+            self.schedule.examinations_due = tuning.examinations if surplus <= 0 else 0
+            self.survey()
+        elif self.tree.now - self.schedule.last_burst_search > tuning.burst_interval:
+            self.schedule.examinations_due, self.schedule.last_burst_search = 1, self.tree.now
+            self.splitter.gather_burst(surplus >= 0)
+        elif changed:
+            self.splitter.examine(changed, surplus >= 0)
+        else:
+            return False
+        return True
+
+    cdef bint may_tidy(self, int leaf) noexcept nogil:
+        """Whether a merge that nothing forces is both right and affordable."""
+        return self.tree.nodes[leaf].merge_cost <= 0 and self.budget.may_lose_an_id()
+
+    cdef int ceiling(self) noexcept nogil:
+        cdef double documents = self.tree.members.size
+        cdef double usual = tuning.leaves * power(documents / 1e4, tuning.leaf_growth)
+        usual = min(usual, sqrt(documents))
+        return <int>min(max(usual * self.tree.granularity, 2), self.tree.max_leaves)
+
+    cdef int survey(self) except -1 nogil:
+        self.schedule.since_survey = 0
+        self.schedule.turmoil = min(max(self.drift() - tuning.steady_drift, 0), 1)
+        self.similarity.measure()
+        if self.regrouper.regroup():
+            self.sweeper.start()
+        self.merger.pair_off(self.similarity, leaf_count(self.tree) - self.ceiling())
+        return 0
+
+    cdef double drift(self) except? -1 nogil:
+        """The divergence, in nats, of the latest arrivals' leaves from those of all documents."""
+        self.latest.grow(self.tree.node_count)
+        cdef int32_t* latest = self.latest.data
+        cdef int32_t slot, leaf
+        cdef double share, usual, total = 0, drift = 0
+        memset(latest, 0, self.tree.node_count * sizeof(int32_t))
+        for slot in self.tree.recent[:RECENT]:
+            if slot >= 0:
+                latest[self.tree.leaves.data[slot]] += 1
+                total += 1
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            if latest[leaf]:
+                share = latest[leaf] / total
+                usual = self.tree.nodes[leaf].documents / <double>self.tree.members.size
+                drift += share * log(share / usual)
+        return drift
+
+    def save(self):
+        yield (<char*>&self.schedule)[:sizeof(Schedule)]
+        for part in self.budget, self.sweeper, self.similarity:
+            yield from part.save()
+
+    def load(self, blocks):
+        load_struct(&self.schedule, sizeof(Schedule), next(blocks))
+        if not (
+            0 <= self.schedule.since_survey < 2**40
+            and 0 <= self.schedule.last_burst_search <= self.tree.now
+            and 0 <= self.schedule.turmoil <= 1
+        ):
+            malformed("schedule")
+        for part in self.budget, self.sweeper, self.similarity:
+            part.load(blocks)

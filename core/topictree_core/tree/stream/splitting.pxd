@@ -1,0 +1,35 @@
+# Opens new leaves: by splitting one that holds two subjects, or for a burst. When the tree is at
+# its ceiling, the new leaf must be worth more than the cheapest merge costs, and that merge is
+# made.
+
+cimport cython
+
+from topictree_core.tree.state cimport TreeState
+from topictree_core.tree.stream.bisection cimport Bisection
+from topictree_core.tree.stream.budget cimport Budget
+from topictree_core.tree.stream.bursts cimport Bursts
+from topictree_core.tree.stream.merging cimport Merger
+from topictree_core.tree.stream.sample cimport Sample
+from topictree_core.tree.stream.similarity cimport Similarity
+from topictree_core.tree.stream.sweeping cimport Sweeper
+
+
+@cython.final
+cdef class Splitter:
+    cdef TreeState tree
+    cdef Budget budget
+    cdef Sample sample
+    cdef Bisection bisection
+    cdef Bursts bursts
+    cdef Similarity similarity
+    cdef Merger merger
+    cdef Sweeper sweeper
+
+    cdef int most_changed(self) noexcept nogil  # The leaf most in need of a look, or 0.
+    cdef int examine(self, int leaf, bint full) except -1 nogil
+    cdef int gather_burst(self, bint full) except -1 nogil
+
+    cdef double least_leaf(self) noexcept nogil
+    cdef bint make_room(self, double worth, int spared) except -1 nogil
+    cdef int found(self, int leaf) except -1 nogil
+    cdef void unsettle(self, int leaf) noexcept nogil
