@@ -5,6 +5,8 @@ import random
 from tests.engine.harness import refused, topic_ids
 from tests.support.text import planted_documents
 from topictree import v1
+from topictree.engine import times
+from topictree.engine.replication import replica
 
 QUESTIONS = [*planted_documents(8, seed=9), {"text": "wholly unheard vocabulary"}, {"text": ""}]
 
@@ -155,3 +157,22 @@ def test_6_growth_ends_in_a_refusal_that_replays_under_other_limits(start):
     with refused("TOO_MANY_COLLECTIONS"):
         node.ingest(collection="third", documents=planted_documents(1))
     assert start().digest() == node.digest()
+
+
+def test_a_read_changes_nothing_that_is_stored(tmp_path, open_node, monkeypatch):
+    """A recent read makes the slices shorter. Repeats among new documents must not show it."""
+    monkeypatch.setattr(times, "now", lambda: 10**15)
+    documents = planted_documents(600)
+    mixed = [it for pair in zip(documents[:300], documents[300:], strict=True) for it in pair]
+    mixed += documents[300:320]
+
+    def stored(name, slice_documents):
+        monkeypatch.setattr(replica, "_SLICE_ALONE", slice_documents)
+        node = open_node(str(tmp_path / name))
+        node.learn(documents[:300])
+        return node.ingest(documents=mixed, request_id="mixed"), node.download()
+
+    alone = stored("alone.db", replica._SLICE_ALONE)
+    assert stored("read.db", replica._SLICE_WITH_READERS) == alone
+    repeats = [it for it in alone[0].results if it.status == v1.INGEST_STATUS_UNCHANGED]
+    assert len(repeats) == 320 and all(it.themes and it.path for it in repeats)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError
 
 from topictree.engine import times
+from topictree.engine.document_record import read_records
 from topictree.engine.settings import core_settings
 from topictree.errors import DataLossError, FailedPreconditionError
 from topictree.store import StoredCollection
-from topictree.v1.stored_pb2 import DocumentDetails, LogEntry, LoggedIngest
-from topictree_core import SAMPLER_VERSION, count_tokens
+from topictree.v1.stored_pb2 import LogEntry
+from topictree_core import SAMPLER_VERSION
 
 FORMAT = 1
 _PREFIX = struct.Struct("<B16s16s")
@@ -84,20 +85,10 @@ def _check(entry: LogEntry, sequence: int) -> None:
     if not 0 <= entry.time <= times.LATEST or entry.id_ceiling >= 2**32:
         raise ValueError("its time or its ceiling on ids is out of range")
     if change == "ingest":
-        _check_ingest(entry.ingest)
+        for record in read_records(entry.ingest):
+            record.check()
     elif change in ("create", "update"):
         core_settings(entry.create if change == "create" else entry.update.settings)
-
-
-def _check_ingest(batch: LoggedIngest) -> None:
-    columns = batch.bags, batch.content_hashes, batch.times, batch.sources, batch.details
-    if any(len(column) != len(batch.ids) for column in columns) or not all(batch.ids):
-        raise ValueError("a document is incomplete")
-    for bag, time, details in zip(batch.bags, batch.times, batch.details, strict=True):
-        count_tokens(bag)
-        DocumentDetails.FromString(details)
-        if time != times.NO_TIME and not times.EARLIEST <= time <= times.LATEST:
-            raise ValueError("a document's time is out of range")
 
 
 def _stored(stored: StoredCollection, first: int, last: int) -> Iterator[tuple[bytes, int]]:

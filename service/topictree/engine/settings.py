@@ -13,7 +13,9 @@ from topictree.text import Tokenizer
 
 MAX_EXCERPT_LENGTH = 2000
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
-_CHANGEABLE = ("granularity", "max_leaves", "retain_documents", "retain_seconds")
+_CHANGEABLE = set(v1.Settings.DESCRIPTOR.fields_by_name).intersection(
+    v1.UpdateCollectionRequest.DESCRIPTOR.fields_by_name
+)
 
 
 def core_settings(settings: v1.Settings) -> topictree_core.Settings:

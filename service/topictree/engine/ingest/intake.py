@@ -1,4 +1,4 @@
-"""From the documents of a request to bags, with an error of its own for each bad one."""
+"""From the documents of a request to records, with an error of its own for each bad one."""
 
 import hashlib
 import json
@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.checks import short_hash
+from topictree.engine.document_record import DERIVED, SENT, DocumentRecord, write_columns
 from topictree.engine.options import Limits
 from topictree.engine.state.state import Configuration
 from topictree.errors import InvalidArgumentError, TopicTreeError
-from topictree.text import Tokenizer, excerpt, segmentation_hint
+from topictree.text import excerpt, segmentation_hint
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 
 _HINT_SAMPLE = 4
-_COLUMNS = "ids", "content_hashes", "times", "sources", "details"
+_Content = bytes | Mapping[str, int]
+"""What a document says, as it was sent: UTF-8 text, or counts."""
 
 
 def document_error(error: TopicTreeError) -> v1.DocumentError:
@@ -25,120 +27,124 @@ def document_error(error: TopicTreeError) -> v1.DocumentError:
 
 @dataclass
 class Batch:
-    """The bags of the documents that passed, in order, and the errors of the others by position."""
+    """The documents that passed, in order, and the errors of the others by position."""
 
-    bags: list[bytes] = field(default_factory=list)
+    records: list[DocumentRecord] = field(default_factory=list)
     errors: dict[int, v1.DocumentError] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-
-
-class _Counting:
-    """Collects the texts of a batch, since the tokeniser is quickest with many at once."""
-
-    def __init__(self, tokenizer: Tokenizer, limits: Limits) -> None:
-        self.batch = Batch()
-        self._tokenizer = tokenizer
-        self._limits = limits
-        self._texts: dict[int, str] = {}
-
-    def add(self, document: v1.Document, text: str) -> bytes | Mapping[str, int]:
-        """Returns the content as it was sent: UTF-8 text, or counts."""
-        bags, limit = self.batch.bags, self._limits.document_bytes
-        kind = document.WhichOneof("content") or "text"
-        content = text.encode() if kind == "text" else b""
-        size = len(content) if kind == "text" else getattr(document, kind).ByteSize()
-        if size > limit:
-            message = f"a document can have at most {limit} bytes, not {size}"
-            raise InvalidArgumentError("DOCUMENT_TOO_LARGE", message)
-        if kind == "text":
-            self._texts[len(bags)] = text
-            bags.append(b"")
-            return content
-        # A bag's first words weigh most. A map has no order on the wire, so its commonest lead.
-        if kind == "counts":
-            counts = dict(sorted(document.counts.counts.items(), key=lambda it: (-it[1], it[0])))
-        else:
-            counts = Counter(document.tokens.tokens[:])
-        try:
-            bags.append(self._tokenizer.bag_of_counts(counts))
-        except ValueError as error:
-            raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
-        return counts
-
-    def finish(self) -> Batch:
-        texts = list(self._texts.values())
-        for position, bag in zip(self._texts, self._tokenizer.bags(texts), strict=True):
-            self.batch.bags[position] = bag
-        sample = [text[:1000] for text in texts if not text.isascii()][:_HINT_SAMPLE]
-        if hint := segmentation_hint(" ".join(sample)):
-            self.batch.warnings.append(hint)
-        return self.batch
 
 
 def read_questions(
     documents: Sequence[v1.Document], configuration: Configuration, limits: Limits
 ) -> Batch:
-    counting = _Counting(configuration.tokenizer, limits)
-    for position, document in enumerate(documents):
-        try:
-            counting.add(document, document.text)
-        except InvalidArgumentError as error:
-            counting.batch.errors[position] = document_error(error)
-    return counting.finish()
+    """Documents to classify."""
+    return _Intake(configuration, limits, to_keep=False).read(documents)
 
 
 def read_arrivals(
     documents: Sequence[v1.Document], configuration: Configuration, limits: Limits
 ) -> tuple[LogEntry, Batch]:
-    counting = _Counting(configuration.tokenizer, limits)
-    excerpt_length = configuration.settings.excerpt_length
-    rows = []
-    for position, document in enumerate(documents):
-        text = document.text
-        try:
-            document_id, time, source = _attributes(document, limits)
-            details = _details(document, excerpt(text, excerpt_length), limits)
-            content_hash = _content_hash(counting.add(document, text))
-        except InvalidArgumentError as error:
-            counting.batch.errors[position] = document_error(error)
-        else:
-            rows.append((document_id, content_hash, time, source, details))
+    """Documents to learn, and the entry of the log that holds them."""
+    batch = _Intake(configuration, limits, to_keep=True).read(documents)
     entry = LogEntry()
     logged = entry.ingest
-    for column, values in zip(_COLUMNS, zip(*rows, strict=True), strict=False):
-        getattr(logged, column).extend(values)
-    refused = str(list(counting.batch.errors)).encode()
+    write_columns(logged, batch.records, SENT)
+    refused = str(list(batch.errors)).encode()
     entry.request_fingerprint = short_hash(refused + logged.SerializeToString())
+    write_columns(logged, batch.records, DERIVED)
     logged.document_limit = limits.collection_documents
     logged.vocabulary_limit = limits.vocabulary_words
-    batch = counting.finish()
-    logged.bags.extend(batch.bags)
     return entry, batch
 
 
-def _content_hash(content: bytes | Mapping[str, int]) -> int:
+class _Intake:
+    """Checks each document alone, and then reads all texts at once, which is quickest."""
+
+    def __init__(self, configuration: Configuration, limits: Limits, to_keep: bool) -> None:
+        self._tokenizer = configuration.tokenizer
+        self._excerpt_length = configuration.settings.excerpt_length
+        self._limits = limits
+        self._to_keep = to_keep
+
+    def read(self, documents: Sequence[v1.Document]) -> Batch:
+        batch, with_text, texts = Batch(), [], []
+        for position, document in enumerate(documents):
+            text, kind = document.text, document.WhichOneof("content") or "text"
+            try:
+                record = self._record(document, kind, text)
+            except InvalidArgumentError as error:
+                batch.errors[position] = document_error(error)
+                continue
+            batch.records.append(record)
+            if kind == "text":
+                with_text.append(record)
+                texts.append(text)
+        self._read_texts(with_text, texts)
+        sample = [text[:1000] for text in texts if not text.isascii()][:_HINT_SAMPLE]
+        if hint := segmentation_hint(" ".join(sample)):
+            batch.warnings.append(hint)
+        return batch
+
+    def _read_texts(self, records: list[DocumentRecord], texts: list[str]) -> None:
+        """Fill in whatever needs a document's text, which the log does not hold."""
+        for record, bag in zip(records, self._tokenizer.bags(texts), strict=True):
+            record.bag = bag
+
+    def _record(self, document: v1.Document, kind: str, text: str) -> DocumentRecord:
+        record = DocumentRecord(source=document.source)
+        if self._to_keep:
+            self._read_attributes(record, document)
+            record.details = self._details(document, text)
+        content: _Content
+        if kind == "text":
+            content = text.encode()
+            self._check_size(len(content))
+        else:
+            self._check_size(getattr(document, kind).ByteSize())
+            content = _counts(document, kind)
+            try:
+                record.bag = self._tokenizer.bag_of_counts(content)
+            except ValueError as error:
+                raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
+        if self._to_keep:
+            record.content_hash = _content_hash(content)
+        return record
+
+    def _check_size(self, size: int) -> None:
+        if size > (limit := self._limits.document_bytes):
+            message = f"a document can have at most {limit} bytes, not {size}"
+            raise InvalidArgumentError("DOCUMENT_TOO_LARGE", message)
+
+    def _read_attributes(self, record: DocumentRecord, document: v1.Document) -> None:
+        record.id, limit = document.id.encode(), self._limits.id_bytes
+        if not 0 < len(record.id) <= limit:
+            message = f"a document needs an id of 1 to {limit} bytes"
+            raise InvalidArgumentError("INVALID_ID", message)
+        if len(record.source.encode()) > limit:
+            message = f"a source can have at most {limit} bytes"
+            raise InvalidArgumentError("SOURCE_TOO_LARGE", message)
+        if document.HasField("time"):
+            record.time = times.from_timestamp(document.time)
+
+    def _details(self, document: v1.Document, text: str) -> bytes:
+        start_of_text, limit = excerpt(text, self._excerpt_length), self._limits.metadata_bytes
+        details = DocumentDetails(excerpt=start_of_text)
+        if metadata := document.metadata:
+            details.metadata.MergeFrom(metadata)
+            if details.ByteSize() - len(start_of_text.encode()) > limit:
+                message = f"a document's metadata can have at most {limit} bytes"
+                raise InvalidArgumentError("METADATA_TOO_LARGE", message)
+        return details.SerializeToString(deterministic=True)
+
+
+def _counts(document: v1.Document, kind: str) -> Mapping[str, int]:
+    # A bag's first words weigh most. A map has no order on the wire, so its commonest lead.
+    if kind == "counts":
+        return dict(sorted(document.counts.counts.items(), key=lambda it: (-it[1], it[0])))
+    return Counter(document.tokens.tokens[:])
+
+
+def _content_hash(content: _Content) -> int:
     if not isinstance(content, bytes):
         content = b"\xff" + json.dumps(content, sort_keys=True).encode()  # No UTF-8 text starts so.
     return int.from_bytes(hashlib.sha256(content).digest()[:8])
-
-
-def _attributes(document: v1.Document, limits: Limits) -> tuple[bytes, int, str]:
-    document_id, source = document.id.encode(), document.source
-    if not 0 < len(document_id) <= limits.id_bytes:
-        message = f"a document needs an id of 1 to {limits.id_bytes} bytes"
-        raise InvalidArgumentError("INVALID_ID", message)
-    if len(source.encode()) > limits.id_bytes:
-        message = f"a source can have at most {limits.id_bytes} bytes"
-        raise InvalidArgumentError("SOURCE_TOO_LARGE", message)
-    time = times.from_timestamp(document.time) if document.HasField("time") else times.NO_TIME
-    return document_id, time, source
-
-
-def _details(document: v1.Document, start_of_text: str, limits: Limits) -> bytes:
-    details = DocumentDetails(excerpt=start_of_text)
-    if metadata := document.metadata:
-        details.metadata.MergeFrom(metadata)
-        if details.ByteSize() - len(start_of_text.encode()) > limits.metadata_bytes:
-            message = f"a document's metadata can have at most {limits.metadata_bytes} bytes"
-            raise InvalidArgumentError("METADATA_TOO_LARGE", message)
-    return details.SerializeToString(deterministic=True)

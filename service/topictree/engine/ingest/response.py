@@ -9,7 +9,7 @@ from topictree import v1
 from topictree.engine import paths
 from topictree.engine.ingest.intake import Batch, document_error
 from topictree.engine.replication.writer import Applied
-from topictree.engine.state.changes import THEME_SHARE, Status, arrivals_of
+from topictree.engine.state.ingestion import THEME_SHARE, Status, arrivals_of
 from topictree.errors import ResourceExhaustedError
 
 _FULL = {

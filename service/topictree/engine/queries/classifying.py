@@ -4,7 +4,7 @@ from topictree import v1
 from topictree.engine import checks, paths
 from topictree.engine.ingest.intake import Batch
 from topictree.engine.state.state import State
-from topictree_core.results import Classification, Document
+from topictree_core.results import Classification
 
 
 class Classified:
@@ -15,8 +15,7 @@ class Classified:
         self._batch = batch
         self._min_probability = checks.probability(request.min_probability)
         self._revision = state.revision
-        sources = [it.source for n, it in enumerate(request.documents) if n not in batch.errors]
-        documents = list(map(Document, batch.bags, sources))
+        documents = [record.for_models() for record in batch.records]
         self._answers = state.model.classify(documents, min(request.path_count or 3, 10))
         self._labels = state.topic_labels(
             step.topic_id for answer in self._answers for path in answer.paths for step in path

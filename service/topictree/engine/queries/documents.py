@@ -19,17 +19,15 @@ def stored_documents(
     for slot, placement in zip(slots, placements, strict=True):
         _, _, time, arrival_time, source = table.rows[slot].item()
         topic_ids, _, novelty, _ = table.arrivals[slot].item()
-        details = table.details(slot)
         document = v1.StoredDocument(
             id=table.id_of(slot).decode(errors="replace"),
             time=times.to_timestamp(arrival_time if time == times.NO_TIME else time),
             source=table.sources.name(source),
-            metadata=details.metadata,
-            excerpt=details.excerpt,
             word_count=model.word_count(slot),
             novelty=novelty,
             arrival_topic_ids=filter(None, topic_ids.tolist()),
             arrival_time=times.to_timestamp(arrival_time),
+            **{field.name: value for field, value in table.details(slot).ListFields()},
         )
         paths.fill(document, placement.path, placement.themes, labels, min_probability)
         documents.append(document)

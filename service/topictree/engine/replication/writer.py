@@ -16,6 +16,7 @@ from topictree import store
 from topictree.engine import log, store_errors, times
 from topictree.engine.replication.replica import Replica
 from topictree.engine.state import changes
+from topictree.engine.state.ingestion import arrivals_of
 from topictree.engine.state.outcomes import check_same_call
 from topictree.engine.state.state import Configuration, Label, State
 from topictree.errors import InternalError, ResourceExhaustedError, TopicTreeError
@@ -266,5 +267,5 @@ class Writer:
         outcome = self._replica.apply(log.Record(job.entry, job.position), job.restored)
         check_same_call(job.entry, outcome)
         state = self._replica.state
-        topic_ids = changes.arrivals_of(outcome)["topic_ids"]
+        topic_ids = arrivals_of(outcome)["topic_ids"]
         return Applied(outcome, state.topic_labels(topic_ids.ravel().tolist()))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topictree.engine import times
+from topictree.engine.document_record import DocumentRecord
 from topictree.v1.stored_pb2 import DocumentDetails, SnapshotHeader
 from topictree_core import Strings
 
@@ -48,6 +49,13 @@ def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
 
 def _slot_mark(slot: int) -> bytes:
     return slot.to_bytes(4, "little")
+
+
+def _as_sent(details: bytes) -> DocumentDetails:
+    """Without the excerpt, which another release may have cut otherwise from the same text."""
+    sent = DocumentDetails.FromString(details)
+    sent.ClearField("excerpt")
+    return sent
 
 
 def _block_ranges(slots: int) -> Iterator[tuple[int, int]]:
@@ -143,6 +151,10 @@ class DocumentTable:
     def id_of(self, slot: int) -> bytes:
         return self._ids.get(slot)
 
+    def serial_of(self, slot: int) -> int:
+        """The document's number in order of arrival, or 0 if the slot is free."""
+        return int(self.rows["serial"][slot])
+
     def details(self, slot: int) -> DocumentDetails:
         return DocumentDetails.FromString(self._details.get(slot)[4:])
 
@@ -176,37 +188,30 @@ class DocumentTable:
             run, expected = slots[start : start + step], serials[start : start + step]
             yield run[self.rows["serial"][run] == expected], int(expected[-1])
 
-    def add(
-        self,
-        slot: int,
-        document_id: bytes,
-        content_hash: int,
-        time: int,
-        arrival_time: int,
-        source: str,
-        details: bytes,
-    ) -> None:
+    def add(self, slot: int, record: DocumentRecord, arrival_time: int) -> int:
+        """Gives the document's serial number."""
         if slot >= self.slot_count:
             self._extend(slot + 1)
         self.last_serial += 1
-        number = self.sources.hold(source)
-        self.rows[slot] = self.last_serial, content_hash, time, arrival_time, number
-        self._ids.put(slot, document_id)
-        self._put_details(slot, details)
+        source = self.sources.hold(record.source)
+        self.rows[slot] = self.last_serial, record.content_hash, record.time, arrival_time, source
+        self._ids.put(slot, record.id)
+        self._put_details(slot, record.details)
         self._order.append(slot, self.last_serial, self.rows)
+        return self.last_serial
 
-    def update(self, slot: int, time: int, source: str, details: bytes) -> bool:
+    def update(self, slot: int, record: DocumentRecord) -> bool:
         """Change what does not reach the models, and say whether any of it differed."""
         row = self.rows[slot]
         if (
-            row["time"] == time
-            and row["source"] == self.sources.find(source)
-            and self.details(slot).metadata == DocumentDetails.FromString(details).metadata
+            row["time"] == record.time
+            and row["source"] == self.sources.find(record.source)
+            and _as_sent(self._details.get(slot)[4:]) == _as_sent(record.details)
         ):
             return False
         self._drop_attributes(slot)
-        row["time"], row["source"] = time, self.sources.hold(source)
-        self._put_details(slot, details)
+        row["time"], row["source"] = record.time, self.sources.hold(record.source)
+        self._put_details(slot, record.details)
         return True
 
     def remove(self, slot: int) -> None:

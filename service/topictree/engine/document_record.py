@@ -1,0 +1,75 @@
+"""A document as it travels from intake, through the log, into a state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
+
+from topictree.engine import times
+from topictree.v1.stored_pb2 import DocumentDetails, LoggedIngest
+from topictree_core import Document, count_tokens
+
+# The column of LoggedIngest that holds each field of a record. What was sent tells a retry from
+# another call. What is derived does not, since the collection may have changed before the retry.
+SENT = {
+    "id": "ids",
+    "content_hash": "content_hashes",
+    "time": "times",
+    "source": "sources",
+    "details": "details",
+}
+DERIVED = {"bag": "bags"}
+_COLUMNS = SENT | DERIVED
+# Every release expects these. Any other is left out of an entry whose documents do not use it.
+_REQUIRED_COLUMNS = "ids", "content_hashes", "times", "sources", "details", "bags"
+_for_models = attrgetter(*Document._fields)
+
+
+@dataclass(slots=True)
+class DocumentRecord:
+    """One that is only classified has nothing but the fields that the models take."""
+
+    id: bytes = b""
+    content_hash: int = 0
+    """Of the content as it was sent, to tell a repeat from a replacement."""
+    time: int = times.NO_TIME
+    source: str = ""
+    details: bytes = b""
+    """A serialised DocumentDetails: all that is kept only to be given back."""
+    bag: bytes = b""
+    """Its words with their counts."""
+
+    def for_models(self) -> Document:
+        """The fields that the core's Document has, by their names."""
+        return Document._make(_for_models(self))
+
+    def check(self) -> None:
+        """Raise ValueError or DecodeError if applying it could fail half way."""
+        if not self.id:
+            raise ValueError("a document is incomplete")
+        if self.time != times.NO_TIME and not times.EARLIEST <= self.time <= times.LATEST:
+            raise ValueError("a document's time is out of range")
+        count_tokens(self.bag)
+        DocumentDetails.FromString(self.details)
+
+
+def write_columns(
+    logged: LoggedIngest, records: Sequence[DocumentRecord], columns: Mapping[str, str]
+) -> None:
+    for name, column in columns.items():
+        values = list(map(attrgetter(name), records))
+        if column in _REQUIRED_COLUMNS or any(values):
+            getattr(logged, column).extend(values)
+
+
+def read_records(logged: LoggedIngest) -> list[DocumentRecord]:
+    """Raises ValueError unless the columns are of one length."""
+    columns, count = [], len(logged.ids)
+    for field in fields(DocumentRecord):
+        column = _COLUMNS[field.name]
+        values = getattr(logged, column)[:]
+        if not values and column not in _REQUIRED_COLUMNS:
+            values = [field.default] * count
+        if len(values) != count:
+            raise ValueError("a document is incomplete")
+        columns.append(values)
+    return list(map(DocumentRecord, *columns))

@@ -1,0 +1,124 @@
+"""What an ingest does with each of its documents: adds, replaces, updates or refuses it."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree.engine.document_record import DocumentRecord, read_records
+from topictree.engine.state.documents import arrival_type
+from topictree.engine.state.staging import Staging
+from topictree.engine.state.state import State
+from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
+from topictree_core.results import ThemeShare
+
+THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
+_BAG_BYTES_PER_UNIT = 2048
+_LOCATED_AT_ONCE = 64
+
+
+class Status(IntEnum):
+    """What became of an ingested document. The first four are those of v1.IngestStatus."""
+
+    ADDED = 1
+    UNCHANGED = 2
+    REPLACED = 3
+    UPDATED = 4
+    COLLECTION_FULL = 16
+    VOCABULARY_FULL = 17
+    MEMORY_FULL = 18
+
+
+def arrivals_of(outcome: StoredOutcome) -> NDArray[np.void]:
+    return np.frombuffer(outcome.arrivals, arrival_type(outcome.depth))
+
+
+class Ingestion:
+    def __init__(self, state: State, staging: Staging, batch: LoggedIngest) -> None:
+        self._state = state
+        self._staging = staging
+        self._batch = batch
+        self._records = read_records(batch)
+        self._retained = state.settings.retain_documents
+        self._cramped = self._nears_a_limit()
+
+    def steps(self, outcome: StoredOutcome) -> Iterator[int]:
+        """Yields the cost of each step, and fills in the outcome after the last."""
+        table, staging = self._state.documents, self._staging
+        statuses, serials = bytearray(), []
+        arrivals = {0: bytes(table.arrivals.itemsize)}  # By serial number; 0 for a refusal.
+        repeats: list[tuple[int, int]] = []  # Position and slot of each that the models had.
+        for position, record in enumerate(self._records):
+            status, slot = self._admit(record)
+            statuses.append(status)
+            serials.append(table.serial_of(slot) if slot >= 0 else 0)
+            if status in (Status.UNCHANGED, Status.UPDATED):
+                repeats.append((position, slot))
+                arrivals[serials[-1]] = table.arrivals[slot].tobytes()
+            yield 1 + len(record.bag) // _BAG_BYTES_PER_UNIT
+        staging.run()
+        arrivals |= {serial: record for serial, (record, _) in staging.arrivals.items()}
+        themes: list[list[ThemeShare]] = [
+            staging.arrivals[serial][1] if status in (Status.ADDED, Status.REPLACED) else []
+            for status, serial in zip(statuses, serials, strict=True)
+        ]
+        # A repeat gets its themes as they are after the whole entry. At any earlier point they
+        # would depend on where the slices were cut, and so on whether anyone was reading.
+        repeats = [(at, slot) for at, slot in repeats if table.serial_of(slot) == serials[at]]
+        for start in range(0, len(repeats), _LOCATED_AT_ONCE):
+            positions, slots = zip(*repeats[start : start + _LOCATED_AT_ONCE], strict=True)
+            for at, placement in zip(positions, self._state.model.locate(slots), strict=True):
+                themes[at] = placement.themes
+            yield len(slots)
+        outcome.statuses = bytes(statuses)
+        outcome.arrivals = b"".join(arrivals[serial] for serial in serials)
+        outcome.theme_counts = np.fromiter(map(len, themes), "<u2").tobytes()
+        outcome.themes = np.fromiter(chain.from_iterable(themes), THEME_SHARE).tobytes()
+
+    def _admit(self, record: DocumentRecord) -> tuple[Status, int]:
+        """What becomes of a document, and its slot: -1 if it is refused."""
+        table = self._state.documents
+        slot = table.find(record.id)
+        if slot >= 0 and self._is_same(slot, record):
+            if not table.update(slot, record):
+                return Status.UNCHANGED, slot
+            self._state.revision += 1
+            return Status.UPDATED, slot
+        displaced = table.oldest() if slot < 0 and 0 < self._retained <= len(table) else slot
+        if self._cramped and (refusal := self._refusal(record, grows=displaced < 0)):
+            return refusal, -1
+        if displaced >= 0:
+            self._staging.remove(displaced)
+        return Status.ADDED if slot < 0 else Status.REPLACED, self._staging.add(record)
+
+    def _is_same(self, slot: int, record: DocumentRecord) -> bool:
+        """Whether the models would be given the very document that they have."""
+        table = self._state.documents
+        row = table.rows[slot]
+        return int(row["content_hash"]) == record.content_hash and (
+            not self._state.settings.themes_by_source
+            or int(row["source"]) == table.sources.find(record.source)
+        )
+
+    def _refusal(self, record: DocumentRecord, grows: bool) -> Status | None:
+        batch, model = self._batch, self._state.model
+        if grows and batch.memory_full:
+            return Status.MEMORY_FULL
+        if grows and len(self._state.documents) >= batch.document_limit:
+            return Status.COLLECTION_FULL
+        room = max(batch.vocabulary_limit - model.vocabulary_size, 0)
+        if len(record.bag) > room and model.new_words(record.bag) > room:
+            return Status.VOCABULARY_FULL
+        return None
+
+    def _nears_a_limit(self) -> bool:
+        """Most batches cannot reach one, and need no check of each document."""
+        batch, model = self._batch, self._state.model
+        most_new_words = sum(len(record.bag) for record in self._records)
+        return (
+            batch.memory_full
+            or model.document_count + len(self._records) > batch.document_limit
+            or model.vocabulary_size + most_new_words > batch.vocabulary_limit
+        )

@@ -1,0 +1,79 @@
+"""Takes the core through an entry's operations, and keeps the rest of the state in step."""
+
+from itertools import chain
+
+import numpy as np
+
+from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state.state import State
+from topictree_core import count_tokens
+from topictree_core.results import Arrival, Outcome, ThemeShare
+
+
+class Staging:
+    """Each operation is one revision. The state is whole again only after `run`."""
+
+    def __init__(self, state: State, time: int) -> None:
+        self.arrivals: dict[int, tuple[bytes, list[ThemeShare]]] = {}
+        """By serial number: the arrival record and the themes of each add that has been run."""
+        self._state = state
+        self._time = time
+        self._revisions: list[int] = []  # Of each staged operation.
+        self._added: list[tuple[int, int, int]] = []  # Slot, serial and word count of each add.
+
+    def add(self, record: DocumentRecord) -> int:
+        """Gives the document's slot."""
+        slot = self._state.model.stage_add(record.for_models())
+        serial = self._state.documents.add(slot, record, self._time)
+        self._added.append((slot, serial, count_tokens(record.bag)))
+        self._count_operation()
+        return slot
+
+    def remove(self, slot: int) -> None:
+        """The one way out for a document, whether it is deleted, replaced or expires."""
+        self._state.model.stage_delete(slot)
+        self._state.documents.remove(slot)
+        self._count_operation()
+
+    def refine(self) -> None:
+        self._state.model.stage_refine()
+        self._count_operation()
+
+    def _count_operation(self) -> None:
+        self._state.revision += 1
+        self._revisions.append(self._state.revision)
+
+    def run(self) -> None:
+        if self._revisions:
+            outcome = self._state.model.run()
+            self._state.forget_answers()
+            self.record_events(outcome)
+            if outcome.arrivals:
+                self._record_arrivals(outcome.arrivals)
+            self._revisions, self._added = [], []
+
+    def record_events(self, outcome: Outcome) -> None:
+        """Those of a change that was not staged get the present revision."""
+        state = self._state
+        for history, events in (
+            (state.topic_history, outcome.topic_events),
+            (state.theme_history, outcome.theme_events),
+        ):
+            for event in events:
+                revision = self._revisions[event.operation] if self._revisions else state.revision
+                history.record(event, revision, self._time)
+
+    def _record_arrivals(self, arrivals: list[Arrival]) -> None:
+        table, depth = self._state.documents.arrivals, self._state.model.settings.depth
+        padding = [(0, 0.0)] * depth
+        steps = chain.from_iterable((arrival.path + padding)[:depth] for arrival in arrivals)
+        paths = np.fromiter(chain.from_iterable(steps), float).reshape(-1, depth, 2)
+        slots, serials, word_counts = zip(*self._added, strict=True)
+        records = np.empty(len(arrivals), table.dtype)
+        records["topic_ids"], records["probabilities"] = paths[..., 0], paths[..., 1]
+        records["novelty"] = [arrival.novelty for arrival in arrivals]
+        records["word_count"] = word_counts
+        table[list(slots)] = records
+        packed = records.view(f"V{records.itemsize}").tolist()
+        for serial, record, arrival in zip(serials, packed, arrivals, strict=True):
+            self.arrivals[serial] = record, arrival.themes
