@@ -1,0 +1,55 @@
+"""An encoder, loaded and ready for any number of threads."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree.encoders.files import Files, find, full_name, unusable
+from topictree.errors import TopicTreeError
+from topictree.text import excerpt
+
+
+class Encoder:
+    def __init__(self, name: str, files: Files) -> None:
+        from topictree.encoders.models import Network, Table
+
+        self.name = name
+        self.commit = files.commit
+        self.fingerprint = files.fingerprint()
+        """Differs if the files do, wherever they came from."""
+        self._model = Network(files) if files.weights.suffix == ".onnx" else Table(files)
+        self.dimensions = len(self._model("a"))
+
+    def encode(self, texts: Sequence[str], threads: int | None = None) -> NDArray[np.float64]:
+        """One row for each text, of no particular length. A blank text gets zeros."""
+        vectors = np.zeros((len(texts), self.dimensions))
+
+        def fill(row: int) -> None:
+            if text := excerpt(texts[row], self._model.characters):
+                vectors[row] = self._model(text)
+
+        threads = min(threads or os.cpu_count() or 1, len(texts))
+        if threads > 1 and self._model.worth_threads:
+            # A pool for each call, so that a question never queues behind a batch.
+            with ThreadPoolExecutor(threads, "topictree-encode") as pool:
+                list(pool.map(fill, range(len(texts))))
+        else:
+            for row in range(len(texts)):
+                fill(row)
+        return vectors
+
+
+def load(name: str, commit: str = "") -> Encoder:
+    """Reads it, after a download if need be. `commit` picks a version from the hub."""
+    name = full_name(name)
+    try:
+        return Encoder(name, find(name, commit))
+    except ImportError as error:
+        raise unusable(name, "it needs an extra: pip install 'topictree[embed]'") from error
+    except TopicTreeError:
+        raise
+    except Exception as error:  # ONNX Runtime's and safetensors' errors have no narrower base.
+        raise unusable(name, str(error).rstrip(".")) from error
