@@ -8,7 +8,7 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 # Builds share build/lib, so each module is compiled once for the checkout and the wheel alike.
 SHARING_BUILDS := DIST_EXTRA_CONFIG=$(CURDIR)/.ci/setuptools.cfg
 INSTALL_PROJECT := $(SHARING_BUILDS) $(INSTALL) --no-build-isolation-package topictree --editable
-EXTRAS := demo,excel,icu,parquet,sklearn,stemming
+EXTRAS := demo,embed,excel,icu,parquet,sklearn,stemming
 CYTHON := $(shell find core service -name '*.pyx' -o -name '*.pxd')
 HEADERS := $(shell find core service -name '*.h')
 

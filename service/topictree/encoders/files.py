@@ -103,11 +103,14 @@ def _from_hub(name: str, repository: str, commit: str) -> Files:
             )
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
             raise unusable(name, "it is neither a folder nor a model on the hub") from error
-        except (OSError, errors.HTTPError) as error:
+        except FailedPreconditionError:
+            raise
+        except Exception as error:  # Whichever HTTP library the hub's client uses has its own.
+            cause = str(error).partition("\n")[0]
             cache = Path(constants.HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
             raise unusable(
                 name,
-                f"it could not be downloaded ({str(error).splitlines()[0]}). Supply the folder "
+                f"it could not be downloaded ({cause}). Supply the folder "
                 f"{cache} from a machine that has used this encoder. Or, for a new collection, "
                 f"put {_CONTENTS} from {constants.ENDPOINT}/{repository} in any folder, and "
                 "name that as the encoder",

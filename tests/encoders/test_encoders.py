@@ -1,0 +1,118 @@
+"""The real models, which the first run downloads."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from topictree import encoders
+from topictree.encoders.files import find
+from topictree.errors import FailedPreconditionError
+
+TEXTS = [
+    "My card was stolen yesterday",
+    "Somebody took my wallet and the debit card in it",
+    "The moon goes round the earth once a month. " * 60,
+]
+
+
+@pytest.fixture(scope="module", params=encoders.BUILT_IN)
+def encoder(request):
+    return encoders.load(request.param)
+
+
+def copy_of(name, folder):
+    files = find(name, "")
+    (folder / "tokenizer.json").symlink_to(files.tokenizer)
+    if name == "static":
+        (folder / "config.json").write_text(json.dumps({"model_type": "model2vec"}))
+    (folder / ("model.safetensors" if name == "static" else "model.onnx")).symlink_to(files.weights)
+    return str(folder)
+
+
+def test_texts_of_one_meaning_point_the_same_way(encoder):
+    vectors = encoder.encode(TEXTS)
+    stolen, taken, moon = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert stolen @ taken > stolen @ moon + 0.2
+
+
+def test_a_text_has_one_vector_alone_or_in_a_batch(encoder):
+    alone = np.concatenate([encoder.encode([text]) for text in TEXTS])
+    assert np.array_equal(encoder.encode(TEXTS, threads=2), alone)
+
+
+def test_markup_and_spacing_change_nothing_and_a_blank_text_has_no_direction(encoder):
+    plain, marked, blank = encoder.encode(["lost card", "<p>lost\r\n card</p>", " <br> "])
+    assert np.array_equal(plain, marked)
+    assert not blank.any()
+
+
+def test_the_built_in_encoders_are_those_that_stored_collections_recorded(encoder):
+    assert (encoder.dimensions, encoder.fingerprint) == {
+        "sentence": (384, "fa1627828721f97a4c8a379a1e739567"),
+        "static": (256, "cfe6cffd692980cacb0e2d9f49fa638f"),
+    }[encoder.name]
+
+
+def test_a_folder_with_the_same_files_is_the_same_encoder(encoder, tmp_path, monkeypatch):
+    copy_of(encoder.name, tmp_path)
+    monkeypatch.chdir(tmp_path.parent)
+    copy = encoders.load(tmp_path.name)
+    assert (copy.name, copy.fingerprint) == (str(tmp_path), encoder.fingerprint)
+    assert np.array_equal(copy.encode(TEXTS), encoder.encode(TEXTS))
+
+
+def test_a_models_own_way_of_pooling_is_followed(tmp_path):
+    mean = encoders.load(copy_of("sentence", tmp_path))
+    (tmp_path / "1_Pooling").mkdir()
+    (tmp_path / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
+    first = encoders.load(str(tmp_path))
+    assert first.fingerprint != mean.fingerprint
+    assert not np.allclose(first.encode(TEXTS[:1]), mean.encode(TEXTS[:1]))
+
+
+def test_a_hub_name_records_its_commit():
+    by_name, built_in = encoders.load("Xenova/all-MiniLM-L6-v2"), encoders.load("sentence")
+    assert len(by_name.commit) == 40
+    assert by_name.dimensions == built_in.dimensions
+
+
+def test_a_folder_that_holds_no_model_is_explained(tmp_path):
+    with pytest.raises(FailedPreconditionError, match="no such folder"):
+        encoders.load(str(tmp_path / "missing"))
+    with pytest.raises(FailedPreconditionError, match=r"needs tokenizer\.json and an ONNX file"):
+        encoders.load(str(tmp_path))
+    (tmp_path / "tokenizer.json").symlink_to(find("sentence", "").tokenizer)
+    (tmp_path / "model.onnx").write_text("cut short")
+    with pytest.raises(FailedPreconditionError, match=r"model\.onnx"):
+        encoders.load(str(tmp_path))
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "topictree.encoders.models", None)
+    with pytest.raises(FailedPreconditionError, match=r"topictree\[embed\]"):
+        encoders.load("static")
+
+
+def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = {
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}",
+            "no_proxy": "127.0.0.1",
+        }
+
+        def load():
+            code = "from topictree import encoders; encoders.load('sentence')"
+            command = [sys.executable, "-c", code]
+            return subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+
+        wanted = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
+        assert f"Supply the folder {wanted}" in load().stderr
+        wanted.symlink_to(find("sentence", "").tokenizer.parents[2])
+        assert load().returncode == 0
