@@ -6,7 +6,7 @@ Fields have the names and meanings of the gRPC messages. Times are in UTC.
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import escape
-from typing import Literal, NamedTuple, TypedDict
+from typing import Annotated, Literal, NamedTuple, TypedDict
 
 Status = Literal["added", "unchanged", "replaced", "updated", "refused"]
 Interval = Literal["hour", "day", "week", "month", "year"]
@@ -241,24 +241,27 @@ class Purge(NamedTuple):
 
 
 class Settings(TypedDict, total=False):
-    """How a collection learns: the keyword arguments of `create_collection`."""
+    """How a collection learns: the keyword arguments of `create_collection`.
 
-    seed: int
-    preset: Literal["stream", "paper"]
-    tree: bool
-    themes: bool
-    depth: int
-    granularity: float
-    max_leaves: int
-    themes_by_source: bool
-    theme_alpha: float
-    theme_gamma: float
-    language: str
+    Each one with a description is also an option of `topictree collection create`.
+    """
+
     stop_words: list[str]
-    stem: bool
-    excerpt_length: int
-    retain_documents: int
-    retain_seconds: int
+    granularity: Annotated[float, "Scales the number of topics: 0.5 is coarser, 2 finer."]
+    max_leaves: Annotated[int, "Caps the size of the tree. At first 100."]
+    retain_documents: Annotated[int, "Keep only this many of the latest; 0 for all."]
+    retain_seconds: Annotated[int, "Keep a document this long after arrival; 0 for ever."]
+    depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
+    language: Annotated[str, "Picks the stop list, as de or none; by default en."]
+    stem: Annotated[bool, "Stem words. Off by default."]
+    tree: Annotated[bool, "Learn the tree. On by default."]
+    themes: Annotated[bool, "Learn themes. On by default."]
+    themes_by_source: Annotated[bool, "Give each source its own mix of the themes."]
+    theme_alpha: Annotated[float, "Fix the documents' concentration, which is otherwise learned."]
+    theme_gamma: Annotated[float, "Fix the top concentration, which is otherwise learned."]
+    excerpt_length: Annotated[int, "Characters of each text to keep, by default 200."]
+    preset: Annotated[Literal["stream", "paper"], "paper is the published models."]
+    seed: Annotated[int, "Seeds the samplers."]
 
 
 class Statistics(NamedTuple):

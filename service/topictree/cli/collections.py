@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import click
+from google.protobuf.message import Message
 
-from topictree import results
+from topictree import results, v1
 from topictree.cli import drawing, terminal
 from topictree.cli.session import (
     EXISTING_FILE,
@@ -62,37 +63,44 @@ def collection() -> None:
     """Create, change, list and delete collections."""
 
 
-def _number(name: str, help: str, kind: Any = WHOLE_NUMBER) -> Decorator:
-    return option(name, type=kind, metavar="N", help=help)
+def _setting_options(request: type[Message]) -> Decorator:
+    """An option for each described field of results.Settings that the message has."""
+    fields = request.DESCRIPTOR.fields_by_name
+    return options(
+        [
+            _setting_option(fields[name], *get_args(annotation))
+            for name, annotation in results.Settings.__annotations__.items()
+            if name in fields and hasattr(annotation, "__metadata__")
+        ]
+    )
+
+
+def _setting_option(field: Any, kind: Any, help: str) -> Decorator:
+    name = field.name.replace("_", "-")
+    if kind is bool:
+        return option(f"--{name}/--no-{name}", default=None, help=help)
+    if kind is str:
+        return option(f"--{name}", metavar="NAME", help=help)
+    if get_origin(kind) is Literal:
+        return option(f"--{name}", type=click.Choice(get_args(kind)), help=help)
+    if kind is int:
+        kind = click.IntRange(0, 2**64 - 1) if field.type == field.TYPE_UINT64 else WHOLE_NUMBER
+    return option(f"--{name}", type=kind, metavar="N", help=help)
 
 
 _name_argument = click.argument("name", required=False)
-_changeable_settings = options(
+_stop_word_options = options(
     [
         option("--stop-words", metavar="A,B,...", multiple=True, help="More words to ignore."),
         option("--stop-words-file", type=EXISTING_FILE, help="The same from a file."),
-        _number("--granularity", "Scales the number of topics: 0.5 is coarser, 2 finer.", float),
-        _number("--max-leaves", "Caps the size of the tree. At first 100."),
-        _number("--retain-documents", "Keep only this many of the latest; 0 for all."),
-        _number("--retain-seconds", "Keep a document this long after arrival; 0 for ever."),
     ]
 )
 
 
 @collection.command()
 @_name_argument
-@_changeable_settings
-@_number("--depth", "Levels of the tree with the root: 2 to 6, by default 3.")
-@option("--language", metavar="CODE", help="Picks the stop list, as de or none; by default en.")
-@option("--stem/--no-stem", default=None, help="Stem words. Off by default.")
-@option("--tree/--no-tree", default=None, help="Learn the tree. On by default.")
-@option("--themes/--no-themes", default=None, help="Learn themes. On by default.")
-@option("--themes-by-source", is_flag=True, help="Give each source its own mix of the themes.")
-@_number("--theme-alpha", "Fix the documents' concentration, which is otherwise learned.", float)
-@_number("--theme-gamma", "Fix the top concentration, which is otherwise learned.", float)
-@_number("--excerpt-length", "Characters of each text to keep, by default 200.")
-@option("--preset", type=click.Choice(["stream", "paper"]), help="paper is the published models.")
-@_number("--seed", "Seeds the samplers.", click.IntRange(0, 2**64 - 1))
+@_stop_word_options
+@_setting_options(v1.Settings)
 @in_session(may_create_store=True)
 def create(
     session: Session, name: str | None, stop_words: Any, stop_words_file: Any, **chosen: Any
@@ -106,7 +114,8 @@ def create(
 
 @collection.command()
 @_name_argument
-@_changeable_settings
+@_stop_word_options
+@_setting_options(v1.UpdateCollectionRequest)
 @in_session()
 def update(
     session: Session, name: str | None, stop_words: Any, stop_words_file: Any, **chosen: Any

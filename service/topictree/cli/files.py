@@ -13,10 +13,11 @@ from topictree import results, v1
 from topictree.cli import terminal
 from topictree.cli.session import EXISTING_FILE, option, options
 from topictree.client.batching import BATCH_DOCUMENTS, PATIENCE_SECONDS, PAUSE
-from topictree.client.documents import timestamp
+from topictree.client.documents import Document, build_message
 from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
 
 _Answer = TypeVar("_Answer", results.IngestResult, results.Classification)
+_DOCUMENT_FIELDS = [name for name in Document._fields if hasattr(Row, name)]
 
 reading_options = options(
     [
@@ -110,16 +111,7 @@ class Feed:
 
 
 def _document(row: Row) -> v1.Document:
-    message = v1.Document(id=row.id, time=timestamp(row.time), source=row.source)
-    if row.text is not None:
-        message.text = row.text
-    if row.metadata:
-        message.metadata.update(row.metadata)
-    if row.tokens is not None:
-        message.tokens.tokens.extend(row.tokens)
-    if row.counts is not None:
-        message.counts.counts.update(row.counts)
-    return message
+    return build_message({name: getattr(row, name) for name in _DOCUMENT_FIELDS})
 
 
 def _with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:

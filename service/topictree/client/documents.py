@@ -1,7 +1,7 @@
 """Turns whatever a caller passes as documents into the API's messages."""
 
 import hashlib
-from collections.abc import AsyncIterable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -58,6 +58,14 @@ def to_message(document: Any) -> v1.Document:
     raise TypeError(f"a document is a string, a Document or a dict, not {type(document).__name__}")
 
 
+def build_message(fields: dict[str, Any]) -> v1.Document:
+    """From fields of Document that need no cleaning. One that is None is left out."""
+    for name, convert in _CONVERSIONS.items():
+        if (value := fields.get(name)) is not None:
+            fields[name] = convert(value)
+    return v1.Document(**fields)
+
+
 def given_id(document: Any) -> str:
     """The id to report for a document that could not be sent."""
     value = (_fields(document) or {}).get("id")
@@ -89,6 +97,14 @@ def timestamp(time: Time | None) -> Timestamp | None:
     return Timestamp(seconds=since.days * 86_400 + since.seconds, nanos=since.microseconds * 1000)
 
 
+# For the fields that the message does not take as they are.
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "tokens": lambda tokens: v1.Tokens(tokens=tokens),
+    "counts": lambda counts: v1.WordCounts(counts=counts),
+    "time": timestamp,
+}
+
+
 def _fields(document: Any) -> Mapping[str, Any] | None:
     if hasattr(document, "_asdict"):
         return document._asdict()  # type: ignore[no-any-return]
@@ -105,16 +121,10 @@ def _from_fields(fields: Mapping[str, Any]) -> v1.Document:
         raise TypeError(f"its text must be a string, not {type(text).__name__}")
     if isinstance(given.get("tokens"), str):
         raise TypeError("its tokens must be a list of strings, not one string")
-    metadata = dict(given.get("metadata", {}))
-    return v1.Document(
-        id=id_text(given.get("id", "")),
-        text=given.get("text"),  # type: ignore[arg-type]
-        tokens=v1.Tokens(tokens=given["tokens"]) if "tokens" in given else None,
-        counts=v1.WordCounts(counts=given["counts"]) if "counts" in given else None,
-        time=timestamp(given.get("time")),
-        source=str(given.get("source", "")),
-        metadata={key: str(value) for key, value in metadata.items() if not _is_missing(value)},
-    )
+    metadata = dict(given.get("metadata", {})).items()
+    given["id"], given["source"] = id_text(given.get("id", "")), str(given.get("source", ""))
+    given["metadata"] = {key: str(value) for key, value in metadata if not _is_missing(value)}
+    return build_message(given)
 
 
 def _is_missing(value: object) -> bool:

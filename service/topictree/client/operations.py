@@ -13,7 +13,7 @@ from topictree import results, v1
 from topictree.client import bulk, reading, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
 from topictree.client.documents import Documents, Time, id_text, timestamp
-from topictree.client.reading import read
+from topictree.client.reading import read, read_placed
 from topictree.client.transport import Caller, Stream, Transport
 from topictree.errors import InvalidArgumentError, TopicTreeError, UnavailableError
 
@@ -69,7 +69,7 @@ class Operations:
         ):
             async for answers in answered:
                 for message, revision in answers:
-                    yield reading.ingest_result(message, revision)
+                    yield read_placed(results.IngestResult, message, revision)
 
     async def delete(self, ids: Ids) -> list[bool]:
         """Take documents out of the models, and say of each whether it was there."""
@@ -89,7 +89,11 @@ class Operations:
         responses = self._call_by_ids(
             "GetDocuments", ids, min_probability=min_probability, min_revision=min_revision
         )
-        return [reading.stored_document(one) async for some in responses for one in some.documents]
+        return [
+            read_placed(results.StoredDocument, one)
+            async for some in responses
+            for one in some.documents
+        ]
 
     async def documents(
         self,
@@ -121,7 +125,7 @@ class Operations:
         )
         async for page in pages:
             for document in page.documents:
-                yield reading.stored_document(document)
+                yield read_placed(results.StoredDocument, document)
 
     async def classify(
         self,
@@ -162,7 +166,7 @@ class Operations:
         async with aclosing(batches(documents, need_ids=False)) as source:
             async for batch in source:
                 for message, revision in await bulk.answer(batch, send, v1.Classification):
-                    yield reading.classification(message, revision)
+                    yield read_placed(results.Classification, message, revision)
 
     # Topics and themes
 
