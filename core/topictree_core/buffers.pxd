@@ -11,7 +11,6 @@ cdef extern from "portable.h" nogil:
 
 cdef int out_of_memory() except -1 nogil
 cdef int malformed(const char* what) except -1 nogil
-cdef int load_struct(void* target, size_t size, bytes block) except -1
 cdef int reserve(
     void* data_address, Py_ssize_t* capacity, Py_ssize_t wanted, size_t item_bytes
 ) except -1 nogil

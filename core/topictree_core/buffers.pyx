@@ -1,13 +1,18 @@
 """Growable memory for use without the GIL."""
 
+import numpy as np
+
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
+from topictree_core.sections import Section, columns
+
 cdef enum:
     BLOCK_BYTES = 1 << 20
+    LONGEST_BLOB = 1 << 30
     BLOB_OVERHEAD = 20  # The length, and about what malloc keeps for itself.
 
 
@@ -19,13 +24,6 @@ cdef int out_of_memory() except -1 nogil:
 cdef int malformed(const char* what) except -1 nogil:
     with gil:
         raise ValueError(f"malformed model: bad {what.decode()}")
-
-
-cdef int load_struct(void* target, size_t size, bytes block) except -1:
-    if <size_t>len(block) != size:
-        malformed("length of a block")
-    memcpy(target, <const char*>block, size)
-    return 0
 
 
 cdef int reserve(
@@ -158,49 +156,87 @@ cdef class Blobs:
             self.data[slot] = NULL
 
     cdef bytes dump(self, Py_ssize_t start, Py_ssize_t stop):
-        cdef Py_ssize_t slot, size = 4 * (stop - start)
-        for slot in range(start, min(stop, self.size)):
-            size += blob_length(self.data[slot])
-        cdef bytes block = PyBytes_FromStringAndSize(NULL, size)
-        cdef char* at = PyBytes_AS_STRING(block)
-        with nogil:
-            memset(at, 0, size)
-            for slot in range(start, min(stop, self.size)):
-                if self.data[slot] != NULL:
-                    memcpy(at, self.data[slot] - 4, blob_length(self.data[slot]) + 4)
-                at += blob_length(self.data[slot]) + 4
-        return block
+        return dump_apart(self, start, stop, 0)[1]
 
     cdef Py_ssize_t load_at(self, Py_ssize_t start, bytes block) except -1:
-        cdef const char* at = block
-        cdef const char* end = at + len(block)
-        cdef int32_t length
-        with nogil:
-            while at < end:
-                if end - at < 4:
-                    malformed("record header")
-                memcpy(&length, at, 4)
-                if not 0 <= length <= end - at - 4:
-                    malformed("record length")
-                if length:
-                    memcpy(self.allocate(start, length), at + 4, length)
-                at += length + 4
-                start += 1
-            self.grow(start)
-        return start
+        return load_apart(self, start, b"", block, 0)
 
-    def save(self):
-        """Yields blocks of about a megabyte, and an empty one to end them."""
+    def save(self, str name, head=None):
+        """Yields a run of sections of about a megabyte.
+
+        If each blob is a struct and then at least one more byte, give the struct's dtype as `head`.
+        Its members are then fields of their own, so that one can be added.
+        """
         cdef Py_ssize_t start = 0, stop = 0, size
         while start < self.size:
             size = 0
             while stop < self.size and size < BLOCK_BYTES:
                 size += blob_length(self.data[stop]) + 4
                 stop += 1
-            yield self.dump(start, stop)
+            heads, tails = dump_apart(self, start, stop, 0 if head is None else head.itemsize)
+            fields = {} if head is None else columns(np.frombuffer(heads, head))
+            yield Section(name, {**fields, "items": tails})
             start = stop
-        yield b""
 
-    def load(self, blocks):
-        while block := next(blocks):
-            self.load_at(self.size, block)
+    def load(self, sections, str name, head=None):
+        for fields in sections.each(name):
+            heads = b"" if head is None else fields.records(head).tobytes()
+            tails = fields.get("items", b"")
+            load_apart(self, self.size, heads, tails, 0 if head is None else head.itemsize)
+
+
+cdef tuple dump_apart(Blobs blobs, Py_ssize_t start, Py_ssize_t stop, int head_bytes):
+    """The first bytes of the taken slots side by side, and a block of what follows them."""
+    cdef Py_ssize_t slot, taken = 0, size = 4 * (stop - start)
+    cdef int32_t length
+    for slot in range(start, min(stop, blobs.size)):
+        size += blob_length(blobs.data[slot])
+        taken += blobs.data[slot] != NULL
+    size -= taken * head_bytes
+    cdef bytes heads = PyBytes_FromStringAndSize(NULL, taken * head_bytes)
+    cdef bytes tails = PyBytes_FromStringAndSize(NULL, size)
+    cdef char* head = PyBytes_AS_STRING(heads)
+    cdef char* at = PyBytes_AS_STRING(tails)
+    with nogil:
+        memset(at, 0, size)
+        for slot in range(start, min(stop, blobs.size)):
+            if blobs.data[slot] != NULL:
+                length = blob_length(blobs.data[slot]) - head_bytes
+                memcpy(head, blobs.data[slot], head_bytes)
+                memcpy(at, &length, 4)
+                memcpy(at + 4, blobs.data[slot] + head_bytes, length)
+                head += head_bytes
+                at += length
+            at += 4
+    return heads, tails
+
+
+cdef Py_ssize_t load_apart(
+    Blobs blobs, Py_ssize_t start, bytes heads, bytes tails, int head_bytes
+) except -1:
+    cdef const char* head = heads
+    cdef const char* heads_end = head + len(heads)
+    cdef const char* at = tails
+    cdef const char* end = at + len(tails)
+    cdef char* blob
+    cdef int32_t length
+    with nogil:
+        while at < end:
+            if end - at < 4:
+                malformed("record header")
+            memcpy(&length, at, 4)
+            if not 0 <= length <= min(end - at - 4, LONGEST_BLOB):
+                malformed("record length")
+            if length:
+                if heads_end - head < head_bytes:
+                    malformed("number of records")
+                blob = blobs.allocate(start, head_bytes + length)
+                memcpy(blob, head, head_bytes)
+                memcpy(blob + head_bytes, at + 4, length)
+                head += head_bytes
+            at += length + 4
+            start += 1
+        if head != heads_end:
+            malformed("number of records")
+        blobs.grow(start)
+    return start

@@ -12,7 +12,10 @@ from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.strings cimport Strings
 
 from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, pack_bag
+from topictree_core.sections import Section
 
+# The members of `Document` before its length, which is stored with the tokens.
+DOCUMENT_HEAD = np.dtype([("source", "<i4")])
 cdef int max_tokens = MAX_TOKENS, max_word_bytes = MAX_WORD_BYTES
 
 
@@ -235,16 +238,17 @@ cdef class Corpus:
         )
 
     def save(self):
-        yield self.arrivals.to_bytes(8, "little")
-        yield self.sequences.dump()
-        yield from self.words.keys.save()
-        yield from self.documents.save()
+        sequences = np.frombuffer(self.sequences.dump(), np.int64)
+        yield Section("corpus", {"arrivals": self.arrivals, "sequences": sequences})
+        yield from self.words.keys.save("corpus.words")
+        yield from self.documents.save("corpus.documents", DOCUMENT_HEAD)
 
-    def load(self, blocks, int source_count):
-        self.arrivals = int.from_bytes(next(blocks), "little")
-        self.sequences.load(next(blocks))
-        self.words.keys.load(blocks)
-        self.documents.load(blocks)
+    def load(self, sections, int source_count):
+        fields = sections.require("corpus")
+        self.arrivals = fields.get("arrivals", 0)
+        self.sequences.load(fields.array("sequences", np.int64).tobytes())
+        self.words.keys.load(sections, "corpus.words")
+        self.documents.load(sections, "corpus.documents", DOCUMENT_HEAD)
         with nogil:
             self.load_words()
             self.load_documents(source_count)

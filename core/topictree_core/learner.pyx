@@ -1,7 +1,8 @@
 """The base of both models, and the runner that drives them through operations side by side."""
 
-import struct
 from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
@@ -15,6 +16,7 @@ from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.random cimport below
 
 from topictree_core import results
+from topictree_core.sections import Section
 
 
 cdef extern from "<pthread.h>" nogil:
@@ -31,7 +33,6 @@ cdef enum Operation:
 
 MAX_IDS_PER_OPERATION = IDS_PER_OPERATION
 REFINE_DOCUMENTS = REFINE_STEP
-HEADER = struct.Struct("<Qqqq")
 
 
 cdef double thread_seconds() noexcept nogil:
@@ -41,6 +42,9 @@ cdef double thread_seconds() noexcept nogil:
 
 
 cdef class Learner:
+    section = "learner"  # How the names of its sections start.
+    seat_head = None  # The dtype of the struct that each seat starts with, if there is one.
+
     def __init__(self, Corpus corpus not None, uint64_t seed, uint64_t stream):
         self.corpus = corpus
         self.random.state = absorb(absorb(0, seed), stream)
@@ -203,7 +207,8 @@ cdef class Learner:
     def digest(self):
         """Covers what this class holds. A subclass adds its own state."""
         cdef uint64_t digest = absorb(self.random.state, self.cursor)
-        cdef int32_t slot
+        cdef int32_t slot, column
+        cdef const char* name
         with nogil:
             digest = absorb(digest, self.counts.digest(self.corpus))
             for slot in self.members.data[:self.members.size]:
@@ -211,21 +216,32 @@ cdef class Learner:
                 digest = absorb_bytes(
                     digest, self.seats.data[slot], blob_length(self.seats.data[slot])
                 )
+            for column in range(self.names.size):
+                if self.is_named(column):
+                    name = self.names.data[column]
+                    digest = absorb_bytes(absorb(digest, column), name, blob_length(name))
         return digest
 
     def save(self):
         """Yields what this class holds. A subclass yields its own state after it."""
-        yield HEADER.pack(self.random.state, self.now, self.cursor, self.next_id)
-        yield self.members.dump()
-        yield from self.seats.save()
-        yield from self.names.save()
+        yield Section(self.section, {
+            "random": self.random.state,
+            "now": self.now,
+            "cursor": self.cursor,
+            "next_id": self.next_id,
+            "members": np.frombuffer(self.members.dump(), np.int32),
+        })
+        yield from self.seats.save(f"{self.section}.seats", self.seat_head)
+        yield from self.names.save(f"{self.section}.names")
 
-    def load(self, blocks):
+    def load(self, sections):
         """Reads what `save` wrote. The model is whole once `rebuild` has run."""
-        self.random.state, self.now, self.cursor, self.next_id = HEADER.unpack(next(blocks))
-        self.members.load(next(blocks))
-        self.seats.load(blocks)
-        self.names.load(blocks)
+        fields = sections.require(self.section)
+        self.random.state, self.now = fields.get("random", 0), fields.get("now", 0)
+        self.cursor, self.next_id = fields.get("cursor", 0), fields.get("next_id", 0)
+        self.members.load(fields.array("members", np.int32).tobytes())
+        self.seats.load(sections, f"{self.section}.seats", self.seat_head)
+        self.names.load(sections, f"{self.section}.names")
         if not (self.now == self.corpus.arrivals and 0 <= self.cursor < 2**31):
             malformed("position in the stream")
         if not 0 < self.next_id < 2**62 or self.seats.size > self.corpus.documents.size:

@@ -1,7 +1,6 @@
 """One collection's documents and both of its models, behind the interface that the engine uses."""
 
 import dataclasses
-import json
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -27,6 +26,7 @@ from topictree_core.results import (
     Topic,
     Word,
 )
+from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
@@ -227,27 +227,28 @@ class Model:
         parts = [self._corpus.digest(), *(learner.digest() for learner in self._learners)]
         return blake2b(struct.pack(f"<{len(parts)}Q", *parts), digest_size=16).hexdigest()
 
-    def save(self) -> Iterator[bytes]:
-        """Blocks of about a megabyte. Counts are left out, since the assignments give them."""
-        header = {"settings": dataclasses.asdict(self.settings), "sources": list(self._sources)}
-        yield json.dumps(header).encode()
+    def save(self) -> Iterator[Section]:
+        """Counts are left out, since the assignments give them."""
+        yield Section("model.settings", dataclasses.asdict(self.settings))
+        yield Section("model.sources", {"names": list(self._sources)})
         yield from self._corpus.save()
         for learner in self._learners:
             yield from learner.save()
 
     @classmethod
-    def load(cls, blocks: Iterator[bytes], threads: int = 2) -> "Model":
-        """Reads as many blocks as `save` gave. Raises ValueError if they make no valid model."""
+    def load(cls, sections: Sections, threads: int = 2) -> "Model":
+        """Takes the sections that `save` gave. Raises ValueError if they make no valid model."""
         try:
-            header = json.loads(next(blocks))
-            model = cls(Settings(**header["settings"]), threads)
-            model._sources = {str(name): n for n, name in enumerate(header["sources"], 1)}
-            if len(header["sources"]) != min(len(model._sources), MAX_SOURCES):
+            names = (field.name for field in dataclasses.fields(Settings))
+            model = cls(Settings(**sections.require("model.settings").given(names)), threads)
+            sources = sections.get("model.sources").get("names", list[str]())
+            model._sources = {str(name): n for n, name in enumerate(sources, 1)}
+            if len(sources) != min(len(model._sources), MAX_SOURCES):
                 raise ValueError("malformed model: bad list of sources")
-            model._corpus.load(blocks, len(model._sources))
+            model._corpus.load(sections, len(model._sources))
             for learner in model._learners:
-                learner.load(blocks)
-        except (StopIteration, KeyError, TypeError, OverflowError, struct.error) as error:
+                learner.load(sections)
+        except (LookupError, TypeError, OverflowError) as error:
             raise ValueError(f"malformed model: {error!r}") from error
         model._runner.rebuild()
         return model

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 from topictree_core import Document, Model, Settings, pack_bag
+from topictree_core.sections import Sections
 
 
 def planted_bag(generator, subject, length=40):
@@ -52,4 +53,4 @@ def agreement(topics, labels):
 
 
 def reloaded(model):
-    return Model.load(iter(list(model.save())))
+    return Model.load(Sections(model.save()))

@@ -7,6 +7,7 @@ import pytest
 
 from tests.core.streams import learn, planted, planted_bag, reloaded
 from topictree_core import Document, Model, Settings, pack_bag, unpack_bag
+from topictree_core.sections import Sections
 from topictree_core.tree import scoring
 
 SUBJECTS = list(itertools.product(range(4), range(3)))
@@ -114,13 +115,27 @@ def test_deleting_everything_leaves_no_word_topic_or_theme():
         model.locate(slots[:1])
 
 
-def test_a_cut_off_snapshot_is_refused():
+def test_a_snapshot_that_lacks_assignments_is_refused():
     model = Model(Settings())
     learn(model, planted(100, SUBJECTS)[0])
-    blocks = list(model.save())
-    for size in range(len(blocks)):
+    corpus = "corpus", "corpus.words", "corpus.documents"
+    tree = "tree", "tree.seats", "tree.nodes", "tree.leaves"
+    for lacking in *corpus, *tree, "themes", "themes.seats", "themes.ids":
         with pytest.raises(ValueError, match="malformed"):
-            Model.load(iter(blocks[:size]))
+            Model.load(Sections(it for it in model.save() if it.name != lacking))
+
+
+def test_the_digest_covers_names():
+    model = Model(Settings())
+    learn(model, planted(100, SUBJECTS)[0])
+    topic_id, theme_id = model.topics()[-1].topic_id, model.themes()[0].theme_id
+    digests = [model.digest()]
+    for name, subject_id in (model.name_topic, topic_id), (model.name_theme, theme_id):
+        for text in "one", "two", "":
+            name(subject_id, text)
+            digests.append(recounted(model).digest())
+    assert len(set(digests)) == 5
+    assert digests[0] == digests[3] == digests[6]
 
 
 def test_a_bag_keeps_its_words_in_order_and_refuses_what_it_cannot_hold():

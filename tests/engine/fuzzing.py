@@ -10,14 +10,17 @@ from contextlib import closing
 from typing import NamedTuple
 from unittest import mock
 
+import numpy as np
+
 from tests.engine.harness import Node
+from tests.formats.write import FOLDER
 from tests.support.text import planted_documents
 from topictree import v1
 from topictree.engine import Limits, log, times
 from topictree.engine.ingest import intake
 from topictree.engine.queries import classifying, events, listing, sources, themes, topics
 from topictree.engine.queries.trends import get_trends
-from topictree.engine.snapshots import snapshot_file
+from topictree.engine.snapshots import encoding, snapshot_file
 from topictree.engine.state import changes
 from topictree.errors import TopicTreeError
 from topictree.store import open_store
@@ -35,6 +38,7 @@ _LONGEST_REFINE = 100  # A longer one is slow, and not wrong.
 
 class Sample(NamedTuple):
     blocks: list[bytes]
+    format: int
     records: list[tuple[int, bytes]]
     """Those that follow the snapshot in its log, with their numbers."""
 
@@ -59,7 +63,7 @@ def make_samples(folder):
             node.create(**settings).learn(_documents(100, "doc"), request_id="r")
             node.delete_documents(ids=["doc-20", "doc-50"])
             node.set_label(topic_id=node.leaves()[0].topic_id, label="named")
-            blocks = list(snapshot_file.unframe([node.download()]))
+            blocks, version = snapshot_file.unframe([node.download()])
             last = store.open("default").head().last
             node.learn(_documents(20, "later"))
             node.delete_documents(ids=node.ids()[::4])
@@ -68,8 +72,9 @@ def make_samples(folder):
             node.update_collection(add_stop_words=["orbit"], max_leaves=5)
             node.learn(_documents(10, "doc"))
             records = store.open("default").read(last + 1)
-            samples.append(Sample(blocks, list(enumerate(records, last + 1))))
-    return samples
+            samples.append(Sample(list(blocks), version, list(enumerate(records, last + 1))))
+    blocks, version = snapshot_file.unframe([(FOLDER / "collection.snapshot").read_bytes()])
+    return [*samples, Sample(list(blocks), version, samples[0].records)]
 
 
 def _mutate(data, generator):
@@ -94,6 +99,34 @@ def _mutate(data, generator):
             change = generator.choice([1, -1, 2, 1 << generator.randrange(8 * size)])
             patch = ((number + change) % 256**size).to_bytes(size, "little")
     return (data[:aligned] + patch + data[aligned + len(patch) :])[: len(data)]
+
+
+def _mutate_value(value, generator):
+    if generator.random() < 0.05:
+        return generator.choice([None, "", b"", [], [[]], {}, 2**64, 0.5, np.zeros((0, 3))])
+    if isinstance(value, bytes):
+        return _mutate(value, generator)
+    if isinstance(value, np.ndarray):
+        data = _mutate(value.tobytes(), generator)
+        array = np.frombuffer(data, value.dtype, len(data) // value.itemsize)
+        return array.reshape(value.shape) if array.size == value.size else array
+    if isinstance(value, list) and value:
+        at = generator.randrange(len(value))
+        return [*value[:at], _mutate_value(value[at], generator), *value[at + 1 :]]
+    if isinstance(value, int):
+        return generator.choice([value + 1, value - 1, generator.choice(_INTEGERS)])
+    return generator.choice(_FLOATS)
+
+
+def _mutate_field(block, generator):
+    """Bytes changed at random seldom get past a section's description."""
+    section = encoding.decode(block)
+    field = generator.choice(list(section.fields))
+    if generator.random() < 0.05 and len(section.fields) > 1:
+        del section.fields[field]
+    else:
+        section.fields[field] = _mutate_value(section.fields[field], generator)
+    return encoding.encode(section)
 
 
 def _ask(state):
@@ -128,7 +161,7 @@ def _use(file, records):
         _ask(state)
     except TopicTreeError:
         return False
-    snapshot_file.load(snapshot_file.frame(state.save()), "what it saved", threads=1, trusted=True)
+    snapshot_file.load(snapshot_file.save(state), "what it saved", threads=1, trusted=True)
     return True
 
 
@@ -146,9 +179,10 @@ def run_case(samples, seed):
                 : generator.randrange(2)
             ]
         else:
+            mutate = _mutate_field if sample.format > 1 and generator.random() < 0.8 else _mutate
             for _ in range(generator.choice([1, 1, 1, 2, 4])):
-                blocks[index] = _mutate(blocks[index], generator)
-    whole = file = b"".join(snapshot_file.frame(blocks))
+                blocks[index] = mutate(blocks[index], generator)
+    whole = file = b"".join(snapshot_file.frame(blocks, sample.format))
     index = generator.randrange(len(records))
     sequence, data = records[index]
     if kind == "file":

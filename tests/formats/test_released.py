@@ -29,6 +29,13 @@ def version(request, monkeypatch):
     return request.param
 
 
+def clear_names(node):
+    for topic_id in node.topics():
+        node.set_label(topic_id=topic_id)
+    for theme in node.list_themes().themes:
+        node.set_label(theme_id=theme.theme_id)
+
+
 def check_goes_on_learning(node):
     before = node.stats()
     assert node.learn(DOCUMENTS[-4:-3])[0].status == v1.INGEST_STATUS_UNCHANGED
@@ -55,10 +62,11 @@ def test_the_log_holds_every_kind_of_entry(store):
 def test_the_store_opens_whole(store, name, version):
     with closing(Node(store, collection=name)) as node:
         assert describe(node) == EXPECTED[name]["content"]
-        if version == EXPECTED["sampler_version"]:
-            assert node.digest() == EXPECTED[name]["digest"], "raise SAMPLER_VERSION"
         if name != "logged":
             assert "a named leaf" in {topic.label for topic in node.topics().values()}
+        if version == EXPECTED["sampler_version"]:
+            clear_names(node)  # The release's digest left them out.
+            assert node.digest() == EXPECTED[name]["digest"], "raise SAMPLER_VERSION"
         if name != "uploaded":
             assert node.delete_documents(request_id="remembered", ids=["harbour-3"]).deleted[0]
         check_goes_on_learning(node)

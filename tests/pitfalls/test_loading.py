@@ -1,5 +1,6 @@
 from collections import Counter
 
+from tests.core.streams import reloaded
 from tests.support.text import planted
 from topictree_core import Model, Settings, pack_bag
 
@@ -12,8 +13,9 @@ def test_loading_does_not_grow_faster_than_the_data():
         for item in planted(count):
             model.stage_add(pack_bag(Counter(item.text.split())))
         model.run()
-        sizes.append(sum(map(len, blocks := list(model.save()))))
-        loaded = Model.load(iter(blocks))
+        tables = [it.fields["items"] for it in model.save() if "items" in it.fields]
+        sizes.append(sum(map(len, tables)))
+        loaded = reloaded(model)
         assert loaded.digest() == model.digest()
         assert sum(loaded.seconds.values()) == 0 < sum(model.seconds.values())
     assert sizes[2] < 11 * sizes[1] < 121 * sizes[0]

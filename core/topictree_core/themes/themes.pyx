@@ -1,7 +1,5 @@
 """The themes of a stream: which documents are resampled when, and which themes are shown."""
 
-import struct
-
 import numpy as np
 
 cimport cython
@@ -21,7 +19,7 @@ from topictree_core.learner cimport (
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.random cimport below
 from topictree_core.themes.concentration cimport is_concentration
-from topictree_core.themes.franchise cimport Concentrations, Franchise
+from topictree_core.themes.franchise cimport Franchise
 from topictree_core.themes.inference cimport Inference
 from topictree_core.themes.seat cimport Seat
 from topictree_core.themes.shares cimport Tally
@@ -29,6 +27,7 @@ from topictree_core.themes.smoothing cimport Smoothing
 from topictree_core.themes.visit cimport Evidence, Visit
 
 from topictree_core.results import Theme
+from topictree_core.sections import Section
 from topictree_core.themes import queries
 from topictree_core.themes.recount import Recount
 
@@ -53,8 +52,6 @@ cdef double PAPER_ETA = 0.5, FIRST_STRENGTH = 1000
 # Seating newcomers under at least this one keeps documents from collapsing onto one theme each.
 cdef double ARRIVAL_ALPHA = 1
 
-STATE = struct.Struct("<6d3q")
-
 
 @cython.final
 cdef class Themes(Learner):
@@ -67,6 +64,8 @@ cdef class Themes(Learner):
     cdef int64_t credit  # Below zero while revisits have done more work than arrivals paid for.
     cdef int64_t visits  # Since the concentrations were last drawn.
     cdef int64_t spare_ids  # How many may be given out before the next arrival or refinement.
+
+    section = "themes"
 
     def __init__(self, Corpus corpus not None, settings):
         super().__init__(corpus, settings.seed, 2)
@@ -268,16 +267,18 @@ cdef class Themes(Learner):
 
     # The whole state
 
-    cdef bytes pack_state(self):
-        cdef Concentrations now = self.franchise.concentrations
-        return STATE.pack(
-            now.alpha, now.kappa, now.gamma,
-            self.strength, self.visit.evidence.observed, self.visit.evidence.expected,
-            self.credit, self.visits, self.spare_ids,
-        )
+    cdef dict numbers(self):
+        return {
+            **<dict>self.franchise.concentrations,
+            "strength": self.strength,
+            **<dict>self.visit.evidence,
+            "credit": self.credit,
+            "visits": self.visits,
+            "spare_ids": self.spare_ids,
+        }
 
     def digest(self):
-        cdef bytes state = self.pack_state()
+        cdef bytes state = Section("themes.state", self.numbers()).packed()
         cdef uint64_t digest = absorb_bytes(Learner.digest(self), <char*>state, len(state))
         cdef const char* tables
         digest = absorb_bytes(digest, self.franchise.ids.data, 8 * self.franchise.width)
@@ -289,18 +290,19 @@ cdef class Themes(Learner):
 
     def save(self):
         yield from Learner.save(self)
-        yield self.pack_state()
-        yield self.franchise.ids.dump()
-        yield from self.franchise.sources.save()
+        yield Section("themes.state", self.numbers())
+        yield Section("themes.ids", {"ids": np.frombuffer(self.franchise.ids.dump(), np.int64)})
+        yield from self.franchise.sources.save("themes.sources")
 
-    def load(self, blocks):
-        Learner.load(self, blocks)
-        (
-            alpha, kappa, gamma, self.strength, observed, expected,
-            self.credit, self.visits, self.spare_ids,
-        ) = STATE.unpack(next(blocks))
-        self.franchise.concentrations = Concentrations(alpha, kappa, gamma)
-        self.visit.evidence = Evidence(observed, expected)
+    def load(self, sections):
+        Learner.load(self, sections)
+        state = sections.require("themes.state").fill(self.numbers())
+        self.franchise.concentrations = state
+        self.visit.evidence = state
+        self.strength, self.credit = state["strength"], state["credit"]
+        self.visits, self.spare_ids = state["visits"], state["spare_ids"]
+        alpha, kappa, gamma = state["alpha"], state["kappa"], state["gamma"]
+        observed, expected = state["observed"], state["expected"]
         if not (
             is_concentration(alpha) and is_concentration(kappa) and is_concentration(gamma)
             and 1e-3 <= self.strength <= 1e5 and 0 <= observed < 1e15 and 0 <= expected < 1e15
@@ -308,7 +310,7 @@ cdef class Themes(Learner):
             and 0 <= self.spare_ids <= IDS_PER_OPERATION // 2
         ):
             malformed("state of the themes")
-        ids = np.frombuffer(next(blocks), np.int64)
+        ids = sections.require("themes.ids").array("ids", np.int64)
         given = ids[ids != 0]
         if (
             len(ids) != self.franchise.limit or len(set(given)) != len(given)
@@ -316,7 +318,7 @@ cdef class Themes(Learner):
         ):
             malformed("ids of the themes")
         self.franchise.ids.load(ids.tobytes())
-        self.franchise.sources.load(blocks)
+        self.franchise.sources.load(sections, "themes.sources")
 
     cdef int recount(self) except -1 nogil:
         cdef int dish

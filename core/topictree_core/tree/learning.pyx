@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 
-from topictree_core.buffers cimport load_struct, malformed
+from topictree_core.buffers cimport malformed
 from topictree_core.corpus cimport Corpus, document_at
 from topictree_core.gathering cimport Gathering
 from topictree_core.learner cimport IDS_PER_OPERATION, RECENT, REFINE_STEP
@@ -13,6 +13,8 @@ from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport MAX_DEPTH, TreeState, leaf_count, note_changes
 from topictree_core.tree.stream.reshaping cimport Reshaper
 from topictree_core.tree.stream.seating cimport StreamSeating
+
+from topictree_core.sections import Section
 
 
 cdef class TreeLearner(TreeState):
@@ -89,23 +91,24 @@ cdef class TreeLearner(TreeState):
 
     def digest(self):
         cdef uint64_t digest = absorb_bytes(super().digest(), &self.fits, sizeof(Fits))
-        cdef bytes block
-        for block in self.reshaper.save() if self.reshaper is not None else ():
-            digest = absorb_bytes(digest, <const char*>block, len(block))
+        cdef bytes packed
+        if self.reshaper is not None:
+            for packed in [*map(Section.packed, self.reshaper.save()), b""]:
+                digest = absorb_bytes(digest, <const char*>packed, len(packed))
         return digest
 
     def save(self):
         yield from super().save()
-        yield (<char*>&self.fits)[:sizeof(Fits)]
+        yield Section("tree.fits", self.fits)
         if self.reshaper is not None:
             yield from self.reshaper.save()
 
-    def load(self, blocks):
-        super().load(blocks)
+    def load(self, sections):
+        super().load(sections)
         check_nodes(self)
         self.list_nodes()
-        load_struct(&self.fits, sizeof(Fits), next(blocks))
+        self.fits = sections.get("tree.fits").fill(self.fits)
         if not 0 <= self.fits.count <= self.now:
             malformed("record of recent arrivals")
         if self.reshaper is not None:
-            self.reshaper.load(blocks)
+            self.reshaper.load(sections)

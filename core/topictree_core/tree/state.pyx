@@ -1,6 +1,7 @@
 """The tree's nodes and each document's assignments, with the routines that keep counts exact."""
 
-from cpython.bytes cimport PyBytes_FromStringAndSize
+import numpy as np
+
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
@@ -11,6 +12,8 @@ from topictree_core.counts cimport MAX_COLUMNS, add_frequency
 from topictree_core.learner cimport MERGED, RETIRED, SPLIT, Learner
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.tree.tuning cimport tuning
+
+from topictree_core.sections import Section, columns
 
 
 cdef Priors stream_priors(int depth):
@@ -34,6 +37,9 @@ cdef Priors paper_priors(int depth):
 
 
 cdef class TreeState(Learner):
+    section = "tree"
+    seat_head = np.dtype([("path", "<u2", (MAX_DEPTH,))])  # As `Seat`.
+
     def __init__(self, Corpus corpus not None, settings):
         super().__init__(corpus, settings.seed, 1)
         self.depth = settings.depth
@@ -248,18 +254,21 @@ cdef class TreeState(Learner):
 
     def save(self):
         yield from super().save()
-        yield PyBytes_FromStringAndSize(<char*>self.nodes, self.node_count * sizeof(Node))
-        yield self.leaves.dump()
+        yield Section("tree.nodes", columns([self.nodes[at] for at in range(self.node_count)]))
+        yield Section("tree.leaves", {"leaves": np.frombuffer(self.leaves.dump(), np.int32)})
 
-    def load(self, blocks):
+    def load(self, sections):
         """Checks only sizes. `recount.pyx` checks the rest."""
-        super().load(blocks)
-        cdef bytes nodes = next(blocks)
-        if len(nodes) % sizeof(Node) or not 0 < len(nodes) // sizeof(Node) <= MAX_COLUMNS:
+        super().load(sections)
+        cdef Node blank
+        memset(&blank, 0, sizeof(Node))
+        nodes = sections.require("tree.nodes").structs(blank, MAX_COLUMNS)
+        if not nodes:
             malformed("number of topics")
-        self.node_count = len(nodes) // sizeof(Node)
+        self.node_count = len(nodes)
         reserve(&self.nodes, &self.node_capacity, self.node_count, sizeof(Node))
-        memcpy(self.nodes, <const char*>nodes, len(nodes))
+        for column in range(self.node_count):
+            self.nodes[column] = nodes[column]
         self.counts.reserve_columns(self.node_count)
-        self.leaves.load(next(blocks))
+        self.leaves.load(sections.require("tree.leaves").array("leaves", np.int32).tobytes())
         self.leaves.grow(self.seats.size)

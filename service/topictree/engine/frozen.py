@@ -21,7 +21,7 @@ class FrozenModel:
             self._state = snapshot_file.load(snapshot_file.chunks(file), os.fspath(path), threads=1)
 
     def __getstate__(self) -> list[bytes]:
-        return list(snapshot_file.frame(self._state.save()))
+        return list(snapshot_file.save(self._state))
 
     def __setstate__(self, pieces: list[bytes]) -> None:
         self._state = snapshot_file.load(pieces, "the pickled model", threads=1, trusted=True)

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from tests.core.streams import reloaded
 from topictree_core import MAX_TOKENS, Document, Model, Settings, pack_bag
 from topictree_core.learner import MAX_IDS_PER_OPERATION
 from topictree_core.results import EventKind
@@ -52,7 +53,7 @@ def churn(model, seed, batch, restart=False):
         if step % batch == 0:
             model.run()
             if restart:
-                digest, model = model.digest(), Model.load(model.save())
+                digest, model = model.digest(), reloaded(model)
                 assert model.digest() == digest
     return model
 
@@ -145,7 +146,7 @@ def test_the_longest_document_is_seated(counts):
     for path in arrival.path, model.locate([slot])[0].path:
         assert len(path) == 3
         assert all(0 <= step.probability <= 1 for step in path)
-    assert Model.load(model.save()).digest() == model.digest()
+    assert reloaded(model).digest() == model.digest()
 
 
 def test_a_chain_refuses_what_would_break_its_counts():

@@ -1,4 +1,4 @@
-"""Drives the themes alone, and reads their state back from the blocks that they save."""
+"""Drives the themes alone, and reads their state back from the sections that they save."""
 
 import struct
 from collections import Counter
@@ -6,21 +6,22 @@ from collections import Counter
 from topictree_core import Settings, pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import Questions, Runner
+from topictree_core.sections import Sections
 from topictree_core.themes import Themes
 
 SOURCES = 3
 
 
 class Driver:
-    def __init__(self, blocks=None, **settings):
+    def __init__(self, sections=None, **settings):
         self.settings = settings
         self.corpus = Corpus()
         self.themes = Themes(self.corpus, Settings(**settings))
         self.runner = Runner(self.corpus, [self.themes], 1)
-        if blocks is not None:
-            blocks = iter(blocks)
-            self.corpus.load(blocks, SOURCES)
-            self.themes.load(blocks)
+        if sections is not None:
+            sections = Sections(sections)
+            self.corpus.load(sections, SOURCES)
+            self.themes.load(sections)
             self.themes.rebuild()
 
     def stage(self, document, source):
@@ -48,25 +49,24 @@ class Driver:
         bags = [pack_bag(Counter(document)) for document in documents]
         return self.themes.classify(Questions(self.corpus, bags, [source] * len(bags)))
 
-    def blocks(self):
+    def sections(self):
         return [*self.corpus.save(), *self.themes.save()]
 
     def reloaded(self):
-        return Driver(self.blocks(), **self.settings)
+        return Driver(self.sections(), **self.settings)
 
     def state(self):
         """Each seat as (dishes, tables), the three concentrations, and the sources' tables."""
-        blocks = self.themes.save()
-        next(blocks), next(blocks)
-        seats = [_seat(record) for record in _records(blocks)]
-        _records(blocks)
-        concentrations = struct.unpack_from("<3d", next(blocks))
-        next(blocks)
-        return seats, concentrations, [list(struct.iter_unpack("<2i", r)) for r in _records(blocks)]
+        sections = Sections(self.themes.save())
+        seats = [_seat(record) for record in _records(sections, "themes.seats")]
+        state = sections.require("themes.state")
+        concentrations = tuple(state.get(name, 0.0) for name in ("alpha", "kappa", "gamma"))
+        sources = _records(sections, "themes.sources")
+        return seats, concentrations, [list(struct.iter_unpack("<2i", it)) for it in sources]
 
 
-def _records(blocks):
-    data, records = b"".join(iter(blocks.__next__, b"")), []
+def _records(sections, name):
+    data, records = b"".join(it.get("items", b"") for it in sections.each(name)), []
     while data:
         end = 4 + int.from_bytes(data[:4], "little")
         records.append(data[4:end])

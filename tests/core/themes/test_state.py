@@ -2,12 +2,14 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from benchmarks.shared.planted_themes import planted_stream
 from tests.core.themes.driving import SOURCES, Driver
 from topictree_core.learner import MAX_IDS_PER_OPERATION
 from topictree_core.results import EventKind
+from topictree_core.sections import Section
 
 PRESETS = pytest.mark.parametrize("preset", ["stream", "paper"])
 
@@ -101,18 +103,29 @@ def test_the_longest_document():
     assert driver.reloaded().themes.digest() == driver.themes.digest()
 
 
+def with_a_bit_flipped(value, chance):
+    array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else np.array(value)
+    data = bytearray(array.tobytes())
+    data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
+    if isinstance(value, bytes):
+        return bytes(data)
+    damaged = np.frombuffer(data, array.dtype)
+    return damaged if array.ndim else damaged.item()
+
+
 @PRESETS
-def test_damaged_blocks_are_refused_or_make_a_working_model(preset):
+def test_damaged_sections_are_refused_or_make_a_working_model(preset):
     driver, slots = play(script(1, 20), preset, 1)
-    blocks, first = driver.blocks(), len(list(driver.corpus.save()))
+    sections, first = driver.sections(), len(list(driver.corpus.save()))
     chance, refused = random.Random(0), 0
     for _ in range(400):
-        at = chance.choice([at for at in range(first, len(blocks)) if blocks[at]])
-        damaged = bytearray(blocks[at])
-        damaged[chance.randrange(len(damaged))] ^= 1 << chance.randrange(8)
+        at = chance.randrange(first, len(sections))
+        name, fields = sections[at]
+        field = chance.choice(list(fields))
+        damaged = Section(name, {**fields, field: with_a_bit_flipped(fields[field], chance)})
         try:
-            loaded = Driver([*blocks[:at], bytes(damaged), *blocks[at + 1 :]], preset=preset)
-        except (ValueError, StopIteration):
+            loaded = Driver([*sections[:at], damaged, *sections[at + 1 :]], preset=preset)
+        except (ValueError, OverflowError):
             refused += 1
             continue
         loaded.refine()

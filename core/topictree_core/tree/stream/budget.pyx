@@ -4,10 +4,12 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memmove, memset
 
-from topictree_core.buffers cimport load_struct, malformed
+from topictree_core.buffers cimport malformed
 from topictree_core.maths cimport power
 from topictree_core.tree.state cimport TreeState
 from topictree_core.tree.tuning cimport tuning
+
+from topictree_core.sections import Section
 
 
 @cython.final
@@ -55,9 +57,9 @@ cdef class Budget:
         return age < self.tree.members.size // tuning.windows
 
     def save(self):
-        yield (<char*>&self.accounts)[:sizeof(Accounts)]
+        yield Section("tree.accounts", self.accounts)
 
-    def load(self, blocks):
-        load_struct(&self.accounts, sizeof(Accounts), next(blocks))
+    def load(self, sections):
+        self.accounts = sections.get("tree.accounts").fill(self.accounts)
         if not (-2**40 < self.accounts.credit < 2**40 and 0 <= self.accounts.age < 2**40):
             malformed("account of reshaping")

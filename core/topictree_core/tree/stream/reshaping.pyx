@@ -5,7 +5,7 @@ from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
-from topictree_core.buffers cimport Ints, load_struct, malformed
+from topictree_core.buffers cimport Ints, malformed
 from topictree_core.learner cimport RECENT, thread_seconds
 from topictree_core.maths cimport log, power
 from topictree_core.tree.seating cimport Seating
@@ -19,6 +19,8 @@ from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.stream.splitting cimport Splitter
 from topictree_core.tree.stream.sweeping cimport IDLE, Sweeper
 from topictree_core.tree.tuning cimport tuning
+
+from topictree_core.sections import Section
 
 cdef int MOST_STEPS = 8  # In one operation. With one survey, this bounds the ids that it gives out.
 
@@ -120,12 +122,12 @@ cdef class Reshaper:
         return drift
 
     def save(self):
-        yield (<char*>&self.schedule)[:sizeof(Schedule)]
+        yield Section("tree.schedule", self.schedule)
         for part in self.budget, self.sweeper, self.similarity:
             yield from part.save()
 
-    def load(self, blocks):
-        load_struct(&self.schedule, sizeof(Schedule), next(blocks))
+    def load(self, sections):
+        self.schedule = sections.get("tree.schedule").fill(self.schedule)
         if not (
             0 <= self.schedule.since_survey < 2**40
             and 0 <= self.schedule.last_burst_search <= self.tree.now
@@ -133,4 +135,4 @@ cdef class Reshaper:
         ):
             malformed("schedule")
         for part in self.budget, self.sweeper, self.similarity:
-            part.load(blocks)
+            part.load(sections)

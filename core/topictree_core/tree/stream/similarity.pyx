@@ -95,10 +95,10 @@ cdef class Similarity:
         return 0
 
     def save(self):
-        return self.profiles.save()
+        return self.profiles.save("tree.profiles")
 
-    def load(self, blocks):
-        self.profiles.load(blocks)
+    def load(self, sections):
+        self.profiles.load(sections, "tree.profiles")
         for profile in self.profiles.data[:self.profiles.size]:
             if blob_length(profile) not in (0, PROFILE_BYTES):
                 malformed("profile of a topic")

@@ -1,15 +1,19 @@
 """Brings the documents into line with a change of shape, a slice at a time."""
 
+import numpy as np
+
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
-from topictree_core.buffers cimport Ints, load_struct, malformed
+from topictree_core.buffers cimport Ints, malformed
 from topictree_core.corpus cimport document_at
 from topictree_core.tree.seating cimport Seating
 from topictree_core.tree.state cimport Node
 from topictree_core.tree.stream.bisection cimport Bisection
 from topictree_core.tree.stream.budget cimport Budget
+
+from topictree_core.sections import Section
 
 cdef enum:
     VOTE_BUCKETS = 1 << 16
@@ -100,12 +104,12 @@ cdef class Sweeper:
             self.tree.nodes[column].unsettled = False
 
     def save(self):
-        yield (<char*>&self.progress)[:sizeof(Progress)]
-        yield self.votes.dump()
+        yield Section("tree.sweep", self.progress)
+        yield Section("tree.votes", {"votes": np.frombuffer(self.votes.dump(), np.int32)})
 
-    def load(self, blocks):
-        load_struct(&self.progress, sizeof(Progress), next(blocks))
-        self.votes.load(next(blocks))
+    def load(self, sections):
+        self.progress = sections.get("tree.sweep").fill(self.progress)
+        self.votes.load(sections.get("tree.votes").array("votes", np.int32).tobytes())
         if not (
             IDLE <= self.progress.phase <= SETTLING
             and self.progress.cursor >= 0

@@ -21,7 +21,7 @@ _logger = logging.getLogger("topictree.engine")
 
 def capture(state: State) -> tuple[IO[bytes], Manifest]:
     """The file and manifest of a state, which must not change meanwhile."""
-    file = snapshot_file.spool(snapshot_file.frame(state.save()))
+    file = snapshot_file.spool(snapshot_file.save(state))
     manifest = describe(state, file)
     manifest.sequence = state.position.sequence
     return file, manifest
@@ -90,8 +90,8 @@ class Archive:
         with store_errors.translated():
             manifest = self.find(id_or_name)
             try:
-                blocks = snapshot_file.unframe(self.chunks(manifest))
-                return snapshot_file.spool(snapshot_file.frame(blocks)), manifest
+                blocks, version = snapshot_file.unframe(self.chunks(manifest))
+                return snapshot_file.spool(snapshot_file.frame(blocks, version)), manifest
             except ValueError as error:
                 raise snapshot_file.damaged(f"snapshot {id_or_name}", error) from error
 
@@ -180,7 +180,8 @@ class Archive:
     def _verify(self, manifest: Manifest) -> None:
         snapshot_id = manifest.snapshot.snapshot_id
         try:
-            for _ in snapshot_file.unframe(self.chunks(manifest)):
+            blocks, _ = snapshot_file.unframe(self.chunks(manifest))
+            for _block in blocks:
                 pass
         except ValueError as error:
             raise snapshot_file.damaged(f"snapshot {snapshot_id}", error) from error

@@ -1,4 +1,4 @@
-"""The snapshot file: a signature, a format number and a state's blocks, with running checksums."""
+"""The snapshot file: a signature, a format number and a state's sections, with checksums."""
 
 import math
 import struct
@@ -11,26 +11,46 @@ from typing import IO
 
 from google.protobuf.message import DecodeError
 
+from topictree.engine.compatibility import newer_format
+from topictree.engine.snapshots import format1, migrations
+from topictree.engine.snapshots.encoding import StoredSection, decode, encode
 from topictree.engine.state.state import State
 from topictree.errors import (
     DataLossError,
-    FailedPreconditionError,
     InvalidArgumentError,
     UnavailableError,
 )
 from topictree.store import CHUNK_BYTES
+from topictree_core.sections import Section, Sections
 
-FORMAT = 1
+FORMAT = 2
 _SIGNATURE = b"topictree\r\n\0"
 _START = struct.Struct("<12sI")
 _FRAME = struct.Struct("<II")
 _END = 0xFFFFFFFF
 _SPOOL_BYTES = 8 << 20
+_SIGNS_OF_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+    DecodeError,
+    struct.error,
+)
 
 
-def frame(blocks: Iterable[bytes]) -> Iterator[bytes]:
+def save(state: State) -> Iterator[bytes]:
+    """The pieces of a state's file."""
+    return frame(
+        encode(StoredSection(name, migrations.version_of(name), dict(fields)))
+        for name, fields in state.save()
+    )
+
+
+def frame(blocks: Iterable[bytes], version: int = FORMAT) -> Iterator[bytes]:
     """The pieces of the file that holds these blocks."""
-    yield _START.pack(_SIGNATURE, FORMAT)
+    yield _START.pack(_SIGNATURE, version)
     checksum = 0
     for block in blocks:
         checksum = zlib.crc32(block, checksum)
@@ -39,17 +59,21 @@ def frame(blocks: Iterable[bytes]) -> Iterator[bytes]:
     yield _FRAME.pack(_END, checksum)
 
 
-def unframe(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """The blocks of a file that comes in pieces of any size. Raises ValueError if it is damaged."""
+def unframe(pieces: Iterable[bytes]) -> tuple[Iterator[bytes], int]:
+    """The blocks and the format of a file that comes in pieces of any size.
+
+    Raises ValueError, now or while the blocks are read, if it is damaged.
+    """
     source = _Source(pieces)
     signature, version = _START.unpack(source.take(_START.size))
     if signature != _SIGNATURE or not version:
         raise ValueError("it does not start as a topictree snapshot does")
     if version > FORMAT:
-        raise FailedPreconditionError(
-            "NEWER_FORMAT",
-            f"the snapshot has format {version} and this topictree reads {FORMAT}: upgrade it",
-        )
+        raise newer_format(f"the snapshot has format {version}")
+    return _blocks(source), version
+
+
+def _blocks(source: "_Source") -> Iterator[bytes]:
     checksum = 0
     while True:
         size, expected = _FRAME.unpack(source.take(_FRAME.size))
@@ -85,20 +109,32 @@ class _Source:
 
 
 def damaged(name: str, error: Exception) -> DataLossError:
-    cause = str(error) or "a block is missing"
-    return DataLossError("SNAPSHOT_DAMAGED", f"{name} is damaged: {cause}")
+    return DataLossError("SNAPSHOT_DAMAGED", f"{name} is damaged: {error}")
+
+
+def _sections(pieces: Iterable[bytes]) -> Iterator[Section]:
+    """The sections of a file of any format, as today's code would have written them."""
+    blocks, file_format = unframe(pieces)
+    stored: Iterable[StoredSection] = map(decode, blocks)
+    if file_format == 1:
+        stored = (StoredSection(name, 1, fields) for name, fields in format1.sections(blocks))
+    for name, version, fields in stored:
+        if version > migrations.version_of(name):
+            raise newer_format(f"the snapshot has version {version} of the section {name:.80}")
+        if (migrated := migrations.migrate(name, version, fields)) is not None:
+            yield Section(name, migrated)
 
 
 def load(pieces: Iterable[bytes], name: str, threads: int, *, trusted: bool = False) -> State:
     """The state in a file. It is trusted if topictree stored it. `name` is for messages."""
-    blocks = unframe(pieces)
+    sections = Sections(_sections(pieces))
     try:
-        state = State.load(blocks, threads)
-        if next(blocks, None) is not None:
-            raise ValueError("it has blocks to spare")
+        state = State.load(sections, threads)
+        if unknown := sections.unread():
+            raise newer_format(f"the snapshot has {', '.join(unknown):.200}")
         if not trusted:
             state.audit()
-    except (ValueError, LookupError, OverflowError, DecodeError, StopIteration) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise damaged(name, error) from error
     return state
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from topictree.engine import times
 from topictree.engine.document_record import DocumentRecord
-from topictree.v1.stored_pb2 import DocumentDetails, SnapshotHeader
+from topictree.v1.stored_pb2 import DocumentDetails
 from topictree_core import Strings
+from topictree_core.sections import Section, Sections, columns
 
 Slots = NDArray[np.int64]
 _BLOCK_SLOTS = 2048
@@ -234,35 +235,39 @@ class DocumentTable:
         if self._details.get(slot):
             self._details.remove(slot)
 
-    def save(self) -> Iterator[bytes]:
+    def save(self) -> Iterator[Section]:
+        sizes = {"slots": self.slot_count, "source_slots": len(self.sources.counts)}
+        yield Section("documents", {**sizes, "last_serial": self.last_serial})
         for start, stop in _block_ranges(len(self.sources.counts)):
-            yield self.sources.names.dump(start, stop)
+            names = self.sources.names.dump(start, stop)
+            yield Section("documents.sources", {"start": start, "names": names})
         for start, stop in _block_ranges(self.slot_count):
             rows, arrivals = self.rows[start:stop], self.arrivals[start:stop].copy()
             arrivals[rows["serial"] == 0] = 0
-            yield rows.tobytes()
-            yield arrivals.tobytes()
-            yield self._ids.dump(start, stop)
-            yield self._details.dump(start, stop)
+            texts = {"ids": self._ids.dump(start, stop), "details": self._details.dump(start, stop)}
+            yield Section("documents.rows", {**columns(rows), **columns(arrivals), **texts})
 
-    def load(self, header: SnapshotHeader, blocks: Iterator[bytes]) -> None:
+    def load(self, sections: Sections) -> None:
         """Fill an empty table, or raise ValueError."""
-        if header.source_slots > header.document_slots + 1:
-            raise ValueError("it has more sources than documents")
-        for start, _ in _block_ranges(header.source_slots):
-            self.sources.names.load(start, next(blocks))
-        for start, stop in _block_ranges(header.document_slots):
-            self._extend(stop)
-            self.rows[start:stop] = np.frombuffer(next(blocks), _ROW, stop - start)
-            self.arrivals[start:stop] = np.frombuffer(
-                next(blocks), self.arrivals.dtype, stop - start
-            )
-            self._ids.load(start, next(blocks))
-            self._details.load(start, next(blocks))
-        self.last_serial = header.arrivals
+        sizes = sections.require("documents")
+        for fields in sections.each("documents.rows"):
+            start, rows = self.slot_count, fields.records(_ROW)
+            self._extend(start + len(rows))
+            self.rows[start : self.slot_count] = rows
+            self.arrivals[start : self.slot_count] = fields.records(self.arrivals.dtype)
+            self._ids.load(start, fields.get("ids", b""))
+            self._details.load(start, fields.get("details", b""))
+        source_slots = sizes.get("source_slots", 0)
+        if sizes.get("slots", 0) != self.slot_count or not 0 < source_slots <= self.slot_count + 1:
+            raise ValueError("it has a wrong number of documents or of sources")
+        for fields in sections.each("documents.sources"):
+            if (start := fields.get("start", 0)) >= source_slots:
+                raise ValueError("the sources do not match the documents")
+            self.sources.names.load(start, fields.get("names", b""))
+        self.last_serial = sizes.get("last_serial", 0)
         live = self.live_slots()
         self._check(live)
-        self.sources.recount(self.rows["source"][live], header.source_slots)
+        self.sources.recount(self.rows["source"][live], source_slots)
         slots = live[self.rows["serial"][live].argsort()]
         self._order = _ArrivalOrder(slots, self.rows["serial"][slots])
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from topictree import v1
 from topictree.engine import times
+from topictree.engine.compatibility import refuse_unknown_fields
 from topictree.engine.log import Position
 from topictree.engine.settings import core_settings, make_tokenizer
 from topictree.engine.state.documents import DocumentTable
@@ -12,9 +13,9 @@ from topictree.engine.state.history import History
 from topictree.engine.state.outcomes import Outcomes
 from topictree.errors import FailedPreconditionError
 from topictree.text import Tokenizer
-from topictree.v1.stored_pb2 import SnapshotHeader
 from topictree_core import SAMPLER_VERSION, Model
 from topictree_core.results import Topic
+from topictree_core.sections import Fields, Section, Sections
 
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
@@ -115,46 +116,51 @@ class State:
         arrived = int(documents.rows["arrival_time"][documents.oldest()])
         return arrived + settings.retain_seconds * times.SECOND <= now
 
-    def save(self) -> Iterator[bytes]:
-        yield SnapshotHeader(
-            sampler_version=SAMPLER_VERSION,
-            sequence=self.position.sequence,
-            entry_hash=self.position.entry_hash,
-            time=self.position.time,
-            revision=self.revision,
-            create_time=self.create_time,
-            loss_time=self.loss_time,
-            settings=self.settings,
-            document_slots=self.documents.slot_count,
-            source_slots=len(self.documents.sources.counts),
-            arrivals=self.documents.last_serial,
-        ).SerializeToString()
+    def save(self) -> Iterator[Section]:
+        yield Section(
+            "collection",
+            {
+                "sampler_version": SAMPLER_VERSION,
+                **self.position._asdict(),
+                "revision": self.revision,
+                "create_time": self.create_time,
+                "loss_time": self.loss_time,
+                "settings": self.settings.SerializeToString(),
+            },
+        )
         yield from self.documents.save()
         yield from self.model.save()
-        yield self.topic_history.save()
-        yield self.theme_history.save()
-        yield self.outcomes.save()
+        yield Section("topic_history", {"message": self.topic_history.save()})
+        yield Section("theme_history", {"message": self.theme_history.save()})
+        yield Section("outcomes", {"message": self.outcomes.save()})
 
     @classmethod
-    def load(cls, blocks: Iterator[bytes], threads: int) -> "State":
-        header = SnapshotHeader.FromString(next(blocks))
-        core = core_settings(header.settings)
-        moments = header.time, header.create_time, header.loss_time
-        if header.revision >= 2**62 or not all(0 <= moment <= times.LATEST for moment in moments):
-            raise ValueError("its header is out of range")
+    def load(cls, sections: Sections, threads: int) -> "State":
+        header = sections.require("collection")
+        header.get("sampler_version", 0)  # Any sampler goes on from any snapshot.
+        settings = v1.Settings.FromString(header.get("settings", b""))
+        refuse_unknown_fields(settings, "the snapshot")
+        core = core_settings(settings)
         documents = DocumentTable(core.depth)
-        documents.load(header, blocks)
-        model = Model.load(blocks, threads)
+        documents.load(sections)
+        model = Model.load(sections, threads)
         if model.settings != core or model.document_count != len(documents):
             raise ValueError("the model does not match its documents and settings")
-        state = cls(header.settings, model, documents)
-        state.position = Position(header.sequence, header.entry_hash, header.time)
-        state.revision = header.revision
-        state.create_time, state.loss_time = header.create_time, header.loss_time
-        state.topic_history.load(next(blocks))
-        state.theme_history.load(next(blocks))
-        state.outcomes.load(next(blocks))
+        state = cls(settings, model, documents)
+        state._load_header(header)
+        state.topic_history.load(sections.require("topic_history").get("message", b""))
+        state.theme_history.load(sections.require("theme_history").get("message", b""))
+        state.outcomes.load(sections.require("outcomes").get("message", b""))
         return state
+
+    def _load_header(self, header: Fields) -> None:
+        self.position = Position(**header.fill(Position()._asdict()))
+        self.revision = header.get("revision", 0)
+        self.create_time, self.loss_time = header.get("create_time", 0), header.get("loss_time", 0)
+        counts = self.revision, self.position.sequence
+        moments = self.position.time, self.create_time, self.loss_time
+        if min(*counts, *moments) < 0 or max(counts) >= 2**62 or max(moments) > times.LATEST:
+            raise ValueError("its header is out of range")
 
     def audit(self) -> None:
         """The checks that take a step for each document, which only a stranger's file needs."""

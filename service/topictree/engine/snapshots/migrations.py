@@ -1,0 +1,46 @@
+"""How the sections of older snapshots become today's.
+
+A new section or field needs nothing here, since it has a default. Add a step when a field is
+dropped, renamed or given another meaning, or a section is dropped:
+
+    "some.section": [renamed(old="new"), without("obsolete")],
+    "other.section": [dropped],
+
+A section's version is one more than the number of its steps. So a released step is never changed
+or removed, and the name of a dropped section is never used again.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Step = Callable[[dict[str, Any]], dict[str, Any] | None]
+"""From the fields of one version to those of the next, or to None if the section is gone."""
+
+
+def renamed(**names: str) -> Step:
+    return lambda fields: {names.get(name, name): value for name, value in fields.items()}
+
+
+def without(*names: str) -> Step:
+    return lambda fields: {name: value for name, value in fields.items() if name not in names}
+
+
+def dropped(fields: dict[str, Any]) -> None:
+    return None
+
+
+STEPS: dict[str, list[Step]] = {
+    "tree.schedule": [renamed(haste="turmoil")],
+}
+
+
+def version_of(section: str) -> int:
+    return len(STEPS.get(section, ())) + 1
+
+
+def migrate(section: str, version: int, fields: dict[str, Any]) -> dict[str, Any] | None:
+    for step in STEPS.get(section, [])[version - 1 :]:
+        if (migrated := step(fields)) is None:
+            return None
+        fields = migrated
+    return fields
