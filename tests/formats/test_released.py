@@ -49,13 +49,14 @@ def check_goes_on_learning(node):
         assert again.digest() == digest
 
 
-def test_the_log_holds_every_kind_of_entry(store):
+def test_the_log_holds_every_kind_of_entry_that_the_release_had(store):
     kinds = set()
     with closing(open_store(store)) as opened:
         for stored in map(opened.open, COLLECTIONS):
             records = log.read(stored, log.Position(), stored.head().last)
             kinds |= {record.entry.WhichOneof("change") for record in records}
-    assert kinds == {field.name for field in LogEntry.DESCRIPTOR.oneofs_by_name["change"].fields}
+    changes = LogEntry.DESCRIPTOR.oneofs_by_name["change"].fields
+    assert kinds == {it.name for it in changes if it.number <= LogEntry.CHECKPOINT_FIELD_NUMBER}
 
 
 @pytest.mark.parametrize("name", COLLECTIONS)

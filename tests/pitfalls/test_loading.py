@@ -2,7 +2,7 @@ from collections import Counter
 
 from tests.core.streams import reloaded
 from tests.support.text import planted
-from topictree_core import Model, Settings, pack_bag
+from topictree_core import Document, Model, Settings, pack_bag
 
 
 def test_loading_does_not_grow_faster_than_the_data():
@@ -11,7 +11,7 @@ def test_loading_does_not_grow_faster_than_the_data():
     for count in 20, 200, 2000:
         model = Model(Settings())
         for item in planted(count):
-            model.stage_add(pack_bag(Counter(item.text.split())))
+            model.stage_add(Document(pack_bag(Counter(item.text.split()))))
         model.run()
         tables = [it.fields["items"] for it in model.save() if "items" in it.fields]
         sizes.append(sum(map(len, tables)))

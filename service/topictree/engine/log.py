@@ -8,14 +8,16 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError
 
 from topictree.engine import times
+from topictree.engine.compatibility import newer_format, refuse_unknown_fields
 from topictree.engine.document_record import read_records
 from topictree.engine.settings import core_settings
-from topictree.errors import DataLossError, FailedPreconditionError
+from topictree.errors import DataLossError
 from topictree.store import StoredCollection
 from topictree.v1.stored_pb2 import LogEntry
 from topictree_core import SAMPLER_VERSION
 
-FORMAT = 1
+FORMAT = 2
+"""Laid out as format 1, whose readers would pass over the fields that they do not know."""
 _PREFIX = struct.Struct("<B16s16s")
 
 
@@ -67,10 +69,11 @@ def unseal(data: bytes, sequence: int) -> tuple[bytes, Record]:
         if entry_hash != _hash(version, previous_hash, sequence, body):
             raise ValueError("its hash is wrong")
         if version > FORMAT:
-            raise FailedPreconditionError(
-                "NEWER_FORMAT", f"entry {sequence} of the log was written by a newer topictree"
-            )
+            raise newer_format(f"entry {sequence} of the log has format {version}")
         entry = LogEntry.FromString(body)
+        refuse_unknown_fields(entry, f"entry {sequence} of the log")
+        if version == 1 and entry.checkpoint:
+            entry.checkpoint = ""  # Its digest left out names, so it cannot be compared.
         _check(entry, sequence)
     except (struct.error, DecodeError, ValueError) as error:
         raise lost(f"entry {sequence} of the log is damaged ({error})") from error

@@ -202,7 +202,7 @@ class Replica:
     def _differs(self, record: Record) -> bool:
         entry = record.entry
         return (
-            entry.HasField("checkpoint")
+            bool(entry.checkpoint)
             and entry.sampler_version == SAMPLER_VERSION
             and entry.checkpoint != self.state.model.digest()
         )
