@@ -60,7 +60,7 @@ def test_steps_rename_and_drop_what_an_older_release_wrote(file, monkeypatch):
     fits = sections["tree.fits"]
     fits.fields.update(total=fits.fields.pop("count"), obsolete=1)
     sections["gone"] = StoredSection("gone", 1, {"data": b"x"})
-    steps = [migrations.without("obsolete"), lambda it: {"count": it.pop("total"), **it}]
+    steps = [migrations.without("obsolete"), migrations.renamed(total="count")]
     monkeypatch.setitem(
         migrations.STEPS, "tree.fits", migrations.STEPS.get("tree.fits", []) + steps
     )

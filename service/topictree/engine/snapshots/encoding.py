@@ -54,7 +54,7 @@ def decode(block: bytes) -> StoredSection:
     raise ValueError("a block is no section")
 
 
-def _decode_array(block: bytes, at: int, layout: object) -> tuple[Any, int]:
+def _decode_array(block: bytes, at: int, layout: list[Any]) -> tuple[Any, int]:
     """The array that starts at `at`, and where it ends."""
     match layout:
         case [str(kind), [*shape]] if 0 < len(shape) <= 8 and all(map(_is_size, shape)):

@@ -30,7 +30,7 @@ def dropped(fields: dict[str, Any]) -> None:
 
 
 STEPS: dict[str, list[Step]] = {
-    "tree.schedule": [renamed(haste="turmoil")],
+    "tree.schedule": [renamed(looks_owed="examinations_due", haste="turmoil")],
 }
 
 
