@@ -73,13 +73,13 @@ def _in_process(rig: Rig) -> tuple[float, list[bytes]]:
     """The CPU time of an engine with its models off, and the log that it wrote."""
     messages = [v1.Document(id=it.id, text=it.text) for it in rig.labelled]
     requests = [
-        v1.StreamIngestRequest(request_id=str(first), documents=messages[first:][:BATCH_DOCUMENTS])
+        v1.IngestRequest(request_id=str(first), documents=messages[first:][:BATCH_DOCUMENTS])
         for first in range(0, len(messages), BATCH_DOCUMENTS)
     ]
     store = open_store(rig.new_store())
     with Engine(store) as engine:
         engine.create_collection(v1.CreateCollectionRequest(settings=OFF))
-        seconds = _cpu_of(lambda: list(engine.stream_ingest(requests)))
+        seconds = _cpu_of(lambda: list(map(engine.ingest, requests)))
         stored, records = store.open("default"), []
         while some := stored.read(len(records) + 1):
             records += some

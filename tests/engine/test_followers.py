@@ -25,7 +25,7 @@ def replica_of(node):
 
 def held_up(node):
     """While this is held, the engine neither follows the log nor changes its role."""
-    return node.engine._registry.find(node.collection)._duty
+    return node.engine._registry.find(node.collection)._admin_lock
 
 
 def rewrite_log(url, edit):

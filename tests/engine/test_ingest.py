@@ -129,11 +129,11 @@ def test_only_the_latest_request_ids_are_remembered(node, monkeypatch):
 
 def test_a_stream_is_its_batches_in_order(node, reference):
     documents = planted_documents(200)
-    requests = (
-        v1.StreamIngestRequest(documents=documents[start : start + 20])
-        for start in range(0, 200, 20)
-    )
-    answers = list(node.engine.stream_ingest(requests))
+    futures = [None]
+    for start in range(0, 200, 20):
+        request = v1.StreamIngestRequest(documents=documents[start : start + 20])
+        futures.append(node.engine.submit_ingest(request, after=futures[-1]))
+    answers = [future.result() for future in futures[1:]]
     assert [answer.revision for answer in answers] == list(range(20, 201, 20))
     assert [it for answer in answers for it in answer.results] == reference.learn(documents, 20)
 

@@ -4,8 +4,9 @@ import os
 import re
 import time
 import weakref
-from collections.abc import Iterator
-from queue import SimpleQueue
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from typing import Any
 
 from google.protobuf.message import Message
@@ -13,7 +14,9 @@ from google.protobuf.message import Message
 from topictree import engine
 from topictree.client.blocking import Client, blocking, iterating
 from topictree.client.operations import Operations
+from topictree.client.transport import Stream
 from topictree.engine import store_errors
+from topictree.errors import TopicTreeError
 from topictree.store import LEASE_SECONDS, open_store
 
 # Long enough for the lease of a process that crashed to run out.
@@ -58,8 +61,10 @@ class _Transport:
     async def call(self, method: str, request: Message | Iterator[Message], timeout: float) -> Any:
         return self._method(method)(request)
 
-    def stream(self, method: str, request: Message | None = None) -> "_Stream":
-        return _Stream(self._method(method), request)
+    def stream(self, method: str, request: Message | None = None) -> Stream:
+        if method == "StreamIngest":
+            return _Batches(self._method("SubmitIngest"))
+        return _Responses(self._method(method)(request))
 
     async def serving(self, timeout: float) -> bool:
         return bool(self._target.health().serving)
@@ -77,17 +82,37 @@ class _Transport:
         return getattr(self._target, re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower())
 
 
-class _Stream:
-    def __init__(self, method: Any, request: Message | None) -> None:
-        self._outbox: SimpleQueue[Message | None] = SimpleQueue()
-        self._responses = method(iter(self._outbox.get, None) if request is None else request)
+class _Responses:
+    def __init__(self, responses: Generator[Message, None, None]) -> None:
+        self._responses = responses
 
     def send(self, request: Message) -> None:
-        self._outbox.put(request)
+        raise TypeError("This stream takes no further requests")
 
     async def receive(self, timeout: float) -> Any:
         return next(self._responses, None)
 
     def close(self) -> None:
-        self._outbox.put(None)
         self._responses.close()
+
+
+class _Batches:
+    """The client keeps a few batches in flight, so here each is simply queued behind the last."""
+
+    def __init__(self, submit: Callable[[Message, Future[Any] | None], Future[Any]]) -> None:
+        self._submit = submit
+        self._unanswered: deque[Future[Any]] = deque()
+
+    def send(self, request: Message) -> None:
+        try:
+            answer = self._submit(request, self._unanswered[-1] if self._unanswered else None)
+        except TopicTreeError as error:
+            answer = Future()
+            answer.set_exception(error)
+        self._unanswered.append(answer)
+
+    async def receive(self, timeout: float) -> Any:
+        return self._unanswered.popleft().result()
+
+    def close(self) -> None:
+        self._unanswered.clear()

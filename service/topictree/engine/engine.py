@@ -1,4 +1,4 @@
-"""The API: one blocking, thread-safe method for each call of TopicTreeService."""
+"""The API: one thread-safe method for each call of TopicTreeService."""
 
 import threading
 from collections.abc import Generator, Iterable, Iterator
@@ -9,7 +9,7 @@ from typing import IO, Protocol, Self
 
 from topictree import v1
 from topictree.engine import checks, settings, store_errors, times
-from topictree.engine.ingest import intake, pipeline, submission
+from topictree.engine.ingest import intake, submission
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
     classifying,
@@ -23,7 +23,7 @@ from topictree.engine.queries import (
     topics,
     trends,
 )
-from topictree.engine.replication import saving
+from topictree.engine.replication import expiry, restoring, saving
 from topictree.engine.replication.registry import Registry
 from topictree.engine.snapshots import snapshot_file
 from topictree.engine.snapshots.archive import capture
@@ -84,7 +84,7 @@ class Engine:
         return self._registry.health()
 
     def figures(self) -> list[Figures]:
-        return [collection.figures() for collection in self._registry.loaded()]
+        return [describing.figures(collection) for collection in self._registry.loaded()]
 
     @contextmanager
     def stream_slot(self) -> Iterator[None]:
@@ -126,15 +126,11 @@ class Engine:
     def submit_ingest(
         self, request: submission.Request, after: Future[v1.IngestResponse] | None = None
     ) -> Future[v1.IngestResponse]:
-        """Tokenise and queue a batch without waiting for it. It fails if `after` does."""
-        return self._begin_ingest(request, after).future(self._answering)
+        """One batch of a StreamIngest: tokenise and queue it, without waiting for it.
 
-    def stream_ingest(
-        self, requests: Iterable[v1.StreamIngestRequest]
-    ) -> Generator[v1.StreamIngestResponse, None, None]:
-        with self.stream_slot():
-            for response in pipeline.pipeline(requests, self.submit_ingest):
-                yield v1.StreamIngestResponse.FromString(response.SerializeToString())
+        It fails if `after`, the batch before it, does. How many are in flight is up to the caller.
+        """
+        return self._begin_ingest(request, after).future(self._answering)
 
     def delete_documents(self, request: v1.DeleteDocumentsRequest) -> v1.DeleteDocumentsResponse:
         checks.batch(request.ids, request.ByteSize(), self._limits)
@@ -280,10 +276,10 @@ class Engine:
             with file:
                 return self._restore_file(request.new_collection, entry, file, replace=False)
         with collection.administering() as writer:
-            if earlier := saving.earlier_restore(replica, entry):
+            if earlier := restoring.earlier_restore(replica, entry):
                 return earlier
             source = replica.archive.find(request.snapshot)
-            return saving.restore(replica, writer, entry, replica.archive.load(source), source)
+            return restoring.restore(replica, writer, entry, replica.archive.load(source), source)
 
     def download_snapshot(
         self, request: v1.DownloadSnapshotRequest
@@ -329,8 +325,8 @@ class Engine:
         first = LogEntry(create=restored.settings, request_key=entry.request_key[:-1])
         collection = self._registry.create(name, first, exist_ok=replace)
         with collection.administering() as writer:
-            earlier = saving.earlier_restore(collection.replica, entry)
-            return earlier or saving.restore(collection.replica, writer, entry, restored, file)
+            earlier = restoring.earlier_restore(collection.replica, entry)
+            return earlier or restoring.restore(collection.replica, writer, entry, restored, file)
 
     # Collections
 
@@ -358,7 +354,7 @@ class Engine:
                 state.configuration.tokenizer.stored_forms(request.add_stop_words)
             )
             writer.write(entry)
-            while collection.expire(writer):
+            while expiry.expire_some(collection.replica, writer):
                 pass
             described = describing.describe(collection)
         return v1.UpdateCollectionResponse(

@@ -1,7 +1,8 @@
-"""A collection's settings and statistics."""
+"""A collection's settings and statistics, and its figures for monitoring."""
 
 from topictree import v1
 from topictree.engine import times
+from topictree.engine.options import Figures
 from topictree.engine.replication.collection import Collection
 
 
@@ -28,8 +29,29 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
                 vocabulary_size=state.model.vocabulary_size,
                 memory_bytes=state.memory_bytes,
                 oldest_watch_revision=state.topic_history.forgotten_revision,
-                writer=collection.is_writer,
+                writer=collection.role.live_writer is not None,
                 problem=str(collection.problem or ""),
                 warnings=warnings,
             ),
         )
+
+
+def figures(collection: Collection) -> Figures:
+    """Takes no lock, so that monitoring never waits."""
+    replica, role = collection.replica, collection.role
+    state, writer, newest = replica.state, role.writer, replica.archive.newest
+    last = writer.tail.sequence if writer else role.head.last
+    taken = newest.create_time.ToMicroseconds() if newest else 0
+    return Figures(
+        collection=collection.name,
+        writer=role.live_writer is not None,
+        revision=state.revision,
+        documents=len(state.documents),
+        topics=replica.sizes.topics,
+        vocabulary_words=replica.sizes.words,
+        memory_bytes=replica.sizes.memory_bytes,
+        queued_bytes=writer.queued_bytes if writer else 0,
+        lag_entries=max(last - state.position.sequence, 0),
+        snapshot_age_seconds=(times.now() - taken) / times.SECOND if newest else None,
+        snapshot_bytes=newest.size_bytes if newest else 0,
+    )

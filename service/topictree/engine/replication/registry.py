@@ -115,8 +115,7 @@ class Registry:
 
     def _drop(self, name: str) -> None:
         if collection := self._collections.pop(name, None):
-            collection.obsolete = True
-            collection.close()
+            collection.discard()
 
     def create(self, name: str, entry: LogEntry, exist_ok: bool = False) -> Collection:
         """A collection that the same call created earlier counts as new."""

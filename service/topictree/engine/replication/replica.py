@@ -1,6 +1,7 @@
 """This process's copy of a collection: read by many threads, and moved along the log by one."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -20,8 +21,8 @@ from topictree.v1.stored_pb2 import StoredOutcome
 from topictree_core import SAMPLER_VERSION
 
 REVISION_WAIT_SECONDS = 5.0
-# Documents for each hold of the lock. Long slices keep both of the core's threads busy, and short
-# ones keep reads quick.
+# An entry is applied in slices of this many documents, each under one hold of the lock. Long ones
+# keep both of the core's threads busy, and short ones keep reads quick. No result may depend on it.
 _SLICE_ALONE = 256
 _SLICE_WITH_READERS = 16
 _READERS_LINGER_SECONDS = 2.0
@@ -34,6 +35,13 @@ class Sizes(NamedTuple):
     topics: int
     words: int
     memory_bytes: int
+
+
+class Work(NamedTuple):
+    """What applying entries has taken since the replica was loaded."""
+
+    seconds: float = 0.0
+    restores: int = 0
 
 
 class Replica:
@@ -49,9 +57,9 @@ class Replica:
         """Set while the store lacks entries that it once had."""
         self.awaits_snapshot = False
         """Whether the next entry is one that only a snapshot can take this replica past."""
-        self.unsaved_seconds = 0.0
-        """What it would cost to replay the changes since the last snapshot."""
+        self.work = Work()
         self.warnings: deque[str] = deque(maxlen=20)
+        self._saved_work = self.work
         self._threads = threads
         self._advanced = threading.Condition()
         self._last_read = -_READERS_LINGER_SECONDS
@@ -73,6 +81,17 @@ class Replica:
                 " Delete it and load a saved snapshot",
             ) from error
 
+    @property
+    def unsaved_seconds(self) -> float:
+        """What it would cost to replay the changes since the last snapshot."""
+        work, saved = self.work, self._saved_work
+        # After a restore, followers with another sampler need a snapshot at once.
+        return math.inf if work.restores > saved.restores else work.seconds - saved.seconds
+
+    def note_saved(self, work: Work) -> None:
+        """A snapshot now holds the state as it was after that much work."""
+        self._saved_work = work
+
     def move_to(self, stored: StoredCollection) -> None:
         self.stored = stored
         self.archive = Archive(stored, self._threads)
@@ -92,6 +111,10 @@ class Replica:
     def raise_if_failed(self) -> None:
         if self.failure:
             raise self.failure.with_traceback(None)
+
+    def raise_if_lost(self) -> None:
+        if self.loss:
+            raise self.loss.with_traceback(None)
 
     def wait_for(self, revision: int, seconds: float) -> bool:
         with self._advanced:
@@ -115,7 +138,7 @@ class Replica:
         self.warnings.append(message)
 
     def note_loss(self, error: DataLossError) -> None:
-        with self._advanced:  # The writer's thread and the keeper's may notice it together.
+        with self._advanced:  # Two threads may notice it together.
             if self.loss is not None:
                 return
             self.loss = error
@@ -152,7 +175,9 @@ class Replica:
             outcome = application.outcome
         self.sizes = self._measure()
         if not record.entry.HasField("checkpoint"):
-            self.unsaved_seconds += time.monotonic() - started
+            seconds, restores = self.work
+            restores += record.entry.HasField("restore")
+            self.work = Work(seconds + time.monotonic() - started, restores)
         return outcome
 
     def _restore(self, record: Record, restored: State | None) -> StoredOutcome:
@@ -163,6 +188,9 @@ class Replica:
         with self._changing():
             outcome = changes.restore(self.state, restored, record)
             self.state = restored
+        self.awaits_snapshot = False
+        if record.entry.restore.after_loss:
+            self.loss = None
         return outcome
 
     def catch_up(self, last: int, interrupted: Callable[[], bool] = bool) -> None:
@@ -196,7 +224,7 @@ class Replica:
                 return
             self.apply(record)
             if record.entry.HasField("checkpoint"):
-                self.unsaved_seconds = 0.0
+                self.note_saved(self.work)
                 self.archive.manifests()  # Keeps the age of the newest snapshot up to date.
 
     def _differs(self, record: Record) -> bool:
@@ -218,7 +246,7 @@ class Replica:
             self.state = state
         self.sizes = self._measure()
         self.awaits_snapshot = False
-        self.unsaved_seconds = 0.0
+        self.note_saved(self.work)
         return True
 
     def replay_foreign(self, last: int) -> State:
