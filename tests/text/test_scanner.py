@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import regex
 
 from topictree.text import Tokenizer
-from topictree.text.cleaning import fold
+from topictree.text.folding import fold
 from topictree_core import pack_bag
 
 BEFORE_SIGN = r"[\p{L}\p{N}_.%+-]"
@@ -93,8 +93,8 @@ def random_texts(count):
 
 
 def test_the_scanner_follows_the_rules():
-    texts = random_texts(10_000)
-    for text, bag in zip(texts, Tokenizer("none", STOP_WORDS).bags(texts), strict=True):
+    texts, tokenizer = random_texts(10_000), Tokenizer("none", STOP_WORDS, keep_noise=True)
+    for text, bag in zip(texts, tokenizer.bags(texts), strict=True):
         assert bag == expected_bag(text), text
 
 

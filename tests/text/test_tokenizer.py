@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from topictree.text import Tokenizer, excerpt, segmentation_hint, segmenting
+from topictree.text import Tokenizer, excerpt, segmenting
 from topictree_core import MAX_TOKENS, count_tokens, unpack_bag
 
 
@@ -48,7 +48,7 @@ def test_what_counts_as_a_word(text, expected):
         (["Café", "CAFÉ", unicodedata.normalize("NFD", "café")], "café"),
         (["İstanbul", "istanbul"], "istanbul"),
         (["Straße", "STRASSE"], "strasse"),
-        (["ΛΌΓΟΣ", "λόγος"], "λόγος"),
+        (["ΛΌΓΟΣ", "ΛΟΓΟΣ", "λόγος"], "λογος"),
         (["Москва", "МОСКВА"], "москва"),
         (["ｗｉｆｉ", "wiﬁ", "wi\u00adfi", "WiFi™"], "wifi"),
         (["हिन्दी"], "हिन्दी"),
@@ -104,14 +104,14 @@ def test_unspaced_scripts_are_cut_into_words():
     assert {"東京", "コンピューター"} <= set(counts("東京でコンピューターを買いました", "ja"))
     assert {"ทำงาน", "โรงเรียน"} <= set(counts("ฉันทำงานที่โรงเรียน", "th"))
     assert "北京" in counts("见https://example.org/a北京")
-    assert segmentation_hint("北京") == ""
+    assert Tokenizer().segmenter.hint("北京") == ""
 
 
 def test_without_icu_they_are_cut_into_pairs_with_a_hint(monkeypatch):
     monkeypatch.setattr(segmenting, "HAS_ICU", False)
     assert words("北京大学，猫") == "北京 京大 大学 北 京 大 学 猫"
-    assert 'pip install ".[icu]"' in segmentation_hint("北京大学")
-    assert segmentation_hint("café") == ""
+    assert 'pip install ".[icu]"' in Tokenizer().segmenter.hint("北京大学")
+    assert Tokenizer().segmenter.hint("café") == ""
 
 
 @pytest.mark.parametrize(

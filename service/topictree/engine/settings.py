@@ -10,6 +10,7 @@ from topictree import v1
 from topictree.engine.options import Limits
 from topictree.errors import InvalidArgumentError
 from topictree.text import Tokenizer
+from topictree.text.cut import first_release_cut
 
 MAX_EXCERPT_LENGTH = 2000
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
@@ -24,7 +25,9 @@ def core_settings(settings: v1.Settings) -> topictree_core.Settings:
 
 
 def make_tokenizer(settings: v1.Settings) -> Tokenizer:
-    return Tokenizer(settings.language, settings.stop_words, settings.stem)
+    cut = first_release_cut(settings.language, settings.stem)
+    cut.idle_stop_words.extend(settings.stop_words)
+    return Tokenizer(stop_words=settings.stop_words, keep_noise=True, cut=cut)
 
 
 def completed(given: v1.Settings, limits: Limits) -> v1.Settings:

@@ -7,7 +7,19 @@ class Kind(IntEnum):
     MARK = 4
     SPACE = 8
     ADDRESS = 16
+    UNSPACED = 32
+    HAN = 64
+    ASSIGNED = 128
 
 class Scanner:
-    def __init__(self, kinds: bytes, stop_words: Iterable[str], max_words: int) -> None: ...
+    def __init__(
+        self,
+        kinds: bytes,
+        stop_words: Iterable[str],
+        keep_words: Iterable[str],
+        max_words: int,
+        *,
+        keep_numbers: bool,
+        keep_noise: bool,
+    ) -> None: ...
     def bags(self, texts: tuple[str, ...]) -> list[bytes]: ...

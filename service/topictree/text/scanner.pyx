@@ -29,11 +29,16 @@ cpdef enum Kind:
     MARK = 4
     SPACE = 8
     ADDRESS = 16  # Can stand before the "@" or "://" of an address.
+    UNSPACED = 32  # Of a script that has no spaces between its words.
+    HAN = 64
+    ASSIGNED = 128
 
 cdef enum:
     WORD = LETTER | NUMBER | MARK
     LONGEST_WORD = 60  # Anything longer is a key or a hash, and this many characters fit a bag.
     FIRST_SYLLABLE = 0x3400  # From here on (Han, Hangul) one character can be a word.
+    SHORTEST_CODE = 3  # Shorter numbers are mostly amounts, and longer ones identify something.
+    LONGEST_CODE = 6
     MARGIN = 8  # Blanks around a text, so that no rule has to check for its ends.
     MOST_BAG_BYTES_PER_CHARACTER = 7
 
@@ -49,35 +54,55 @@ cdef uint64_t MULTIPLIER = secrets.randbits(64) | 1
 
 
 @cython.final
+cdef class WordSet:
+    cdef Character* _characters
+    cdef WordTable _table
+
+    def __cinit__(self, words):
+        cdef list listed = list(words)
+        cdef str joined = "".join(listed)
+        self._characters = <Character*> allocate(len(joined), sizeof(Character))
+        copy_characters(source_of(joined), self._characters)
+        open_table(&self._table, len(listed))
+        cdef Word word = Word(self._characters, 0, 0)
+        for text in listed:
+            word = Word(word.characters + word.length, len(text), 0)
+            count_word(&self._table, word, hash_word(word, MULTIPLIER))
+
+    def __dealloc__(self):
+        free(self._characters)
+        close_table(&self._table)
+
+    cdef inline bint has(self, Word word, uint64_t hashed) noexcept nogil:
+        return find_slot(&self._table, word, hashed)[0] != 0
+
+
+@cython.final
 cdef class Scanner:
-    """`kinds` gives each code point's Kind flags. It never changes, so threads can share it."""
+    """`kinds` gives each code point's Kind flags. It never changes, so threads can share it.
+
+    One of `keep_words` counts though it is a number, a single letter, a mention or a redaction.
+    """
 
     cdef bytes _kinds_owner
     cdef const uint8_t* _kinds
     cdef Character _kind_count
     cdef uint32_t _max_words
-    cdef Character* _stop_characters
-    cdef WordTable _stop_words
+    cdef WordSet _stop_words, _keep_words
+    cdef bint _keep_numbers, _keep_noise
 
-    def __cinit__(self, bytes kinds not None, stop_words, uint32_t max_words):
-        cdef Word word
-        cdef list words = list(stop_words)
-        cdef str joined = "".join(words)
+    def __cinit__(
+        self, bytes kinds not None, stop_words, keep_words, uint32_t max_words, *,
+        bint keep_numbers, bint keep_noise,
+    ):
         self._kinds_owner = kinds
         self._kinds = kinds
         self._kind_count = len(kinds)
         self._max_words = max_words
-        self._stop_characters = <Character*> allocate(len(joined), sizeof(Character))
-        copy_characters(source_of(joined), self._stop_characters)
-        open_table(&self._stop_words, len(words))
-        word = Word(self._stop_characters, 0, 0)
-        for stop_word in words:
-            word = Word(word.characters + word.length, len(stop_word), 0)
-            count_word(&self._stop_words, word, hash_word(word, MULTIPLIER))
-
-    def __dealloc__(self):
-        free(self._stop_characters)
-        close_table(&self._stop_words)
+        self._stop_words = WordSet(stop_words)
+        self._keep_words = WordSet(keep_words)
+        self._keep_numbers = keep_numbers
+        self._keep_noise = keep_noise
 
     def bags(self, tuple texts not None):
         """One bag for each text, of its first `max_words` words that are not stop words."""
@@ -135,6 +160,8 @@ cdef class Scanner:
                 while self._is(start[-1], ADDRESS):
                     start -= 1
                 stop = self._address_end(start, at) if start < at else start
+                if at[0] == c"@" and stop == start and not self._keep_noise:
+                    start, stop = at, self._mention_end(at)
             elif at[0] == c"." and spells(at - 3, b"www") and not self._is(at[-4], ADDRESS):
                 start, stop = at - 3, self._link_end(at)
             else:
@@ -151,6 +178,18 @@ cdef class Scanner:
         if spells(start, b"data:image/") or spells(start, b"data:application/"):
             return self._link_end(sign)
         return sign if spells(start, b"mailto:") else start
+
+    cdef Character* _mention_end(self, Character* sign) noexcept nogil:
+        """The end of "@ada" or "@team/core". "`@Test`" and "@Size(max)" are code, and stay."""
+        if self._is(sign[-1], WORD) or sign[-1] == c"`":
+            return sign
+        cdef Character* at = sign + 1
+        while self._is(at[0], WORD) or at[0] == c"_":
+            at += 2 if is_one_of(at[1], b".-/") and self._is(at[2], WORD) else 1
+        cdef Word name = Word(sign + 1, at - sign - 1, 0)
+        if at[0] == c"(" or self._keep_words.has(name, hash_word(name, MULTIPLIER)):
+            return sign
+        return at
 
     cdef Character* _link_end(self, Character* at) noexcept nogil:
         while not (self._is(at[0], SPACE) or at[0] == c"<" or at[0] == c">" or at[0] == c'"'):
@@ -185,9 +224,11 @@ cdef class Scanner:
                 continue
             word = Word(at, self._word_end(at) - at, 0)
             at += word.length
-            if self._is_usable(word):
+            if word.length <= LONGEST_WORD:
                 hashed = hash_word(word, MULTIPLIER)
-                if not find_slot(&self._stop_words, word, hashed)[0]:
+                if not self._stop_words.has(word, hashed) and (
+                    self._is_usable(word) or self._keep_words.has(word, hashed)
+                ):
                     count_word(table, word, hashed)
                     total += 1
 
@@ -214,12 +255,36 @@ cdef class Scanner:
 
     cdef inline bint _is_usable(self, Word word) noexcept nogil:
         cdef uint32_t index
-        if word.length > LONGEST_WORD or (word.length == 1 and word.characters[0] < FIRST_SYLLABLE):
+        if word.length == 1 and word.characters[0] < FIRST_SYLLABLE:
             return False
         for index in range(word.length):
             if self._is(word.characters[index], LETTER):
-                return True
-        return False
+                return self._keep_noise or word.characters[index] != c"x" or not is_redaction(word)
+        return self._keep_numbers and self._is_code(word)
+
+    cdef bint _is_code(self, Word number) noexcept nogil:
+        """A whole number that is no part of a date, a time or a longer number."""
+        cdef const Character* start = number.characters
+        cdef const Character* end = start + number.length
+        cdef uint32_t index
+        for index in range(number.length):
+            if not self._is(start[index], NUMBER):
+                return False
+        return SHORTEST_CODE <= number.length <= LONGEST_CODE and not (
+            is_one_of(start[-1], b",:/-") and self._is(start[-2], NUMBER)
+            or is_one_of(end[0], b",:/-") and self._is(end[1], NUMBER)
+        )
+
+
+cdef bint is_redaction(Word word) noexcept nogil:
+    """Such as "xx" and "xxxx1234", but not "5xx", which is a class of errors."""
+    cdef uint32_t index, crosses = 0
+    for index in range(word.length):
+        if word.characters[index] == c"x":
+            crosses += 1
+        elif not is_one_of(word.characters[index], b"0123456789-"):
+            return False
+    return crosses == word.length or crosses >= 3
 
 
 cdef Character* domain_end(Character* at, Character* otherwise) noexcept nogil:

@@ -1,46 +1,120 @@
 """Turns texts, tokens or word counts into bags, the form that the log and the core take."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
-import numpy as np
-import regex
-
-from topictree.text import languages
-from topictree.text.cleaning import fold, strip_markup
-from topictree.text.scanner import Kind, Scanner
-from topictree.text.segmenting import segment
+from topictree.text import korean, markup, spellings, stemming
+from topictree.text.characters import characters
+from topictree.text.cut import FIRST_RULES, RULES, new_cut
+from topictree.text.errors import CutUnavailableError
+from topictree.text.folding import ScriptFolder, fold
+from topictree.text.ignoring import Patterns, Phrases
+from topictree.text.noise import strip_noise
+from topictree.text.scanner import Scanner
+from topictree.text.segmenting import Segmenter
+from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_TOKENS, pack_bag, unpack_bag
 
-_KIND_PATTERNS = {
-    Kind.LETTER: r"\p{L}+",
-    Kind.NUMBER: r"\p{N}+",
-    Kind.MARK: r"\p{M}+",
-    Kind.SPACE: r"\s+",
-    Kind.ADDRESS: r"[\p{L}\p{N}_.%+-]+",
-}
-_END_OF_SCRIPTS = 0x34000  # No letter or number has a higher code point.
+
+class Counted(NamedTuple):
+    bags: list[bytes]
+    spellings: list[bytes]
+    """How each text spelled its stems. Empty without stemming."""
 
 
 class Tokenizer:
     """One collection's way of counting words. It never changes, so threads can share it.
 
-    Raises ValueError for an unknown language, or for stemming that cannot be had.
+    A stored `cut` takes the place of `language` and `stem`. Raises CutUnavailableError if that
+    cannot be kept to, and ValueError for any other argument that cannot be had.
     """
 
     def __init__(
-        self, language: str = "en", stop_words: Iterable[str] = (), stem: bool = False
+        self,
+        language: str = "en",
+        stop_words: Iterable[str] = (),
+        stem: bool = False,
+        *,
+        keep_words: Iterable[str] = (),
+        ignore_patterns: Sequence[str] = (),
+        keep_numbers: bool = False,
+        keep_noise: bool = False,
+        cut: Cut | None = None,
     ) -> None:
-        self._stem = languages.stemmer(language) if stem else None
-        self._own_stop_words = frozenset(self.stored_forms(stop_words))
-        self._stop_words = languages.stop_list(language) | self._own_stop_words
-        self._scanner = Scanner(_character_kinds(), self._stop_words, MAX_TOKENS)
+        self.cut = cut = new_cut(language, stem) if cut is None else cut
+        if cut.rules not in (FIRST_RULES, RULES):
+            raise CutUnavailableError("a later release of topictree made this collection: upgrade")
+        self._is_first_release = cut.rules == FIRST_RULES
+        self._characters = characters(cut.character_kinds)
+        codes = [language.code for language in cut.languages]
+        self.fold: Callable[[str], str] = (
+            partial(fold, characters=self._characters)
+            if self._is_first_release
+            else ScriptFolder(codes, self._characters)
+        )
+        self.segmenter = Segmenter(cut, self._characters)
+        self._is_korean = "ko" in codes and not self._is_first_release
+        self._stemmers = stemming.Stemmers(cut) if cut.stemmer_version else None
+        self._keep_noise = keep_noise
+        self._patterns = Patterns(ignore_patterns) if ignore_patterns else None
+
+        own = [word.strip() for word in stop_words]
+        phrases = [
+            self.fold(it) for it in set(own) - set(cut.idle_stop_words) if self.is_phrase(it)
+        ]
+        self._phrases = Phrases(phrases, self._characters) if phrases else None
+        kept = {self.fold(word.strip().removeprefix("@")) for word in keep_words}
+        self.built_in_words = frozenset().union(*(it.stop_words for it in cut.languages))
+        self._own_stop_words = frozenset(self.stored_forms(own)) - kept
+        self._stop_words = (self.built_in_words - kept) | self._own_stop_words
+        self._whole_words = self._stop_words | kept
+        self._kept_words = kept
+        self._scanner = Scanner(
+            self._characters.kinds,
+            self._stop_words,
+            kept,
+            MAX_TOKENS,
+            keep_numbers=keep_numbers,
+            keep_noise=keep_noise,
+        )
 
     def bags(self, texts: Iterable[str]) -> list[bytes]:
         """One bag for each text, of its first MAX_TOKENS usable words."""
-        bags = self._scanner.bags(tuple(segment(fold(strip_markup(text))) for text in texts))
-        return [self._stemmed(bag, self._stem) for bag in bags] if self._stem else bags
+        return self.count(map(self.clean, texts)).bags
+
+    def clean(self, text: str) -> str:
+        """The text less markup, stack frames and what the user's patterns match.
+
+        Raises CutUnavailableError or SlowPatternError, which say nothing of other texts.
+        """
+        if self._patterns:
+            text = self._patterns.strip(text)
+        text = markup.strip_all_tags(text) if self._is_first_release else markup.strip_markup(text)
+        if self.segmenter.is_impaired:
+            self.segmenter.check(self.fold(text))
+        return text if self._keep_noise else strip_noise(text)
+
+    def count(self, cleaned: Iterable[str]) -> Counted:
+        texts = map(self.fold, cleaned)
+        if self._phrases:
+            texts = map(self._phrases.strip, texts)
+        if self._is_korean:
+            texts = map(partial(korean.strip_particles, whole_words=self._whole_words), texts)
+        spaced = tuple(map(self.segmenter, texts))
+        counted = Counted(self._scanner.bags(spaced), [b""] * len(spaced))
+        if self._stemmers:
+            for index, text in enumerate(spaced):
+                counted.bags[index], counted.spellings[index] = self._stemmed(
+                    counted.bags[index], self._stemmers.for_text(text)
+                )
+        return counted
+
+    def excerpt(self, text: str, length: int) -> str:
+        if self._is_first_release:
+            return markup.excerpt_without_any_tags(text, length)
+        return markup.excerpt(text, length)
 
     def bag_of_counts(self, counts: Mapping[str, int]) -> bytes:
         """The caller's words as they are spelled, less stop words in any letter case.
@@ -48,7 +122,7 @@ class Tokenizer:
         Raises ValueError for a word or a total that a bag cannot hold.
         """
         together = " ".join(counts)
-        folded = counts if fold(together) == together else map(fold, counts)
+        folded = counts if self.fold(together) == together else map(self.fold, counts)
         return pack_bag(
             {
                 word: count
@@ -60,24 +134,33 @@ class Tokenizer:
     def stored_forms(self, words: Iterable[str]) -> list[str]:
         """The spellings under which a model may hold these words: as given, folded and stemmed."""
         given = [word.strip() for word in words if word.strip()]
-        folded = [form for word in given if (form := fold(word))]
-        return sorted({*given, *folded, *(self._stem(folded) if self._stem else ())})
+        folded = [form for word in given if (form := self.fold(word))]
+        if self._is_korean:
+            folded += [korean.strip_particles(form, ()) for form in folded]
+        return sorted({*given, *folded, *(self._stemmers.of(folded) if self._stemmers else ())})
 
-    def _stemmed(self, bag: bytes, stem: languages.Stem) -> bytes:
+    def is_phrase(self, stop_word: str) -> bool:
+        """Whether a text would give it as several words: true of "node.js", and not "gpt-4"."""
+        if stop_word.isascii() and stop_word.isalnum():
+            return False
+        if len(self._characters.piece.findall(folded := self.fold(stop_word))) < 2:
+            return False
+        if self.segmenter.is_impaired and self._characters.unspaced_run.search(folded):
+            return True  # No text that holds it gets this far.
+        scanner = Scanner(self._characters.kinds, (), (), 2, keep_numbers=False, keep_noise=True)
+        return unpack_bag(scanner.bags((self.segmenter(folded),))[0]) != {folded: 1}
+
+    def check_spellings(self, known: Iterable[bytes]) -> None:
+        """Raises CutUnavailableError if a word of the collection's would now get another stem."""
+        if self._stemmers:
+            self._stemmers.check(map(spellings.word_and_stem, known))
+
+    def _stemmed(self, bag: bytes, stem: stemming.Stem) -> tuple[bytes, bytes]:
         counts = unpack_bag(bag)
         stems: Counter[str] = Counter()
-        for word, count in zip(stem(list(counts)), counts.values(), strict=True):
-            if word not in self._own_stop_words:
-                stems[word] += count
-        return pack_bag(stems)
-
-
-@cache
-def _character_kinds() -> bytes:
-    code_points = np.arange(_END_OF_SCRIPTS, dtype="<u4")
-    characters = code_points.tobytes().decode("utf-32-le", "surrogatepass")
-    kinds = np.zeros(len(characters), np.uint8)
-    for kind, pattern in _KIND_PATTERNS.items():
-        for run in regex.finditer(pattern, characters):
-            kinds[run.start() : run.end()] |= int(kind)
-    return kinds.tobytes()
+        pairs = []
+        for (word, count), form in zip(counts.items(), stem(list(counts)), strict=True):
+            if form not in self._own_stop_words or word in self._kept_words:
+                stems[form] += count
+                pairs.append((word, form))
+        return pack_bag(stems), b"" if self._is_first_release else spellings.pack(pairs)

@@ -13,7 +13,6 @@ from topictree.engine.document_record import DERIVED, SENT, DocumentRecord, writ
 from topictree.engine.options import Limits
 from topictree.engine.state.state import Configuration
 from topictree.errors import InvalidArgumentError, TopicTreeError
-from topictree.text import excerpt, segmentation_hint
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 
 _HINT_SAMPLE = 4
@@ -81,7 +80,7 @@ class _Intake:
                 texts.append(text)
         self._read_texts(with_text, texts)
         sample = [text[:1000] for text in texts if not text.isascii()][:_HINT_SAMPLE]
-        if hint := segmentation_hint(" ".join(sample)):
+        if hint := self._tokenizer.segmenter.hint(" ".join(sample)):
             batch.warnings.append(hint)
         return batch
 
@@ -127,7 +126,8 @@ class _Intake:
             record.time = times.from_timestamp(document.time)
 
     def _details(self, document: v1.Document, text: str) -> bytes:
-        start_of_text, limit = excerpt(text, self._excerpt_length), self._limits.metadata_bytes
+        start_of_text = self._tokenizer.excerpt(text, self._excerpt_length)
+        limit = self._limits.metadata_bytes
         details = DocumentDetails(excerpt=start_of_text)
         if metadata := document.metadata:
             details.metadata.MergeFrom(metadata)

@@ -1,0 +1,59 @@
+"""Corrections to the published stop lists, by language code."""
+
+MISSING = {
+    "da": """aldrig allerede altid andet andre bare bør derfor disse flere hej hos hilsen igen
+        imod indtil kunnet lidt mens mere mest nej omkring samt siden stadig tak uden venligst""",
+    "de": """ab außer beide beiden beim bereits bevor bitte dabei dadurch dafür daher danach danke
+        daran darauf darf darin davon deren deshalb dürfen eben etwa gar gab geehrte geehrter gibt
+        grüße grüßen habt hallo hast hätte hätten ihm immer ja je jedoch jemand kannst konnte
+        konnten leider mal mehr möchte möchten müssen nachdem neben nein nie niemand obwohl schon
+        sei seid seit sollen sollten sowie statt trotz trotzdem unserer viele vielen wann warum
+        wegen wem wen wenig wer wieso worden wurde wurden wäre wären""",
+    "es": """acá ahora ahí alguien alguna alguno algún allí ambos aquel aquella aquellos aquí así
+        aun aunque aún cada casi cuales cualquier cuál cuándo cuánto cómo debe deben debo dentro
+        después dónde entonces gracias hace hacer hacia haber hola luego mediante menos mientras
+        misma mismo mucha muchas nadie ninguna ninguno ningún nunca podría pude pudo puede pueden
+        puedo pues quién saludos según ser si sido siempre siendo sino solo sólo tal tampoco tan
+        tener toda todas todavía tras usted ustedes varias varios""",
+    "fr": """afin ainsi alors après aucun aucune auquel aussi autre autres avant avoir beaucoup bien
+        bonjour car ceci cela celle celles celui cependant cet cette ceux chaque chez ci comme
+        comment contre cordialement depuis doit dois donc dont déjà dès elles encore entre faire
+        fait faut ici jamais jusqu lequel laquelle lesquels leurs lors lorsqu lorsque là malgré
+        merci moins ni non oui où parce parmi pendant peu peut peuvent peux plus plusieurs pourquoi
+        pourtant pouvez puis puisqu puisque quand quel quelle quelles quelque quelques quels quoi
+        rien sans selon si sous toujours tous tout toute toutes trop très vers voici voilà ça
+        être""",
+    "it": """alcune alcuni allora altra altre altri altro ancora avere buongiorno ciao ciò così cosa
+        devo deve dopo dunque essa essere esso fa fare fino già grazie invece là lì mai me meno
+        mentre molto molti nessun nessuna nessuno niente nulla né ogni oppure perciò però poco poi
+        posso potete può pure qua qualche quali quando quasi quel qui quindi saluti sempre senza
+        solo sopra sotto stata stati stesso sì tanto te troppo tutta tutte verso""",
+    "nl": """af alle alleen alstublieft bedankt beide bent binnen daarom dank elk elke erg even
+        gaat graag groet groeten hadden hallo hebt hen hierbij jij jou jouw jullie kunt mag moeten
+        mogen nee net nooit omtrent onze sinds steeds tijdens tussen vanaf via waar waarom wanneer
+        we weer wel welk welke werden wij willen zeer zelfs zoals zouden zullen""",
+    "no": """aldri allerede alltid andre annen annet bør derfor flere fortsatt hei hilsen hos igjen
+        litt mens mer mye må måtte nei samt takk under veldig""",
+    "pt": """agora ainda algo algum alguma algumas alguns alguém ali antes apenas após aqui assim
+        aí cada contra cujo daquele desde dessa desse desta deste deve durante enquanto então faz
+        fazer lá menos mesma mim muita muitas muitos nada nenhum nenhuma nessa nesse nesta neste
+        ninguém nunca obrigada obrigado olá onde outra outras outro outros perante pode podem pois
+        porque porém posso pouco pra quais qualquer quanto quase sempre sendo si sido sim sob sobre
+        tal tanto ter toda todas todo todos tudo tão têm umas uns""",
+    "ru": """будем буду будут ваш ваша ваше вашего ваши вашей весь вся всем должен должна должны
+        здравствуйте какие которая которого которое которой которые который которых кроме либо лишь
+        мной могу могут мое моего моей моем мои мою нам нами наш наша наше наши нужно однако около
+        она оно очень пожалуйста пока почему поэтому просто своего своей свои своих свой сколько
+        снова спасибо среди та такая также такие такое те тех эта этим этих это является""",
+    "sv": """aldrig alltid andra annan annat bara båda både därför eftersom fick flera fortfarande
+        får hej hos hälsningar igen inga inget innan ja kommer kunna lite mer mest måste nej också
+        redan samt ska sen tack vill ville väldigt även""",
+    "tr": """ait bir bütün de ancak dek hâlâ ilk karşı lütfen merhaba olan olarak oldu olduğu olup
+        olur sonra teşekkürler var yok önce şimdi""",
+}
+"""Function words and courtesies that Snowball's short lists lack."""
+
+SUBJECTS = {
+    "es": "estado estados sentido sentidos sentida sentidas sentid siente sintiendo",
+}
+"""Words on a list that can be what a text is about."""

@@ -1,0 +1,105 @@
+"""Takes HTML, Jira's markup and terminal colours out of a text, and makes its excerpt.
+
+Every pattern here takes linear time: a repetition never gives characters back, and it stops at
+the character that could begin the next match.
+"""
+
+import html
+import re
+
+# Groups repeat as (?>(...)*), since early releases of Python 3.11 get (...)*+ wrong.
+_TAG = re.compile(
+    r"""<(?:
+        (?P<hidden>
+            (script|style)(?=[\s>]) (?>(?:[^<]++|<(?!/?\2))*) </\2\s*+>
+          | !-- (?>(?:[^<-]++|<(?!!--)|-(?!->))*) --> )
+      | (?:!doctype|\?xml) [^<>]*+ >
+      | /?(?P<name>[a-z][a-z0-9:-]*+) (?: \s*+/? | \s[^<>=]*+=[^<>]*+ ) >  # Not "if a<b and c>d".
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PAGE = re.compile(r"<(?:!doctype html|html|body)[\s>]", re.IGNORECASE)
+_CLOSING = re.compile(r"</([a-z][a-z0-9:-]*+)", re.IGNORECASE)
+_OFTEN_UNCLOSED = "br hr wbr p li dd dt td th tr html body"
+_ELEMENTS = frozenset(
+    f"""{_OFTEN_UNCLOSED} a abbr acronym address area article aside audio b base bdi bdo big
+    blockquote button canvas caption center cite code col colgroup del details dfn div dl em embed
+    fieldset figcaption figure font footer form h1 h2 h3 h4 h5 h6 head header i iframe img input ins
+    kbd label legend link main map mark meta nav nobr noscript object ol optgroup option picture pre
+    q s samp script section select small source span strike strong style sub summary sup svg table
+    tbody textarea tfoot thead time title tt u ul var video o:p""".split()
+)
+_BLOCKS = frozenset(["br", "hr", "p", "div", "li", "tr", "blockquote", "h1", "h2", "h3", "h4"])
+_JIRA = re.compile(r"\{(?:code|noformat|quote|panel|color)(?::[^{}\n]*+)?\}")
+# Only with the semicolon: a browser would also read the "&not" in "this&nothing".
+_ENTITY = re.compile(r"&#?\w{1,31};")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_EXCERPT_WINDOW = 20_000
+
+
+def strip_markup(text: str, gap: str = " ") -> str:
+    """Keeps angle brackets that are not HTML, as in "<Delete>", "List<T>" and "centre a <div>".
+
+    Outside a whole page, `gap` takes the place of a script, a style sheet or a comment.
+    """
+    if "<" in text and _TAG.search(text):
+        text = _strip_html(text, gap)
+    if "{" in text:
+        text = _JIRA.sub(" ", text)
+    return _decode(text)
+
+
+def strip_all_tags(text: str) -> str:
+    """As the first release did, which took anything in the shape of a tag for HTML."""
+    return _decode(_TAG.sub(" ", text) if "<" in text else text)
+
+
+def excerpt(text: str, length: int) -> str:
+    """The start of a text on one line, without markup, in at most `length` characters."""
+    if length <= 0:
+        return ""
+    window = length + _EXCERPT_WINDOW
+    start = strip_markup(text[:window], gap=" … ")
+    return _one_line(start + " …" if len(text) > window else start, length)
+
+
+def excerpt_without_any_tags(text: str, length: int) -> str:
+    return _one_line(strip_all_tags(text[: length + _EXCERPT_WINDOW]), length) if length > 0 else ""
+
+
+def _strip_html(text: str, gap: str) -> str:
+    is_page = bool(_PAGE.search(text))
+    closed = {name.lower() for name in _CLOSING.findall(text)}.union(_OFTEN_UNCLOSED.split())
+
+    def replacement(tag: re.Match[str]) -> str:
+        name = tag["name"]
+        if not name:
+            return gap if tag["hidden"] and not is_page else " "
+        lower, is_bare = name.lower(), len(tag[0]) == len(name) + 2
+        if is_page:  # Mail programs fill a page with elements of their own.
+            is_html = not is_bare or lower in closed or lower in _ELEMENTS
+        else:
+            is_html = lower in _ELEMENTS and (not is_bare or lower in closed)
+        return ("\n" if lower in _BLOCKS else " ") if is_html else tag[0]
+
+    return _TAG.sub(replacement, text)
+
+
+def _decode(text: str) -> str:
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
+    return text
+
+
+def _one_line(start: str, length: int) -> str:
+    line = " ".join(start[: length + length // 4].split())
+    if len(line) <= length < len(start):  # Much of that was white space.
+        line = " ".join(start.split())
+    if len(line) > length:
+        whole_words = line[:length].rpartition(" ")[0]
+        line = (whole_words if len(whole_words) > length // 2 else line[: length - 1]) + "…"
+    return _CONTROL.sub("\ufffd", line)
