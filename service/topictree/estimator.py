@@ -3,7 +3,7 @@
 import itertools
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 import topictree
 from topictree import errors, results
+from topictree.client.tables import rows_of
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
@@ -50,6 +51,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Start afresh and learn the documents in one pass."""
+        documents = _documents(X)
         client = _temporary_client()
         try:
             client.create_collection(
@@ -57,25 +59,33 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 granularity=self.granularity,
                 max_leaves=self.max_leaves,
                 language=self.language,
-                stop_words=self.stop_words or [],
-                seed=self.random_state or 0,
+                stop_words=[] if self.stop_words is None else self.stop_words,
+                seed=_seed(self.random_state),
                 excerpt_length=0,
             )
         except errors.InvalidArgumentError as error:
             raise ValueError(error.message) from None
         self.client_, self.n_documents_ = client, 0
-        return self.partial_fit(X)
+        self._width = _width(X)
+        if self._width is not None:  # Texts have no features, as in CountVectorizer.
+            self.n_features_in_ = self._width
+        elif hasattr(self, "n_features_in_"):
+            del self.n_features_in_
+        return self._learn(documents)
 
     def partial_fit(self, X: Any, y: object = None) -> Self:
         """Learn more documents. Topic ids last, but the columns of `transform` may change."""
-        if not hasattr(self, "client_"):
+        if not getattr(self, "n_documents_", 0):
             return self.fit(X)
-        numbered = zip(itertools.count(self.n_documents_), _documents(X))
-        answers = self.client_.ingest({"id": number, **fields} for number, fields in numbered)
-        self.n_documents_ += len(answers)
-        self.theme_ids_ = np.array(sorted(theme.theme_id for theme in self.client_.themes()))
-        _require_accepted(answers)
-        return self
+        documents = _documents(X)
+        self._require_same_width(X)
+        return self._learn(documents)
+
+    def fit_transform(self, X: Any, y: object = None, **fit_params: Any) -> NDArray[np.float64]:
+        """Learn the documents, then give their shares of the themes as they ended up."""
+        if isinstance(X, Iterable) and not hasattr(X, "__len__"):  # It may not give them twice.
+            X = list(X)
+        return self.fit(X, y, **fit_params).transform(X)
 
     def predict(self, X: Any) -> NDArray[np.int64]:
         """The topic id of each document's leaf; 1, the root, if none of its words is known."""
@@ -96,6 +106,14 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return np.array([f"theme{theme_id}" for theme_id in self.theme_ids_], object)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.one_d_array = tags.input_tags.string = True
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
         if client := state.pop("client_", None):
@@ -113,11 +131,34 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 self.client_ = _temporary_client()
                 self.client_.load_snapshot(file)
 
+    def _learn(self, documents: Iterable[dict[str, Any]]) -> Self:
+        def numbered() -> Iterator[dict[str, Any]]:
+            # Counted one by one, so that an iterator that fails leaves no id to be used again.
+            for fields in documents:
+                self.n_documents_ += 1
+                yield {"id": self.n_documents_ - 1, **fields}
+
+        try:
+            _require_accepted(self.client_.ingest(numbered()))
+        finally:
+            self.theme_ids_ = np.array(sorted(theme.theme_id for theme in self.client_.themes()))
+        return self
+
     def _classify(self, X: Any) -> list[results.Classification]:
         check_is_fitted(self)
-        answers = self.client_.classify(_documents(X), path_count=1)
+        documents = _documents(X)
+        self._require_same_width(X)
+        answers = self.client_.classify(documents, path_count=1)
         _require_accepted(answers)
         return answers
+
+    def _require_same_width(self, X: Any) -> None:
+        """A matrix's words are its column numbers, which mean nothing in another vocabulary."""
+        given = _width(X)
+        learned = getattr(self, "_width", given)  # The first release's pickles do not say.
+        if given != learned:
+            has, expects = ("texts" if n is None else f"{n} features" for n in (given, learned))
+            raise ValueError(f"X has {has}, but TopicTree is expecting {expects} as input.")
 
 
 def _temporary_client() -> "topictree.Client":
@@ -133,20 +174,39 @@ def _discard(client: "topictree.Client", folder: "tempfile.TemporaryDirectory[st
     folder.cleanup()
 
 
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    return random_state or 0
+
+
+def _width(X: Any) -> int | None:
+    return int(X.shape[1]) if hasattr(X, "tocsr") else None
+
+
 def _documents(X: Any) -> Iterable[dict[str, Any]]:
-    if hasattr(X, "tocsr"):
-        return _rows_of_counts(X.tocsr())
-    if isinstance(X, str) or getattr(X, "ndim", 1) != 1:
+    dimensions = len(getattr(X, "shape", [0]))
+    is_matrix = hasattr(X, "tocsr")
+    if isinstance(X, str | bytes | Mapping) or dimensions != (2 if is_matrix else 1):
         raise ValueError("Expected one column of texts or token lists, or a sparse count matrix")
-    return ({"tokens" if isinstance(one, list | tuple) else "text": one} for one in X)
+    if is_matrix:
+        return _rows_of_counts(X)
+    return (
+        {"tokens": list(one)} if isinstance(one, list | tuple | np.ndarray) else {"text": one}
+        for one in rows_of(X, ())
+    )
 
 
 def _rows_of_counts(matrix: Any) -> Iterable[dict[str, Any]]:
-    if (matrix.data % 1).any():
+    matrix = matrix.tocsr(copy=True)
+    matrix.sum_duplicates()
+    if (matrix.data < 0).any():
+        raise ValueError("Negative values in data: the matrix must hold word counts")
+    if not np.isfinite(matrix.data).all() or (matrix.data % 1).any():
         raise ValueError("The matrix must hold word counts, and not weights such as TF-IDF")
-    for start, stop in itertools.pairwise(matrix.indptr):
-        words = map(str, matrix.indices[start:stop])
-        yield {"counts": dict(zip(words, map(int, matrix.data[start:stop]), strict=True))}
+    rows = itertools.starmap(slice, itertools.pairwise(matrix.indptr))
+    pairs = (zip(matrix.indices[row], matrix.data[row], strict=True) for row in rows)
+    return ({"counts": {str(word): int(count) for word, count in row}} for row in pairs)
 
 
 def _require_accepted(answers: Iterable[results.IngestResult | results.Classification]) -> None:

@@ -4,7 +4,10 @@ import tempfile
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
@@ -12,6 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import homogeneity_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks, get_tags
 
 from tests.client.corpus import STREAM
 from topictree.estimator import TopicTree
@@ -77,3 +81,73 @@ def test_misuse_is_explained(fitted):
         unfit.fit(TEXTS)
     with pytest.raises(NotFittedError):
         unfit.predict(TEXTS)
+
+
+@pytest.mark.parametrize("column", [iter, pd.Series, pl.Series, pa.array, np.array])
+def test_fit_transform_gives_a_row_for_each_document_of_any_column(column):
+    shares = TopicTree().fit_transform(column(TEXTS[:60]))
+    assert len(shares) == 60 and shares.any()
+    assert np.array_equal(shares, TopicTree().fit(TEXTS[:60]).transform(TEXTS[:60]))
+
+
+def test_columns_of_token_lists_are_tokens(fitted):
+    tokens = [text.split() for text in TEXTS[:20]]
+    for column in pl.Series(tokens), pa.chunked_array([tokens]), pa.array(tokens).to_pandas():
+        assert np.array_equal(fitted.predict(column), fitted.predict(tokens))
+
+
+def test_input_of_another_width_or_kind_is_refused(fitted):
+    counts = CountVectorizer().fit_transform(TEXTS[:30])
+    estimator = pickle.loads(pickle.dumps(TopicTree().fit(counts)))
+    assert estimator.n_features_in_ == counts.shape[1]
+    for method in estimator.predict, estimator.transform, estimator.partial_fit:
+        for other in counts[:, :5], sparse.hstack([counts, counts]), TEXTS[:3]:
+            with pytest.raises(ValueError, match=f"expecting {counts.shape[1]} features"):
+                method(other)
+    with pytest.raises(ValueError, match="expecting texts"):
+        fitted.predict(counts)
+    assert not hasattr(estimator.fit(TEXTS[:3]), "n_features_in_")
+
+
+def test_a_refused_matrix_leaves_the_earlier_fit(fitted):
+    before = fitted.client_
+    for value in -1, 0.5, np.inf:
+        with pytest.raises(ValueError, match="word counts"):
+            fitted.fit(sparse.csr_array([[1, value]]))
+    assert fitted.client_ is before
+
+
+def test_entries_that_a_matrix_holds_twice_are_added():
+    twice = sparse.csr_array(([2, 3], [0, 0], [0, 2]), shape=(1, 2))
+    estimator = TopicTree(random_state=np.random.RandomState(0)).fit(twice)
+    assert estimator.client_.get(0)[0].word_count == 5
+
+
+def test_documents_learned_before_an_iterator_failed_are_not_replaced():
+    def failing():
+        yield from TEXTS[:3] * 200
+        raise OSError
+
+    estimator = TopicTree()
+    with pytest.raises(OSError):
+        estimator.partial_fit(failing())
+    assert estimator.partial_fit(["zebra"]).client_.get(600)[0].word_count == 1
+
+
+@pytest.mark.filterwarnings("ignore:Can't test estimator")
+def test_it_declares_text_and_passes_the_checks_that_need_no_dense_array():
+    assert get_tags(TopicTree()).input_tags.string
+    estimator_checks.check_estimator(TopicTree())
+    for check in (
+        estimator_checks.check_valid_tag_types,
+        estimator_checks.check_estimator_repr,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_do_not_raise_errors_in_init_or_set_params,
+        estimator_checks.check_mixin_order,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_set_params,
+        estimator_checks.check_estimators_unfitted,
+        estimator_checks.check_transformers_unfitted,
+    ):
+        check("TopicTree", TopicTree())

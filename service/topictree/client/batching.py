@@ -9,7 +9,13 @@ from typing import Any
 from uuid import uuid4
 
 from topictree import v1
-from topictree.client.documents import content_id, each_document, given_id, to_message
+from topictree.client.documents import (
+    content_id,
+    each_document,
+    given_id,
+    misleading_keys,
+    to_message,
+)
 
 BATCH_DOCUMENTS = 256
 BATCH_BYTES = 1 << 20
@@ -24,6 +30,7 @@ class Batch:
     documents: list[v1.Document] = field(default_factory=list)
     refusals: list[tuple[int, str, v1.DocumentError]] = field(default_factory=list)
     """The position, id and fault of each input that could not be sent."""
+    ignored_keys: set[str] = field(default_factory=set)
     size: int = 0
     more_follow: bool = False
     request_id: str = field(default_factory=lambda: uuid4().hex)
@@ -44,6 +51,8 @@ class Batch:
             return
         if need_id and not message.id:
             message.id = content_id(message)
+        if message is not document:
+            self.ignored_keys |= misleading_keys(document)
         self.documents.append(message)
         self.size += message.ByteSize()
 

@@ -16,6 +16,10 @@ BATCHES_IN_FLIGHT = 3
 Answers = list[tuple[Any, int]]
 """Result messages, each with the revision that it reflects."""
 
+_IGNORED_KEYS = (
+    "ingest ignores {} in documents: such a key sets nothing and is not stored. "
+    "To keep a value, put it in the document's 'metadata'"
+)
 _refused_ingest = partial(v1.IngestResult, status=v1.INGEST_STATUS_REFUSED)
 
 
@@ -78,6 +82,9 @@ class IngestPipeline:
             self._hang_up()
 
     def _start(self, batch: Batch) -> None:
+        if batch.ignored_keys:
+            keys = " and ".join(map(repr, sorted(batch.ignored_keys)))
+            self._caller.warn_once([_IGNORED_KEYS.format(keys)])
         if self._stream is None and batch.more_follow:
             self._stream = self._caller.transport.stream("StreamIngest")
         if self._stream is not None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from topictree import v1
+from topictree.client.tables import rows_of
 
 Time = datetime | date | str | float
 """A string is in ISO 8601 form, a number is seconds since 1970, and no zone means UTC."""
@@ -30,6 +31,11 @@ DocumentLike = str | Document | Mapping[str, Any] | Sequence[str] | v1.Document
 Documents = DocumentLike | Iterable[DocumentLike] | AsyncIterable[DocumentLike]
 
 _CONTENT = ("text", "tokens", "counts")
+_MISLEADING_KEYS = frozenset(
+    spelling
+    for key in (*Document._fields, "topic", "topic_id", "theme", "theme_id", "label", "labels")
+    for spelling in (key, key.title(), key.upper())
+).difference(Document._fields)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -37,10 +43,7 @@ def each_document(documents: Any) -> Iterable[Any] | AsyncIterable[Any]:
     """Guard against the things that can be iterated, but not to give documents."""
     if isinstance(documents, str | bytes | Document | Mapping | v1.Document):
         return [documents]
-    if hasattr(documents, "itertuples"):  # A DataFrame would give its column names.
-        names = list(documents.columns)
-        return (dict(zip(names, row, strict=True)) for row in documents.itertuples(index=False))
-    return documents  # type: ignore[no-any-return]
+    return rows_of(documents, Document._fields)
 
 
 def to_message(document: Any) -> v1.Document:
@@ -64,6 +67,11 @@ def build_message(fields: dict[str, Any]) -> v1.Document:
         if (value := fields.get(name)) is not None:
             fields[name] = convert(value)
     return v1.Document(**fields)
+
+
+def misleading_keys(document: Any) -> frozenset[str]:
+    """The keys that are ignored like any other, but look as if they were meant to set something."""
+    return _MISLEADING_KEYS.intersection(_fields(document) or ())
 
 
 def given_id(document: Any) -> str:
@@ -121,10 +129,17 @@ def _from_fields(fields: Mapping[str, Any]) -> v1.Document:
         raise TypeError(f"its text must be a string, not {type(text).__name__}")
     if isinstance(given.get("tokens"), str):
         raise TypeError("its tokens must be a list of strings, not one string")
-    metadata = dict(given.get("metadata", {})).items()
+    metadata = _filled(given.get("metadata", {})).items()
     given["id"], given["source"] = id_text(given.get("id", "")), str(given.get("source", ""))
-    given["metadata"] = {key: str(value) for key, value in metadata if not _is_missing(value)}
+    given["metadata"] = {key: str(value) for key, value in metadata}
+    if "counts" in given:
+        given["counts"] = _filled(given["counts"])
     return build_message(given)
+
+
+def _filled(pairs: Any) -> dict[str, Any]:
+    """In a table's column of mappings, each row has a gap for the keys of the other rows."""
+    return {key: value for key, value in dict(pairs).items() if not _is_missing(value)}
 
 
 def _is_missing(value: object) -> bool:
