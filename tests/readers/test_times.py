@@ -1,8 +1,9 @@
 from datetime import UTC, datetime
 
 import pytest
+from babel.dates import format_datetime
 
-from topictree.readers import Problem, ReadError
+from topictree.readers import Problem, ReadError, months
 
 MOMENT = datetime(2024, 3, 15, 14, 30, tzinfo=UTC)
 
@@ -43,6 +44,8 @@ def test_usual_spellings(rows, spelling):
         "soon",
         "14:30",
         "March 15",
+        "15 de marzo",
+        "15 marzo abril 2024",
         "12",
         "31/31/2024",
         "2024-02-30",
@@ -82,3 +85,36 @@ def test_a_later_row_settles_it_and_one_that_disagrees_is_reported(rows):
 def test_the_time_zone_applies_only_to_times_without_one(rows):
     found = rows("a.tsv", table("2024-03-15 15:30", "2024-03-15T14:30Z"), time_zone="Europe/Paris")
     assert [row.time for row in found] == [MOMENT, MOMENT]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "15/Mär/24 2:30 PM",
+        "15/Mrz/24 14:30",
+        "Freitag, 15. März 2024 um 15:30 CET",
+        "vie, 15 de marzo de 2024, 2:30 p. m.",
+        "ven. 15 mars 2024 à 14:30",
+        "sexta-feira, 15 de março de 2024 às 14:30",
+        "15 mrt. 2024 15:30 +0100",
+        "15 марта 2024 г., 14:30",
+        "15/三月/24 2:30 下午",
+        "2024년 3월 15일 오후 2:30",
+    ],
+)
+def test_other_languages(rows, spelling):
+    assert rows("a.tsv", table(spelling))[0].time == MOMENT
+
+
+@pytest.mark.parametrize("language", months.LANGUAGES.split())
+def test_every_month_of_every_language_as_jira_writes_it(rows, language):
+    days = [datetime(2024, month, 9, 15, 4, tzinfo=UTC) for month in range(1, 13)]
+    for pattern in "dd/MMM/yy h:mm a", "d MMMM y HH:mm":
+        spellings = [format_datetime(day, pattern, locale=language) for day in days]
+        found = rows("a.tsv", table(*spellings), date_order="dmy")
+        assert [getattr(row, "time", row) for row in found] == days
+
+
+def test_a_weekday_that_looks_like_a_month_is_not_taken_for_it(rows):
+    found = rows("a.tsv", table("mar, 9 ene 2024", "mar. 9 janv. 2024", "9 GENNAIO 2024"))
+    assert [row.time for row in found] == [datetime(2024, 1, 9, tzinfo=UTC)] * 3

@@ -11,7 +11,7 @@ import click
 from topictree.cli import drawing, files, terminal
 from topictree.cli.session import Session, in_session, min_probability_option, option
 
-_FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|gz|bz2|xz|zst)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|mbox|eml|zip|gz|bz2|xz|zst)", re.I)
 
 
 @click.command()

@@ -11,10 +11,20 @@ import click
 
 from topictree import results, v1
 from topictree.cli import terminal
+from topictree.cli.held_ids import HeldIds
 from topictree.cli.session import EXISTING_FILE, option, options
 from topictree.client.batching import BATCH_DOCUMENTS, PATIENCE_SECONDS, PAUSE
 from topictree.client.documents import Document, build_message
-from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
+from topictree.readers import (
+    DATE_ORDERS,
+    FORMATS,
+    MessageIds,
+    Problem,
+    Reader,
+    ReadError,
+    ReadOptions,
+    Row,
+)
 
 _Answer = TypeVar("_Answer", results.IngestResult, results.Classification)
 _DOCUMENT_FIELDS = [name for name in Document._fields if hasattr(Row, name)]
@@ -65,7 +75,8 @@ class Feed:
     """The rows of some files. What cannot be read is reported and counted, and the rest goes on."""
 
     def __init__(self, sources: Sequence[str], options: ReadOptions) -> None:
-        self.readers = [Reader(source, options) for source in sources]
+        seen = MessageIds()
+        self.readers = [Reader(source, options, seen) for source in sources]
         self.bad_rows = 0
         self.unfinished_files = 0
 
@@ -79,14 +90,16 @@ class Feed:
     def failed(self) -> bool:
         return bool(self.bad_rows or self.unfinished_files)
 
-    def answers(self, ask: Callable[[Iterator[Any]], Iterator[_Answer]]) -> Iterator[_Answer]:
+    def answers(
+        self, ask: Callable[[Iterator[Any]], Iterator[_Answer]], held: HeldIds | None = None
+    ) -> Iterator[_Answer]:
         """What a client says of each row. A refusal is reported with its file and line."""
         origins: deque[tuple[str, int]] = deque()
 
         def documents() -> Iterator[Any]:
             for reader in self.readers:
-                rows = self.rows(reader)
-                for row in rows if reader.total_bytes else _with_pauses(rows):
+                rows = self.rows(reader) if reader.total_bytes else _with_pauses(self.rows(reader))
+                for row in held.respell(rows) if held else rows:
                     if row is not None:
                         origins.append((row.file, row.line))
                     yield PAUSE if row is None else _document(row)

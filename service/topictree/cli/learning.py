@@ -11,6 +11,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, files, terminal
+from topictree.cli.held_ids import HeldIds
 from topictree.cli.progress import Progress
 from topictree.cli.session import (
     WHOLE_NUMBER,
@@ -57,7 +58,7 @@ def ingest(
         _preview(session, feed)
     else:
         with Progress(feed.fraction_done) as progress:
-            for result in feed.answers(learn):
+            for result in feed.answers(learn, HeldIds(lambda: session.client)):
                 tally[result.status] += 1
                 tally["wordless"] += not (result.word_count or result.error)
                 if each:
@@ -103,7 +104,7 @@ def _shown_fields(row: Row) -> dict[str, str]:
     return {
         name: textwrap.shorten(str(value)[:1000], 200, placeholder=" …") if name != "id" else value
         for name, value in asdict(row).items()
-        if value and name not in ("file", "line")
+        if value and name not in ("file", "line", "id_spellings")
     }
 
 

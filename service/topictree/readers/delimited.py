@@ -26,13 +26,15 @@ class Dialect:
             raise ReadError("--delimiter and --quote each take one character, and not the same one")
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
 
-    def parse(self, lines: Iterable[str], *, strict: bool) -> Iterator[list[str]]:
+    def parse(
+        self, lines: Iterable[str], *, strict: bool, trim: bool = True
+    ) -> Iterator[list[str]]:
         return csv.reader(
             lines,
             delimiter=self.delimiter,
             quotechar=self.quote or None,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            skipinitialspace=self.quote != " ",
+            skipinitialspace=trim and self.quote != " ",
             strict=strict,
         )
 
@@ -70,6 +72,24 @@ def has_header(text: Text, names: FieldNames) -> bool:
             return True
         rows = list(dialect.parse(text.peek(5), strict=False))[:4]
         if len(rows) > 1 and all(len(cells) == len(header) for cells in rows):
+            return True
+    return False
+
+
+def is_table(text: Text) -> bool:
+    """Whether the first rows are all as wide, whatever their header says and if they have none.
+
+    Prose has a space after a comma or a semicolon, and a program that writes a table puts none.
+    """
+    start = text.glance(HEADER_SEARCH_ROWS)
+    for delimiter in DELIMITERS:
+        rows = list(Dialect(delimiter, '"').parse(start, strict=False, trim=False))
+        rows = rows[:-1] if len(rows) > 3 else rows  # The last may be cut short inside a cell.
+        if len(rows) < 3 or len({len(cells) for cells in rows}) > 1:
+            continue
+        parted = [cells for cells in rows if len([cell for cell in cells if cell]) > 1]
+        spaced = [cells for cells in rows if any(cell.startswith(" ") for cell in cells[1:])]
+        if len(spaced) < len(rows) / 2 < len(parted):
             return True
     return False
 

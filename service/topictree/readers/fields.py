@@ -1,7 +1,7 @@
 """Finds the fields that the user means among those that a file has."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from topictree.readers.options import ReadOptions
@@ -11,6 +11,7 @@ from topictree.readers.streams import NOT_DECODED
 ALL_OTHERS = "*"
 CONTENT = ("text", "tokens", "counts")
 MISSING: Any = object()
+SINGLE_QUOTES = 'the file seems to use single quotes, so give --quote "\'"'
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
@@ -25,7 +26,7 @@ def plain_name(name: str) -> str:
 
 
 def look_up(fields: Mapping[str, Any], name: str) -> Any:
-    """The value of a field however it is spelled, or MISSING. Dots lead into nested objects."""
+    """The value of a field however it is spelled, or MISSING. Dots lead into objects and lists."""
     if name in fields:
         return fields[name]
     wanted = plain_name(name)
@@ -33,9 +34,23 @@ def look_up(fields: Mapping[str, Any], name: str) -> Any:
         plain = plain_name(key)
         if plain == wanted:
             return value
-        if isinstance(value, dict) and wanted.startswith(f"{plain}."):
-            return look_up(value, wanted[len(plain) + 1 :])
+        if isinstance(value, dict | list) and wanted.startswith(f"{plain}."):
+            rest = wanted[len(plain) + 1 :]
+            if isinstance(value, dict):
+                return look_up(value, rest)
+            found = [look_up(item, rest) for item in value if isinstance(item, dict)]
+            if (present := [item for item in found if item is not MISSING]) or not value:
+                return present or None
     return MISSING
+
+
+def dotted_names(fields: Mapping[str, Any], depth: int = 3) -> Iterator[str]:
+    """The names that reach a record's values, also those inside its objects."""
+    for name, value in fields.items():
+        if isinstance(value, dict) and value and depth > 1:
+            yield from (f"{name}.{inner}" for inner in dotted_names(value, depth - 1))
+        else:
+            yield str(name)
 
 
 class FieldNames:
@@ -48,6 +63,8 @@ class FieldNames:
         self.texts = options.text_fields
         self.content = self.texts or CONTENT
         self.metadata = [name for name in options.metadata_fields if name != ALL_OTHERS]
+        self.joined = frozenset(map(plain_name, [*self.texts, *self.metadata]))
+        """Those that several columns may share."""
         self.keeps_others = ALL_OTHERS in options.metadata_fields
         named = [options.id_field, *self.texts, options.time_field, options.source_field]
         self.required = [name for name in [*named, *self.metadata] if name]
@@ -71,6 +88,8 @@ def not_found(name: str | None, found: Iterable[str]) -> ReadError:
     if _UNDECODED.search("".join(names)):
         return ReadError(NOT_DECODED)
     listed = ", ".join(repr(found_name[:40]) for found_name in names[:60])
+    if names and all(len(one) > 2 and one[0] == one[-1] == "'" for one in names):
+        return ReadError(f"the fields are {listed}; {SINGLE_QUOTES}")
     if name is not None:
         return ReadError(f"there is no field {name!r}; the fields are {listed}")
     likely = [name for name in names if _LIKELY_TEXT.search(name.lower()) and len(name) < 40]

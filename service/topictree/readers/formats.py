@@ -5,11 +5,23 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from topictree.readers import bags, delimited, excel, jsons, parquet, plain, tables
-from topictree.readers.fields import FieldNames
+from topictree.readers import (
+    archives,
+    bags,
+    delimited,
+    excel,
+    jsons,
+    mail,
+    parquet,
+    plain,
+    tables,
+    unreadable,
+)
+from topictree.readers.fields import MISSING, FieldNames, look_up, plain_name
+from topictree.readers.ids import MessageIds
 from topictree.readers.options import ReadOptions
-from topictree.readers.results import ReadError, Record
-from topictree.readers.streams import Text, seekable
+from topictree.readers.results import Record
+from topictree.readers.streams import Text, decompressed, seekable
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _BY_SUFFIX = {
@@ -23,71 +35,152 @@ _BY_SUFFIX = {
     ".parquet": "parquet",
     ".xlsx": "excel",
     ".xlsm": "excel",
+    ".mbox": "mbox",
+    ".eml": "eml",
+    ".emlx": "eml",
 }
 _BY_SIGNATURE = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel"}
-_ADVICE_BY_PATTERN = {
-    rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; pipe it in from zstd -dc",
-    rb"%PDF-": "a PDF; take its text out first, with pdftotext for example",
-    rb"(?s).{257}ustar[\0 ][0 ]|7z\xbc\xaf|Rar!\x1a": "an archive; unpack it and give the folder",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image, not text",
-}
 _ARRAY_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
 _JSON_START = re.compile(r'\s*(?:\[\s*(?:[{"]|$)|\{\s*(?:"|$))')
+_WHOLE = "a document in each file"
 
 
-def format_of_name(path: Path) -> str | None:
-    name = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
-    return "uci" if name.name.startswith("docword.") else _BY_SUFFIX.get(name.suffix.lower())
+class RecordReader:
+    """Reads the files of one source, and notes in `layout` how."""
 
+    def __init__(self, options: ReadOptions, layout: dict[str, str], seen: MessageIds) -> None:
+        self._options = options
+        self._names = FieldNames(options)
+        self._layout = layout
+        self._seen = seen
 
-def refuse_other_kinds(stream: io.BufferedReader) -> None:
-    for pattern, advice in _ADVICE_BY_PATTERN.items():
-        if re.match(pattern, stream.peek(512)):
-            raise ReadError(f"the file is {advice}")
-
-
-def read_records(
-    stream: io.BufferedReader, path: Path | None, options: ReadOptions, layout: dict[str, str]
-) -> Iterator[Record]:
-    """Reads a file or, with no path, a pipe, and notes in `layout` how."""
-    names = FieldNames(options)
-    signed = [name for start, name in _BY_SIGNATURE.items() if stream.peek(8).startswith(start)]
-    format_name = options.format or next(iter(signed), format_of_name(path) if path else None)
-    if format_name in ("parquet", "excel"):
-        layout["format"] = format_name
-        with seekable(stream) as file:
-            if format_name == "parquet":
-                yield from parquet.read_records(file)
+    def read(self, file: io.BufferedReader, path: Path | None, place: str = "") -> Iterator[Record]:
+        """With no path, it is a pipe. `place` is its path inside the folder, if one was given."""
+        stream = decompressed(file)
+        unreadable.refuse_by_signature(stream)
+        signed = (name for start, name in _BY_SIGNATURE.items() if stream.peek(8).startswith(start))
+        signature = next(signed, None)
+        stated = self._options.format or signature or _format_of_name(path)
+        if not signature and stated not in ("excel", "parquet"):
+            yield from self._read_text(Text(stream, self._options.encoding), stated, path, place)
+            return
+        with seekable(stream) as whole:
+            if signature == "excel" and (only := archives.only_file(whole)):
+                name, member = only
+                with member:
+                    yield from self.read(member, (path or Path()).parent / name, place)
+            elif (signature or stated) == "parquet":
+                self._layout["format"] = "parquet"
+                yield from parquet.read_records(whole)
             else:
-                rows = excel.read_rows(file, names, options.sheet)
-                yield from tables.read_table(rows, names, options.columns)
-        return
-    text = Text(stream, options.encoding)
-    if text.peek(1):
-        layout["format"] = _text_format(text, format_name, names, options)
-        yield from _read_text(text, path, names, options, layout)
+                self._layout["format"] = "excel"
+                rows = excel.read_rows(whole, self._names, self._options.sheet)
+                yield from tables.read_table(rows, self._names, self._options.columns)
+
+    def _read_text(
+        self, text: Text, stated: str | None, path: Path | None, place: str
+    ) -> Iterator[Record]:
+        if not stated:
+            unreadable.refuse_binary(text)
+        if place and not stated and not self._holds_rows(text):
+            self._layout["format"] = _WHOLE
+            return self._read_whole(text, place)
+        if not text.peek(1):
+            return iter([])
+        self._layout["format"] = self._text_format(text, stated, path)
+        match self._layout["format"]:
+            case "jsonl":
+                return jsons.read_lines(text)
+            case "json":
+                return jsons.read_document(text, self._names)
+            case "text":
+                return plain.read_lines(text)
+            case "ldac":
+                return bags.read_ldac(text, bags.read_vocabulary(path, self._options))
+            case "uci":
+                return bags.read_uci(text, bags.read_vocabulary(path, self._options))
+            case "mbox" | "eml" as kind:
+                read = mail.read_mbox if kind == "mbox" else mail.read_message
+                records = map(self._seen.told_apart, read(text, self._names))
+                return self._in_folder(records, place) if place else records
+        return self._read_table(text)
+
+    def _read_whole(self, text: Text, place: str) -> Iterator[Record]:
+        if text.peek(1) and mail.is_message(text):
+            return _with(self._in_folder(mail.read_message(text, self._names), place), id=place)
+        return _with(plain.read_whole(text), id=place, folder=place.rpartition("/")[0])
+
+    def _in_folder(self, messages: Iterator[Record], place: str) -> Iterator[Record]:
+        """One message among many may lack a header that is to be kept, as it may in an mbox."""
+        kept = list(filter(None, [*self._names.metadata, self._options.source_field]))
+        for message in _with(messages, folder=place.rpartition("/")[0]):
+            if isinstance(fields := message.fields, dict):
+                fields |= {name: None for name in kept if look_up(fields, name) is MISSING}
+            yield message
+
+    def _read_table(self, text: Text) -> Iterator[Record]:
+        options = self._options
+        if options.delimiter:
+            dialect = delimited.Dialect(options.delimiter, options.quote)
+        else:
+            dialect = delimited.best_dialect(text, self._names, options.quote, len(options.columns))
+        if dialect.delimiter != delimited.ONE_COLUMN:
+            self._layout["delimiter"] = repr(dialect.delimiter)
+        return tables.read_table(delimited.read_rows(text, dialect), self._names, options.columns)
+
+    def _holds_rows(self, text: Text) -> bool:
+        """Whether a file in a folder, whose name does not tell, is more than one document."""
+        if not text.peek(1) or mail.is_message(text):
+            return False
+        named = {plain_name(name) for name in self._names.required}
+        return bool(
+            named - {"id", "text", "folder"}
+            or self._options.columns
+            or mail.is_mbox(text)
+            or jsons.is_script(text)
+            or jsons.starts_with_documents(text)
+            or delimited.is_table(text)
+        )
+
+    def _text_format(self, text: Text, stated: str | None, path: Path | None) -> str:
+        first, names, options = text.peek(1)[0], self._names, self._options
+        # People give either name to either kind, of JSON as of mail, so the content decides.
+        if stated in (None, "mbox", "eml") and not options.format:
+            if mail.is_mbox(text) and not (path and mail.is_in_maildir(path)):
+                return "mbox"
+            if mail.is_message(text):
+                return "eml"
+        if stated in (None, "json", "jsonl"):
+            if _ARRAY_START.match(first) or first.strip() == "{" or jsons.is_script(text):
+                return "json"
+            if jsons.is_json_lines(text, names):
+                return "jsonl"
+            if first.lstrip().startswith('{"') or _is_annotated_json(text):
+                return stated or "json"
+        if stated:
+            return stated
+        if bags.LDAC_LINE.fullmatch(first) and ":" in first:
+            return "ldac"
+        if options.vocabulary:
+            return "uci" if all(line.strip().isdecimal() for line in text.peek(3)) else "ldac"
+        if options.delimiter or options.columns:
+            return "csv"
+        unreadable.refuse_structured(text, _suffix(path) if path else "")
+        if names.required or delimited.has_header(text, names) or delimited.is_table(text):
+            return "csv"
+        return "csv" if delimited.has_header_below_title(text, names) else "text"
 
 
-def _text_format(text: Text, stated: str | None, names: FieldNames, options: ReadOptions) -> str:
-    first = text.peek(1)[0]
-    if stated in (None, "json", "jsonl"):
-        # People give either name to either kind, so the content decides.
-        if _ARRAY_START.match(first) or first.strip() == "{":
-            return "json"
-        if jsons.is_json_lines(text, names):
-            return "jsonl"
-        if first.lstrip().startswith('{"') or _is_annotated_json(text):
-            return stated or "json"
-    if stated:
-        return stated
-    if bags.LDAC_LINE.fullmatch(first) and ":" in first:
-        return "ldac"
-    if options.vocabulary:
-        return "uci" if all(line.strip().isdecimal() for line in text.peek(3)) else "ldac"
-    if options.delimiter or options.columns or names.required or delimited.has_header(text, names):
-        return "csv"
-    return "csv" if delimited.has_header_below_title(text, names) else "text"
+def _format_of_name(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    if mail.is_in_maildir(path):
+        return "eml"
+    return "uci" if path.name.startswith("docword.") else _BY_SUFFIX.get(_suffix(path))
+
+
+def _suffix(path: Path) -> str:
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
 
 
 def _is_annotated_json(text: Text) -> bool:
@@ -97,24 +190,7 @@ def _is_annotated_json(text: Text) -> bool:
     return any(_JSON_START.match(line) for line in text.glance(10))
 
 
-def _read_text(
-    text: Text, path: Path | None, names: FieldNames, options: ReadOptions, layout: dict[str, str]
-) -> Iterator[Record]:
-    match layout["format"]:
-        case "jsonl":
-            return jsons.read_lines(text)
-        case "json":
-            return jsons.read_document(text, names)
-        case "text":
-            return plain.read_lines(text)
-        case "ldac":
-            return bags.read_ldac(text, bags.read_vocabulary(path, options))
-        case "uci":
-            return bags.read_uci(text, bags.read_vocabulary(path, options))
-    if options.delimiter:
-        dialect = delimited.Dialect(options.delimiter, options.quote)
-    else:
-        dialect = delimited.best_dialect(text, names, options.quote, len(options.columns))
-    if dialect.delimiter != delimited.ONE_COLUMN:
-        layout["delimiter"] = repr(dialect.delimiter)
-    return tables.read_table(delimited.read_rows(text, dialect), names, options.columns)
+def _with(records: Iterator[Record], **added: str) -> Iterator[Record]:
+    for record in records:
+        fields = record.fields
+        yield record if isinstance(fields, str) else record._replace(fields=fields | added)

@@ -1,11 +1,14 @@
-"""Ids for rows that have none."""
+"""Ids for rows that have none, and for messages that share one."""
 
 import hashlib
 import sqlite3
 import unicodedata
+import weakref
 from collections.abc import Mapping
+from functools import cached_property
 
 from topictree.readers.fields import plain_name
+from topictree.readers.results import Record
 
 
 class RowIds:
@@ -16,9 +19,7 @@ class RowIds:
     """
 
     def __init__(self) -> None:
-        # A database with no name lives in a temporary file, which keeps memory flat.
-        self._seen = sqlite3.connect("", check_same_thread=False)
-        self._seen.execute("CREATE TABLE seen (hash BLOB PRIMARY KEY, count) WITHOUT ROWID")
+        self._seen = _temporary_table("hash BLOB PRIMARY KEY, count")
 
     def next_id(self, fields: Mapping[str, str]) -> str:
         cells = sorted(
@@ -36,3 +37,36 @@ class RowIds:
 
     def close(self) -> None:
         self._seen.close()
+
+
+class MessageIds:
+    """Some programs give many messages one Message-ID, and each would replace the one before."""
+
+    def told_apart(self, record: Record) -> Record:
+        """A copy of a message keeps its id. Another message gets its fingerprint added."""
+        if isinstance(fields := record.fields, dict):
+            entry = fields["id"], fingerprint(fields)
+            self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", entry)
+            if not self._seen.execute("SELECT 1 FROM seen WHERE id=? AND hash=?", entry).fetchone():
+                fields["id"] = "#".join(entry)
+        return record
+
+    @cached_property
+    def _seen(self) -> sqlite3.Connection:
+        table = _temporary_table("id TEXT PRIMARY KEY, hash")
+        weakref.finalize(self, table.close)
+        return table
+
+
+def fingerprint(message: Mapping[str, object]) -> str:
+    """The same for the copies of a message, whichever folder or program they come from."""
+    parts = " ".join(str(message[name]) for name in ("from", "to", "time", "text"))
+    content = " ".join(parts.split()).encode(errors="surrogatepass")
+    return hashlib.blake2b(content, digest_size=10).hexdigest()
+
+
+def _temporary_table(columns: str) -> sqlite3.Connection:
+    # A database with no name lives in a temporary file, which keeps memory flat.
+    database = sqlite3.connect("", check_same_thread=False)
+    database.execute(f"CREATE TABLE seen ({columns}) WITHOUT ROWID")
+    return database

@@ -16,6 +16,11 @@ ANNOTATIONS = ("#", "/", "`")
 # Decimals keep every digit of a numeric id, and NaN is how some programs write a missing value.
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _MALFORMED = (ValueError, ArithmeticError, RecursionError)
+# What JavaScript puts before its data: "window.YTD.tweets.part0 = " or "callback(".
+_SCRIPT_START = re.compile(
+    r"\s*+(?:export default |(?:(?:export|var|let|const) )*[A-Za-z_$][\w$.]*+(?: ?= ?|\())"
+    r'(?=\[\s*+(?:\{\s*+(?:"|$)|\]?;?\s*$)|\{\s*+(?:"|$))'
+)
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -33,8 +38,13 @@ def read_lines(text: Text) -> Iterator[Record]:
 def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
     """Arrays of documents, documents one after another, or an object around their array."""
     cursor = _Cursor(text.pieces())
+    if script := _SCRIPT_START.match(text.peek(1)[0]):
+        cursor.next_character()
+        cursor.skip(len(script[0].lstrip()))
     while character := cursor.next_character():
-        if character == "[":
+        if script and character in ");":
+            cursor.skip()
+        elif character == "[":
             yield from _array(cursor)
         elif character in ANNOTATIONS:
             raise ReadError(f"line {cursor.line}: JSON has no comments or code fences; remove it")
@@ -46,6 +56,18 @@ def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
 def is_json_lines(text: Text, names: FieldNames) -> bool:
     """Whether one of the first lines, which may be damaged, is a document by itself."""
     return any(_is_document(line, names) for line in text.glance(3))
+
+
+def is_script(text: Text) -> bool:
+    """Whether it is JSON made into JavaScript, as in an archive from Twitter."""
+    return bool(_SCRIPT_START.match(text.peek(1)[0]))
+
+
+def starts_with_documents(text: Text) -> bool:
+    """Whether it has several objects, and is not a text that starts by quoting one."""
+    start = [line[:100] for line in text.peek(3)]
+    in_lines = len(start) > 1 and all(line.startswith('{"') for line in start)
+    return in_lines or bool(re.match(r'\s*\[\s*\{\s*"', "".join(start)))
 
 
 def _is_document(line: str, names: FieldNames) -> bool:
@@ -111,8 +133,8 @@ class _Cursor:
         self._move_to(found.start())
         return found[0]
 
-    def skip(self) -> None:
-        self._position += 1
+    def skip(self, count: int = 1) -> None:
+        self._position += count
 
     def value(self) -> Any:
         while True:

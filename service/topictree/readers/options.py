@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "text", "ldac", "uci", "parquet", "excel")
+FORMATS = ("jsonl", "json", "csv", "tsv", "text", "ldac", "uci", "parquet", "excel", "mbox", "eml")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 

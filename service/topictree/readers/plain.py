@@ -14,8 +14,7 @@ def read_lines(text: Text) -> Iterator[Record]:
             yield Record(number, {"text": line})
 
 
-def read_whole(text: Text, name: str) -> Iterator[Record]:
-    """The file as one document, whose id is its path inside the folder."""
+def read_whole(text: Text) -> Iterator[Record]:
     pieces, length = [], 0
     for piece in text.pieces():
         pieces.append(piece)
@@ -23,4 +22,4 @@ def read_whole(text: Text, name: str) -> Iterator[Record]:
         if length > MAX_ROW_CHARACTERS:
             yield Record(1, TOO_LONG)
             return
-    yield Record(1, {"id": name, "text": "".join(pieces), "folder": name.rpartition("/")[0]})
+    yield Record(1, {"text": "".join(pieces)})

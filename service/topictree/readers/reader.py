@@ -3,17 +3,20 @@
 import io
 import lzma
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
-from topictree.readers import formats, plain
+from topictree.readers import mail
+from topictree.readers.formats import RecordReader
+from topictree.readers.ids import MessageIds
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import Problem, ReadError, Row
 from topictree.readers.rows import RowMaker
-from topictree.readers.streams import NOT_DECODED, Text, decompressed
+from topictree.readers.streams import NOT_DECODED
 
 STANDARD_INPUT = "-"
 
@@ -22,9 +25,12 @@ class Reader:
     """Iterate over it, once, for the rows of a file, of a folder or of "-".
 
     A bad row comes as a Problem and the rest go on. ReadError means that no more can be read.
+    Readers that feed one collection share `seen`, so that no message replaces another.
     """
 
-    def __init__(self, source: str | Path, options: ReadOptions | None = None) -> None:
+    def __init__(
+        self, source: str | Path, options: ReadOptions | None = None, seen: MessageIds | None = None
+    ) -> None:
         self._options = options or ReadOptions()
         self._path = None if source == STANDARD_INPUT else Path(source)
         self._file: io.BufferedReader | None = None
@@ -32,6 +38,7 @@ class Reader:
         self.name = str(self._path or "standard input")
         self.layout: dict[str, str] = {}
         """How the file is being read, for a person to check. It is filled by the first row."""
+        self._records = RecordReader(self._options, self.layout, seen or MessageIds())
         with _explained(self.name):
             self.total_bytes = self._measure()
             """None for a pipe."""
@@ -58,32 +65,21 @@ class Reader:
         """A data file gives its rows, and any other file is one document."""
         for path in _files_under(folder):
             try:
-                if self._options.format or formats.format_of_name(path):
-                    yield from self._read_file(path, str(path))
-                else:
-                    yield from self._read_as_document(path, path.relative_to(folder).as_posix())
+                yield from self._read_file(path, str(path), path.relative_to(folder).as_posix())
             except ReadError as error:
                 yield Problem(str(path), 1, error.message.removeprefix(f"{path}: "))
 
-    def _read_file(self, path: Path | None, name: str) -> Iterator[Row | Problem]:
-        with _explained(name), self._open(path) as stream:
-            records = formats.read_records(stream, path, self._options, self.layout)
+    def _read_file(self, path: Path | None, name: str, place: str = "") -> Iterator[Row | Problem]:
+        with _explained(name), self._open(path) as file:
+            records = self._records.read(file, path, place)
             yield from RowMaker(name, self._options, self.layout).rows(records)
-
-    def _read_as_document(self, path: Path, document_id: str) -> Iterator[Row | Problem]:
-        self.layout["format"] = "a document in each file"
-        with _explained(str(path)), self._open(path) as stream:
-            records = plain.read_whole(Text(stream, self._options.encoding), document_id)
-            yield from RowMaker(str(path), self._options, self.layout).rows(records)
 
     @contextmanager
     def _open(self, path: Path | None) -> Iterator[io.BufferedReader]:
         with path.open("rb") if path else _standard_input() as file:
             self._file = file
             try:
-                stream = decompressed(file)
-                formats.refuse_other_kinds(stream)
-                yield stream
+                yield file
             finally:
                 self._file = None
                 self._finished_bytes += path.stat().st_size if path else 0
@@ -98,13 +94,24 @@ def _standard_input() -> io.BufferedReader:
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name in ("__MACOSX", "Thumbs.db", "_SUCCESS"):
-            continue
+    for path in filter(
+        _in_maildir if mail.is_maildir(folder) else _shown, sorted(folder.iterdir())
+    ):
         if path.is_file():
             yield path
         elif path.is_dir() and not path.is_symlink():
             yield from _files_under(path)
+
+
+def _shown(path: Path) -> bool:
+    if path.name.startswith((".", "~$")):
+        return mail.is_maildir(path)
+    return path.name not in ("__MACOSX", "Thumbs.db", "_SUCCESS")
+
+
+def _in_maildir(path: Path) -> bool:
+    """Its files are a mail program's indexes, and "tmp" has messages that are half written."""
+    return path.is_dir() and path.name != "tmp" and _shown(path)
 
 
 @contextmanager
@@ -116,7 +123,7 @@ def _explained(name: str) -> Iterator[None]:
         raise ReadError(f"{name}: {error.message}") from None
     except UnicodeError:
         raise ReadError(f"{name}: {NOT_DECODED}") from None
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise ReadError(f"{name}: the compressed data is damaged or cut short ({error})") from None
     except OSError as error:
         raise ReadError(f"{name}: {error.strerror or error}") from None

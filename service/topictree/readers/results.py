@@ -19,6 +19,14 @@ class Record(NamedTuple):
 
     line: int
     fields: dict[str, Any] | str
+    time_zone: str | None = None
+    """The zone of its time, if the file names one apart from it."""
+    numbered: bool = False
+    """Whether an id such as 1001.0 is a whole number, as it is in a table with no id like 1.5."""
+
+
+class Cells(list[Any]):
+    """The cells of the columns that share a name."""
 
 
 @dataclass(slots=True)
@@ -34,6 +42,8 @@ class Row:
     time: datetime | None = None
     source: str = ""
     metadata: dict[str, str] = field(default_factory=dict)
+    id_spellings: tuple[str, ...] = ()
+    """The ids under which a collection may already hold it, the file's own spelling first."""
 
 
 @dataclass(frozen=True, slots=True)

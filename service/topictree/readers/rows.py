@@ -1,5 +1,6 @@
 """Makes documents of a file's records."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice, tee
@@ -7,7 +8,14 @@ from typing import Any
 from unicodedata import normalize
 
 from topictree.readers import values
-from topictree.readers.fields import MISSING, FieldNames, look_up, not_found, plain_name
+from topictree.readers.fields import (
+    MISSING,
+    FieldNames,
+    dotted_names,
+    look_up,
+    not_found,
+    plain_name,
+)
 from topictree.readers.ids import RowIds
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import Problem, ReadError, Record, Row
@@ -15,6 +23,8 @@ from topictree.readers.times import AmbiguousDateError, TimeParser
 
 LOOK_AHEAD_ROWS = 2000
 """How far to read on for a field that has not appeared, or a date that settles their order."""
+
+_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]*)(\.0)?")
 
 
 class RowMaker:
@@ -52,7 +62,9 @@ class RowMaker:
                 if has_content and not absent:
                     break
         if found and (absent or not has_content):
-            raise not_found(absent[0] if absent else None, found)
+            sound = (record.fields for record in start if isinstance(record.fields, dict))
+            reachable = dict.fromkeys(chain.from_iterable(map(dotted_names, sound)))
+            raise not_found(absent[0] if absent else None, reachable)
         self._describe(list(found))
         return start
 
@@ -67,9 +79,9 @@ class RowMaker:
         self._layout["fields"] = ", ".join(found)
 
     def _settle_date_order(self, ambiguous: Record, ahead: Iterator[Record]) -> None:
-        for _, fields in islice(ahead, LOOK_AHEAD_ROWS):
+        for record in islice(ahead, LOOK_AHEAD_ROWS):
             try:
-                self._times.parse(self._field(fields, self._names.time))
+                self._times.parse(self._field(record.fields, self._names.time))
             except (ValueError, AmbiguousDateError):
                 continue
             if self._times.order:
@@ -84,14 +96,14 @@ class RowMaker:
         if isinstance(record.fields, str):
             return Problem(self._file, record.line, record.fields)
         try:
-            return self._row(record.line, record.fields, ids)
+            return self._row(record, record.fields, ids)
         except ValueError as error:
             return Problem(self._file, record.line, str(error))
         except RecursionError:
             return Problem(self._file, record.line, "the row is nested too deeply")
 
-    def _row(self, line: int, fields: dict[str, Any], ids: RowIds) -> Row:
-        row = Row(self._file, line)
+    def _row(self, record: Record, fields: dict[str, Any], ids: RowIds) -> Row:
+        row = Row(self._file, record.line)
         self._read_content(row, fields)
         row.time = self._times.parse(self._field(fields, self._names.time))
         row.source = normalize("NFC", values.as_text(self._field(fields, self._names.source)))
@@ -101,6 +113,12 @@ class RowMaker:
             cells = {plain_name(name): values.as_string(value) for name, value in fields.items()}
             # A spreadsheet respells dates when it saves a file, and the row is still the same.
             row.id = ids.next_id(cells | {plain_name(self._names.time): values.as_string(row.time)})
+        elif record.numbered and (number := _WHOLE_NUMBER.fullmatch(row.id)):
+            # One gap in a column of numbers makes pandas write 1001 as 1001.0.
+            row.id_spellings = (row.id, number[1] if number[2] else f"{row.id}.0")
+            row.id = number[1]
+        if record.time_zone:  # Only now, so that the hash is of the time as the file has it.
+            row.time = self._times.parse(self._field(fields, self._names.time), record.time_zone)
         return row
 
     def _read_content(self, row: Row, fields: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,6 +22,8 @@ NOT_DECODED = (
 )
 
 _PIECE_CHARACTERS = 1 << 20
+# UTF-16 or UTF-32 read as bytes: its byte-order mark, or letters with zeros between them.
+_WIDE_CHARACTERS = re.compile(r"\udcff\udcfe|\udcfe\udcff|\0{0,3}(?:[ -~](?:\0|\0\0\0)){2}")
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     (b"\xfd7zXZ\x00",): lzma.open,
@@ -59,12 +62,11 @@ class Text:
             self._stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
         except LookupError:
             raise ReadError(f"--encoding {encoding} is not a known encoding") from None
+        self.encoding = encoding
         self._start: list[str] = []
         self._rest = iter(self._read_piece, "")
         first = "".join(self.peek(1))
-        if first.count("\0") > len(first) // 4 or first.startswith(
-            ("\udcff\udcfe", "\udcfe\udcff")
-        ):
+        if _WIDE_CHARACTERS.match(first):
             raise ReadError(NOT_DECODED)
 
     def peek(self, count: int) -> list[str]:

@@ -1,13 +1,16 @@
 """What CSV files and spreadsheets share: a header somewhere near the top, then rows of cells."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from topictree.readers.fields import FieldNames, not_found, plain_name
-from topictree.readers.results import ReadError, Record
+from topictree.readers import exports
+from topictree.readers.fields import SINGLE_QUOTES, FieldNames, not_found, plain_name
+from topictree.readers.results import Cells, ReadError, Record
 
 HEADER_SEARCH_ROWS = 30
+_FRACTION = re.compile(r"\d+\.(?!0$)\d+")
 _TOTALS = ("total", "totals", "subtotal", "grand total", "sum")
 
 
@@ -30,22 +33,33 @@ def read_table(
 ) -> Iterator[Record]:
     filled = (row for row in rows if not all(map(_is_empty, row.cells)))
     header = list(columns)
+    start: list[TableRow] = []
+    subheaders: list[Sequence[Any]] = []
     if not header:
         start = list(islice(filled, HEADER_SEARCH_ROWS))
         if not start:
             return
         index = max(range(len(start)), key=lambda index: header_rank(start[index].cells, names))
         header = _header(start[index])
-        rest: Iterable[TableRow] = chain(start[index + 1 :], filled)
-    else:
-        rest = filled
+        subheaders = [row.cells for row in start[index + 1 : index + 3]]
+        del subheaders[exports.survey_header_rows(subheaders) :]
+        del start[: index + 1]
     _check_header(header, names)
-    keys = _distinct(header)
-    for line, cells in rest:
+    keys = _keys(header, names)
+    time_zone = exports.survey_time_zone(subheaders)
+    plain = [plain_name(name) for name in header]
+    id_column = plain.index(name) if (name := plain_name(names.id)) in plain else len(plain)
+    numbered = not any(_has_fraction(row.cells, id_column) for row in start)
+    for line, cells in chain(start, filled):
         if isinstance(cells, str):
             yield Record(line, cells)
-        elif not _repeats_header(cells, header):
-            yield _record(line, cells, keys, names)
+        elif cells not in subheaders and not _repeats_header(cells, header):
+            numbered = numbered and not _has_fraction(cells, id_column)
+            yield Record(line, _fields(cells, keys, names), time_zone, numbered)
+
+
+def _has_fraction(cells: Sequence[Any], column: int) -> bool:
+    return column < len(cells) and bool(_FRACTION.fullmatch(str(cells[column]).strip()))
 
 
 def _header(row: TableRow) -> list[str]:
@@ -64,19 +78,26 @@ def _check_header(header: list[str], names: FieldNames) -> None:
     for name in names.required:
         if plain_name(name) not in plain:
             raise not_found(name, filter(None, header))
-    for name in names.used:
+    for name in names.used - names.joined:
         if plain.count(name) > 1:
             raise ReadError(
                 f"{plain.count(name)} columns are called {header[plain.index(name)]!r}; "
-                "rename all but one"
+                "rename all but one, or join them by naming them with --text or --metadata"
             )
 
 
-def _distinct(header: list[str]) -> list[str]:
-    keys: dict[str, None] = {}
+def _keys(header: list[str], names: FieldNames) -> list[str]:
+    """A name for each column. Only columns that are to be joined share one."""
+    keys: list[str] = []
+    taken: set[str] = set()
+    first_spellings = {plain_name(name): name for name in reversed(header)}
     for number, name in enumerate(header, 1):
-        keys[name if name and name not in keys else f"{name or 'column'} {number}"] = None
-    return list(keys)
+        if plain_name(name) in names.joined:
+            keys.append(first_spellings[plain_name(name)])
+        else:
+            keys.append(name if name and name not in taken else f"{name or 'column'} {number}")
+        taken.add(keys[-1])
+    return keys
 
 
 def _repeats_header(cells: Sequence[Any], header: list[str]) -> bool:
@@ -87,21 +108,38 @@ def _repeats_header(cells: Sequence[Any], header: list[str]) -> bool:
     )
 
 
-def _record(line: int, cells: Sequence[Any], keys: list[str], names: FieldNames) -> Record:
+def _fields(cells: Sequence[Any], keys: list[str], names: FieldNames) -> dict[str, Any] | str:
+    """Or what is wrong with the row."""
     if not all(map(_is_empty, cells[len(keys) :])):
-        return Record(
-            line,
-            f"the row has {len(cells)} cells and the header {len(keys)}; "
-            "a cell that holds the delimiter needs quotes around it",
+        return f"the row has {len(cells)} cells and the header {len(keys)}; " + (
+            SINGLE_QUOTES
+            if _is_single_quoted(cells)
+            else "a cell that holds the delimiter needs quotes around it"
         )
     fields = dict(zip(keys, cells, strict=False))
+    if len(fields) < min(len(keys), len(cells)):
+        fields = _joined(keys, cells)
     if len(cells) < len(keys):
         if not names.has_content(fields) or len(cells) == 1 < len(keys) - 1:
-            return Record(line, f"the row has only {len(cells)} of the header's {len(keys)} cells")
-        fields.update(dict.fromkeys(keys[len(cells) :]))
+            return f"the row has only {len(cells)} of the header's {len(keys)} cells"
+        fields = dict.fromkeys(keys) | fields
     if str(cells[0]).strip(" :").casefold() in _TOTALS and not names.has_words(fields):
-        return Record(line, "the row is a total, and has no text")
-    return Record(line, fields)
+        return "the row is a total, and has no text"
+    return fields
+
+
+def _joined(keys: list[str], cells: Sequence[Any]) -> dict[str, Any]:
+    """Jira gives each label and each comment of an issue a column, and all of them one name."""
+    columns: dict[str, Cells] = {}
+    for key, cell in zip(keys, cells, strict=False):
+        columns.setdefault(key, Cells()).append(cell)
+    return {key: shared if len(shared) > 1 else shared[0] for key, shared in columns.items()}
+
+
+def _is_single_quoted(cells: Sequence[Any]) -> bool:
+    texts = [str(cell).strip() for cell in cells]
+    opened = next((index for index, text in enumerate(texts) if text.startswith("'")), len(texts))
+    return any(text.endswith("'") for text in texts[opened + 1 :])
 
 
 def _is_empty(cell: Any) -> bool:

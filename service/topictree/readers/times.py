@@ -1,10 +1,12 @@
 """Reads the usual spellings of a date and time, and refuses to guess."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from topictree.readers.exports import is_spreadsheet_error
 from topictree.readers.results import ReadError
 
 _BLANKS = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"])
@@ -33,19 +35,17 @@ class TimeParser:
 
     def __init__(self, order: str | None, zone: str) -> None:
         self.order = order
-        try:
-            self._zone = UTC if zone == "UTC" else ZoneInfo(zone)
-        except (KeyError, ValueError, OSError):
-            raise ReadError(f"{zone!r} is not a time zone, such as Europe/Paris") from None
+        self._zone = _time_zone(zone)
 
-    def parse(self, value: Any) -> datetime | None:
+    def parse(self, value: Any, zone: str | None = None) -> datetime | None:
         """The moment in UTC, or None for an empty cell. Raises ValueError if it is no date."""
         spelling = value.isoformat() if isinstance(value, date) else " ".join(str(value).split())
-        if spelling.lower() in _BLANKS:
+        if spelling.lower() in _BLANKS or is_spreadsheet_error(spelling):
             return None
         try:
             moment = self._parse(spelling)
-            return (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).astimezone(UTC)
+            local = _time_zone(zone) if zone else self._zone
+            return (moment if moment.tzinfo else moment.replace(tzinfo=local)).astimezone(UTC)
         except (ValueError, ArithmeticError):
             order = f" in the order {self.order}" if self.order else ""
             raise ValueError(
@@ -58,10 +58,11 @@ class TimeParser:
             raise ValueError
         if number := _NUMBER.fullmatch(spelling):
             return _from_number(spelling, len(number[1]))
-        try:
+        with suppress(ValueError):
             return datetime.fromisoformat(spelling)
-        except ValueError:
+        with suppress(ValueError):
             return _from_words(self._in_iso_order(spelling))
+        return _from_other_language(spelling)
 
     def _in_iso_order(self, spelling: str) -> str:
         if found := _YEAR_FIRST.fullmatch(spelling):
@@ -89,6 +90,24 @@ class TimeParser:
         if first == second or first > 12 or separator == ".":
             return "dmy"  # No country writes the month first with dots.
         raise AmbiguousDateError
+
+
+def _time_zone(name: str) -> tzinfo:
+    try:
+        return UTC if name == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ReadError(f"{name!r} is not a time zone, such as Europe/Paris") from None
+
+
+def _from_other_language(spelling: str) -> datetime:
+    from topictree.readers import months  # Slow to import, and most files never need it.
+
+    moments = set()
+    for english in months.in_english(spelling):
+        with suppress(ValueError):
+            moments.add(_from_words(english))
+    (moment,) = moments  # A ValueError if no language reads it, or if two differ.
+    return moment
 
 
 def _from_number(spelling: str, digits: int) -> datetime:

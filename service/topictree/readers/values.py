@@ -6,7 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from topictree.readers import exports
 from topictree.readers.fields import MISSING
+from topictree.readers.results import Cells
 from topictree.readers.streams import NOT_DECODED
 
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
@@ -26,6 +28,8 @@ def as_string(value: Any) -> str:
         return str(int(value))  # A column of numbers with a gap in it is stored as floats.
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, Cells):
+        return ", ".join(filter(None, map(as_string, value)))
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_as_json)
     return str(value)
@@ -34,6 +38,8 @@ def as_string(value: Any) -> str:
 def as_text(value: Any) -> str:
     """A string that is safe to send. Raises ValueError if its bytes could not be decoded."""
     text = as_string(value)
+    if exports.is_spreadsheet_error(text):
+        return ""
     if text.isascii() or not _SURROGATE.search(text):
         return text
     if _UNDECODED.search(text):
@@ -42,11 +48,13 @@ def as_text(value: Any) -> str:
 
 
 def as_prose(value: Any) -> str:
+    if isinstance(value, dict) and value.get("type") == "doc":
+        value = "".join(exports.jira_rich_text(value))
     if isinstance(value, dict):
         raise ValueError("the text field holds an object; name a field inside it, as in body.text")
     if isinstance(value, list):
-        return "\n".join(map(as_prose, value))
-    return as_text(value).replace("\r\n", "\n")
+        return "\n".join(filter(None, map(as_prose, value)))
+    return exports.without_jira_byline(as_text(value)).replace("\r\n", "\n")
 
 
 def as_id(value: Any) -> str:
