@@ -91,7 +91,7 @@ def _preview(session: Session, feed: files.Feed) -> None:
     for reader in feed.readers:
         rows = list(itertools.islice(feed.rows(reader), _DRY_RUN_ROWS))
         previews.append(
-            {"file": reader.name, "layout": reader.layout, "rows": [*map(asdict, rows)]}
+            {"file": reader.name, "layout": reader.layout, "rows": [*map(_parts, rows)]}
         )
         lines.append(click.style(clean(reader.name), bold=True))
         lines += drawing.fields(reader.layout)
@@ -100,11 +100,15 @@ def _preview(session: Session, feed: files.Feed) -> None:
     session.answer({"files": previews}, lines)
 
 
+def _parts(row: Row) -> dict[str, Any]:
+    return {name: value for name, value in asdict(row).items() if name != "id_spellings"}
+
+
 def _shown_fields(row: Row) -> dict[str, str]:
     return {
         name: textwrap.shorten(str(value)[:1000], 200, placeholder=" …") if name != "id" else value
-        for name, value in asdict(row).items()
-        if value and name not in ("file", "line", "id_spellings")
+        for name, value in _parts(row).items()
+        if value and name not in ("file", "line")
     }
 
 
