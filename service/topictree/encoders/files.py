@@ -85,7 +85,7 @@ def _choose(name: str, offered: Collection[str], get: Callable[[str], Path]) -> 
 
 def _from_hub(name: str, repository: str, commit: str) -> Files:
     """Calls out only if the hub's cache lacks the model. The hub's client shows the progress."""
-    from huggingface_hub import constants, errors, hf_hub_download, list_repo_files
+    from huggingface_hub import constants, errors, hf_hub_download, model_info
     from huggingface_hub import try_to_load_from_cache as cached
 
     revision = commit or "main"
@@ -98,7 +98,7 @@ def _from_hub(name: str, repository: str, commit: str) -> Files:
         try:
             files = _choose(
                 name,
-                list_repo_files(repository, revision=revision),
+                [it.rfilename for it in model_info(repository, revision=revision).siblings or ()],
                 lambda it: Path(hf_hub_download(repository, it, revision=revision)),
             )
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
