@@ -26,7 +26,7 @@ def encoder(request):
 
 
 def copy_of(name, folder):
-    files = find(name, "")
+    files = find(name)
     (folder / "tokenizer.json").symlink_to(files.tokenizer)
     if name == "static":
         (folder / "config.json").write_text(json.dumps({"model_type": "model2vec"}))
@@ -75,10 +75,9 @@ def test_a_models_own_way_of_pooling_is_followed(tmp_path):
     assert not np.allclose(first.encode(TEXTS[:1]), mean.encode(TEXTS[:1]))
 
 
-def test_a_hub_name_records_its_commit():
+def test_a_hub_name_picks_a_model():
     by_name, built_in = encoders.load("Xenova/all-MiniLM-L6-v2"), encoders.load("sentence")
-    assert len(by_name.commit) == 40
-    assert by_name.dimensions == built_in.dimensions
+    assert by_name.encode(TEXTS) == pytest.approx(built_in.encode(TEXTS))
 
 
 def test_a_folder_that_holds_no_model_is_explained(tmp_path):
@@ -86,7 +85,7 @@ def test_a_folder_that_holds_no_model_is_explained(tmp_path):
         encoders.load(str(tmp_path / "missing"))
     with pytest.raises(FailedPreconditionError, match=r"needs tokenizer\.json and an ONNX file"):
         encoders.load(str(tmp_path))
-    (tmp_path / "tokenizer.json").symlink_to(find("sentence", "").tokenizer)
+    (tmp_path / "tokenizer.json").symlink_to(find("sentence").tokenizer)
     (tmp_path / "model.onnx").write_text("cut short")
     with pytest.raises(FailedPreconditionError, match=r"model\.onnx"):
         encoders.load(str(tmp_path))
@@ -114,5 +113,5 @@ def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):
 
         wanted = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
         assert f"Supply the folder {wanted}" in load().stderr
-        wanted.symlink_to(find("sentence", "").tokenizer.parents[2])
+        wanted.symlink_to(find("sentence").tokenizer.parents[2])
         assert load().returncode == 0

@@ -17,7 +17,6 @@ class Encoder:
         from topictree.encoders.models import Network, Table
 
         self.name = name
-        self.commit = files.commit
         self.fingerprint = files.fingerprint()
         """Differs if the files do, wherever they came from."""
         self._model = Network(files) if files.weights.suffix == ".onnx" else Table(files)
@@ -42,11 +41,11 @@ class Encoder:
         return vectors
 
 
-def load(name: str, commit: str = "") -> Encoder:
-    """Reads it, after a download if need be. `commit` picks a version from the hub."""
+def load(name: str) -> Encoder:
+    """Reads it, after a download if need be. A hub name may end in @ and a revision."""
     name = full_name(name)
     try:
-        return Encoder(name, find(name, commit))
+        return Encoder(name, find(name))
     except ImportError as error:
         raise unusable(name, "it needs an extra: pip install 'topictree[embed]'") from error
     except TopicTreeError:

@@ -1,10 +1,10 @@
 """Finds an encoder's files: in a folder, in an installed package, or on the Hugging Face hub."""
 
-import dataclasses
 import hashlib
 import importlib.metadata
 import json
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 from topictree.errors import FailedPreconditionError
@@ -22,15 +22,13 @@ _USED = (_CONFIG, _POOLING, _TOKENIZER, _TABLE, *_NETWORKS)
 _CONTENTS = "tokenizer.json and an ONNX file (onnx/model.onnx or model.onnx) or a Model2Vec table"
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class Files:
     tokenizer: Path
     weights: Path
     """An ONNX network, or a table of token vectors."""
     first_token: bool = False
     """Whether the network sums a text up in its first token, and not in the mean of all."""
-    commit: str = ""
-    """Which version of a hub's repository these are."""
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(bytes([self.first_token]))
@@ -47,7 +45,7 @@ def full_name(name: str) -> str:
     return str(folder.absolute()) if is_folder else name
 
 
-def find(name: str, commit: str) -> Files:
+def find(name: str) -> Files:
     if name == "static":
         # Only the package's data is used: importing it would set up the program's logging.
         package = Path(str(importlib.metadata.distribution("wordllama").locate_file("wordllama")))
@@ -56,9 +54,10 @@ def find(name: str, commit: str) -> Files:
             package / "weights/l2_supercat_256.safetensors",
         )
     if name == "sentence":
-        return _from_hub(name, _SENTENCE_REPOSITORY, commit or _SENTENCE_COMMIT)
+        return _from_hub(name, _SENTENCE_REPOSITORY, _SENTENCE_COMMIT)
     if not (folder := Path(name)).is_absolute():
-        return _from_hub(name, name, commit)
+        repository, _, revision = name.partition("@")
+        return _from_hub(name, repository, revision or "main")
     if not folder.is_dir():
         raise unusable(name, "there is no such folder")
     return _choose(name, [it for it in _USED if (folder / it).is_file()], folder.joinpath)
@@ -83,20 +82,19 @@ def _choose(name: str, offered: Collection[str], get: Callable[[str], Path]) -> 
     return Files(get(_TOKENIZER), get(weights[0]), first_token)
 
 
-def _from_hub(name: str, repository: str, commit: str) -> Files:
+def _from_hub(name: str, repository: str, revision: str) -> Files:
     """Calls out only if the hub's cache lacks the model. The hub's client shows the progress."""
     from huggingface_hub import constants, errors, hf_hub_download, model_info
     from huggingface_hub import try_to_load_from_cache as cached
 
-    revision = commit or "main"
     here = {
         it: path for it in _USED if isinstance(path := cached(repository, it, None, revision), str)
     }
     try:
-        files = _choose(name, here, lambda it: Path(here[it]))
+        return _choose(name, here, lambda it: Path(here[it]))
     except FailedPreconditionError:
         try:
-            files = _choose(
+            return _choose(
                 name,
                 [it.rfilename for it in model_info(repository, revision=revision).siblings or ()],
                 lambda it: Path(hf_hub_download(repository, it, revision=revision)),
@@ -115,4 +113,3 @@ def _from_hub(name: str, repository: str, commit: str) -> Files:
                 f"put {_CONTENTS} from {constants.ENDPOINT}/{repository} in any folder, and "
                 "name that as the encoder",
             ) from error
-    return dataclasses.replace(files, commit=files.tokenizer.parent.name)

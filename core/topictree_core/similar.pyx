@@ -1,0 +1,161 @@
+"""The documents most like a given one, found by reading all of them: exact, and with no index.
+
+By words, likeness is the cosine of TF-IDF weights, (1 + log count) * rarity, where a word's rarity
+is 1 + log((1 + documents) / (1 + documents with it)). If the given document has a vector too,
+likeness is the mean of that and the cosine of the vectors. With no known words, it is the latter.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+
+from topictree_core.buffers cimport Doubles, Longs, prefetch
+from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of, vector_at
+from topictree_core.learner cimport Questions
+from topictree_core.maths cimport log
+from topictree_core.vectors cimport vector_in
+
+
+cdef extern from "products.h" nogil:
+    ctypedef struct Products:
+        int32_t shared, own
+    Products products(const int16_t* wanted, const int8_t* vector, int size)
+
+
+cdef enum:
+    AHEAD = 8  # How many documents ahead memory is asked for.
+    LEAST_ROOM = 64  # For candidates, between two sortings of them.
+
+
+@cython.final
+cdef class Search:
+    cdef Corpus corpus
+    cdef uint8_t[::1] asked  # By word: whether the question has it.
+    cdef double[::1] weights  # By word: its weight in the question, whose length is 1.
+    cdef int16_t[::1] direction  # The question's vector.
+    cdef double word_share  # Of the likeness. The vectors have the rest.
+    cdef double direction_length
+    cdef Longs slots  # With `scores`: the best so far, and the candidates since.
+    cdef Doubles scores
+    cdef double floor  # The likeness of the last of the best, which a candidate must beat.
+    cdef int64_t floor_sequence  # That one's place in the order of arrival.
+
+    def __init__(self, Corpus corpus not None, Questions questions not None):
+        """Looks for the first of the questions."""
+        cdef const Document* question = <Document*>questions.documents.data[0]
+        cdef const int8_t* vector = vector_in(questions.vectors, 0)
+        cdef double length = length_of(corpus, question)
+        cdef int i, at = 0
+        cdef int32_t word
+        self.corpus, self.slots, self.scores = corpus, Longs(), Doubles()
+        self.asked = np.zeros(corpus.uses.size, np.uint8)
+        self.weights = np.zeros(corpus.uses.size)
+        while at < question.length:
+            word = tokens_of(question)[at]
+            self.asked[word] = 1
+            self.weights[word] = next_weight(corpus, question, &at) / length
+        self.word_share = 1 if vector == NULL else 0.5 * (question.length > 0)
+        if vector != NULL:
+            self.direction = np.array([vector[i] for i in range(corpus.dimensions)], np.int16)
+            self.direction_length = sqrt(
+                products(&self.direction[0], vector, corpus.dimensions).own
+            )
+
+    def best(self, const uint8_t[::1] allowed, int count):
+        """The slots and likenesses of the best allowed documents; of equals, the older first.
+
+        A document whose likeness is not above zero is left out.
+        """
+        cdef Py_ssize_t slot = 0, stop = min(allowed.shape[0], self.corpus.documents.size)
+        while slot < stop:
+            with nogil:
+                while slot < stop and self.slots.size < 2 * count + LEAST_ROOM:
+                    if slot + AHEAD < stop and allowed[slot + AHEAD]:
+                        self.fetch(slot + AHEAD)
+                    if allowed[slot] and document_at(self.corpus, slot) != NULL:
+                        self.consider(slot)
+                    slot += 1
+            self.keep_best(count)
+        return np.frombuffer(self.slots.dump(), np.int64), np.frombuffer(self.scores.dump())
+
+    cdef void fetch(self, int32_t slot) noexcept nogil:
+        cdef const int8_t* vector = vector_at(self.corpus, slot)
+        cdef int line
+        prefetch(document_at(self.corpus, slot))
+        if vector != NULL and self.word_share < 1:
+            for line in range(self.corpus.dimensions // 64 + 1):
+                prefetch(vector + 64 * line)
+
+    cdef int consider(self, int32_t slot) except -1 nogil:
+        cdef const Document* document = document_at(self.corpus, slot)
+        cdef double score = 0, shared = 0
+        cdef int32_t word, previous = -1
+        if self.word_share < 1:
+            score = (1 - self.word_share) * self.vector_cosine(slot)
+        if score + self.word_share < self.floor:
+            return 0
+        for word in tokens_of(document)[:document.length]:
+            if self.asked[word] and word != previous:
+                shared += self.weights[word] * self.weights[word]
+            previous = word
+        # The cosine is at most the length of the part of the question that the document shares.
+        # That rules most out before any logarithm is taken. The margin is for rounding.
+        if shared > 0 and score + self.word_share * sqrt(shared) + 1e-9 >= self.floor:
+            score += self.word_share * self.word_cosine(document)
+        if score > self.floor or (
+            score == self.floor and self.corpus.sequences.data[slot] < self.floor_sequence
+        ):
+            self.slots.push(slot)
+            self.scores.push(score)
+        return 0
+
+    cdef double vector_cosine(self, int32_t slot) noexcept nogil:
+        cdef const int8_t* vector = vector_at(self.corpus, slot)
+        if vector == NULL:
+            return 0
+        cdef Products sums = products(&self.direction[0], vector, self.corpus.dimensions)
+        return sums.shared / (self.direction_length * sqrt(sums.own))
+
+    cdef double word_cosine(self, const Document* document) noexcept nogil:
+        cdef double weight, shared = 0, own = 0
+        cdef int32_t word
+        cdef int at = 0
+        while at < document.length:
+            word = tokens_of(document)[at]
+            weight = next_weight(self.corpus, document, &at)
+            shared += weight * self.weights[word]
+            own += weight * weight
+        return shared / sqrt(own)
+
+    cdef int keep_best(self, int count) except -1:
+        slots, scores = np.frombuffer(self.slots.dump(), np.int64), np.frombuffer(self.scores.dump())
+        cdef int64_t slot
+        ages = [self.corpus.sequences.data[slot] for slot in self.slots.data[:self.slots.size]]
+        order = np.lexsort((ages, -scores))[:count]
+        self.slots.load(slots[order].tobytes())
+        self.scores.load(scores[order].tobytes())
+        if self.scores.size == count:
+            self.floor = self.scores.data[count - 1]
+            self.floor_sequence = self.corpus.sequences.data[self.slots.data[count - 1]]
+        return 0
+
+
+cdef inline double next_weight(Corpus corpus, const Document* document, int* at) noexcept nogil:
+    """The weight of the word at this token. Steps past its repeats."""
+    cdef int32_t word = tokens_of(document)[at[0]]
+    cdef int start = at[0]
+    while at[0] < document.length and tokens_of(document)[at[0]] == word:
+        at[0] += 1
+    cdef double rarity = 1 + log((1.0 + corpus.document_count) / (1 + corpus.uses.data[word]))
+    return rarity if at[0] == start + 1 else rarity * (1 + log(at[0] - start))
+
+
+cdef double length_of(Corpus corpus, const Document* document) noexcept nogil:
+    cdef double total = 0, weight
+    cdef int at = 0
+    while at < document.length:
+        weight = next_weight(corpus, document, &at)
+        total += weight * weight
+    return sqrt(total)

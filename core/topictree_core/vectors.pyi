@@ -1,0 +1,6 @@
+from numpy.typing import ArrayLike
+
+MAX_DIMENSIONS: int
+
+def pack_vector(numbers: ArrayLike) -> bytes: ...
+def check_vector(vector: bytes, dimensions: int) -> int: ...
