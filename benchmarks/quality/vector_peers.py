@@ -55,7 +55,7 @@ def _bertopic_python() -> Path:
     python, uv = CACHE / "bertopic/bin/python", [sys.executable, "-m", "uv", "--quiet"]
     if not python.exists():
         subprocess.run([*uv, "venv", "--python", sys.executable, python.parents[1]], check=True)
-    for packages in "--no-deps bertopic==0.17.*", "hdbscan pandas plotly tqdm umap-learn":
+    for packages in "--no-deps bertopic==0.17.*", "hdbscan pandas plotly pyyaml tqdm umap-learn":
         subprocess.run([*uv, "pip", "install", "--python", python, *packages.split()], check=True)
     return python
 

@@ -1,6 +1,5 @@
 """The real models, which the first run downloads."""
 
-import json
 import os
 import socket
 import subprocess
@@ -9,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests.support.encoders import copy_of
 from topictree import encoders
 from topictree.encoders.files import find
 from topictree.errors import FailedPreconditionError
@@ -23,15 +23,6 @@ TEXTS = [
 @pytest.fixture(scope="module", params=encoders.BUILT_IN)
 def encoder(request):
     return encoders.load(request.param)
-
-
-def copy_of(name, folder):
-    files = find(name)
-    (folder / "tokenizer.json").symlink_to(files.tokenizer)
-    if name == "static":
-        (folder / "config.json").write_text(json.dumps({"model_type": "model2vec"}))
-    (folder / ("model.safetensors" if name == "static" else "model.onnx")).symlink_to(files.weights)
-    return str(folder)
 
 
 def test_texts_of_one_meaning_point_the_same_way(encoder):
@@ -107,7 +98,8 @@ def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):
         }
 
         def load():
-            code = "from topictree import encoders; encoders.load('sentence')"
+            code = "from tests.support.encoders import copy_of
+from topictree import encoders; encoders.load('sentence')"
             command = [sys.executable, "-c", code]
             return subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
 
