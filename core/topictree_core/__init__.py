@@ -9,8 +9,10 @@ from topictree_core.model import SAMPLER_VERSION, Model
 from topictree_core.results import Document
 from topictree_core.settings import Settings
 from topictree_core.strings import Strings
+from topictree_core.vectors import MAX_DIMENSIONS, check_vector, pack_vector
 
 __all__ = [
+    "MAX_DIMENSIONS",
     "MAX_TOKENS",
     "MAX_WORD_BYTES",
     "REFINE_DOCUMENTS",
@@ -19,7 +21,9 @@ __all__ = [
     "Model",
     "Settings",
     "Strings",
+    "check_vector",
     "count_tokens",
     "pack_bag",
+    "pack_vector",
     "unpack_bag",
 ]

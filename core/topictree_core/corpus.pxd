@@ -5,10 +5,11 @@
 # batched, and no result may: order by `sequences`, and identify words by `fingerprints`.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 from topictree_core.buffers cimport Blobs, Ints, Longs
 from topictree_core.strings cimport Strings
+from topictree_core.vectors cimport vector_in
 
 
 cdef struct Document:
@@ -24,6 +25,8 @@ cdef inline int32_t* tokens_of(const Document* document) noexcept nogil:
 @cython.final
 cdef class Corpus:
     cdef Blobs documents
+    cdef Blobs vectors  # By slot, as far as the last document that had one.
+    cdef readonly int dimensions  # Of each vector; 0 if there are none.
     cdef Longs sequences  # By slot: the how-manyth arrival it was, from 1; 0 when free.
     cdef readonly int64_t arrivals, document_count, vocabulary_size
     cdef Strings words
@@ -38,6 +41,7 @@ cdef class Corpus:
     cdef int check(self, Py_ssize_t slot) except -1  # KeyError unless a document is there
     cdef int load_words(self) except -1 nogil
     cdef int load_documents(self, int source_count) except -1 nogil
+    cdef int check_vectors(self) except -1 nogil
     cdef str text_of(self, int32_t word)
     cdef Blobs parse(self, bags, sources, Ints totals, Ints strangers)
     cdef Blobs without(self, int32_t slot, const char* dropped)
@@ -46,3 +50,8 @@ cdef class Corpus:
 
 cdef inline Document* document_at(Corpus corpus, int32_t slot) noexcept nogil:
     return <Document*>corpus.documents.data[slot]
+
+
+cdef inline const int8_t* vector_at(Corpus corpus, int32_t slot) noexcept nogil:
+    """NULL if the document has none. vectors.pxd has the form."""
+    return vector_in(corpus.vectors, slot)

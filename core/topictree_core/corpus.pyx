@@ -3,13 +3,14 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from topictree_core.bag cimport BagWord, count_tokens, read_word
 from topictree_core.buffers cimport Blobs, Ints, Longs, blob_length, malformed
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.strings cimport Strings
+from topictree_core.vectors cimport check_vector, is_vector, put_vector
 
 from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, pack_bag
 from topictree_core.sections import Section
@@ -47,14 +48,16 @@ cdef inline int32_t take_slot(Ints free_slots, Py_ssize_t size) noexcept nogil:
 
 @cython.final
 cdef class Corpus:
-    def __cinit__(self):
+    def __cinit__(self, int dimensions=0):
+        self.dimensions, self.vectors = dimensions, Blobs()
         self.documents, self.sequences = Blobs(), Longs()
         self.words, self.fingerprints, self.uses = Strings(), Longs(), Ints()
         self.free_documents, self.free_words = Ints(), Ints()
         self.doomed, self.dead_words = set(), Ints()
 
-    def add(self, bytes bag not None, int32_t source):
+    def add(self, bytes bag not None, int32_t source, bytes vector not None=b""):
         cdef int length = count_tokens(bag)
+        check_vector(vector, self.dimensions)
         cdef int32_t slot = take_slot(self.free_documents, self.documents.size)
         cdef Document* document = start_document(self.documents, slot, length, source)
         cdef const char* at = bag
@@ -63,6 +66,7 @@ cdef class Corpus:
             at = read_word(at, &word)
             append(document, self.intern(word.text, word.length), word.count)
         self.count_uses(document, 1)
+        put_vector(self.vectors, slot, vector)
         self.arrivals += 1
         self.document_count += 1
         self.sequences.grow(slot + 1)
@@ -82,6 +86,7 @@ cdef class Corpus:
         cdef int32_t slot, word
         for slot in self.doomed:
             self.documents.release(slot)
+            self.vectors.release(slot)
             self.sequences.data[slot] = 0
             self.free_documents.push(slot)
         for word in self.dead_words.data[:self.dead_words.size]:
@@ -188,6 +193,11 @@ cdef class Corpus:
             counts[text] = counts.get(text, 0) + 1
         return pack_bag(counts)
 
+    def vector(self, Py_ssize_t slot):
+        self.check(slot)
+        cdef const char* vector = <const char*>vector_at(self, slot)
+        return vector[:self.dimensions] if vector != NULL else b""
+
     def flag_words(self, words):
         """One byte for each word slot: 1 where it is one of these words."""
         flags = bytearray(self.uses.size)
@@ -227,6 +237,8 @@ cdef class Corpus:
                     digest = absorb(self.sequences.data[slot], document.source)
                     for word in tokens_of(document)[:document.length]:
                         digest = 31 * digest + self.fingerprints.data[word]
+                    if vector_at(self, slot) != NULL:
+                        digest = absorb_bytes(digest, vector_at(self, slot), self.dimensions)
                     total += absorb(digest, 0)
         return total
 
@@ -234,6 +246,7 @@ cdef class Corpus:
     def memory_bytes(self):
         return (
             self.documents.memory_bytes + 16 * self.documents.capacity
+            + self.vectors.memory_bytes + 8 * self.vectors.capacity
             + self.words.memory_bytes + 12 * self.uses.capacity
         )
 
@@ -242,6 +255,7 @@ cdef class Corpus:
         yield Section("corpus", {"arrivals": self.arrivals, "sequences": sequences})
         yield from self.words.keys.save("corpus.words")
         yield from self.documents.save("corpus.documents", DOCUMENT_HEAD)
+        yield from self.vectors.save("corpus.vectors")
 
     def load(self, sections, int source_count):
         fields = sections.require("corpus")
@@ -249,9 +263,11 @@ cdef class Corpus:
         self.sequences.load(fields.array("sequences", np.int64).tobytes())
         self.words.keys.load(sections, "corpus.words")
         self.documents.load(sections, "corpus.documents", DOCUMENT_HEAD)
+        self.vectors.load(sections, "corpus.vectors")
         with nogil:
             self.load_words()
             self.load_documents(source_count)
+            self.check_vectors()
         for word in range(self.uses.size):
             if (self.uses.data[word] == 0) != (self.words.keys.data[word] == NULL):
                 malformed("vocabulary: it is not that of the documents")
@@ -297,4 +313,18 @@ cdef class Corpus:
                     malformed("word in a document")
             self.count_uses(document, 1)
             self.document_count += 1
+        return 0
+
+    cdef int check_vectors(self) except -1 nogil:
+        cdef const int8_t* vector
+        cdef Py_ssize_t slot
+        if self.vectors.size > self.documents.size:
+            malformed("number of vectors")
+        for slot in range(self.vectors.size):
+            vector = vector_at(self, slot)
+            if vector != NULL and (
+                document_at(self, slot) == NULL
+                or not is_vector(vector, blob_length(vector), self.dimensions)
+            ):
+                malformed("vector")
         return 0

@@ -76,5 +76,6 @@ cdef class Learner:
 cdef class Questions:
     """Documents of known words that are asked about and not learned."""
     cdef Blobs documents
+    cdef Blobs vectors  # For each, or NULL: read them with `vector_in`.
     cdef Ints totals  # For each: its tokens, known or not.
     cdef Ints strangers  # For each: how many different words were not known.

@@ -14,6 +14,7 @@ from topictree_core.corpus cimport Corpus, Document, document_at
 from topictree_core.counts cimport WordCounts
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.random cimport below
+from topictree_core.vectors cimport check_vector, put_vector
 
 from topictree_core import results
 from topictree_core.sections import Section
@@ -277,9 +278,13 @@ cdef class Learner:
 
 
 cdef class Questions:
-    def __init__(self, Corpus corpus not None, bags, sources):
+    def __init__(self, Corpus corpus not None, bags, sources, vectors=()):
         self.totals, self.strangers = Ints(), Ints()
         self.documents = corpus.parse(bags, sources, self.totals, self.strangers)
+        self.vectors = Blobs()
+        for at, vector in enumerate(vectors):
+            check_vector(vector, corpus.dimensions)
+            put_vector(self.vectors, at, vector)
 
     def word_counts(self):
         return [
@@ -321,8 +326,8 @@ cdef class Runner:
         self.operations.push(kind)
         return self.operations.push(slot)
 
-    def stage_add(self, bytes bag not None, int32_t source=0):
-        slot = self.corpus.add(bag, source)
+    def stage_add(self, bytes bag not None, int32_t source=0, bytes vector not None=b""):
+        slot = self.corpus.add(bag, source, vector)
         self.stage(ADD, slot)
         return slot
 

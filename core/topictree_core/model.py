@@ -28,6 +28,7 @@ from topictree_core.results import (
 )
 from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
+from topictree_core.similar import Search
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
 
@@ -46,7 +47,7 @@ class Model:
 
     def __init__(self, settings: Settings, threads: int = 2) -> None:
         self.settings = settings
-        self._corpus = Corpus()
+        self._corpus = Corpus(settings.dimensions)
         self._sources: dict[str, int] = {}
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
@@ -82,7 +83,7 @@ class Model:
         source = document.source
         if source and self.settings.themes_by_source and len(self._sources) < MAX_SOURCES:
             self._sources.setdefault(source, len(self._sources) + 1)
-        slot = self._runner.stage_add(document.bag, self._sources.get(source, 0))
+        slot = self._runner.stage_add(document.bag, self._sources.get(source, 0), document.vector)
         self._staged_adds += 1
         return slot
 
@@ -151,6 +152,20 @@ class Model:
     def word_count(self, slot: int) -> int:
         return self._corpus.word_count(slot)
 
+    def document(self, slot: int) -> Document:
+        """Its words and its vector."""
+        return Document(self._corpus.bag(slot), vector=self._corpus.vector(slot))
+
+    def vector(self, slot: int) -> bytes:
+        return self._corpus.vector(slot)
+
+    def similar(
+        self, document: Document, allowed: NDArray[np.bool_], count: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Of the allowed slots, those most like the document, and how alike each is."""
+        question = Questions(self._corpus, [document.bag], [0], [document.vector])
+        return Search(self._corpus, question).best(allowed.view(np.uint8), count)
+
     def slots_with_word(self, word: str) -> NDArray[np.int64]:
         return self._corpus.slots_with(self._corpus.flag_words([word]))
 
@@ -162,7 +177,7 @@ class Model:
     def classify(self, documents: Sequence[Document], path_count: int = 3) -> list[Classification]:
         bags = [it.bag for it in documents]
         numbers = [self._sources.get(it.source, 0) for it in documents]
-        questions = Questions(self._corpus, bags, numbers)
+        questions = Questions(self._corpus, bags, numbers, [it.vector for it in documents])
         ranked = (
             self._tree.classify(questions, path_count) if self._tree else [([], 0.0) for _ in bags]
         )

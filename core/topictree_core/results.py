@@ -12,6 +12,8 @@ class Document(NamedTuple):
 
     bag: bytes
     source: str = ""
+    vector: bytes = b""
+    """From `pack_vector`. Empty if it has none."""
 
 
 class Step(NamedTuple):

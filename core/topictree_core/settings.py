@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from topictree_core.vectors import MAX_DIMENSIONS
+
 Preset = Literal["stream", "paper"]
 
 
@@ -23,12 +25,17 @@ class Settings:
     """The documents' concentration; learned when None."""
     theme_gamma: float | None = None
     """The top restaurant's concentration; learned when None."""
+    dimensions: int = 0
+    """How many numbers a document's vector has; 0 if documents have none."""
 
     def __post_init__(self) -> None:
         _check_range("seed", self.seed, 0, 2**64 - 1)
         _check_range("depth", self.depth, 2, 6)
         _check_range("granularity", self.granularity, 0.1, 10)
         _check_range("max_leaves", self.max_leaves, 2, 1000)
+        _check_range("dimensions", self.dimensions, 0, MAX_DIMENSIONS)
+        if self.dimensions and self.preset == "paper":
+            raise ValueError("the paper preset learns from words alone, and takes no vectors")
         for name, value in ("theme_alpha", self.theme_alpha), ("theme_gamma", self.theme_gamma):
             if value is not None:
                 _check_range(name, value, 0.001, 1000)

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from topictree.engine import times
 from topictree.v1.stored_pb2 import DocumentDetails, LoggedIngest
-from topictree_core import Document, count_tokens
+from topictree_core import Document, check_vector, count_tokens
 
 # The column of LoggedIngest that holds each field of a record. What was sent tells a retry from
 # another call. What is derived does not, since the collection may have changed before the retry.
@@ -17,7 +17,7 @@ SENT = {
     "source": "sources",
     "details": "details",
 }
-DERIVED = {"bag": "bags"}
+DERIVED = {"bag": "bags", "vector": "vectors"}
 _COLUMNS = SENT | DERIVED
 # Every release expects these. Any other is left out of an entry whose documents do not use it.
 _REQUIRED_COLUMNS = "ids", "content_hashes", "times", "sources", "details", "bags"
@@ -37,6 +37,8 @@ class DocumentRecord:
     """A serialised DocumentDetails: all that is kept only to be given back."""
     bag: bytes = b""
     """Its words with their counts."""
+    vector: bytes = b""
+    """Its direction, if it has one. The content's hash covers a vector that the caller sent."""
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""
@@ -49,6 +51,7 @@ class DocumentRecord:
         if self.time != times.NO_TIME and not times.EARLIEST <= self.time <= times.LATEST:
             raise ValueError("a document's time is out of range")
         count_tokens(self.bag)
+        check_vector(self.vector, len(self.vector))
         DocumentDetails.FromString(self.details)
 
 

@@ -126,6 +126,7 @@ class LoggedIngest(_message.Message):
     DOCUMENT_LIMIT_FIELD_NUMBER: _builtins.int
     VOCABULARY_LIMIT_FIELD_NUMBER: _builtins.int
     MEMORY_FULL_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
     document_limit: _builtins.int
     """The writer's limit on documents, so that a replay refuses the same ones."""
     vocabulary_limit: _builtins.int
@@ -156,6 +157,10 @@ class LoggedIngest(_message.Message):
     def details(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """Each a DocumentDetails."""
 
+    @_builtins.property
+    def vectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """One signed byte for each dimension, or none. The column is left out if all are empty."""
+
     def __init__(
         self,
         *,
@@ -168,10 +173,11 @@ class LoggedIngest(_message.Message):
         document_limit: _builtins.int = ...,
         vocabulary_limit: _builtins.int = ...,
         memory_full: _builtins.bool = ...,
+        vectors: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "sources", b"sources", "times", b"times", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "sources", b"sources", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
