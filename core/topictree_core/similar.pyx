@@ -130,7 +130,8 @@ cdef class Search:
         return shared / sqrt(own)
 
     cdef int keep_best(self, int count) except -1:
-        slots, scores = np.frombuffer(self.slots.dump(), np.int64), np.frombuffer(self.scores.dump())
+        slots = np.frombuffer(self.slots.dump(), np.int64)
+        scores = np.frombuffer(self.scores.dump())
         cdef int64_t slot
         ages = [self.corpus.sequences.data[slot] for slot in self.slots.data[:self.slots.size]]
         order = np.lexsort((ages, -scores))[:count]

@@ -98,8 +98,7 @@ def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):
         }
 
         def load():
-            code = "from tests.support.encoders import copy_of
-from topictree import encoders; encoders.load('sentence')"
+            code = "from topictree import encoders; encoders.load('sentence')"
             command = [sys.executable, "-c", code]
             return subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
 
