@@ -9,23 +9,28 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 SHARING_BUILDS := DIST_EXTRA_CONFIG=$(CURDIR)/.ci/setuptools.cfg
 INSTALL_PROJECT := $(SHARING_BUILDS) $(INSTALL) --no-build-isolation-package topictree --editable
 EXTRAS := demo,embed,excel,icu,parquet,sklearn,stemming
+RELEASE := fc2ad89
+WORKERS ?= auto
+# A file's tests share its servers, so each file goes to one worker.
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist loadfile
 CYTHON := $(shell find core service -name '*.pyx' -o -name '*.pxd')
 HEADERS := $(shell find core service -name '*.h')
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
 
-.PHONY: help demo test lint pytest wheel bench format programs clean
+.PHONY: help demo test lint pytest wheel upgrade-test bench format programs clean
 .DELETE_ON_ERROR:
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /make \1	/p' Makefile | expand -t 19
 
 demo: $(VENV)/demo.installed build/compiled ## Learn the State of the Union addresses
 	@$(BIN)/topictree demo
 
 test: ## Run every check: lint, pytest and wheel
 	@$(MAKE) --no-print-directory --jobs 2 programs $(VENV)/dev.installed
-	@$(MAKE) --no-print-directory lint pytest wheel
+	@$(MAKE) --no-print-directory --jobs 2 lint wheel
+	@$(MAKE) --no-print-directory pytest
 
 lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and the API
 	$(BIN)/ruff check
@@ -38,7 +43,7 @@ lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and 
 	$(BIN)/python proto/generate.py --check
 
 pytest: programs $(VENV)/dev.installed build/compiled ## Run the tests, or those in TESTS=...
-	$(BIN)/pytest $(TESTS)
+	$(PYTEST) $(TESTS)
 
 wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel in a clean environment
 	rm -rf dist
@@ -46,6 +51,9 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel in 
 	$(SHARING_BUILDS) $(UV) build --quiet --sdist --wheel --no-build-isolation --python $(BIN)/python
 	.ci/check-sdist dist/*.tar.gz $(CYTHON) $(HEADERS)
 	.ci/check-install dist/*.whl
+
+upgrade-test: programs $(VENV)/dev.installed build/compiled build/release/compiled ## Upgrade from the release
+	$(PYTEST) tests/upgrade
 
 bench: programs $(VENV)/bench.installed build/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
@@ -86,4 +94,13 @@ $(VENV)/bench.installed: $(VENV)/build.installed build/compiled
 build/compiled: $(CYTHON) $(HEADERS) setup.py $(VENV)/build.installed
 	@echo "Compiling the core. The first time, this takes a minute or two."
 	@$(SHARING_BUILDS) $(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
+
+# Needs the git history: in a shallow clone, run `git fetch --unshallow` first.
+build/release/compiled: $(VENV)/build.installed
+	rm -rf build/release
+	mkdir -p build/release
+	git archive --output build/release/source.tar $(RELEASE)
+	tar -xf build/release/source.tar -C build/release
+	cd build/release && $(CURDIR)/$(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@

@@ -26,6 +26,7 @@ REVISION_WAIT_SECONDS = 5.0
 _SLICE_ALONE = 256
 _SLICE_WITH_READERS = 16
 _READERS_LINGER_SECONDS = 2.0
+_NO_EDITS = "ingest", "delete", "refine", "expire", "update", "restore"
 _logger = logging.getLogger("topictree.engine")
 
 
@@ -42,6 +43,8 @@ class Work(NamedTuple):
 
     seconds: float = 0.0
     restores: int = 0
+    edits: int = 0
+    """Entries, such as names, that speak of topics or themes by id."""
 
 
 class Replica:
@@ -87,6 +90,10 @@ class Replica:
         work, saved = self.work, self._saved_work
         # After a restore, followers with another sampler need a snapshot at once.
         return math.inf if work.restores > saved.restores else work.seconds - saved.seconds
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return self.work.edits > self._saved_work.edits
 
     def note_saved(self, work: Work) -> None:
         """A snapshot now holds the state as it was after that much work."""
@@ -174,10 +181,11 @@ class Replica:
                     unfinished = application.advance(units)
             outcome = application.outcome
         self.sizes = self._measure()
-        if not record.entry.HasField("checkpoint"):
-            seconds, restores = self.work
-            restores += record.entry.HasField("restore")
-            self.work = Work(seconds + time.monotonic() - started, restores)
+        if (change := record.entry.WhichOneof("change")) != "checkpoint":
+            seconds, restores, edits = self.work
+            restores += change == "restore"
+            edits += change not in _NO_EDITS
+            self.work = Work(seconds + time.monotonic() - started, restores, edits)
         return outcome
 
     def _restore(self, record: Record, restored: State | None) -> StoredOutcome:
@@ -248,26 +256,3 @@ class Replica:
         self.awaits_snapshot = False
         self.note_saved(self.work)
         return True
-
-    def replay_foreign(self, last: int) -> State:
-        """A valid state for the log up to `last`, whichever samplers wrote it.
-
-        It is not the state that they had, so it takes its new ids from above theirs. Nobody may
-        see it until it is in the log.
-        """
-        private = Replica(self.stored, self._threads)
-        private.catch_up(last)
-        position = private.state.position
-        ceiling = log.highest_ceiling(self.stored, position.sequence + 1, last)
-        for record in log.read(self.stored, position, last):
-            private.state.model.skip_ids(ceiling)
-            if private.apply(record).number or not record.entry.HasField("label"):
-                continue
-            private.state.revision += 1  # As it may have done for its writer.
-            if (label := record.entry.label).label:
-                kind = "theme" if label.theme else "topic"
-                self.warn(
-                    f"the name {label.label!r} of {kind} {label.subject_id} could not be placed"
-                    " after a change of sampler: set it again"
-                )
-        return private.state

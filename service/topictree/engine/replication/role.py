@@ -6,7 +6,7 @@ import threading
 from topictree import store
 from topictree.engine import log, store_errors
 from topictree.engine.options import Options
-from topictree.engine.replication import restoring
+from topictree.engine.replication import foreign_log, restoring
 from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.writer import Writer
 
@@ -56,7 +56,8 @@ class Role:
             self.head = head = replica.stored.head()
             replica.catch_up(head.last)
             if replica.awaits_snapshot:
-                restoring.adopt(replica, writer, replica.replay_foreign(head.last))
+                state = foreign_log.replay(replica, head.last, self._options.threads)
+                restoring.adopt(replica, writer, state)
             else:
                 if head.first <= head.last:
                     log.check_holds(replica.stored, replica.state.position)
