@@ -13,7 +13,7 @@ from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
 _MAILDIR_FOLDERS = ("cur", "new")
 _MAILDIR_NAME = re.compile(r"\d{9,}[._][^.]+\.|.+[:;!]2,[A-Za-z]*$")
 # "From sender date". Not every program escapes a line of a body that starts with "From ".
-_ENVELOPE = re.compile(r"From (?:\S*\s*$|\S+ .{0,80}\d:\d\d)")
+_ENVELOPE = re.compile(r"From (?:\S*\s*$|\S* .{0,80}\d:\d\d)")
 _HEADER = re.compile(r"([A-Za-z][\w.-]*):")
 _ESCAPED_FROM = re.compile(r">+From ")
 _ONLY_IN_MAIL = re.compile(
