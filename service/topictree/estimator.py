@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 import topictree
 from topictree import errors, results
+from topictree.client.documents import Document, to_message
 from topictree.client.tables import rows_of
 
 try:
@@ -28,6 +29,9 @@ __all__ = ["TopicTree"]
 class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Learns texts, lists of tokens, or the rows of a sparse matrix of word counts.
 
+    `embed` names an encoder, to learn from the texts' meaning too. To bring your own vectors, give
+    a list of `topictree.Document`.
+
     `predict` gives each document's leaf, and `transform` its shares of the themes. `client_` is a
     `topictree.Client` on the fitted models, for the tree, its words and all the rest.
     """
@@ -40,6 +44,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         max_leaves: int = 100,
         language: str = "en",
         stop_words: list[str] | None = None,
+        embed: str | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.depth = depth
@@ -47,11 +52,13 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_leaves = max_leaves
         self.language = language
         self.stop_words = stop_words
+        self.embed = embed
         self.random_state = random_state
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Start afresh and learn the documents in one pass."""
-        documents = _documents(X)
+        documents = iter(_documents(X))
+        first = list(itertools.islice(documents, 1))
         client = _temporary_client()
         try:
             client.create_collection(
@@ -62,6 +69,8 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 stop_words=[] if self.stop_words is None else self.stop_words,
                 seed=_seed(self.random_state),
                 excerpt_length=0,
+                embed=self.embed or "",
+                dimensions=sum(len(to_message(it).vector) for it in first if it.vector is not None),
             )
         except errors.InvalidArgumentError as error:
             raise ValueError(error.message) from None
@@ -71,7 +80,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self.n_features_in_ = self._width
         elif hasattr(self, "n_features_in_"):
             del self.n_features_in_
-        return self._learn(documents)
+        return self._learn(itertools.chain(first, documents))
 
     def partial_fit(self, X: Any, y: object = None) -> Self:
         """Learn more documents. Topic ids last, but the columns of `transform` may change."""
@@ -88,7 +97,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.fit(X, y, **fit_params).transform(X)
 
     def predict(self, X: Any) -> NDArray[np.int64]:
-        """The topic id of each document's leaf; 1, the root, if none of its words is known."""
+        """The topic id of each document's leaf; 1, the root, if nothing in it is known."""
         return np.array([answer.topic_id for answer in self._classify(X)], np.int64)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
@@ -124,19 +133,19 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         snapshot = state.pop("snapshot", None)
-        super().__setstate__(state)
+        super().__setstate__({"embed": None, **state})  # The first release had no such parameter.
         if snapshot is not None:
             with tempfile.TemporaryDirectory() as folder:
                 (file := Path(folder, "snapshot")).write_bytes(snapshot)
                 self.client_ = _temporary_client()
                 self.client_.load_snapshot(file)
 
-    def _learn(self, documents: Iterable[dict[str, Any]]) -> Self:
-        def numbered() -> Iterator[dict[str, Any]]:
+    def _learn(self, documents: Iterable[Document]) -> Self:
+        def numbered() -> Iterator[Document]:
             # Counted one by one, so that an iterator that fails leaves no id to be used again.
-            for fields in documents:
+            for document in documents:
                 self.n_documents_ += 1
-                yield {"id": self.n_documents_ - 1, **fields}
+                yield document._replace(id=self.n_documents_ - 1)
 
         try:
             _require_accepted(self.client_.ingest(numbered()))
@@ -184,20 +193,24 @@ def _width(X: Any) -> int | None:
     return int(X.shape[1]) if hasattr(X, "tocsr") else None
 
 
-def _documents(X: Any) -> Iterable[dict[str, Any]]:
+def _documents(X: Any) -> Iterable[Document]:
     dimensions = len(getattr(X, "shape", [0]))
     is_matrix = hasattr(X, "tocsr")
     if isinstance(X, str | bytes | Mapping) or dimensions != (2 if is_matrix else 1):
         raise ValueError("Expected one column of texts or token lists, or a sparse count matrix")
     if is_matrix:
         return _rows_of_counts(X)
-    return (
-        {"tokens": list(one)} if isinstance(one, list | tuple | np.ndarray) else {"text": one}
-        for one in rows_of(X, ())
-    )
+    return map(_document, rows_of(X, ()))
 
 
-def _rows_of_counts(matrix: Any) -> Iterable[dict[str, Any]]:
+def _document(one: Any) -> Document:
+    if isinstance(one, Document):
+        return one
+    is_tokens = isinstance(one, list | tuple | np.ndarray)
+    return Document(tokens=list(one)) if is_tokens else Document(text=one)
+
+
+def _rows_of_counts(matrix: Any) -> Iterable[Document]:
     matrix = matrix.tocsr(copy=True)
     matrix.sum_duplicates()
     if (matrix.data < 0).any():
@@ -206,7 +219,7 @@ def _rows_of_counts(matrix: Any) -> Iterable[dict[str, Any]]:
         raise ValueError("The matrix must hold word counts, and not weights such as TF-IDF")
     rows = itertools.starmap(slice, itertools.pairwise(matrix.indptr))
     pairs = (zip(matrix.indices[row], matrix.data[row], strict=True) for row in rows)
-    return ({"counts": {str(word): int(count) for word, count in row}} for row in pairs)
+    return (Document(counts={str(word): int(count) for word, count in row}) for row in pairs)
 
 
 def _require_accepted(answers: Iterable[results.IngestResult | results.Classification]) -> None:

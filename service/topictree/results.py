@@ -90,6 +90,12 @@ class StoredDocument(NamedTuple):
     error: DocumentError | None
 
 
+class SimilarDocument(NamedTuple):
+    document: StoredDocument
+    similarity: float
+    """Above 0 and up to 1."""
+
+
 class Word(NamedTuple):
     word: str
     weight: float
@@ -251,6 +257,9 @@ class Settings(TypedDict, total=False):
     max_leaves: Annotated[int, "Caps the size of the tree. At first 100."]
     retain_documents: Annotated[int, "Keep only this many of the latest; 0 for all."]
     retain_seconds: Annotated[int, "Keep a document this long after arrival; 0 for ever."]
+    embed: Annotated[str, "Learn from meaning too: sentence, static, a hub name or a folder."]
+    embed_fingerprint: str
+    dimensions: Annotated[int, "Take a vector of this many numbers with each document."]
     depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
     language: Annotated[str, "Picks the stop list, as de or none; by default en."]
     stem: Annotated[bool, "Stem words. Off by default."]

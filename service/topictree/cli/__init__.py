@@ -22,6 +22,7 @@ _MODULES = {
     "refine": "learning",
     "path": "asking",
     "classify": "asking",
+    "similar": "asking",
     "export": "export",
     "tree": "topics",
     "themes": "topics",

@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 from topictree.cli import drawing, files, terminal
+from topictree.cli.filters import filter_options
 from topictree.cli.session import Session, in_session, min_probability_option, option
+from topictree.cli.terminal import clean
 
 _FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|mbox|eml|zip|gz|bz2|xz|zst)", re.I)
 
@@ -62,6 +64,38 @@ def classify(
         failed |= bool(feed and feed.failed)
     if failed:
         raise SystemExit(1)
+
+
+@click.command()
+@click.argument("like", metavar="ID|TEXT")
+@option(
+    "--count",
+    type=click.IntRange(1, 100),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many to give.",
+)
+@filter_options
+@min_probability_option
+@in_session()
+def similar(session: Session, like: str, **filters: Any) -> None:
+    """Find the documents most like a stored one, or like a text.
+
+    An argument that is no document's id is a text. It compares words, and vectors if there are any.
+    """
+    [stored] = session.client.get(like)
+    filters["document" if stored.error else "id"] = like
+    found = session.client.similar(**filters)
+    if not found:
+        text = f"There is no document {like!r}, and as a text, nothing is like it"
+        terminal.note(text if stored.error and " " not in like else "Nothing is like it")
+    rows = (
+        (f"{similarity:.2f}", clean(one.id), clean(one.label), clean(one.excerpt[:80]))
+        for one, similarity in found
+    )
+    lines = terminal.table([">similarity", "id", "topic", "text"], rows) if found else []
+    session.answer({"results": found}, lines)
 
 
 def _is_file(given: str) -> bool:

@@ -30,7 +30,8 @@ class _Server(NamedTuple):
 
 
 @click.command()
-def demo() -> None:
+@click.option("--embed", type=click.Choice(["sentence", "static"]), help="Learn from meaning too.")
+def demo(embed: str | None) -> None:
     """Learn a real corpus through a real server and print the tree.
 
     On a terminal the server then stays up, with the explorer, until Ctrl-C. Nothing is kept.
@@ -38,8 +39,8 @@ def demo() -> None:
     paragraphs = _paragraphs()
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
     with _temporary_server() as server, topictree.Client(server.address) as client:
+        client.create_collection(embed=embed or "")
         if interactive:
-            client.create_collection()
             _open_explorer(server)
         _learn(client, paragraphs)
         terminal.show(["", *drawing.tree(client.tree()), "", f'Classifying "{_SENTENCE}"'])

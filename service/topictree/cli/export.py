@@ -6,7 +6,6 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -14,14 +13,13 @@ from typing import Any, TextIO
 import click
 
 from topictree.cli import json_output, terminal
+from topictree.cli.filters import filter_options
 from topictree.cli.session import (
     NEW_FILE,
-    WHOLE_NUMBER,
     Session,
     in_session,
     min_probability_option,
     option,
-    parse_time,
 )
 from topictree.results import StoredDocument
 
@@ -32,44 +30,20 @@ _COLUMNS = (
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def _parse_pairs(_context: click.Context, _option: Any, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("write it as KEY=VALUE.")
-    return dict(pair.split("=", 1) for pair in pairs)
-
-
 @click.command()
 @option("--format", type=click.Choice(["jsonl", "csv"]), help="By default jsonl, or as FILE ends.")
 @option("--output", "-o", type=NEW_FILE, help="Write here, and not to standard output.")
-@option("--topic", type=WHOLE_NUMBER, metavar="ID", default=0, help="Only in or below this topic.")
-@option("--theme", type=WHOLE_NUMBER, metavar="ID", default=0, help="Only a tenth or more this.")
-@option("--since", metavar="TIME", callback=parse_time, help="Only of this time or later.")
-@option("--until", metavar="TIME", callback=parse_time, help="Only before this time.")
-@option("--source", metavar="NAME", help="Only from this source.")
-@option(
-    "--metadata",
-    metavar="KEY=VALUE",
-    multiple=True,
-    callback=_parse_pairs,
-    help="Only with this pair. Repeat for more.",
-)
-@option("--word", metavar="WORD", default="", help="Only those that use this word.")
+@filter_options
 @min_probability_option
 @in_session()
 def export(
     session: Session,
     format: str | None,
     output: Path | None,
-    topic: int,
-    theme: int,
-    since: datetime | None,
-    until: datetime | None,
     **filters: Any,
 ) -> None:
     """Write the path and themes of each document. The oldest arrival comes first."""
-    found = session.client.documents(
-        topic_id=topic, theme_id=theme, start_time=since, end_time=until, **filters
-    )
+    found = session.client.documents(**filters)
     # Asking first means that a wrong collection or filter leaves an existing file alone.
     documents = chain(list(islice(found, 1)), found)
     as_csv = format == "csv" if format else output is not None and output.suffix.lower() == ".csv"

@@ -36,6 +36,7 @@ reading_options = options(
         option("--text", metavar="FIELD", multiple=True, help="The field of text. Repeat to join."),
         option("--time", metavar="FIELD", help="The field of times; '' for none."),
         option("--source", metavar="FIELD", help="The field of sources; '' for none."),
+        option("--vector", metavar="FIELD", help="The field of your own vectors."),
         option("--metadata", metavar="FIELD", multiple=True, help="A field to keep; '*' for all."),
         option("--delimiter", metavar="CHARACTER", help="What parts the cells of a table."),
         option(
@@ -56,6 +57,7 @@ def read_options(
     text: tuple[str, ...],
     time: str | None,
     source: str | None,
+    vector: str | None,
     metadata: tuple[str, ...],
     columns: str | None,
     **same_names: Any,
@@ -65,6 +67,7 @@ def read_options(
         text_fields=text,
         time_field=time,
         source_field=source,
+        vector_field=vector,
         metadata_fields=metadata,
         columns=tuple(columns.split(",")) if columns else (),
         **same_names,

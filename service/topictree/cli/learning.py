@@ -5,11 +5,12 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from topictree import results
+from topictree import errors, results
 from topictree.cli import drawing, files, terminal
 from topictree.cli.held_ids import HeldIds
 from topictree.cli.progress import Progress
@@ -29,6 +30,11 @@ _DRY_RUN_ROWS = 5
 @click.command()
 @click.argument("sources", metavar="FILE|FOLDER|-...", nargs=-1, required=True)
 @files.reading_options
+@option(
+    "--embed",
+    metavar="NAME",
+    help="Create the collection with this encoder: sentence, static, a hub name or a folder.",
+)
 @option("--dry-run", is_flag=True, help="Show how the first rows are read, and send nothing.")
 @option("--each", is_flag=True, help="Print where each document was put, in place of a summary.")
 @min_probability_option
@@ -36,6 +42,7 @@ _DRY_RUN_ROWS = 5
 def ingest(
     session: Session,
     sources: tuple[str, ...],
+    embed: str | None,
     dry_run: bool,
     each: bool,
     min_probability: float,
@@ -49,6 +56,8 @@ def ingest(
 
     def learn(documents: Iterator[Any]) -> Iterator[results.IngestResult]:
         if (first := next(documents, None)) is not None:  # A file that is refused makes no store.
+            if embed:
+                _require_encoder(session, embed)
             documents = itertools.chain([first], documents)
             yield from session.client.ingest_stream(documents, min_probability=min_probability)
 
@@ -60,7 +69,7 @@ def ingest(
         with Progress(feed.fraction_done) as progress:
             for result in feed.answers(learn, HeldIds(lambda: session.client)):
                 tally[result.status] += 1
-                tally["wordless"] += not (result.word_count or result.error)
+                tally["wordless"] += not (result.word_count or result.error or result.path[1:])
                 if each:
                     session.answer(result, drawing.placement(result))
                 else:
@@ -70,6 +79,24 @@ def ingest(
             _summarise(session, tally, progress.seconds)
     if tally["refused"] or feed.failed:
         raise SystemExit(1)
+
+
+def _require_encoder(session: Session, name: str) -> None:
+    """The collection is asked for first, since a token that may write may not create one."""
+    try:
+        found = session.client.get_collection()
+    except errors.NotFoundError:
+        try:
+            session.client.create_collection(embed=name)
+            return
+        except errors.AlreadyExistsError:
+            found = session.client.get_collection()
+    present = found.settings.get("embed")
+    if present not in (name, str(Path(name).expanduser().absolute())):
+        has = f"the encoder {clean(present)}" if present else "no encoder"
+        raise click.ClickException(
+            f"Collection {found.name} has {has}, which cannot change: give another --collection"
+        )
 
 
 def _summarise(session: Session, tally: Counter[str], seconds: float) -> None:
@@ -101,7 +128,9 @@ def _preview(session: Session, feed: files.Feed) -> None:
 
 
 def _parts(row: Row) -> dict[str, Any]:
-    return {name: value for name, value in asdict(row).items() if name != "id_spellings"}
+    parts = asdict(row)
+    del parts["id_spellings"], parts["vector"]
+    return parts if row.vector is None else parts | {"vector": list(row.vector)}
 
 
 def _shown_fields(row: Row) -> dict[str, str]:

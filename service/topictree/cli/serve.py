@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from topictree import explorer, server
+from topictree.encoders import BUILT_IN
 from topictree.engine import Limits, Options
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -45,6 +46,13 @@ def _option(name: str, **settings: Any) -> Callable[[Any], Any]:
     metavar="PATTERN",
     help="Serve only collections with such names, as in 'eu-*'. May be repeated.",
 )
+@_option(
+    "--encoders",
+    multiple=True,
+    default=BUILT_IN,
+    metavar="NAME|FOLDER|none",
+    help="The only encoders that collections may use. May be repeated.",
+)
 @_option("--limit", multiple=True, metavar="NAME=NUMBER", help="Change a limit. May be repeated.")
 @_option(
     "--threads",
@@ -79,6 +87,7 @@ def serve(
     http: str | None,
     snapshot_interval: float,
     collections: tuple[str, ...],
+    encoders: tuple[str, ...],
     limit: tuple[str, ...],
     threads: int,
     advertise: str | None,
@@ -103,6 +112,7 @@ def serve(
         collections=collections,
         snapshot_interval=snapshot_interval,
         threads=threads,
+        encoders=tuple(name for name in encoders if name != "none"),
     )
     server.configure_logging(as_json=log_format == "json")
     server.serve(config, options, explorer.create_app)

@@ -119,6 +119,7 @@ class Client:
     documents = iterating(Operations.documents)
     classify = blocking(Operations.classify)
     classify_stream = iterating(Operations.classify_stream)
+    similar = blocking(Operations.similar)
 
     tree = blocking(Operations.tree)
     topic = blocking(Operations.topic)

@@ -18,7 +18,8 @@ Answers = list[tuple[Any, int]]
 
 _IGNORED_KEYS = (
     "ingest ignores {} in documents: such a key sets nothing and is not stored. "
-    "To keep a value, put it in the document's 'metadata'"
+    "To keep a value, put it in the document's 'metadata'. To use vectors, name their key in "
+    "the option `vector`"
 )
 _refused_ingest = partial(v1.IngestResult, status=v1.INGEST_STATUS_REFUSED)
 

@@ -9,6 +9,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from topictree import v1
 from topictree.client.tables import rows_of
+from topictree.client.vectors import set_vector
 
 Time = datetime | date | str | float
 """A string is in ISO 8601 form, a number is seconds since 1970, and no zone means UTC."""
@@ -25,6 +26,8 @@ class Document(NamedTuple):
     time: Time | None = None
     source: str | None = None
     metadata: Mapping[str, object] | None = None
+    vector: Iterable[float] | None = None
+    """Your own, as a list or array. In a dict or a table, the option `vector` names its field."""
 
 
 DocumentLike = str | Document | Mapping[str, Any] | Sequence[str] | v1.Document
@@ -35,25 +38,25 @@ _MISLEADING_KEYS = frozenset(
     spelling
     for key in (*Document._fields, "topic", "topic_id", "theme", "theme_id", "label", "labels")
     for spelling in (key, key.title(), key.upper())
-).difference(Document._fields)
+).difference(set(Document._fields) - {"vector"})
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-def each_document(documents: Any) -> Iterable[Any] | AsyncIterable[Any]:
+def each_document(documents: Any, vector_field: str) -> Iterable[Any] | AsyncIterable[Any]:
     """Guard against the things that can be iterated, but not to give documents."""
     if isinstance(documents, str | bytes | Document | Mapping | v1.Document):
         return [documents]
-    return rows_of(documents, Document._fields)
+    return rows_of(documents, {*Document._fields} - {"vector"} | {vector_field})
 
 
-def to_message(document: Any) -> v1.Document:
+def to_message(document: Any, vector_field: str = "") -> v1.Document:
     """Raises ValueError or TypeError for what cannot be sent."""
     if isinstance(document, v1.Document):
         return document
     if isinstance(document, str):
         return v1.Document(text=document)
     if (fields := _fields(document)) is not None:
-        return _from_fields(fields)
+        return _from_fields(fields, "vector" if isinstance(document, Document) else vector_field)
     if isinstance(document, list | tuple):
         return v1.Document(tokens=v1.Tokens(tokens=document))
     if _is_missing(document):
@@ -66,11 +69,17 @@ def build_message(fields: dict[str, Any]) -> v1.Document:
     for name, convert in _CONVERSIONS.items():
         if (value := fields.get(name)) is not None:
             fields[name] = convert(value)
-    return v1.Document(**fields)
+    vector = fields.pop("vector", None)
+    message = v1.Document(**fields)
+    if vector is not None:
+        set_vector(message, vector)
+    return message
 
 
 def misleading_keys(document: Any) -> frozenset[str]:
     """The keys that are ignored like any other, but look as if they were meant to set something."""
+    if isinstance(document, Document):
+        return frozenset()
     return _MISLEADING_KEYS.intersection(_fields(document) or ())
 
 
@@ -89,7 +98,10 @@ def content_id(message: v1.Document) -> str:
     """An id that is the same each time the document is sent, so that sending it again is safe."""
     content = repr((list(message.tokens.tokens), sorted(message.counts.counts.items())))
     parts = message.text, content, message.source, str(message.time.ToNanoseconds())
-    return hashlib.blake2b("\0".join(parts).encode(), digest_size=12).hexdigest()
+    digest = hashlib.blake2b("\0".join(parts).encode(), digest_size=12)
+    if message.vector and not message.WhichOneof("content"):  # It is all that the document says.
+        digest.update(message.SerializeToString(deterministic=True))
+    return digest.hexdigest()
 
 
 def timestamp(time: Time | None) -> Timestamp | None:
@@ -119,7 +131,9 @@ def _fields(document: Any) -> Mapping[str, Any] | None:
     return document if isinstance(document, Mapping) else None
 
 
-def _from_fields(fields: Mapping[str, Any]) -> v1.Document:
+def _from_fields(fields: Mapping[str, Any], vector_field: str) -> v1.Document:
+    if vector_field and vector_field not in fields:
+        raise ValueError(f"it has no field {vector_field!r}, only {list(fields)}")
     if not any(name in fields for name in _CONTENT):
         raise ValueError(f"it has no text, tokens or counts, only {list(fields)}")
     given = {name: fields[name] for name in Document._fields if not _is_missing(fields.get(name))}
@@ -134,6 +148,8 @@ def _from_fields(fields: Mapping[str, Any]) -> v1.Document:
     given["metadata"] = {key: str(value) for key, value in metadata}
     if "counts" in given:
         given["counts"] = _filled(given["counts"])
+    vector = fields[vector_field] if vector_field else None
+    given["vector"] = None if _is_missing(vector) else vector
     return build_message(given)
 
 

@@ -12,7 +12,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from topictree import results, v1
 from topictree.client import bulk, reading, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
-from topictree.client.documents import Documents, Time, id_text, timestamp
+from topictree.client.documents import DocumentLike, Documents, Time, id_text, timestamp, to_message
 from topictree.client.reading import read, read_placed
 from topictree.client.transport import Caller, Stream, Transport
 from topictree.errors import InvalidArgumentError, TopicTreeError, UnavailableError
@@ -26,6 +26,7 @@ class Operations:
     """`min_probability` stops a path at the last topic that is at least so probable.
 
     `min_revision` makes a follower wait until it has caught up with an earlier answer.
+    `vector` names the key or column that holds your own vectors.
     """
 
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
@@ -49,22 +50,22 @@ class Operations:
     # Learn
 
     async def ingest(
-        self, documents: Documents, *, min_probability: float = 0
+        self, documents: Documents, *, min_probability: float = 0, vector: str = ""
     ) -> list[results.IngestResult]:
         """Learn documents, and return where each was put. One that is refused has an `error`.
 
         They may be strings, lists of tokens, Documents, dicts or the rows of a DataFrame.
         """
-        stream = self.ingest_stream(documents, min_probability=min_probability)
+        stream = self.ingest_stream(documents, min_probability=min_probability, vector=vector)
         return [result async for result in stream]
 
     async def ingest_stream(
-        self, documents: Documents, *, min_probability: float = 0
+        self, documents: Documents, *, min_probability: float = 0, vector: str = ""
     ) -> AsyncGenerator[results.IngestResult, None]:
         """`ingest` in flat memory. It reads at most a thousand documents ahead of the results."""
         pipeline = bulk.IngestPipeline(self._caller, self._collection, min_probability)
         async with (
-            aclosing(batches(documents, need_ids=True)) as source,
+            aclosing(batches(documents, need_ids=True, vector_field=vector)) as source,
             aclosing(pipeline.run(source)) as answered,
         ):
             async for answers in answered:
@@ -134,6 +135,7 @@ class Operations:
         path_count: int = 3,
         min_probability: float = 0,
         min_revision: int = 0,
+        vector: str = "",
     ) -> list[results.Classification]:
         """Say where documents would belong, and learn nothing. It takes what `ingest` takes."""
         stream = self.classify_stream(
@@ -141,6 +143,7 @@ class Operations:
             path_count=path_count,
             min_probability=min_probability,
             min_revision=min_revision,
+            vector=vector,
         )
         return [result async for result in stream]
 
@@ -151,6 +154,7 @@ class Operations:
         path_count: int = 3,
         min_probability: float = 0,
         min_revision: int = 0,
+        vector: str = "",
     ) -> AsyncGenerator[results.Classification, None]:
         """`classify` in flat memory."""
 
@@ -163,10 +167,49 @@ class Operations:
                 min_revision=min_revision,
             )
 
-        async with aclosing(batches(documents, need_ids=False)) as source:
+        async with aclosing(batches(documents, need_ids=False, vector_field=vector)) as source:
             async for batch in source:
                 for message, revision in await bulk.answer(batch, send, v1.Classification):
                     yield read_placed(results.Classification, message, revision)
+
+    async def similar(
+        self,
+        document: DocumentLike | None = None,
+        *,
+        id: str | int | None = None,
+        count: int = 10,
+        topic_id: int = 0,
+        theme_id: int = 0,
+        start_time: Time | None = None,
+        end_time: Time | None = None,
+        source: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+        word: str = "",
+        min_probability: float = 0,
+        min_revision: int = 0,
+    ) -> list[results.SimilarDocument]:
+        """The documents most like a text or Document, or else like the stored one with this id."""
+        if (document is None) == (id is None):
+            raise TypeError("similar takes either a document or an id")
+        try:
+            like = {"document": to_message(document)} if id is None else {"id": id_text(id)}
+        except (ValueError, TypeError, OverflowError) as fault:
+            raise InvalidArgumentError("INVALID_DOCUMENT", f"Cannot send it: {fault}") from None
+        response = await self._call(
+            "FindSimilar",
+            count=count,
+            topic_id=topic_id,
+            theme_id=theme_id,
+            start_time=_moment(start_time),
+            end_time=_moment(end_time),
+            source=source,
+            metadata=metadata,
+            word=word,
+            min_probability=min_probability,
+            min_revision=min_revision,
+            **like,
+        )
+        return _read_all(results.SimilarDocument, response.results)
 
     # Topics and themes
 

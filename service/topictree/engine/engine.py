@@ -1,7 +1,7 @@
 """The API: one thread-safe method for each call of TopicTreeService."""
 
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain
@@ -10,6 +10,7 @@ from typing import IO, Protocol, Self
 from topictree import v1
 from topictree.engine import checks, settings, store_errors, times
 from topictree.engine.ingest import intake, submission
+from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
     classifying,
@@ -17,6 +18,7 @@ from topictree.engine.queries import (
     documents,
     events,
     listing,
+    similar,
     sources,
     subjects,
     themes,
@@ -65,6 +67,7 @@ class Engine:
         self._streams = threading.Semaphore(self._limits.open_streams)
         self._answering = ThreadPoolExecutor(1, "topictree-answer")
         self._closed = threading.Event()
+        self._encoders = Encoders(self._options.encoders)
         self._registry = Registry(store, self._options)
 
     def __enter__(self) -> Self:
@@ -111,11 +114,12 @@ class Engine:
     def _begin_ingest(
         self, request: submission.Request, after: Future[v1.IngestResponse] | None
     ) -> submission.Ingest:
-        ingest = submission.Ingest(request, self._limits)
+        ingest = submission.Ingest(request, self._limits, self._encoders)
         try:
             collection = self._registry.find(request.collection)
         except NotFoundError:
-            first = LogEntry(create=settings.completed(v1.Settings(), self._limits))
+            chosen = v1.Settings(dimensions=first_size(request.documents))
+            first = LogEntry(create=settings.completed(chosen, self._limits))
             collection = self._registry.create(request.collection, first, exist_ok=True)
         ingest.submit(collection, after)
         return ingest
@@ -165,17 +169,30 @@ class Engine:
         with self._reading(request) as state:
             return listing.list_documents(state, request)
 
-    def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
-        checks.batch(request.documents, request.ByteSize(), self._limits)
-        replica = self._registry.find(request.collection).replica
+    @contextmanager
+    def _asking_about(
+        self, documents: Sequence[v1.Document], request: _Read
+    ) -> Iterator[tuple[State, intake.Batch]]:
+        """Texts are read before the lock is taken, and again if the settings changed meanwhile."""
+        replica, embed = self._registry.find(request.collection).replica, self._encoders.embed
         while True:
             configuration = replica.state.configuration
-            batch = intake.read_questions(request.documents, configuration, self._limits)
+            batch = intake.read_questions(documents, configuration, self._limits, embed)
             with replica.reading(request.min_revision) as state:
                 if state.configuration is configuration:
-                    classified = classifying.Classified(state, request, batch)
-                    break
+                    yield state, batch
+                    return
+
+    def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
+        checks.batch(request.documents, request.ByteSize(), self._limits)
+        with self._asking_about(request.documents, request) as (state, batch):
+            classified = classifying.Classified(state, request, batch)
         return classified.response()
+
+    def find_similar(self, request: v1.FindSimilarRequest) -> v1.FindSimilarResponse:
+        sent = [request.document] if request.HasField("document") else []
+        with self._asking_about(sent, request) as (state, batch):
+            return similar.find_similar(state, request, batch)
 
     # Topics and themes
 
@@ -332,7 +349,8 @@ class Engine:
 
     def create_collection(self, request: v1.CreateCollectionRequest) -> v1.CreateCollectionResponse:
         entry = self._entry(request)
-        entry.create.CopyFrom(settings.completed(request.settings, self._limits))
+        chosen = self._encoders.recorded_in(request.settings)
+        entry.create.CopyFrom(settings.completed(chosen, self._limits))
         described = describing.describe(self._registry.create(request.collection, entry))
         return v1.CreateCollectionResponse(
             revision=described.statistics.revision, collection=described

@@ -5,9 +5,12 @@ from pathlib import Path
 
 from topictree import v1
 from topictree.engine.ingest import intake
+from topictree.engine.ingest.vectors import Encoders
 from topictree.engine.options import Limits
 from topictree.engine.queries import classifying, themes, topics
 from topictree.engine.snapshots import snapshot_file
+
+_ENCODERS = Encoders(allowed=None)  # Shared, so that a worker loads each once for all its tasks.
 
 
 class FrozenModel:
@@ -27,7 +30,9 @@ class FrozenModel:
         self._state = snapshot_file.load(pieces, "the pickled model", threads=1, trusted=True)
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
-        batch = intake.read_questions(request.documents, self._state.configuration, Limits())
+        batch = intake.read_questions(
+            request.documents, self._state.configuration, Limits(), _ENCODERS.embed
+        )
         return classifying.Classified(self._state, request, batch).response()
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:

@@ -20,6 +20,7 @@ class ReadOptions:
     text_fields: tuple[str, ...] = ()  # --text
     time_field: str | None = None  # --time
     source_field: str | None = None  # --source
+    vector_field: str | None = None  # --vector; never read unless it is named
     metadata_fields: tuple[str, ...] = ()  # --metadata; "*" is every field not otherwise used
     delimiter: str | None = None
     quote: str = '"'

@@ -1,5 +1,6 @@
 """What reading gives: records from a format, then rows and problems for the caller."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -42,6 +43,7 @@ class Row:
     time: datetime | None = None
     source: str = ""
     metadata: dict[str, str] = field(default_factory=dict)
+    vector: Sequence[float] | None = None
     id_spellings: tuple[str, ...] = ()
     """The ids under which a collection may already hold it, the file's own spelling first."""
 

@@ -108,6 +108,8 @@ class RowMaker:
         row.time = self._times.parse(self._field(fields, self._names.time))
         row.source = normalize("NFC", values.as_text(self._field(fields, self._names.source)))
         row.metadata = self._metadata(fields)
+        if self._names.vector:
+            row.vector = values.as_vector(self._field(fields, self._names.vector))
         row.id = values.as_id(self._field(fields, self._names.id))
         if not row.id:
             cells = {plain_name(name): values.as_string(value) for name, value in fields.items()}

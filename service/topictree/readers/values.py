@@ -2,6 +2,8 @@
 
 import json
 import re
+from array import array
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -83,6 +85,16 @@ def as_counts(value: Any) -> dict[str, int]:
         if all(count.isdecimal() and int(count) <= _MAX_COUNT for count in counts.values()):
             return {word: int(count) for word, count in counts.items()}
     raise ValueError("the counts must be an object that gives each word a whole number from 0")
+
+
+def as_vector(value: Any) -> Sequence[float] | None:
+    """A cell holds it as a list is printed: with or without brackets and commas."""
+    try:
+        if isinstance(value, str):
+            value = list(map(float, value.strip().strip("[]{}()").replace(",", " ").split()))
+        return array("f", value) if isinstance(value, list) or as_string(value) else None
+    except (ValueError, TypeError, OverflowError):
+        raise ValueError("the vector must be a list of numbers, as in [0.1, -0.2]") from None
 
 
 def _as_json(value: Any) -> Any:

@@ -43,6 +43,8 @@ class Settings(_message.Message):
     RETAIN_DOCUMENTS_FIELD_NUMBER: _builtins.int
     RETAIN_SECONDS_FIELD_NUMBER: _builtins.int
     DIMENSIONS_FIELD_NUMBER: _builtins.int
+    EMBED_FIELD_NUMBER: _builtins.int
+    EMBED_FINGERPRINT_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Seeds the samplers. Default 0."""
     preset: _builtins.str
@@ -74,7 +76,15 @@ class Settings(_message.Message):
     retain_seconds: _builtins.int
     """Keep a document this long after its arrival. Default 0, for ever. Can be changed."""
     dimensions: _builtins.int
-    """How many numbers each document's vector has: up to 4,096. Default 0, for words alone."""
+    """How many numbers each document's vector has: up to 4,096. Default 0, for words alone.
+    Without `embed`, the caller sends the vectors.
+    """
+    embed: _builtins.str
+    """Gives each text a vector: "sentence", "static", a name on the Hugging Face hub, or a folder of
+    the server's. Its operator must allow it. Default none.
+    """
+    embed_fingerprint: _builtins.str
+    """A hash of that encoder's files, filled in at creation. Any other files are refused."""
     @_builtins.property
     def stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """More words to ignore. Can be added to."""
@@ -99,15 +109,21 @@ class Settings(_message.Message):
         retain_documents: _builtins.int | None = ...,
         retain_seconds: _builtins.int | None = ...,
         dimensions: _builtins.int | None = ...,
+        embed: _builtins.str | None = ...,
+        embed_fingerprint: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
     _WhichOneofReturnType__dimensions: _TypeAlias = _typing.Literal["dimensions"]  # noqa: Y015
     _WhichOneofArgType__dimensions: _TypeAlias = _typing.Literal["_dimensions", b"_dimensions"]  # noqa: Y015
+    _WhichOneofReturnType__embed: _TypeAlias = _typing.Literal["embed"]  # noqa: Y015
+    _WhichOneofArgType__embed: _TypeAlias = _typing.Literal["_embed", b"_embed"]  # noqa: Y015
+    _WhichOneofReturnType__embed_fingerprint: _TypeAlias = _typing.Literal["embed_fingerprint"]  # noqa: Y015
+    _WhichOneofArgType__embed_fingerprint: _TypeAlias = _typing.Literal["_embed_fingerprint", b"_embed_fingerprint"]  # noqa: Y015
     _WhichOneofReturnType__excerpt_length: _TypeAlias = _typing.Literal["excerpt_length"]  # noqa: Y015
     _WhichOneofArgType__excerpt_length: _TypeAlias = _typing.Literal["_excerpt_length", b"_excerpt_length"]  # noqa: Y015
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
@@ -140,6 +156,10 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__depth) -> _WhichOneofReturnType__depth | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__dimensions) -> _WhichOneofReturnType__dimensions | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__embed) -> _WhichOneofReturnType__embed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__embed_fingerprint) -> _WhichOneofReturnType__embed_fingerprint | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__excerpt_length) -> _WhichOneofReturnType__excerpt_length | None: ...
     @_typing.overload

@@ -89,6 +89,7 @@ class Document(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the caller. Ingest needs one; Classify only echoes it."""
     text: _builtins.str
@@ -111,6 +112,12 @@ class Document(_message.Message):
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Kept and given back. It never reaches the models."""
 
+    @_builtins.property
+    def vector(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The caller's own vector, of the collection's dimensions. Only its direction counts, and zeros
+        say that it has none. A first ingest with vectors creates a collection that takes them.
+        """
+
     def __init__(
         self,
         *,
@@ -121,10 +128,11 @@ class Document(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         source: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        vector: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "text", b"text", "time", b"time", "tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "id", b"id", "metadata", b"metadata", "source", b"source", "text", b"text", "time", b"time", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "id", b"id", "metadata", b"metadata", "source", b"source", "text", b"text", "time", b"time", "tokens", b"tokens", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_content: _TypeAlias = _typing.Literal["text", "tokens", "counts"]  # noqa: Y015
     _WhichOneofArgType_content: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
@@ -1043,3 +1051,164 @@ class ClassifyResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ClassifyResponse: _TypeAlias = ClassifyResponse  # noqa: Y015
+
+@_typing.final
+class FindSimilarRequest(_message.Message):
+    """What to look for. The filters are those of ListDocumentsRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    COLLECTION_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    TOPIC_ID_FIELD_NUMBER: _builtins.int
+    THEME_ID_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    WORD_FIELD_NUMBER: _builtins.int
+    MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
+    MIN_REVISION_FIELD_NUMBER: _builtins.int
+    collection: _builtins.str
+    """The collection; "default" when empty."""
+    id: _builtins.str
+    """A stored document, which is left out of the answer."""
+    count: _builtins.int
+    """The most to return: 0 means 10, and more than 100 means 100."""
+    topic_id: _builtins.int
+    """Only those in this topic or below it."""
+    theme_id: _builtins.int
+    """Only those of which this theme makes up a tenth or more. Tried on the 10,000 most similar."""
+    source: _builtins.str
+    """Only those from this source."""
+    word: _builtins.str
+    """Only those that use this word."""
+    min_probability: _builtins.float
+    """From 0 to 1: stop each path at the last topic that is at least this probable."""
+    min_revision: _builtins.int
+    """Answer only from this revision or a later one, waiting briefly for it."""
+    @_builtins.property
+    def document(self) -> Global___Document:
+        """A document that is not learned."""
+
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """Only those of this time or later."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """Only those before this time."""
+
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Only those with all of these pairs. Tried on the 10,000 most similar."""
+
+    def __init__(
+        self,
+        *,
+        collection: _builtins.str = ...,
+        id: _builtins.str = ...,
+        document: Global___Document | None = ...,
+        count: _builtins.int = ...,
+        topic_id: _builtins.int = ...,
+        theme_id: _builtins.int = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        source: _builtins.str | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        word: _builtins.str = ...,
+        min_probability: _builtins.float = ...,
+        min_revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "count", b"count", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
+    _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
+    _WhichOneofReturnType_like: _TypeAlias = _typing.Literal["id", "document"]  # noqa: Y015
+    _WhichOneofArgType_like: _TypeAlias = _typing.Literal["like", b"like"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__source) -> _WhichOneofReturnType__source | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_like) -> _WhichOneofReturnType_like | None: ...
+
+Global___FindSimilarRequest: _TypeAlias = FindSimilarRequest  # noqa: Y015
+
+@_typing.final
+class SimilarDocument(_message.Message):
+    """A document that was found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    SIMILARITY_FIELD_NUMBER: _builtins.int
+    similarity: _builtins.float
+    """Above 0 and up to 1: the cosine of TF-IDF weights, of vectors, or the mean of the two."""
+    @_builtins.property
+    def document(self) -> Global___StoredDocument:
+        """The document, and where it sits now."""
+
+    def __init__(
+        self,
+        *,
+        document: Global___StoredDocument | None = ...,
+        similarity: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["document", b"document"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "similarity", b"similarity"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SimilarDocument: _TypeAlias = SimilarDocument  # noqa: Y015
+
+@_typing.final
+class FindSimilarResponse(_message.Message):
+    """The documents that were found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The revision that this answer reflects."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___SimilarDocument]:
+        """The most similar first; of equals, the earlier arrival."""
+
+    def __init__(
+        self,
+        *,
+        revision: _builtins.int = ...,
+        results: _abc.Iterable[Global___SimilarDocument] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindSimilarResponse: _TypeAlias = FindSimilarResponse  # noqa: Y015

@@ -75,6 +75,11 @@ class TopicTreeServiceStub:
                 request_serializer=topictree_dot_v1_dot_documents__pb2.ClassifyRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_documents__pb2.ClassifyResponse.FromString,
                 _registered_method=True)
+        self.FindSimilar = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/FindSimilar',
+                request_serializer=topictree_dot_v1_dot_documents__pb2.FindSimilarRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_documents__pb2.FindSimilarResponse.FromString,
+                _registered_method=True)
         self.GetTree = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/GetTree',
                 request_serializer=topictree_dot_v1_dot_topics__pb2.GetTreeRequest.SerializeToString,
@@ -237,6 +242,13 @@ class TopicTreeServiceServicer:
 
     def Classify(self, request, context):
         """Says where documents would belong, and learns nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindSimilar(self, request, context):
+        """Finds the documents most like a stored one, or like one that is sent.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -433,6 +445,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.Classify,
                     request_deserializer=topictree_dot_v1_dot_documents__pb2.ClassifyRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_documents__pb2.ClassifyResponse.SerializeToString,
+            ),
+            'FindSimilar': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindSimilar,
+                    request_deserializer=topictree_dot_v1_dot_documents__pb2.FindSimilarRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_documents__pb2.FindSimilarResponse.SerializeToString,
             ),
             'GetTree': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTree,
@@ -737,6 +754,33 @@ class TopicTreeService:
             '/topictree.v1.TopicTreeService/Classify',
             topictree_dot_v1_dot_documents__pb2.ClassifyRequest.SerializeToString,
             topictree_dot_v1_dot_documents__pb2.ClassifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindSimilar(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/FindSimilar',
+            topictree_dot_v1_dot_documents__pb2.FindSimilarRequest.SerializeToString,
+            topictree_dot_v1_dot_documents__pb2.FindSimilarResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -53,6 +53,8 @@ class TopicTreeServiceStub:
     """Pages through documents in order of arrival."""
     Classify: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ClassifyRequest, _documents_pb2.ClassifyResponse]
     """Says where documents would belong, and learns nothing."""
+    FindSimilar: _grpc.UnaryUnaryMultiCallable[_documents_pb2.FindSimilarRequest, _documents_pb2.FindSimilarResponse]
+    """Finds the documents most like a stored one, or like one that is sent."""
     GetTree: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetTreeRequest, _topics_pb2.GetTreeResponse]
     """Gives the topic tree."""
     GetTopic: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetTopicRequest, _topics_pb2.GetTopicResponse]
@@ -120,6 +122,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Pages through documents in order of arrival."""
     Classify: _aio.UnaryUnaryMultiCallable[_documents_pb2.ClassifyRequest, _documents_pb2.ClassifyResponse]  # type: ignore[assignment]
     """Says where documents would belong, and learns nothing."""
+    FindSimilar: _aio.UnaryUnaryMultiCallable[_documents_pb2.FindSimilarRequest, _documents_pb2.FindSimilarResponse]  # type: ignore[assignment]
+    """Finds the documents most like a stored one, or like one that is sent."""
     GetTree: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetTreeRequest, _topics_pb2.GetTreeResponse]  # type: ignore[assignment]
     """Gives the topic tree."""
     GetTopic: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetTopicRequest, _topics_pb2.GetTopicResponse]  # type: ignore[assignment]
@@ -226,6 +230,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.ClassifyResponse, _abc.Awaitable[_documents_pb2.ClassifyResponse]]:
         """Says where documents would belong, and learns nothing."""
+
+    @_abc_1.abstractmethod
+    def FindSimilar(
+        self,
+        request: _documents_pb2.FindSimilarRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.FindSimilarResponse, _abc.Awaitable[_documents_pb2.FindSimilarResponse]]:
+        """Finds the documents most like a stored one, or like one that is sent."""
 
     @_abc_1.abstractmethod
     def GetTree(

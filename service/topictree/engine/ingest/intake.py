@@ -10,6 +10,7 @@ from topictree import v1
 from topictree.engine import times
 from topictree.engine.checks import short_hash
 from topictree.engine.document_record import DERIVED, SENT, DocumentRecord, write_columns
+from topictree.engine.ingest.vectors import Embed, sent_vector
 from topictree.engine.options import Limits
 from topictree.engine.state.state import Configuration
 from topictree.errors import InvalidArgumentError, TopicTreeError
@@ -34,17 +35,17 @@ class Batch:
 
 
 def read_questions(
-    documents: Sequence[v1.Document], configuration: Configuration, limits: Limits
+    documents: Sequence[v1.Document], configuration: Configuration, limits: Limits, embed: Embed
 ) -> Batch:
     """Documents to classify."""
-    return _Intake(configuration, limits, to_keep=False).read(documents)
+    return _Intake(configuration, limits, embed, to_keep=False).read(documents)
 
 
 def read_arrivals(
-    documents: Sequence[v1.Document], configuration: Configuration, limits: Limits
+    documents: Sequence[v1.Document], configuration: Configuration, limits: Limits, embed: Embed
 ) -> tuple[LogEntry, Batch]:
     """Documents to learn, and the entry of the log that holds them."""
-    batch = _Intake(configuration, limits, to_keep=True).read(documents)
+    batch = _Intake(configuration, limits, embed, to_keep=True).read(documents)
     entry = LogEntry()
     logged = entry.ingest
     write_columns(logged, batch.records, SENT)
@@ -59,10 +60,14 @@ def read_arrivals(
 class _Intake:
     """Checks each document alone, and then reads all texts at once, which is quickest."""
 
-    def __init__(self, configuration: Configuration, limits: Limits, to_keep: bool) -> None:
+    def __init__(
+        self, configuration: Configuration, limits: Limits, embed: Embed, to_keep: bool
+    ) -> None:
         self._tokenizer = configuration.tokenizer
         self._excerpt_length = configuration.settings.excerpt_length
+        self._settings = configuration.settings
         self._limits = limits
+        self._embed = embed
         self._to_keep = to_keep
 
     def read(self, documents: Sequence[v1.Document]) -> Batch:
@@ -79,6 +84,8 @@ class _Intake:
                 with_text.append(record)
                 texts.append(text)
         self._read_texts(with_text, texts)
+        if self._settings.embed:
+            self._embed(self._settings, with_text, texts)
         sample = [text[:1000] for text in texts if not text.isascii()][:_HINT_SAMPLE]
         if hint := self._tokenizer.segmenter.hint(" ".join(sample)):
             batch.warnings.append(hint)
@@ -94,6 +101,7 @@ class _Intake:
         if self._to_keep:
             self._read_attributes(record, document)
             record.details = self._details(document, text)
+        record.vector = sent_vector(document, self._settings, required=self._to_keep)
         content: _Content
         if kind == "text":
             content = text.encode()
@@ -106,7 +114,7 @@ class _Intake:
             except ValueError as error:
                 raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
         if self._to_keep:
-            record.content_hash = _content_hash(content)
+            record.content_hash = _content_hash(content, record.vector)
         return record
 
     def _check_size(self, size: int) -> None:
@@ -144,7 +152,7 @@ def _counts(document: v1.Document, kind: str) -> Mapping[str, int]:
     return Counter(document.tokens.tokens[:])
 
 
-def _content_hash(content: _Content) -> int:
+def _content_hash(content: _Content, vector: bytes) -> int:
     if not isinstance(content, bytes):
         content = b"\xff" + json.dumps(content, sort_keys=True).encode()  # No UTF-8 text starts so.
-    return int.from_bytes(hashlib.sha256(content).digest()[:8])
+    return int.from_bytes(hashlib.sha256(content + vector).digest()[:8])

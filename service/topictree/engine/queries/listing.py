@@ -31,8 +31,10 @@ def _slots_with_word(state: State, word: str) -> Slots:
     return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
 
 
-class _Filter:
-    def __init__(self, state: State, request: v1.ListDocumentsRequest) -> None:
+class Filter:
+    def __init__(
+        self, state: State, request: v1.ListDocumentsRequest | v1.FindSimilarRequest
+    ) -> None:
         self.spent = 0.0
         """The share of a page's budget."""
         self._state = state
@@ -63,13 +65,21 @@ class _Filter:
         return allowed
 
     def passing(self, slots: Slots) -> Slots:
+        return self.passing_costly(self.passing_cheap(slots))
+
+    def passing_cheap(self, slots: Slots) -> Slots:
         table, request = self._state.documents, self._request
         if self._allowed is not None:
             slots = slots[self._allowed[slots]]
-        moments = table.times(slots)
-        slots = slots[(moments >= self._start) & (moments < self._end)]
+        if request.HasField("start_time") or request.HasField("end_time"):
+            moments = table.times(slots)
+            slots = slots[(moments >= self._start) & (moments < self._end)]
         if request.HasField("source"):
             slots = slots[table.rows["source"][slots] == table.sources.find(request.source)]
+        return slots
+
+    def passing_costly(self, slots: Slots) -> Slots:
+        table, request = self._state.documents, self._request
         if self._theme_id:
             self.spent += len(slots) / _THEME_BUDGET
             rows, theme_ids, shares = self._state.model.theme_shares(slots)
@@ -85,7 +95,7 @@ class _Filter:
 
 def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
     """A page token is the serial number of the last arrival that was looked at."""
-    table, size, chosen = state.documents, checks.page_size(request), _Filter(state, request)
+    table, size, chosen = state.documents, checks.page_size(request), Filter(state, request)
     min_probability = checks.probability(request.min_probability)
     slots: list[int] = []
     response = v1.ListDocumentsResponse(revision=state.revision)

@@ -1,0 +1,58 @@
+"""The options that pick documents, under the names that the client gives them."""
+
+from typing import Any
+
+import click
+
+from topictree.cli.session import WHOLE_NUMBER, option, options, parse_time
+
+
+def _parse_pairs(_context: click.Context, _option: Any, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it as KEY=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+filter_options = options(
+    [
+        option(
+            "--topic",
+            "topic_id",
+            type=WHOLE_NUMBER,
+            metavar="ID",
+            default=0,
+            help="Only in or below this topic.",
+        ),
+        option(
+            "--theme",
+            "theme_id",
+            type=WHOLE_NUMBER,
+            metavar="ID",
+            default=0,
+            help="Only a tenth or more this.",
+        ),
+        option(
+            "--since",
+            "start_time",
+            metavar="TIME",
+            callback=parse_time,
+            help="Only of this time or later.",
+        ),
+        option(
+            "--until",
+            "end_time",
+            metavar="TIME",
+            callback=parse_time,
+            help="Only before this time.",
+        ),
+        option("--source", metavar="NAME", help="Only from this source."),
+        option(
+            "--metadata",
+            metavar="KEY=VALUE",
+            multiple=True,
+            callback=_parse_pairs,
+            help="Only with this pair. Repeat for more.",
+        ),
+        option("--word", metavar="WORD", default="", help="Only those that use this word."),
+    ]
+)

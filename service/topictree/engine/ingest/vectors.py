@@ -1,0 +1,125 @@
+"""Where a document's vector comes from: its sender, or the collection's encoder."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable
+
+from topictree import encoders, v1
+from topictree.engine.document_record import DocumentRecord
+from topictree.engine.replication.replica import Replica
+from topictree.errors import FailedPreconditionError, InvalidArgumentError, PermissionDeniedError
+from topictree_core import MAX_DIMENSIONS, pack_vector
+
+Embed = Callable[[v1.Settings, list[DocumentRecord], list[str]], None]
+
+
+class Encoders:
+    """Those that an engine may use. Each is loaded when a text first needs it, and then kept."""
+
+    def __init__(self, allowed: Collection[str] | None) -> None:
+        """None allows any, for an engine whose caller is its operator."""
+        self._allowed = allowed
+        self._loaded: dict[str, encoders.Encoder] = {}
+        self._loading: dict[str, threading.Lock] = {}  # One's download must not hold up another.
+
+    def recorded_in(self, given: v1.Settings) -> v1.Settings:
+        """A new collection's settings, with exactly which encoder they name."""
+        settings = v1.Settings()
+        settings.CopyFrom(given)
+        if not given.embed:
+            if given.embed_fingerprint:
+                raise InvalidArgumentError("INVALID_SETTINGS", "embed_fingerprint needs embed")
+            settings.ClearField("embed")
+            return settings
+        encoder = self._get(given.embed)
+        if given.dimensions not in (0, encoder.dimensions):
+            message = f"{given.embed} gives {encoder.dimensions} dimensions, not {given.dimensions}"
+            raise InvalidArgumentError("INVALID_SETTINGS", message)
+        settings.embed, settings.dimensions = encoder.name, encoder.dimensions
+        settings.embed_fingerprint = given.embed_fingerprint or encoder.fingerprint
+        _require_same(encoder, settings)
+        return settings
+
+    def embed(
+        self,
+        settings: v1.Settings,
+        records: list[DocumentRecord],
+        texts: list[str],
+        replica: Replica | None = None,
+    ) -> None:
+        """Gives each record the vector of its text. No lock is held while the encoder works."""
+        if replica:
+            _reuse_vectors(records, replica)
+        if lacking := [at for at, record in enumerate(records) if not record.vector]:
+            encoder = self._get(settings.embed)
+            _require_same(encoder, settings)
+            for at, vector in zip(
+                lacking, encoder.encode([texts[at] for at in lacking]), strict=True
+            ):
+                records[at].vector = pack_vector(vector)
+
+    def _get(self, name: str) -> encoders.Encoder:
+        if encoder := self._loaded.get(name):
+            return encoder
+        # Only the operator's names are resolved, so a caller learns nothing of the disk.
+        allowed = self._allowed
+        if allowed is not None and name not in (*allowed, *map(encoders.full_name, allowed)):
+            raise PermissionDeniedError(
+                "ENCODER_NOT_ALLOWED",
+                f"this server may not load the encoder {name[:200]!r}: its operator can allow it"
+                " with `topictree serve --encoders`",
+            )
+        name = encoders.full_name(name)
+        with self._loading.setdefault(name, threading.Lock()):
+            if name not in self._loaded:
+                self._loaded[name] = encoders.load(name)
+        return self._loaded[name]
+
+
+def _reuse_vectors(records: list[DocumentRecord], replica: Replica) -> None:
+    """So that a file which is sent again is not encoded again."""
+    with replica.reading() as state:
+        table = state.documents
+        for record in records:
+            slot = table.find(record.id)
+            if slot >= 0 and int(table.rows["content_hash"][slot]) == record.content_hash:
+                record.vector = state.model.vector(slot)
+
+
+def _require_same(encoder: encoders.Encoder, settings: v1.Settings) -> None:
+    if (encoder.fingerprint, encoder.dimensions) != (
+        settings.embed_fingerprint,
+        settings.dimensions,
+    ):
+        raise FailedPreconditionError(
+            "ENCODER_CHANGED",
+            f"the files of the encoder {encoder.name} have the fingerprint {encoder.fingerprint},"
+            f" but the collection's vectors come from {settings.embed_fingerprint}: put the"
+            " original files back, or ingest the texts into a new collection",
+        )
+
+
+def sent_vector(document: v1.Document, settings: v1.Settings, required: bool) -> bytes:
+    """The caller's own vector, packed. Zeros say that the document has none."""
+    size, wanted = len(document.vector), 0 if settings.embed else settings.dimensions
+    if size == wanted or not (size or required):
+        try:
+            return pack_vector(document.vector) if size else b""
+        except ValueError as error:
+            raise InvalidArgumentError("INVALID_VECTOR", str(error)) from error
+    if not size:
+        message = f"this collection needs a vector of {wanted} numbers, or zeros if there is none"
+        raise InvalidArgumentError("MISSING_VECTOR", message)
+    if wanted or size > MAX_DIMENSIONS:
+        message = f"a vector must have {wanted or f'at most {MAX_DIMENSIONS}'} numbers, not {size}"
+        raise InvalidArgumentError("INVALID_VECTOR", message)
+    raise InvalidArgumentError(
+        "UNEXPECTED_VECTOR",
+        f"this collection makes its own vectors, with {settings.embed}: send the text alone"
+        if settings.embed
+        else f"this collection takes no vectors: create one with dimensions set to {size}",
+    )
+
+
+def first_size(documents: Iterable[v1.Document]) -> int:
+    """The dimensions of a collection that these documents create."""
+    return next((size for it in documents if 0 < (size := len(it.vector)) <= MAX_DIMENSIONS), 0)
