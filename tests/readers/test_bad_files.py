@@ -110,7 +110,7 @@ def test_an_endless_json_value_is_refused(read, monkeypatch):
         ("a.csv", "id,text\n1,a\n", {"encoding": "utf-99"}, "not a known encoding"),
         ("a.csv", "id,text\n1,a\n", {"delimiter": "::"}, "one character"),
         ("a.csv", "id,text\n1,a\n", {"time_zone": "Mars/Base"}, "not a time zone"),
-        ("a.csv.gz", gzip.compress(b"id,text\n" * 99)[:-9], {}, "cut short"),
+        ("a.csv.gz", gzip.compress(b"id,text\n" * 99, mtime=0)[:-9], {}, "cut short"),
         ("a.json", '[{"text": "x"},', {}, "ends inside"),
         ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", {}, r"save it as \.xlsx"),
         ("a.xlsx", b"PK\x03\x04 damaged", {}, "not a readable Excel"),

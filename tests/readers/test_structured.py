@@ -62,7 +62,7 @@ def test_json_inside_javascript(read, script, indent):
         ("Sport\tThe club wins the final\nArts\tNew pictures\nSport\tA draw\n", "--columns"),
         ("When,What should we change here?\n1,Soup\n2,Queues\n", "'What should we change here"),
     ],
-    ids=lambda value: repr(value[:16]),
+    ids=lambda value: value if isinstance(value, str) else "file",
 )
 def test_it_is_refused_with_its_cause_whatever_its_name(read, content, cause):
     with pytest.raises(ReadError, match=cause):

@@ -9,6 +9,7 @@ import numpy as np
 _BYTES = "bytes"
 _NUMBERS = {f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
 _NUMBERS |= {"float16", "float32", "float64"}
+_NAMES = {np.dtype(name): name for name in _NUMBERS}  # `dtype.name` is slow.
 
 
 class StoredSection(NamedTuple):
@@ -24,9 +25,9 @@ def encode(section: StoredSection) -> bytes:
             arrays[field] = _BYTES, [len(value)]
             payloads.append(value)
         elif isinstance(value, np.ndarray):
-            if value.dtype.name not in _NUMBERS or not value.ndim:
+            if value.dtype not in _NAMES or not value.ndim:
                 raise TypeError(f"{section.name}.{field} is no array of numbers")
-            arrays[field] = value.dtype.name, list(value.shape)
+            arrays[field] = _NAMES[value.dtype], list(value.shape)
             payloads.append(value.tobytes())
         else:
             values[field] = value
