@@ -1,11 +1,11 @@
-"""Writes the files in v1/. Once they are released, a new format gets a new folder instead.
+"""Writes files such as those in v1/, in the present formats. Each release gets a new folder.
 
-python -m tests.formats.write
+python -m tests.formats.write tests/formats/v2
 """
 
 import itertools
 import json
-import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
 from unittest import mock
@@ -83,21 +83,20 @@ def fill(node):
     node.update_collection(add_stop_words=["frost"], retain_documents=36)
 
 
-def main():
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    FOLDER.mkdir()
+def main(folder):
+    folder.mkdir()
     expected = {"sampler_version": SAMPLER_VERSION}
     # With no automatic snapshots, the store is left as a crash would leave it.
-    with mock.patch.object(saving, "take_snapshot"), closing(Node(FOLDER / "store.db")) as node:
+    with mock.patch.object(saving, "take_snapshot"), closing(Node(folder / "store.db")) as node:
         for node.collection in COLLECTIONS:
             if node.collection == "uploaded":
-                (FOLDER / "collection.snapshot").write_bytes(node.download(collection="saved"))
-                node.upload((FOLDER / "collection.snapshot").read_bytes())
+                (folder / "collection.snapshot").write_bytes(node.download(collection="saved"))
+                node.upload((folder / "collection.snapshot").read_bytes())
             else:
                 fill(node)
             expected[node.collection] = {"digest": node.digest(), "content": describe(node)}
-    (FOLDER / "expected.json").write_text(json.dumps(expected) + "\n")
+    (folder / "expected.json").write_text(json.dumps(expected) + "\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

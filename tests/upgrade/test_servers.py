@@ -94,7 +94,7 @@ def test_an_old_follower_passes_writes_on_and_never_applies_what_it_cannot_read(
     old.resume()
 
     eventually(lambda: "newer topictree" in old.client.stats().problem)
-    assert not old.client.health()
+    eventually(lambda: not old.client.health())
     assert {it.status for it in old.client.ingest(LATE[50:])} == {"added"}
     for _ in range(2):  # The second trims the log that the old server had got to.
         new.client.create_snapshot()
