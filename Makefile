@@ -14,6 +14,7 @@ WORKERS ?= auto
 # A file's tests share its servers, so each file goes to one worker.
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist loadfile
 CYTHON := $(shell find core service -name '*.pyx' -o -name '*.pxd')
+BENCH_CYTHON := $(shell find benchmarks -name '*.pyx')
 HEADERS := $(shell find core service -name '*.h')
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
@@ -35,14 +36,14 @@ test: ## Run every check: lint, pytest and wheel
 lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and the API
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint $(CYTHON)
+	$(BIN)/cython-lint $(CYTHON) $(BENCH_CYTHON)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/buf lint proto
 	$(BIN)/buf breaking proto --against proto/baseline.binpb
 	$(BIN)/python proto/generate.py --check
 
-pytest: programs $(VENV)/dev.installed build/compiled ## Run the tests, or those in TESTS=...
+pytest: programs $(VENV)/dev.installed build/benchmarks.compiled ## Run the tests, or those in TESTS=...
 	$(PYTEST) $(TESTS)
 
 wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel in a clean environment
@@ -55,7 +56,7 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel in 
 upgrade-test: programs $(VENV)/dev.installed build/compiled build/release/compiled ## Upgrade from the release
 	$(PYTEST) tests/upgrade
 
-bench: programs $(VENV)/bench.installed build/compiled ## Time it beside its peers on CORPORA=folder
+bench: programs $(VENV)/bench.installed ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
 	$(BIN)/python -m benchmarks.speed $(CORPORA)
 
@@ -65,7 +66,7 @@ format: $(VENV)/dev.installed ## Mend what ruff can mend
 
 clean: ## Remove the environment and everything built
 	rm -rf $(VENV) build dist *.egg-info
-	find core service -name '*.so' -delete
+	find benchmarks core service -name '*.so' -delete
 
 programs:
 	@.ci/install-programs $(VENV)/programs
@@ -87,7 +88,7 @@ $(VENV)/dev.installed: $(VENV)/build.installed build/compiled
 	$(INSTALL_PROJECT) ".[$(EXTRAS)]" --group dev
 	@touch $@
 
-$(VENV)/bench.installed: $(VENV)/build.installed build/compiled
+$(VENV)/bench.installed: $(VENV)/build.installed build/benchmarks.compiled
 	$(INSTALL_PROJECT) ".[$(EXTRAS),bench]"
 	@touch $@
 
@@ -103,4 +104,8 @@ build/release/compiled: $(VENV)/build.installed
 	git archive --output build/release/source.tar $(RELEASE)
 	tar -xf build/release/source.tar -C build/release
 	cd build/release && $(CURDIR)/$(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
+
+build/benchmarks.compiled: $(BENCH_CYTHON) benchmarks/build.py build/compiled
+	@$(BIN)/python -m benchmarks.build
 	@touch $@

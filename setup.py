@@ -10,10 +10,19 @@ ROOTS = {"topictree_core": "core", "topictree": "service"}
 HEADERS = Path("core/topictree_core")
 # Every CPU must get the same bits, so a multiply and an add are never fused.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
 
 
-def extensions() -> list[Extension]:
-    return [
+def cython_modules(roots: dict[str, str]) -> list[Extension]:
+    """Those of some packages, each given with the folder that it is in."""
+    extensions = [
         Extension(
             ".".join(source.relative_to(root).with_suffix("").parts),
             [str(source)],
@@ -21,28 +30,20 @@ def extensions() -> list[Extension]:
             depends=[str(header) for header in sorted(source.parent.glob("*.h"))],
             extra_compile_args=FLAGS + os.environ.get("TOPICTREE_CFLAGS", "").split(),
         )
-        for root in ROOTS.values()
-        for source in sorted(Path(root).rglob("*.pyx"))
+        for package, root in roots.items()
+        for source in sorted(Path(root, package).rglob("*.pyx"))
     ]
+    return cythonize(
+        extensions, build_dir="build/cython", include_path=["core"], compiler_directives=DIRECTIVES
+    )
 
 
-setup(
-    packages=[name for root in ROOTS.values() for name in find_packages(root)],
-    package_dir={package: f"{root}/{package}" for package, root in ROOTS.items()},
-    include_package_data=False,
-    package_data={"": ["py.typed", "*.pyi"], "topictree.explorer": ["static/*"]},
-    options={"build_ext": {"parallel": os.cpu_count()}},
-    ext_modules=cythonize(
-        extensions(),
-        build_dir="build/cython",
-        include_path=["core"],
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": False,
-            "wraparound": False,
-            "initializedcheck": False,
-            "cdivision": True,
-            "auto_pickle": False,
-        },
-    ),
-)
+if __name__ == "__main__":
+    setup(
+        packages=[name for root in ROOTS.values() for name in find_packages(root)],
+        package_dir={package: f"{root}/{package}" for package, root in ROOTS.items()},
+        include_package_data=False,
+        package_data={"": ["py.typed", "*.pyi"], "topictree.explorer": ["static/*"]},
+        options={"build_ext": {"parallel": os.cpu_count()}},
+        ext_modules=cython_modules(ROOTS),
+    )

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.shared.planted_trees import Planted, is_same_tree, members, plant
+from benchmarks.shared.tree_chain import Chain, Move
 from benchmarks.shared.tree_search import Problem, find_tree
-from topictree_core.tree.paper.chain import Chain, Move
 
 SHAPE = 2, 1
 ALPHA = 6, 4, 2

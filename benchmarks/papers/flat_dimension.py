@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.special import gammaln, logsumexp
 
-from topictree_core.flat import FlatTopics
+from benchmarks.shared.flat_topics import FlatTopics
 
 DIMENSIONS = range(5, 26)
 DOCUMENTS, LENGTH, VOCABULARY, PER_DOCUMENT = 100, 1000, 100, 5

@@ -16,8 +16,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.shared.planted_trees import Planted, is_same_tree, plant, shape_of
+from benchmarks.shared.tree_chain import Chain, Move
 from benchmarks.shared.tree_search import Problem, find_tree
-from topictree_core.tree.paper.chain import Chain, Move
 
 TERMS = 100
 ALPHA = (10, 10, 10)

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks import corpora
-from topictree_core.tree.paper.chain import Chain, Move
+from benchmarks.shared.tree_chain import Chain, Move
 
 TERMS = 1600
 ALPHA = 50, 20, 10

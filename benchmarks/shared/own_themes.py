@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from benchmarks.shared.completion import Fit, Tokens
+from benchmarks.shared.theme_probe import dense_counts, set_eta
 from topictree_core import Settings, pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import REFINE_DOCUMENTS, Runner
@@ -19,7 +20,8 @@ class OwnThemes:
         self.corpus = Corpus()
         self.themes = Themes(self.corpus, settings)
         self._runner = Runner(self.corpus, [self.themes], 1)
-        self.themes._override(eta=eta)
+        if eta is not None:
+            set_eta(self.themes, eta)
 
     def stream(self, documents: Sequence[Tokens], sources: Iterable[int] | None = None) -> None:
         for document, source in zip(documents, sources or [0] * len(documents), strict=True):
@@ -33,7 +35,7 @@ class OwnThemes:
 
     def fit(self, source: int = 0, unseen: Iterable[str] = ()) -> Fit:
         """Under a symmetric prior, `unseen` adds words that no training document need hold."""
-        vocabulary, counts, prior, pseudo_counts = self.themes._counts(source)
+        vocabulary, counts, prior, pseudo_counts = dense_counts(self.themes, source)
         added = sorted(set(unseen) - set(vocabulary))
         smoothed = np.pad(
             counts + pseudo_counts, [(0, 0), (0, len(added))], constant_values=pseudo_counts[0]

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln, xlogy
 
+from benchmarks.shared.tree_chain import Chain, Move
 from topictree_core.results import ROOT_ID
-from topictree_core.tree.paper.chain import Chain, Move
 
 Paths = NDArray[np.int64]
 """By document, then level: a topic's number."""

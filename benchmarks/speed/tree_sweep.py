@@ -16,9 +16,9 @@ from pathlib import Path
 import tomotopy
 
 from benchmarks import corpora
+from benchmarks.shared.tree_chain import Chain, Move
 from topictree.text import Tokenizer
 from topictree_core import unpack_bag
-from topictree_core.tree.paper.chain import Chain, Move
 
 ALPHA = 10
 PRIORS = [(0.03, 2.5), (0.003, 30)]

@@ -1,8 +1,8 @@
 # The restaurants above the documents. A document's table is a customer of the top restaurant or,
 # if the document has a source, of that source's restaurant, whose tables are customers of the top.
 #
-# The customers of a source who eat one dish are exchangeable, so none records its table: the one
-# who leaves is taken from a table in proportion to its size.
+# A source's customers with the same dish are interchangeable, so none records its table: one that
+# leaves is taken from a table drawn in proportion to its size. themes.pxd explains the terms.
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
@@ -35,9 +35,9 @@ cdef class Franchise:
     cdef bint learns_alpha, learns_gamma
     cdef int limit  # The most dishes that there can be.
     cdef double crowding  # Scales `price`; 0 leaves the plain Dirichlet process.
-    cdef int dishes  # How many are served.
+    cdef int dishes  # How many are in use.
     cdef int64_t price  # A new dish's weight is halved this many times.
-    cdef int width  # No dish from this one on is served.
+    cdef int width  # Every dish in use is below this.
     cdef Longs ids  # By dish: its theme's id, or 0 while it is too small to be shown.
     cdef Doubles top  # By dish: the top restaurant's customers.
     cdef int64_t top_total
@@ -54,8 +54,8 @@ cdef class Franchise:
     cdef int cancel(self, Random* random, int dish) except -1 nogil  # It closes one.
     cdef int count_document(self, int length, int change) except -1 nogil
     cdef void add_to_top(self, int dish, int change) noexcept nogil
-    cdef int spare_dish(self) noexcept nogil  # One that is free to be born, or -1.
-    cdef void narrow(self) noexcept nogil
+    cdef int spare_dish(self) noexcept nogil  # One that a new theme could take, or -1.
+    cdef void narrow(self) noexcept nogil  # Lowers `width` as far as it can go.
     # Fills `width` places with the probability of each dish at a document's next table.
     cdef void predict(self, int source, double* probabilities) noexcept nogil
     cdef int draw_concentrations(self, Random* random, Longs sizes) except -1 nogil

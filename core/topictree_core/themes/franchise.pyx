@@ -37,7 +37,7 @@ cdef int64_t price_of_dish(double crowding, int dishes, int limit) noexcept nogi
 cdef double draw(
     Random* random, double present, double rate, int64_t tables, Longs sizes
 ) noexcept nogil:
-    """Takes the restaurants' sizes out of `sizes`."""
+    """A new concentration for the restaurants in `sizes`, which is left empty."""
     cdef Restaurants restaurants = Restaurants(rate, tables, sizes.data, sizes.size // 2)
     sizes.size = 0
     return draw_concentration(random, &restaurants, present)
@@ -164,7 +164,7 @@ cdef class Franchise:
             probabilities[table.dish] += blend.local * table.customers
 
     cdef int draw_concentrations(self, Random* random, Longs sizes) except -1 nogil:
-        """`sizes` is empty room to work in."""
+        """`sizes` is scratch, and empty."""
         cdef Concentrations* now = &self.concentrations
         cdef int64_t source_tables = 0
         cdef int length, source

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.buffers cimport Doubles, Longs
 from topictree_core.corpus cimport Document, document_at
-from topictree_core.counts cimport Entry, Row, count_in
+from topictree_core.counts cimport Row, count_in
 from topictree_core.learner cimport Learner
 from topictree_core.themes.seat cimport Seat, dish_of, dishes_of
 
@@ -71,7 +71,7 @@ cdef int words_eating(const Seat* seat, int length, int dish) noexcept nogil:
 
 
 def telling_words(Learner learner not None, int dish, int count):
-    """The dish's top words, each weighed down by the part of its use that is only usual.
+    """The dish's top words, ranked lower the more of their count an average theme would have too.
 
     No root gathers the function words here, so without a stop list every theme holds them.
     """
@@ -86,16 +86,3 @@ def telling_words(Learner learner not None, int dish, int count):
             excess = 1 - usual * row.frequency / max(count_in(row, dish), 1)
             words.append(Word(text, weight * max(excess, 0.1) * max(excess, 0.1)))
     return sorted(words, key=lambda it: -it.weight)[:max(count, 0)]
-
-
-def dense_counts(Learner learner not None, int width):
-    """The vocabulary, and the counts by dish and word. For tests and benchmarks."""
-    cdef const Row* rows = learner.counts.rows
-    cdef const Entry* entry
-    cdef int word
-    used = [word for word in range(learner.counts.row_capacity) if rows[word].frequency]
-    counts = np.zeros((width, len(used)))
-    for index, word in enumerate(used):
-        for entry in rows[word].entries[:rows[word].size]:
-            counts[entry.column, index] = entry.count
-    return [learner.corpus.text_of(word) for word in used], counts

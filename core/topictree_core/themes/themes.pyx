@@ -5,7 +5,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from topictree_core.buffers cimport Doubles, Longs, blob_length, malformed
+from topictree_core.buffers cimport Longs, blob_length, malformed
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport add_frequency
 from topictree_core.learner cimport (
@@ -34,15 +34,16 @@ from topictree_core.themes.recount import Recount
 cdef enum:
     STREAM_LIMIT = 512
     PAPER_LIMIT = 2048
-    # What an arrival may cost. Revisits get what seating it leaves over, so the time per document
-    # stays level while the rows grow longer. A young collection needs more to part its themes.
+    # The work that an arrival may do, in the units of `Visit.work`. What seating it leaves over
+    # goes to earlier documents, so the time per document stays level while the rows grow longer.
+    # Below YOUNG documents it may do more, since the themes have yet to separate.
     ARRIVAL_WORK = 72_000
     YOUNG_ARRIVAL_WORK = 100_000
     YOUNG = 4000
     MOST_REVISITS = 16
     RECENT_WINDOW = 200
     RECENT_ONE_IN = 4
-    # A theme is shown from one part in 400 of the words, or from the count that always suffices.
+    # A theme is shown once it holds one word in SHOWN_PART, or ALWAYS_SHOWN words.
     SHOWN_PART = 400
     ALWAYS_SHOWN = 10_000
 
@@ -55,16 +56,6 @@ cdef double ARRIVAL_ALPHA = 1
 
 @cython.final
 cdef class Themes(Learner):
-    cdef Franchise franchise
-    cdef Visit visit
-    cdef Tally tally
-    cdef Longs sizes
-    cdef bint symmetric
-    cdef double strength  # Of the prior on words: each word's if symmetric, or else the total.
-    cdef int64_t credit  # Below zero while revisits have done more work than arrivals paid for.
-    cdef int64_t visits  # Since the concentrations were last drawn.
-    cdef int64_t spare_ids  # How many may be given out before the next arrival or refinement.
-
     section = "themes"
 
     def __init__(self, Corpus corpus not None, settings):
@@ -112,7 +103,7 @@ cdef class Themes(Learner):
         return self.end(slot)
 
     cdef int revisit(self) except -1 nogil:
-        """Spends what seating left over. A long revisit leaves a debt for later arrivals."""
+        """Resamples earlier documents. If it does too much work, later arrivals do less."""
         cdef int32_t slot
         cdef int revisits = 0
         cdef int allowed = YOUNG_ARRIVAL_WORK if self.members.size < YOUNG else ARRIVAL_WORK
@@ -331,26 +322,3 @@ cdef class Themes(Learner):
             elif self.is_named(dish):
                 malformed("names of the themes")
         return 0
-
-    # For tests and benchmarks
-
-    def _override(self, eta=None, tolerance=None):
-        if eta is not None:
-            self.strength = eta
-        if tolerance is not None:
-            self.visit.tolerance = tolerance
-
-    def _counts(self, int source=0):
-        """The vocabulary; the served dishes' counts and weights in a new document; the prior."""
-        cdef Smoothing smoothing = self.smoothing()
-        cdef Doubles prior = Doubles()
-        prior.grow(self.franchise.width)
-        self.franchise.predict(source, prior.data)
-        vocabulary, counts = queries.dense_counts(self, self.franchise.width)
-        served = counts.any(axis=1)
-        return (
-            vocabulary,
-            counts[served],
-            self.franchise.concentrations.alpha * np.frombuffer(prior.dump())[served],
-            smoothing.flat + smoothing.slope * counts.sum(axis=0),
-        )

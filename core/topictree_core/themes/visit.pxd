@@ -17,7 +17,7 @@ cdef struct Table:
     int32_t size  # 0 once it is closed.
     int32_t dish
     int32_t next  # The next open table with this dish, or the next closed one; -1 ends the list.
-    int32_t mark  # Room for whichever step is running.
+    int32_t mark  # Scratch for whichever step is running.
 
 
 # Over the words that were resampled, each left out of its theme: how much of its probability came
@@ -45,7 +45,7 @@ cdef class Visit:
     cdef Smoothing smoothing
     cdef double alpha
     cdef Blend blend  # Times alpha.
-    cdef int spare  # The dish that would be born next, or -1.
+    cdef int spare  # The dish that a new theme would take, or -1.
     cdef const int32_t* tokens
     cdef int length
     cdef Ints places  # By token: its table, or -1.
@@ -55,10 +55,11 @@ cdef class Visit:
     cdef int table_count, closed
 
     # By dish.
-    cdef Doubles room
+    cdef Doubles room  # Owns the five arrays below.
     cdef double* words  # In all documents.
     cdef double* seated  # In this one.
     cdef double* inverse  # 1 / (words + smoothing.total)
+    # A dish's weight for a word is the word's smoothed count in it, times its pull.
     cdef double* pull  # (seated + alpha * the dish's probability at a new table) * inverse
     cdef double* scores
     cdef Longs exponents

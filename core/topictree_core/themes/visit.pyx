@@ -185,7 +185,7 @@ cdef class Visit:
         return 0
 
     cdef inline int sit(self, int dish) except -1 nogil:
-        """Gives the table at which one more word eats this dish."""
+        """Seats one more word at a table with this dish, old or new, and gives that table."""
         cdef double left = uniform(self.random) * (self.seated[dish] + opening(self, dish))
         cdef int table = self.first.data[dish]
         while table >= 0 and left >= self.tables[table].size:
@@ -212,7 +212,7 @@ cdef class Visit:
         return self.blend.top * gamma * power_of_two(-self.franchise.price) / self.smoothing.total
 
     cdef inline Outlook outlook(self, const Row* row, int table) noexcept nogil:
-        """What a word would see once lifted from its table, without lifting it."""
+        """What a word's draw would be once it had left its table, found without moving it."""
         cdef int dish = self.tables[table].dish, mates = self.tables[table].size - 1
         cdef double pseudo = pseudo_count(&self.smoothing, row), others = count_in(row, dish) - 1
         cdef double inverse = 1 / (self.words[dish] - 1 + self.smoothing.total)
@@ -289,7 +289,7 @@ cdef class Visit:
         return 0
 
     cdef int move_away(self, int token, int table) except -1 nogil:
-        """Draws among all choices but the word's own table, whose other words hide meanwhile."""
+        """Draws among all choices but the word's own table, which counts as empty meanwhile."""
         cdef int dish = self.tables[table].dish, mates = self.tables[table].size - 1
         if self.holds_name(dish, 1):
             return 0

@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.shared.tree_chain import Chain, Move
 from tests.core.exact.posterior import (
     Case,
     all_levels,
@@ -15,7 +16,6 @@ from tests.core.exact.posterior import (
     log_joint,
     posterior,
 )
-from topictree_core.tree.paper.chain import Chain, Move
 
 SYMMETRIC = Case(("aa", "aa", "bb"), alpha=(0.5, 1.2, 1), eta=(1, 0.1, 0.02), gamma=0.7)
 CASES = {

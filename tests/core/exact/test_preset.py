@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.shared.tree_chain import Chain, Move
 from tests.core.streams import reloaded
 from topictree_core import MAX_TOKENS, Document, Model, Settings, pack_bag
 from topictree_core.learner import MAX_IDS_PER_OPERATION
 from topictree_core.results import EventKind
 from topictree_core.tree import scoring
-from topictree_core.tree.paper.chain import Chain, Move
 
 
 def paper(**settings):

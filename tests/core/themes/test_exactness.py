@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from benchmarks.shared.theme_probe import set_eta, set_tolerance
 from tests.core.themes.driving import Driver
 from tests.core.themes.posterior import likelihood, posterior, relabel
 
@@ -16,7 +17,9 @@ DEVIATIONS = 5
 
 def sample(documents, sources, alpha, gamma, tolerance=None, steps=4):
     driver = Driver(preset="paper", theme_alpha=alpha, theme_gamma=gamma)
-    driver.themes._override(eta=ETA, tolerance=tolerance)
+    set_eta(driver.themes, ETA)
+    if tolerance is not None:
+        set_tolerance(driver.themes, tolerance)
     driver.add(documents, sources)
     driver.refine(20)
     seen, concentrations = Counter(), []

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from topictree_core.flat import FlatTopics
+from benchmarks.shared.flat_topics import FlatTopics
 
 PRIORS = {"alpha": 1.0, "eta": 0.1, "gamma": 1.0, "seed": 0}
 

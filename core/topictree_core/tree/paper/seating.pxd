@@ -1,5 +1,6 @@
-# The preset `paper`. Once a document is seated, every move leaves the posterior of joint.pyx
+# The preset `paper`. Once a document is seated, every move leaves the posterior of hLDA
 # invariant, given that there are at most `max_leaves` leaves and that no named topic is empty.
+# benchmarks/shared/tree_joint.pyx writes that posterior out.
 
 cimport cython
 from libc.stdint cimport uint8_t

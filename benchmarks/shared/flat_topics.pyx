@@ -1,7 +1,7 @@
 """The flat model of Blei, Griffiths, Jordan and Tenenbaum (2003), for their Figure 4.
 
 Each document takes L different topics from one Chinese restaurant process, and mixes them.
-The service does not use it. It keeps dense counts, so it suits small vocabularies only.
+It keeps dense counts, so it suits small vocabularies only.
 """
 
 cimport cython

@@ -8,10 +8,10 @@ from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.paper.seating cimport PaperSeating
 from topictree_core.tree.state cimport Seat, levels_of, seat_at
 
+from benchmarks.shared.tree_joint import log_joint
 from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.settings import Settings
-from topictree_core.tree.paper.joint import log_joint
 from topictree_core.tree.queries import Tree
 
 
