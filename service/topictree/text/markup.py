@@ -62,11 +62,11 @@ def excerpt(text: str, length: int) -> str:
         return ""
     window = length + _EXCERPT_WINDOW
     start = strip_markup(text[:window], gap=" … ")
-    return _one_line(start + " …" if len(text) > window else start, length)
+    return one_line(start + " …" if len(text) > window else start, length)
 
 
 def excerpt_without_any_tags(text: str, length: int) -> str:
-    return _one_line(strip_all_tags(text[: length + _EXCERPT_WINDOW]), length) if length > 0 else ""
+    return one_line(strip_all_tags(text[: length + _EXCERPT_WINDOW]), length) if length > 0 else ""
 
 
 def _strip_html(text: str, gap: str) -> str:
@@ -95,7 +95,7 @@ def _decode(text: str) -> str:
     return text
 
 
-def _one_line(start: str, length: int) -> str:
+def one_line(start: str, length: int) -> str:
     line = " ".join(start[: length + length // 4].split())
     if len(line) <= length < len(start):  # Much of that was white space.
         line = " ".join(start.split())

@@ -15,6 +15,9 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
+from topictree.text.outline cimport (
+    COUNTED, LONGEST_OUTLINE, Outline, end_outline, note_separator, note_word,
+)
 from topictree.text.word_table cimport (
     Character, Word, WordTable, allocate, clear_table, close_table, count_word, find_slot,
     hash_word, open_table, write_bag,
@@ -43,11 +46,12 @@ cdef enum:
     MOST_BAG_BYTES_PER_CHARACTER = 7
 
 cdef struct Source:
-    # A string's own storage, and where its bag ends in the output.
+    # A string's own storage, and where its bag and its outline end in the output.
     void* data
     int kind
     Py_ssize_t length
     Py_ssize_t bag_end
+    Py_ssize_t outline_end
 
 # Secret, so that no text can be written to make its words collide. It never shows in a bag.
 cdef uint64_t MULTIPLIER = secrets.randbits(64) | 1
@@ -104,37 +108,51 @@ cdef class Scanner:
         self._keep_numbers = keep_numbers
         self._keep_noise = keep_noise
 
-    def bags(self, tuple texts not None):
-        """One bag for each text, of its first `max_words` words that are not stop words."""
-        cdef Py_ssize_t index, end = 0, count = len(texts)
+    def count(self, tuple texts not None, bint outlined):
+        """For each text a bag, of its first `max_words` words that are not stop words, and its
+        outline, which is empty unless `outlined`."""
+        cdef Py_ssize_t index, end = 0, outline_end = 0, count = len(texts)
         cdef Py_ssize_t longest = max(map(len, texts), default=0)
         cdef Source* sources = NULL
         cdef Character* scratch = NULL
         cdef uint8_t* output = NULL
+        cdef char* outlines = NULL
+        cdef Outline outline
         cdef WordTable table = WordTable(NULL, NULL, 0, 0)
         try:
             sources = <Source*> allocate(count, sizeof(Source))
             scratch = <Character*> allocate(longest + 2 * MARGIN, sizeof(Character))
             output = <uint8_t*> allocate(sum(map(len, texts)), MOST_BAG_BYTES_PER_CHARACTER)
+            outlines = <char*> allocate(outlined * sum(map(len, texts)), sizeof(uint32_t))
             open_table(&table, min(longest, self._max_words))
             for index in range(count):
                 sources[index] = source_of(texts[index])
             with nogil:
                 for index in range(count):
-                    self._count_text(sources[index], scratch, &table)
+                    outline = Outline(
+                        <uint32_t*> (outlines + outline_end), 0, outlined * LONGEST_OUTLINE, False
+                    )
+                    self._count_text(sources[index], scratch, &table, &outline)
                     end += write_bag(&table, output + end)
-                    sources[index].bag_end = end
+                    outline_end += outline.length * sizeof(uint32_t)
+                    sources[index].bag_end, sources[index].outline_end = end, outline_end
             return [
                 output[sources[index - 1].bag_end if index else 0:sources[index].bag_end]
+                for index in range(count)
+            ], [
+                outlines[sources[index - 1].outline_end if index else 0:sources[index].outline_end]
                 for index in range(count)
             ]
         finally:
             free(sources)
             free(scratch)
             free(output)
+            free(outlines)
             close_table(&table)
 
-    cdef void _count_text(self, Source source, Character* scratch, WordTable* table) noexcept nogil:
+    cdef void _count_text(
+        self, Source source, Character* scratch, WordTable* table, Outline* outline
+    ) noexcept nogil:
         cdef Character* start = scratch + MARGIN
         cdef Character* end = start + source.length
         blank(scratch, start)
@@ -143,7 +161,7 @@ cdef class Scanner:
         self._blank_addresses(start, end)
         self._blank_clitics(start, end)
         clear_table(table, min(source.length, <Py_ssize_t> self._max_words))
-        self._count_words(start, end, table)
+        self._count_words(start, end, table, outline)
 
     cdef inline bint _is(self, Character character, int kinds) noexcept nogil:
         return character < self._kind_count and self._kinds[character] & kinds
@@ -213,13 +231,14 @@ cdef class Scanner:
             at += 1
 
     cdef void _count_words(
-        self, const Character* at, const Character* end, WordTable* table
+        self, const Character* at, const Character* end, WordTable* table, Outline* outline
     ) noexcept nogil:
         cdef uint32_t total = 0
         cdef uint64_t hashed
         cdef Word word
         while at < end and total < self._max_words:
             if not self._is(at[0], LETTER | NUMBER):
+                note_separator(outline, at)
                 at += 1
                 continue
             word = Word(at, self._word_end(at) - at, 0)
@@ -231,6 +250,10 @@ cdef class Scanner:
                 ):
                     count_word(table, word, hashed)
                     total += 1
+                    note_word(outline, word.characters, word.length, COUNTED)
+                elif self._is(word.characters[0], LETTER):
+                    note_word(outline, word.characters, word.length, 0)
+        end_outline(outline)
 
     cdef inline const Character* _word_end(self, const Character* at) noexcept nogil:
         if self._is(at[0], LETTER):
@@ -325,7 +348,7 @@ cdef inline int english_ending_length(const Character* at) noexcept nogil:
 # Characters
 
 cdef Source source_of(str text) except *:
-    return Source(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text), 0)
+    return Source(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text), 0, 0)
 
 
 cdef void copy_characters(Source source, Character* target) noexcept nogil:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from topictree.text import korean, markup, spellings, stemming
+from topictree.text import korean, markup, outline, spellings, stemming
 from topictree.text.characters import characters
 from topictree.text.cut import FIRST_RULES, RULES, new_cut
 from topictree.text.errors import CutUnavailableError
@@ -22,6 +22,10 @@ class Counted(NamedTuple):
     bags: list[bytes]
     spellings: list[bytes]
     """How each text spelled its stems. Empty without stemming."""
+    outlines: list[bytes]
+    """Each text's words in order. Empty unless they were asked for."""
+    stemmed_outlines: list[bytes]
+    """The same as the bags spell them. Empty without stemming."""
 
 
 class Tokenizer:
@@ -96,19 +100,22 @@ class Tokenizer:
             self.segmenter.check(self.fold(text))
         return text if self._keep_noise else strip_noise(text)
 
-    def count(self, cleaned: Iterable[str]) -> Counted:
+    def count(self, cleaned: Iterable[str], outlined: bool = False) -> Counted:
         texts = map(self.fold, cleaned)
         if self._phrases:
             texts = map(self._phrases.strip, texts)
         if self._is_korean:
             texts = map(partial(korean.strip_particles, whole_words=self._whole_words), texts)
         spaced = tuple(map(self.segmenter, texts))
-        counted = Counted(self._scanner.bags(spaced), [b""] * len(spaced))
+        bags, outlines = self._scanner.count(spaced, outlined)
+        counted = Counted(bags, [b""] * len(bags), outlines, [b""] * len(bags))
         if self._stemmers:
             for index, text in enumerate(spaced):
-                counted.bags[index], counted.spellings[index] = self._stemmed(
-                    counted.bags[index], self._stemmers.for_text(text)
-                )
+                bags[index], pairs = self._stemmed(bags[index], self._stemmers.for_text(text))
+                if not self._is_first_release:
+                    counted.spellings[index] = spellings.pack(pairs)
+                if outlines[index]:
+                    counted.stemmed_outlines[index] = outline.stemmed(outlines[index], pairs)
         return counted
 
     def excerpt(self, text: str, length: int) -> str:
@@ -155,7 +162,7 @@ class Tokenizer:
         if self._stemmers:
             self._stemmers.check(map(spellings.word_and_stem, known))
 
-    def _stemmed(self, bag: bytes, stem: stemming.Stem) -> tuple[bytes, bytes]:
+    def _stemmed(self, bag: bytes, stem: stemming.Stem) -> tuple[bytes, list[tuple[str, str]]]:
         counts = unpack_bag(bag)
         stems: Counter[str] = Counter()
         pairs = []
@@ -163,4 +170,4 @@ class Tokenizer:
             if form not in self._own_stop_words or word in self._kept_words:
                 stems[form] += count
                 pairs.append((word, form))
-        return pack_bag(stems), b"" if self._is_first_release else spellings.pack(pairs)
+        return pack_bag(stems), pairs
