@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from topictree.readers.options import ReadOptions
@@ -20,6 +21,7 @@ _LIKELY_TEXT = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)  # Each row asks about the same few names.
 def plain_name(name: str) -> str:
     """Makes "Created At", "created_at" and " CREATED-AT " one name."""
     return _SEPARATORS.sub("", name).casefold()
