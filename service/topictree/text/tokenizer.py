@@ -155,7 +155,8 @@ class Tokenizer:
         if self.segmenter.is_impaired and self._characters.unspaced_run.search(folded):
             return True  # No text that holds it gets this far.
         scanner = Scanner(self._characters.kinds, (), (), 2, keep_numbers=False, keep_noise=True)
-        return unpack_bag(scanner.bags((self.segmenter(folded),))[0]) != {folded: 1}
+        (bag,), _ = scanner.count((self.segmenter(folded),), outlined=False)
+        return unpack_bag(bag) != {folded: 1}
 
     def check_spellings(self, known: Iterable[bytes]) -> None:
         """Raises CutUnavailableError if a word of the collection's would now get another stem."""
