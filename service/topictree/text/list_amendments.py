@@ -28,6 +28,8 @@ MISSING = {
         mentre molto molti nessun nessuna nessuno niente nulla né ogni oppure perciò però poco poi
         posso potete può pure qua qualche quali quando quasi quel qui quindi saluti sempre senza
         solo sopra sotto stata stati stesso sì tanto te troppo tutta tutte verso""",
+    "ms": """bagaimanapun bahawa beliau berikutan boleh hanya iaitu kerana mahu manakala menerusi
+        sahaja sebarang selepas semasa tiada""",
     "nl": """af alle alleen alstublieft bedankt beide bent binnen daarom dank elk elke erg even
         gaat graag groet groeten hadden hallo hebt hen hierbij jij jou jouw jullie kunt mag moeten
         mogen nee net nooit omtrent onze sinds steeds tijdens tussen vanaf via waar waarom wanneer
@@ -51,9 +53,37 @@ MISSING = {
     "tr": """ait bir bütün de ancak dek hâlâ ilk karşı lütfen merhaba olan olarak oldu olduğu olup
         olur sonra teşekkürler var yok önce şimdi""",
 }
-"""Function words and courtesies that Snowball's short lists lack."""
+"""Function words and courtesies that a published list lacks."""
 
 SUBJECTS = {
+    "ar": """أب أخ ابتدأ اثر اطار اعادة اعلنت الوقت ايار برس تحوّل حار حم رجع زيارة سنة سنوات شخصا
+        صباح صفر ظلّ عامة عدد عوض عين عَدَسْ قوة كرب لقاء للامم لوكالة مايو مساء مليار مليون نهاية
+        وقف""",
+    "bg": """автентичен бивш бивша бившо внимава време главен главна главно глас година години
+        годишен ден дни евтин екип живот забавям заспал лесен лесно лош мек месец мокър нов нова
+        нови новина син смях харесва часа юмрук""",
+    "cs": """chut' chuti clanek clanku clanky den design email napiste napište nove novy nové nový
+        pozdě strana tema tipy téma večer zpravy zprávy článek článku články""",
     "es": "estado estados sentido sentidos sentida sentidas sentid siente sintiendo",
+    "fa": """آباد استفاده اعلام امور بخش جدید جديد جريان جریان جلوگيري حق خدمات راه روز روزانه زمان
+        سالانه ساخته عمل عنوان فكر مجانی مدت مردم ميليارد ميليون نام نشان نگاه وضع ویژه""",
+    "fi": """aika aikaa ajan aloitan aloitat aloitin aloitit aloitti apu asia asiaa asian asiasta
+        asiat asioita jää pieni suuri uuden uudet uusi uusia vaikea vaikean vaikeat vasen vuoden
+        vuosi vuosien vuosina vuotta""",
+    "hi": "घर वर्ग",
+    "hu": "bal búcsú cikk cikkek hét jobb napot rosszul év évben éve évek éves évi évvel új",
+    "id": """bagian baru bekerja bulan hari ibu jawaban jumlah kasus keadaan keluar masalah naik
+        panjang penting pihak rasa tahun tambah tempat tinggi waktu""",
+    "ko": """구토하다 근거로 기준으로 놀라다 도달하다 도착하다 메쓰겁다 설사 시각 시간 아이 양자 오르다
+        자기집 전자 타다 토하다""",
+    "pl": "kierunku lat nowe roku sposób tel zł",
+    "ro": "acord bucur cap capat data dată fata frumos graţie halbă mare noroc nou spate timp vreme",
+    "sl": """april avgust dan datum december dolg dolga dolgi februar januar julij junij kratek
+        kratka kratke kratki leto maj marec mesec nedelja november odprt odprta odprti oktober petek
+        ponedeljek poln polna polni polno pravo prazen prazna prazno primer reč september slab
+        sobota sreda stran težak težka težki torek zaprta zaprti zaprto četrtek""",
+    "th": "วัน ผล ส่ง เปิด เปิดเผย จัด",
+    "vi": """bài bản bộ cao chuyện cuốn cây căn hỏi lớn ngày ngọt người nhà nhận nền năm quyển quả
+        răng sạch số thanh tháng tấn việc vở""",
 }
-"""Words on a list that can be what a text is about."""
+"""Words on a published list that can be what a text is about."""

@@ -44,6 +44,8 @@ def function_words(code: str) -> frozenset[str]:
         from bm25s import stopwords  # It is slow to import, and only a new collection needs it.
 
         listed = frozenset(getattr(stopwords, f"STOPWORDS_{_SNOWBALL[code]}"))
+    elif code == "ms":  # Its own list is the commonest words of the business news.
+        listed = function_words("id")
     else:
         listed = broad_list(code)
     missing, subjects = list_amendments.MISSING, list_amendments.SUBJECTS
