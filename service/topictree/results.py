@@ -253,6 +253,8 @@ class Settings(TypedDict, total=False):
     """
 
     stop_words: list[str]
+    keep_words: list[str]
+    ignore_patterns: list[str]
     granularity: Annotated[float, "Scales the number of topics: 0.5 is coarser, 2 finer."]
     max_leaves: Annotated[int, "Caps the size of the tree. At first 100."]
     retain_documents: Annotated[int, "Keep only this many of the latest; 0 for all."]
@@ -261,8 +263,10 @@ class Settings(TypedDict, total=False):
     embed_fingerprint: str
     dimensions: Annotated[int, "Take a vector of this many numbers with each document."]
     depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
-    language: Annotated[str, "Picks the stop list, as de or none; by default en."]
+    language: Annotated[str, "Picks the stop lists, as de, en,de or none; by default en."]
     stem: Annotated[bool, "Stem words. Off by default."]
+    keep_numbers: Annotated[bool, "Count numbers of 3 to 6 digits, such as 403. Off by default."]
+    keep_noise: Annotated[bool, "Count mentions, stack frames and redactions. Off by default."]
     tree: Annotated[bool, "Learn the tree. On by default."]
     themes: Annotated[bool, "Learn themes. On by default."]
     themes_by_source: Annotated[bool, "Give each source its own mix of the themes."]

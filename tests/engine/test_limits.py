@@ -94,15 +94,15 @@ def test_unique_tokens_fill_the_vocabulary_and_known_words_still_pass(start):
 def test_others_go_on_while_a_million_words_are_cut_down(start, monkeypatch):
     node = start(limits={"document_bytes": 16 << 20})
     node.learn(50)
-    bags, reached, go = Tokenizer.bags, threading.Event(), threading.Event()
+    count, reached, go = Tokenizer.count, threading.Event(), threading.Event()
 
     def slow_on_the_giant(tokenizer, texts):
         if len(texts[0]) > 10**6:
             reached.set()
             go.wait()
-        return bags(tokenizer, texts)
+        return count(tokenizer, texts)
 
-    monkeypatch.setattr(Tokenizer, "bags", slow_on_the_giant)
+    monkeypatch.setattr(Tokenizer, "count", slow_on_the_giant)
     giant = {"id": "giant", "text": "comet orbit crater flour " * 250_000}
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(node.learn, [giant])

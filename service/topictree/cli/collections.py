@@ -89,43 +89,57 @@ def _setting_option(field: Any, kind: Any, help: str) -> Decorator:
 
 
 _name_argument = click.argument("name", required=False)
-_stop_word_options = options(
+_list_options = options(
     [
-        option("--stop-words", metavar="A,B,...", multiple=True, help="More words to ignore."),
-        option("--stop-words-file", type=EXISTING_FILE, help="The same from a file."),
+        option(
+            "--stop-words",
+            metavar="A,B,...",
+            multiple=True,
+            help="More words or phrases to ignore.",
+        ),
+        option("--stop-words-file", type=EXISTING_FILE, help="The same from a file, one a line."),
+        option(
+            "--keep-words",
+            metavar="A,B,...",
+            multiple=True,
+            help="Words to count though they are stop words, built in or added.",
+        ),
+        option(
+            "--ignore-pattern",
+            metavar="REGEX",
+            multiple=True,
+            help="Ignore what this matches. Can be repeated.",
+        ),
     ]
 )
 
 
 @collection.command()
 @_name_argument
-@_stop_word_options
+@_list_options
 @_setting_options(v1.Settings)
 @in_session(may_create_store=True)
-def create(
-    session: Session, name: str | None, stop_words: Any, stop_words_file: Any, **chosen: Any
-) -> None:
+def create(session: Session, name: str | None, **chosen: Any) -> None:
     """Create a collection with chosen settings. A first ingest creates one with the defaults."""
-    created = session.client.using(name or session.collection).create_collection(
-        stop_words=_words(stop_words, stop_words_file), **chosen
-    )
+    settings = _take_lists(chosen, prefix="") | chosen
+    created = session.client.using(name or session.collection).create_collection(**settings)
     session.answer({"collection": created}, _describe("Created", created))
 
 
 @collection.command()
 @_name_argument
-@_stop_word_options
+@_list_options
+@option("--remove-pattern", metavar="REGEX", multiple=True, help="No longer ignore this one.")
 @_setting_options(v1.UpdateCollectionRequest)
 @in_session()
-def update(
-    session: Session, name: str | None, stop_words: Any, stop_words_file: Any, **chosen: Any
-) -> None:
-    """Add stop words, or change the tree's size or the retention. Ids and names stay."""
-    words = _words(stop_words, stop_words_file)
-    if not words and all(value is None for value in chosen.values()):
+def update(session: Session, name: str | None, **chosen: Any) -> None:
+    """Change what is ignored, the tree's size or the retention. Ids and names stay."""
+    lists = _take_lists(chosen, prefix="add_")
+    lists["remove_ignore_patterns"] = chosen.pop("remove_pattern")
+    if not any(lists.values()) and all(value is None for value in chosen.values()):
         raise click.UsageError("Nothing to change.")
     client = session.client.using(name or session.collection)
-    updated = client.update_collection(add_stop_words=words, **chosen)
+    updated = client.update_collection(**lists, **chosen)
     session.answer({"collection": updated}, _describe("Updated", updated))
 
 
@@ -179,16 +193,36 @@ def accept_data_loss(session: Session, name: str | None) -> None:
     session.answer({"document_count": held}, f"Writes go on, from {count(held, 'document')}")
 
 
-def _words(lists: tuple[str, ...], file: Path | None) -> list[str]:
+def _take_lists(chosen: dict[str, Any], prefix: str) -> dict[str, Any]:
+    """Takes the options for lists out of `chosen`, and gives them as the client names them."""
+    file: Path | None = chosen.pop("stop_words_file")
     try:
         from_file = file.read_text("utf-8-sig") if file else ""
     except UnicodeError:
         raise click.BadParameter("it is not UTF-8.", param_hint="--stop-words-file") from None
-    return re.findall(r"[^\s,]+", " ".join([*lists, from_file]))
+    stop_words = _entries(*chosen.pop("stop_words"), from_file)
+    if phrase := next((it for it in stop_words if " " in it), ""):
+        terminal.note(
+            f'"{clean(phrase[:60])}" is one phrase, to be ignored in documents from now on. '
+            "Single words need commas between them."
+        )
+    return {
+        f"{prefix}stop_words": stop_words,
+        f"{prefix}keep_words": _entries(*chosen.pop("keep_words")),
+        f"{prefix}ignore_patterns": list(chosen.pop("ignore_pattern")),
+    }
+
+
+def _entries(*lists: str) -> list[str]:
+    """Commas, tabs and line breaks part them. A space does not, so that a phrase stays whole."""
+    return [it.strip() for it in re.split(r"[,\t\r\n]", ",".join(lists)) if it.strip()]
 
 
 def _describe(verb: str, found: results.Collection) -> Iterator[str]:
     yield f"{verb} collection {found.name}"
-    words = found.settings.get("stop_words", [])
-    listed = " ".join(words[:20]) + (f" and {len(words) - 20:,} more" if len(words) > 20 else "")
-    yield from drawing.fields({**found.settings, "stop_words": listed or "none added"})
+    shown: dict[str, object] = dict(found.settings)
+    for name, value in shown.items():
+        if isinstance(value, list):
+            more = f" and {len(value) - 20:,} more" if len(value) > 20 else ""
+            shown[name] = ", ".join(value[:20]) + more or "none added"
+    yield from drawing.fields(shown)

@@ -354,7 +354,7 @@ class Operations:
 
     async def create_collection(self, **settings: Unpack[results.Settings]) -> results.Collection:
         """Create the collection with chosen settings. A first ingest creates it with defaults."""
-        _check_word_list(settings.get("stop_words"))
+        _check_lists(*map(settings.get, ("stop_words", "keep_words", "ignore_patterns")))
         response = await self._call("CreateCollection", settings=settings)
         return read(results.Collection, response.collection)
 
@@ -371,16 +371,26 @@ class Operations:
         self,
         *,
         add_stop_words: Iterable[str] = (),
+        add_keep_words: Iterable[str] = (),
+        add_ignore_patterns: Iterable[str] = (),
+        remove_ignore_patterns: Iterable[str] = (),
+        keep_numbers: bool | None = None,
+        keep_noise: bool | None = None,
         granularity: float | None = None,
         max_leaves: int | None = None,
         retain_documents: int | None = None,
         retain_seconds: int | None = None,
     ) -> results.Collection:
         """Change the settings that can be changed. Ids and names stay."""
-        _check_word_list(add_stop_words)
+        _check_lists(add_stop_words, add_keep_words, add_ignore_patterns, remove_ignore_patterns)
         response = await self._call(
             "UpdateCollection",
             add_stop_words=add_stop_words,
+            add_keep_words=add_keep_words,
+            add_ignore_patterns=add_ignore_patterns,
+            remove_ignore_patterns=remove_ignore_patterns,
+            keep_numbers=keep_numbers,
+            keep_noise=keep_noise,
             granularity=granularity,
             max_leaves=max_leaves,
             retain_documents=retain_documents,
@@ -459,6 +469,6 @@ def _moment(time: Time | None) -> Timestamp | None:
         raise InvalidArgumentError("INVALID_TIME", str(fault)) from None
 
 
-def _check_word_list(words: object) -> None:
-    if isinstance(words, str):  # It would be taken letter by letter, and for good.
-        raise TypeError("stop words must be a list of strings, not one string")
+def _check_lists(*lists: object) -> None:
+    if any(isinstance(it, str) for it in lists):  # It would be taken letter by letter.
+        raise TypeError("words and patterns must be a list of strings, not one string")

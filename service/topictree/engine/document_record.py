@@ -17,7 +17,7 @@ SENT = {
     "source": "sources",
     "details": "details",
 }
-DERIVED = {"bag": "bags", "vector": "vectors"}
+DERIVED = {"bag": "bags", "vector": "vectors", "spellings": "spellings"}
 _COLUMNS = SENT | DERIVED
 # Every release expects these. Any other is left out of an entry whose documents do not use it.
 _REQUIRED_COLUMNS = "ids", "content_hashes", "times", "sources", "details", "bags"
@@ -39,6 +39,8 @@ class DocumentRecord:
     """Its words with their counts."""
     vector: bytes = b""
     """Its direction, if it has one. The content's hash covers a vector that the caller sent."""
+    spellings: bytes = b""
+    """How it spelled its stems."""
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""

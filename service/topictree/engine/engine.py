@@ -119,7 +119,7 @@ class Engine:
             collection = self._registry.find(request.collection)
         except NotFoundError:
             chosen = v1.Settings(dimensions=first_size(request.documents))
-            first = LogEntry(create=settings.completed(chosen, self._limits))
+            first = settings.creation(chosen, self._limits)
             collection = self._registry.create(request.collection, first, exist_ok=True)
         ingest.submit(collection, after)
         return ingest
@@ -176,7 +176,7 @@ class Engine:
         """Texts are read before the lock is taken, and again if the settings changed meanwhile."""
         replica, embed = self._registry.find(request.collection).replica, self._encoders.embed
         while True:
-            configuration = replica.state.configuration
+            configuration = replica.configuration()
             batch = intake.read_questions(documents, configuration, self._limits, embed)
             with replica.reading(request.min_revision) as state:
                 if state.configuration is configuration:
@@ -339,7 +339,8 @@ class Engine:
         except DataLossError as error:
             raise InvalidArgumentError(error.reason, error.message) from error
         # Under a key of its own, so that a retry knows the collection that it has half made.
-        first = LogEntry(create=restored.settings, request_key=entry.request_key[:-1])
+        first = LogEntry(create=restored.settings, cut=restored.configuration.cut)
+        first.request_key = entry.request_key[:-1]
         collection = self._registry.create(name, first, exist_ok=replace)
         with collection.administering() as writer:
             earlier = restoring.earlier_restore(collection.replica, entry)
@@ -350,7 +351,7 @@ class Engine:
     def create_collection(self, request: v1.CreateCollectionRequest) -> v1.CreateCollectionResponse:
         entry = self._entry(request)
         chosen = self._encoders.recorded_in(request.settings)
-        entry.create.CopyFrom(settings.completed(chosen, self._limits))
+        entry.MergeFrom(settings.creation(chosen, self._limits))
         described = describing.describe(self._registry.create(request.collection, entry))
         return v1.CreateCollectionResponse(
             revision=described.statistics.revision, collection=described
@@ -367,10 +368,11 @@ class Engine:
         collection, entry = self._registry.find(request.collection), self._entry(request)
         writer = collection.writer()
         with writer.paused() as state:
-            entry.update.settings.CopyFrom(settings.updated(state.settings, request, self._limits))
-            entry.update.removed_words.extend(
-                state.configuration.tokenizer.stored_forms(request.add_stop_words)
-            )
+            tokenizer = None
+            if settings.changes_lists(request):
+                tokenizer = state.prepared().tokenizer
+                entry.MergeFrom(LogEntry(cut=state.configuration.unstored_cut))
+            entry.update.CopyFrom(settings.update(state.settings, request, tokenizer, self._limits))
             writer.write(entry)
             while expiry.expire_some(collection.replica, writer):
                 pass
@@ -389,7 +391,8 @@ class Engine:
         for name in names[:size]:
             try:
                 described = describing.describe(self._registry.find(name))
-                described.settings.ClearField("stop_words")
+                for name_of_list in settings.LISTS:
+                    del getattr(described.settings, name_of_list)[:]
                 response.collections.append(described)
             except NotFoundError:
                 continue

@@ -1,7 +1,8 @@
 """A collection's settings: their defaults, their checks, and the parts that they configure."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from google.protobuf.message import Message
 
@@ -10,9 +11,12 @@ from topictree import v1
 from topictree.engine.options import Limits
 from topictree.errors import InvalidArgumentError
 from topictree.text import Tokenizer
-from topictree.text.cut import first_release_cut
+from topictree.text.cut import new_cut
+from topictree.v1.stored_cut_pb2 import Cut
+from topictree.v1.stored_pb2 import LogEntry, LoggedUpdate
 
 MAX_EXCERPT_LENGTH = 2000
+LISTS = "stop_words", "keep_words", "ignore_patterns"
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
 _CHANGEABLE = set(v1.Settings.DESCRIPTOR.fields_by_name).intersection(
     v1.UpdateCollectionRequest.DESCRIPTOR.fields_by_name
@@ -24,56 +28,126 @@ def core_settings(settings: v1.Settings) -> topictree_core.Settings:
     return topictree_core.Settings(**{name: given[name] for name in _CORE_DEFAULTS.keys() & given})
 
 
-def make_tokenizer(settings: v1.Settings) -> Tokenizer:
-    cut = first_release_cut(settings.language, settings.stem)
-    cut.idle_stop_words.extend(settings.stop_words)
-    return Tokenizer(stop_words=settings.stop_words, keep_noise=True, cut=cut)
+def make_tokenizer(settings: v1.Settings, cut: Cut) -> Tokenizer:
+    return Tokenizer(
+        stop_words=settings.stop_words,
+        keep_words=settings.keep_words,
+        ignore_patterns=settings.ignore_patterns,
+        keep_numbers=settings.keep_numbers,
+        # The first release, which has no such setting, took no noise out.
+        keep_noise=settings.keep_noise or not settings.HasField("keep_noise"),
+        cut=cut,
+    )
 
 
-def completed(given: v1.Settings, limits: Limits) -> v1.Settings:
-    """The settings with every default written out, so that a later release cannot change them."""
+def creation(given: v1.Settings, limits: Limits) -> LogEntry:
+    """A first entry. Every default is written out, so that a later release cannot change it."""
     settings = v1.Settings(
         **_CORE_DEFAULTS,
         language="en",
         stem=False,
+        keep_numbers=False,
+        keep_noise=False,
         excerpt_length=200,
         retain_documents=0,
         retain_seconds=0,
     )
     settings.MergeFrom(given)
-    words = dict.fromkeys(word.strip() for word in settings.stop_words)
-    settings.stop_words[:] = [word for word in words if word]
-    try:
+    settings.stop_words[:] = _tidy(settings.stop_words)
+    settings.keep_words[:] = _tidy(settings.keep_words)
+    settings.ignore_patterns[:] = dict.fromkeys(filter(None, settings.ignore_patterns))
+    with _as_invalid_settings():
         _check(settings, limits)
-    except ValueError as error:
-        raise InvalidArgumentError("INVALID_SETTINGS", str(error)) from error
-    return settings
+        cut = new_cut(settings.language, settings.stem)
+        _check_lists(settings, cut)
+    return LogEntry(create=settings, cut=cut)
 
 
-def changed(present: v1.Settings, news: Message, stop_words: Iterable[str]) -> v1.Settings:
-    """The settings with these stop words, and with whatever in `news` may be changed."""
+def changed(present: v1.Settings, news: Message) -> v1.Settings:
+    """The settings with whatever in `news` may be changed: a request, or all of the new ones."""
     settings = v1.Settings()
     settings.CopyFrom(present)
-    settings.stop_words[:] = stop_words
     for field, value in news.ListFields():
         if field.name in _CHANGEABLE:
             setattr(settings, field.name, value)
+    if isinstance(news, v1.Settings):
+        for name in LISTS:
+            getattr(settings, name)[:] = getattr(news, name)
     return settings
 
 
-def updated(
-    present: v1.Settings, request: v1.UpdateCollectionRequest, limits: Limits
-) -> v1.Settings:
-    stop_words = [*present.stop_words, *request.add_stop_words]
-    return completed(changed(present, request, stop_words), limits)
+def changes_lists(request: v1.UpdateCollectionRequest) -> bool:
+    words = request.add_stop_words or request.add_keep_words
+    return bool(words or request.add_ignore_patterns or request.remove_ignore_patterns)
+
+
+def update(
+    present: v1.Settings,
+    request: v1.UpdateCollectionRequest,
+    tokenizer: Tokenizer | None,
+    limits: Limits,
+) -> LoggedUpdate:
+    """Only a request that changes the lists needs the present tokeniser."""
+    settings = changed(present, request)
+    with _as_invalid_settings():
+        if tokenizer:
+            _edit_lists(settings, request, tokenizer)
+        _check(settings, limits)
+        if not tokenizer:
+            return LoggedUpdate(settings=settings)
+        after = _check_lists(settings, tokenizer.cut)
+    return LoggedUpdate(
+        settings=settings, removed_words=after.words_to_remove(request.add_stop_words)
+    )
+
+
+def _edit_lists(
+    settings: v1.Settings, request: v1.UpdateCollectionRequest, tokenizer: Tokenizer
+) -> None:
+    """A word that is put on one list of words leaves the other."""
+    stop, keep = _tidy(request.add_stop_words), _tidy(request.add_keep_words)
+
+    def without(words: Iterable[str], others: Iterable[str]) -> list[str]:
+        unwanted = set(map(tokenizer.fold, others))
+        return [word for word in words if tokenizer.fold(word) not in unwanted]
+
+    settings.stop_words[:] = _tidy([*without(settings.stop_words, keep), *stop])
+    settings.keep_words[:] = _tidy([*without(settings.keep_words, stop), *keep])
+    for pattern in request.remove_ignore_patterns:
+        if pattern not in settings.ignore_patterns:
+            raise ValueError(f"the pattern {pattern[:80]!r} is not being ignored")
+    patterns = dict.fromkeys([*settings.ignore_patterns, *request.add_ignore_patterns])
+    gone = {"", *request.remove_ignore_patterns}
+    settings.ignore_patterns[:] = [pattern for pattern in patterns if pattern not in gone]
+
+
+def _tidy(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, words))))
+
+
+@contextmanager
+def _as_invalid_settings() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidArgumentError("INVALID_SETTINGS", str(error)) from error
 
 
 def _check(settings: v1.Settings, limits: Limits) -> None:
     core_settings(settings)
     if settings.excerpt_length > MAX_EXCERPT_LENGTH:
         raise ValueError(f"excerpt_length must be at most {MAX_EXCERPT_LENGTH}")
-    if len(settings.stop_words) > limits.stop_words:
-        raise ValueError(f"a collection can have at most {limits.stop_words} stop words")
-    if any(len(word.encode()) > topictree_core.MAX_WORD_BYTES for word in settings.stop_words):
-        raise ValueError(f"a stop word can have at most {topictree_core.MAX_WORD_BYTES} bytes")
-    make_tokenizer(settings)
+    for kind, words in ("stop word", settings.stop_words), ("kept word", settings.keep_words):
+        if len(words) > limits.stop_words:
+            raise ValueError(f"a collection can have at most {limits.stop_words} {kind}s")
+        if any(len(word.encode()) > topictree_core.MAX_WORD_BYTES for word in words):
+            raise ValueError(f"a {kind} can have at most {topictree_core.MAX_WORD_BYTES} bytes")
+
+
+def _check_lists(settings: v1.Settings, cut: Cut) -> Tokenizer:
+    tokenizer = make_tokenizer(settings, cut)
+    stopped = set(map(tokenizer.fold, settings.stop_words))
+    for word in settings.keep_words:
+        if tokenizer.fold(word) in stopped:
+            raise ValueError(f"{word!r} cannot be both a stop word and a word to keep")
+    return tokenizer

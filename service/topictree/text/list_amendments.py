@@ -74,10 +74,10 @@ SUBJECTS = {
     "hu": "bal búcsú cikk cikkek hét jobb napot rosszul év évben éve évek éves évi évvel új",
     "id": """bagian baru bekerja bulan hari ibu jawaban jumlah kasus keadaan keluar masalah naik
         panjang penting pihak rasa tahun tambah tempat tinggi waktu""",
-    "ko": """구토하다 근거로 기준으로 놀라다 도달하다 도착하다 메쓰겁다 설사 시각 시간 아이 양자 오르다
-        자기집 전자 타다 토하다""",
+    "ko": """구토하다 근거로 기준으로 놀라다 도달하다 도착하다 메쓰겁다 설사 시각 시간 아이 양자
+        오르다 자기집 전자 타다 토하다""",
     "pl": "kierunku lat nowe roku sposób tel zł",
-    "ro": "acord bucur cap capat data dată fata frumos graţie halbă mare noroc nou spate timp vreme",
+    "ro": "acord bucur capat dată fata frumos graţie halbă mare noroc nou spate timp vreme",
     "sl": """april avgust dan datum december dolg dolga dolgi februar januar julij junij kratek
         kratka kratke kratki leto maj marec mesec nedelja november odprt odprta odprti oktober petek
         ponedeljek poln polna polni polno pravo prazen prazna prazno primer reč september slab

@@ -36,6 +36,7 @@ _ENTITY = re.compile(r"&#?\w{1,31};")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_HALF_A_TAG = re.compile(r"<[^<>]*+$")
 _EXCERPT_WINDOW = 20_000
 
 
@@ -62,7 +63,9 @@ def excerpt(text: str, length: int) -> str:
         return ""
     window = length + _EXCERPT_WINDOW
     start = strip_markup(text[:window], gap=" … ")
-    return one_line(start + " …" if len(text) > window else start, length)
+    if len(text) > window:  # Its end may be half a tag.
+        start = _HALF_A_TAG.sub("", start) + " …"
+    return one_line(start, length)
 
 
 def excerpt_without_any_tags(text: str, length: int) -> str:

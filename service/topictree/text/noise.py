@@ -18,13 +18,13 @@ _JAVA = rf"""(?:\bat\s++)? (?<![\w$./<>@-]) [\w$./<>@-]++ \s? {_JAVA_PLACE}
     (?: \s?~?\[ [^\[\]\s:]*+ : [^\[\]\s]*+ \] )?  # The jar, as in "~[core.jar:1.2]"."""
 
 _CALL = rf"{_AT} \s++ [\w$]++ \. [\w.`$|+<>,\[\]/-]{{1,500}}+"
-_ARGUMENTS = r"\s? \( [^()]{0,1000}+ \)"
+_ARGUMENTS = r"\( [^()]{0,1000}+ \)"
 _DOTNET_PLACE = r"""(?: \s*+ \[0x[0-9a-f]++\] )?
-    \s++ \w{1,4} \s++ (?:[A-Za-z]:)? [/\\<] [^:\n]{1,400}+ : (?:[^\W\d]{1,10} \s++)? \d++"""
+    \s++ \w{1,4} \s++ (?:[A-Za-z]:)? [/\\<] [^:\n]{1,400}+ : (?:[^\W\d]{1,10} \s++)? \d++ \.?"""
 # "Look at File.Open()" is a sentence. A frame has a place, is set off, or has another after it.
 _DOTNET = rf"""(?<![^\W\d]) (?={_AT}\s) (?:
-        {_CALL} {_ARGUMENTS} (?: {_DOTNET_PLACE} | (?=\s++{_CALL}) )
-      | (?: (?<![^\n\t:)`]) | (?<=[\s:)\d]\s) ) {_CALL}
+        {_CALL} \s? {_ARGUMENTS} (?: {_DOTNET_PLACE} | (?=\s++{_CALL}) )
+      | (?: (?<![^\n\t:)`]) | (?<=[\s:)\d]\s) | (?<=\d\.\s) ) {_CALL}
         (?: {_ARGUMENTS} | \( \S*+ )  # The second is a frame that was cut short.
     )"""
 _COMPILER_PLACE = rf"(?<!\S) [^\s(]++ \(\d++,\d++\): (?=\s++{_CALL})"  # As xUnit prints it.
@@ -61,7 +61,8 @@ _NATIVE = rf"""
     | (?<!\S) [^\s(]++ \( [^\s()]*? \+0x[0-9a-f]++ \) \s? \[0x[0-9a-f]++\]
     | (?<!\S) [CVJj] \s++ \[ [^\s\[\]+]++ (?:\+\+[^\s\[\]+]*+)? \+0x[0-9a-f]++ \]
       (?: \s++ [^\s+]++ \+0x[0-9a-f]++ )?
-    | (?<!\S) \d++: \s++ (?:0x[0-9a-f]++\s-\s)? [^\n]{{1,200}}? \s at \s++ \S{{1,500}}? \.rs:[\d:]++
+    | (?<!\S) \d++: \s++ (?:0x[0-9a-f]++\s-\s)? [^\n]{{1,200}}? (?<!\s) \s++
+      at \s++ \S{{1,500}}? \.rs:[\d:]++
     | (?<![\w.-]) [\w.-]++ ! [\w:<>~]++ \+0x[0-9a-f]++"""
 
 _SCAFFOLD = r"""\.\.\. \s++ \d++ \s++ (?: more | common\sframes\somitted )

@@ -179,7 +179,8 @@ cdef class Scanner:
                     start -= 1
                 stop = self._address_end(start, at) if start < at else start
                 if at[0] == c"@" and stop == start and not self._keep_noise:
-                    start, stop = at, self._mention_end(at)
+                    stop = self._mention_end(at)
+                    start = self._mention_start(at) if stop > at else at
             elif at[0] == c"." and spells(at - 3, b"www") and not self._is(at[-4], ADDRESS):
                 start, stop = at - 3, self._link_end(at)
             else:
@@ -196,6 +197,13 @@ cdef class Scanner:
         if spells(start, b"data:image/") or spells(start, b"data:application/"):
             return self._link_end(sign)
         return sign if spells(start, b"mailto:") else start
+
+    cdef Character* _mention_start(self, Character* sign) noexcept nogil:
+        """A "cc" belongs to the mention after it."""
+        cdef Character* at = sign
+        while at > sign - 3 and is_one_of(at[-1], b" :"):
+            at -= 1
+        return at - 2 if spells(at - 2, b"cc") and not self._is(at[-3], WORD) else sign
 
     cdef Character* _mention_end(self, Character* sign) noexcept nogil:
         """The end of "@ada" or "@team/core". "`@Test`" and "@Size(max)" are code, and stay."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from topictree.text import korean, markup, outline, spellings, stemming
@@ -11,11 +12,14 @@ from topictree.text.cut import FIRST_RULES, RULES, new_cut
 from topictree.text.errors import CutUnavailableError
 from topictree.text.folding import ScriptFolder, fold
 from topictree.text.ignoring import Patterns, Phrases
+from topictree.text.language_hint import language_hint
 from topictree.text.noise import strip_noise
 from topictree.text.scanner import Scanner
 from topictree.text.segmenting import Segmenter
 from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_TOKENS, pack_bag, unpack_bag
+
+_HINT_SAMPLE = 4
 
 
 class Counted(NamedTuple):
@@ -52,7 +56,7 @@ class Tokenizer:
             raise CutUnavailableError("a later release of topictree made this collection: upgrade")
         self._is_first_release = cut.rules == FIRST_RULES
         self._characters = characters(cut.character_kinds)
-        codes = [language.code for language in cut.languages]
+        self._codes = codes = [language.code for language in cut.languages]
         self.fold: Callable[[str], str] = (
             partial(fold, characters=self._characters)
             if self._is_first_release
@@ -70,9 +74,9 @@ class Tokenizer:
         ]
         self._phrases = Phrases(phrases, self._characters) if phrases else None
         kept = {self.fold(word.strip().removeprefix("@")) for word in keep_words}
-        self.built_in_words = frozenset().union(*(it.stop_words for it in cut.languages))
+        self._built_in_words = frozenset().union(*(it.stop_words for it in cut.languages))
         self._own_stop_words = frozenset(self.stored_forms(own)) - kept
-        self._stop_words = (self.built_in_words - kept) | self._own_stop_words
+        self._stop_words = (self._built_in_words - kept) | self._own_stop_words
         self._whole_words = self._stop_words | kept
         self._kept_words = kept
         self._scanner = Scanner(
@@ -145,6 +149,19 @@ class Tokenizer:
         if self._is_korean:
             folded += [korean.strip_particles(form, ()) for form in folded]
         return sorted({*given, *folded, *(self._stemmers.of(folded) if self._stemmers else ())})
+
+    def words_to_remove(self, stop_words: Iterable[str]) -> list[str]:
+        """What the counts may hold of new stop words, less any form that a kept word has too."""
+        return sorted(set(self.stored_forms(stop_words)) - set(self.stored_forms(self._kept_words)))
+
+    def hints(self, texts: Sequence[str]) -> list[str]:
+        """What a user should know of how these texts are treated."""
+        sample = islice((text[:1000] for text in texts if not text.isascii()), _HINT_SAMPLE)
+        hints = [
+            self.segmenter.hint(" ".join(sample)),
+            language_hint(texts, self._codes, self._built_in_words),
+        ]
+        return list(filter(None, hints))
 
     def is_phrase(self, stop_word: str) -> bool:
         """Whether a text would give it as several words: true of "node.js", and not "gpt-4"."""

@@ -45,6 +45,10 @@ class Settings(_message.Message):
     DIMENSIONS_FIELD_NUMBER: _builtins.int
     EMBED_FIELD_NUMBER: _builtins.int
     EMBED_FINGERPRINT_FIELD_NUMBER: _builtins.int
+    KEEP_WORDS_FIELD_NUMBER: _builtins.int
+    IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
+    KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
+    KEEP_NOISE_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Seeds the samplers. Default 0."""
     preset: _builtins.str
@@ -66,7 +70,7 @@ class Settings(_message.Message):
     theme_gamma: _builtins.float
     """Fixes the top concentration over themes; learned when unset."""
     language: _builtins.str
-    """Picks the built-in stop list and the stemmer: a code such as "de", or "none". Default "en"."""
+    """Picks the stop lists and the stemmers: a code, several as in "en,de", or "none". Default "en"."""
     stem: _builtins.bool
     """Whether to stem the words of raw text. Default false."""
     excerpt_length: _builtins.int
@@ -85,9 +89,21 @@ class Settings(_message.Message):
     """
     embed_fingerprint: _builtins.str
     """A hash of that encoder's files, filled in at creation. Any other files are refused."""
+    keep_numbers: _builtins.bool
+    """Whether numbers of 3 to 6 digits, such as error codes, count. Default false. Can be changed."""
+    keep_noise: _builtins.bool
+    """Whether mentions, stack frames and redactions count. Default false. Can be changed."""
     @_builtins.property
     def stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """More words to ignore. Can be added to."""
+        """More words and phrases to ignore. Can be changed."""
+
+    @_builtins.property
+    def keep_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Words that count though a built-in list or rule would drop them. Can be changed."""
+
+    @_builtins.property
+    def ignore_patterns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Regular expressions in RE2's syntax, whose matches are ignored. Can be changed."""
 
     def __init__(
         self,
@@ -111,10 +127,14 @@ class Settings(_message.Message):
         dimensions: _builtins.int | None = ...,
         embed: _builtins.str | None = ...,
         embed_fingerprint: _builtins.str | None = ...,
+        keep_words: _abc.Iterable[_builtins.str] | None = ...,
+        ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
+        keep_numbers: _builtins.bool | None = ...,
+        keep_noise: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -128,6 +148,10 @@ class Settings(_message.Message):
     _WhichOneofArgType__excerpt_length: _TypeAlias = _typing.Literal["_excerpt_length", b"_excerpt_length"]  # noqa: Y015
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
     _WhichOneofArgType__granularity: _TypeAlias = _typing.Literal["_granularity", b"_granularity"]  # noqa: Y015
+    _WhichOneofReturnType__keep_noise: _TypeAlias = _typing.Literal["keep_noise"]  # noqa: Y015
+    _WhichOneofArgType__keep_noise: _TypeAlias = _typing.Literal["_keep_noise", b"_keep_noise"]  # noqa: Y015
+    _WhichOneofReturnType__keep_numbers: _TypeAlias = _typing.Literal["keep_numbers"]  # noqa: Y015
+    _WhichOneofArgType__keep_numbers: _TypeAlias = _typing.Literal["_keep_numbers", b"_keep_numbers"]  # noqa: Y015
     _WhichOneofReturnType__language: _TypeAlias = _typing.Literal["language"]  # noqa: Y015
     _WhichOneofArgType__language: _TypeAlias = _typing.Literal["_language", b"_language"]  # noqa: Y015
     _WhichOneofReturnType__max_leaves: _TypeAlias = _typing.Literal["max_leaves"]  # noqa: Y015
@@ -164,6 +188,10 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__excerpt_length) -> _WhichOneofReturnType__excerpt_length | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__granularity) -> _WhichOneofReturnType__granularity | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_noise) -> _WhichOneofReturnType__keep_noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_numbers) -> _WhichOneofReturnType__keep_numbers | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__language) -> _WhichOneofReturnType__language | None: ...
     @_typing.overload
@@ -430,6 +458,11 @@ class UpdateCollectionRequest(_message.Message):
     MAX_LEAVES_FIELD_NUMBER: _builtins.int
     RETAIN_DOCUMENTS_FIELD_NUMBER: _builtins.int
     RETAIN_SECONDS_FIELD_NUMBER: _builtins.int
+    ADD_KEEP_WORDS_FIELD_NUMBER: _builtins.int
+    ADD_IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
+    KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
+    KEEP_NOISE_FIELD_NUMBER: _builtins.int
+    REMOVE_IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -442,9 +475,25 @@ class UpdateCollectionRequest(_message.Message):
     """As in Settings. Documents beyond it go at once."""
     retain_seconds: _builtins.int
     """As in Settings. Documents beyond it go at once."""
+    keep_numbers: _builtins.bool
+    """As in Settings, from now on."""
+    keep_noise: _builtins.bool
+    """As in Settings, from now on."""
     @_builtins.property
     def add_stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Ignored from now on, and taken out of all documents and counts."""
+        """Ignored from now on. Single words are also taken out of all documents and counts."""
+
+    @_builtins.property
+    def add_keep_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Counted from now on, and taken off the stop words, be they built in or added."""
+
+    @_builtins.property
+    def add_ignore_patterns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ignored from now on."""
+
+    @_builtins.property
+    def remove_ignore_patterns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """No longer ignored. Each must be spelled as it was added."""
 
     def __init__(
         self,
@@ -456,13 +505,22 @@ class UpdateCollectionRequest(_message.Message):
         max_leaves: _builtins.int | None = ...,
         retain_documents: _builtins.int | None = ...,
         retain_seconds: _builtins.int | None = ...,
+        add_keep_words: _abc.Iterable[_builtins.str] | None = ...,
+        add_ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
+        keep_numbers: _builtins.bool | None = ...,
+        keep_noise: _builtins.bool | None = ...,
+        remove_ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "granularity", b"granularity", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "granularity", b"granularity", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "max_leaves", b"max_leaves", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
     _WhichOneofArgType__granularity: _TypeAlias = _typing.Literal["_granularity", b"_granularity"]  # noqa: Y015
+    _WhichOneofReturnType__keep_noise: _TypeAlias = _typing.Literal["keep_noise"]  # noqa: Y015
+    _WhichOneofArgType__keep_noise: _TypeAlias = _typing.Literal["_keep_noise", b"_keep_noise"]  # noqa: Y015
+    _WhichOneofReturnType__keep_numbers: _TypeAlias = _typing.Literal["keep_numbers"]  # noqa: Y015
+    _WhichOneofArgType__keep_numbers: _TypeAlias = _typing.Literal["_keep_numbers", b"_keep_numbers"]  # noqa: Y015
     _WhichOneofReturnType__max_leaves: _TypeAlias = _typing.Literal["max_leaves"]  # noqa: Y015
     _WhichOneofArgType__max_leaves: _TypeAlias = _typing.Literal["_max_leaves", b"_max_leaves"]  # noqa: Y015
     _WhichOneofReturnType__retain_documents: _TypeAlias = _typing.Literal["retain_documents"]  # noqa: Y015
@@ -471,6 +529,10 @@ class UpdateCollectionRequest(_message.Message):
     _WhichOneofArgType__retain_seconds: _TypeAlias = _typing.Literal["_retain_seconds", b"_retain_seconds"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__granularity) -> _WhichOneofReturnType__granularity | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_noise) -> _WhichOneofReturnType__keep_noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_numbers) -> _WhichOneofReturnType__keep_numbers | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_leaves) -> _WhichOneofReturnType__max_leaves | None: ...
     @_typing.overload

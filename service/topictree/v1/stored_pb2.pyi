@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
+from topictree.v1 import stored_cut_pb2 as _stored_cut_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
 import builtins as _builtins
 import sys
@@ -43,6 +44,7 @@ class LogEntry(_message.Message):
     EXPIRE_FIELD_NUMBER: _builtins.int
     RESTORE_FIELD_NUMBER: _builtins.int
     CHECKPOINT_FIELD_NUMBER: _builtins.int
+    CUT_FIELD_NUMBER: _builtins.int
     sampler_version: _builtins.int
     """The writer's."""
     id_ceiling: _builtins.int
@@ -83,6 +85,10 @@ class LogEntry(_message.Message):
     def restore(self) -> Global___LoggedRestore:
         """Go on from a snapshot's state."""
 
+    @_builtins.property
+    def cut(self) -> _stored_cut_pb2.Cut:
+        """With a create. A collection of the first release gets it with its next ingest or new word."""
+
     def __init__(
         self,
         *,
@@ -100,10 +106,11 @@ class LogEntry(_message.Message):
         expire: _builtins.int = ...,
         restore: Global___LoggedRestore | None = ...,
         checkpoint: _builtins.str = ...,
+        cut: _stored_cut_pb2.Cut | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "refine", b"refine", "restore", b"restore", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "refine", b"refine", "restore", b"restore", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "time", b"time", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "time", b"time", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
@@ -127,6 +134,7 @@ class LoggedIngest(_message.Message):
     VOCABULARY_LIMIT_FIELD_NUMBER: _builtins.int
     MEMORY_FULL_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
+    SPELLINGS_FIELD_NUMBER: _builtins.int
     document_limit: _builtins.int
     """The writer's limit on documents, so that a replay refuses the same ones."""
     vocabulary_limit: _builtins.int
@@ -161,6 +169,10 @@ class LoggedIngest(_message.Message):
     def vectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """One signed byte for each dimension, or none. The column is left out if all are empty."""
 
+    @_builtins.property
+    def spellings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """How each document spelled its stems."""
+
     def __init__(
         self,
         *,
@@ -174,10 +186,11 @@ class LoggedIngest(_message.Message):
         vocabulary_limit: _builtins.int = ...,
         memory_full: _builtins.bool = ...,
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
+        spellings: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "sources", b"sources", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "sources", b"sources", "spellings", b"spellings", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -12,11 +12,11 @@ from topictree.engine.checks import short_hash
 from topictree.engine.document_record import DERIVED, SENT, DocumentRecord, write_columns
 from topictree.engine.ingest.vectors import Embed, sent_vector
 from topictree.engine.options import Limits
-from topictree.engine.state.state import Configuration
+from topictree.engine.state.configuration import Configuration, tokenizer_unavailable
 from topictree.errors import InvalidArgumentError, TopicTreeError
+from topictree.text import CutUnavailableError, SlowPatternError
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 
-_HINT_SAMPLE = 4
 _Content = bytes | Mapping[str, int]
 """What a document says, as it was sent: UTF-8 text, or counts."""
 
@@ -46,7 +46,9 @@ def read_arrivals(
 ) -> tuple[LogEntry, Batch]:
     """Documents to learn, and the entry of the log that holds them."""
     batch = _Intake(configuration, limits, embed, to_keep=True).read(documents)
-    entry = LogEntry()
+    if configuration.warning:
+        batch.warnings.append(configuration.warning)
+    entry = LogEntry(cut=configuration.unstored_cut)
     logged = entry.ingest
     write_columns(logged, batch.records, SENT)
     refused = str(list(batch.errors)).encode()
@@ -76,25 +78,33 @@ class _Intake:
             text, kind = document.text, document.WhichOneof("content") or "text"
             try:
                 record = self._record(document, kind, text)
-            except InvalidArgumentError as error:
+                cleaned = self._clean(text) if kind == "text" else ""
+            except TopicTreeError as error:
                 batch.errors[position] = document_error(error)
                 continue
             batch.records.append(record)
             if kind == "text":
                 with_text.append(record)
-                texts.append(text)
+                texts.append(cleaned)
         self._read_texts(with_text, texts)
         if self._settings.embed:
             self._embed(self._settings, with_text, texts)
-        sample = [text[:1000] for text in texts if not text.isascii()][:_HINT_SAMPLE]
-        if hint := self._tokenizer.segmenter.hint(" ".join(sample)):
-            batch.warnings.append(hint)
+        batch.warnings += self._tokenizer.hints(texts)
         return batch
 
-    def _read_texts(self, records: list[DocumentRecord], texts: list[str]) -> None:
+    def _clean(self, text: str) -> str:
+        try:
+            return self._tokenizer.clean(text)
+        except CutUnavailableError as error:
+            raise tokenizer_unavailable(error) from error
+        except SlowPatternError as error:
+            raise InvalidArgumentError("PATTERN_TOO_SLOW", str(error)) from error
+
+    def _read_texts(self, records: list[DocumentRecord], cleaned: list[str]) -> None:
         """Fill in whatever needs a document's text, which the log does not hold."""
-        for record, bag in zip(records, self._tokenizer.bags(texts), strict=True):
-            record.bag = bag
+        counted = self._tokenizer.count(cleaned)
+        for record, bag, spellings in zip(records, counted.bags, counted.spellings, strict=True):
+            record.bag, record.spellings = bag, spellings
 
     def _record(self, document: v1.Document, kind: str, text: str) -> DocumentRecord:
         record = DocumentRecord(source=document.source)

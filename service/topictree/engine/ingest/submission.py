@@ -32,7 +32,7 @@ class Ingest:
         replica, limits = collection.replica, self._limits
         embed = partial(self._encoders.embed, replica=replica)
         while True:
-            writer, configuration = collection.writer(), replica.state.configuration
+            writer, configuration = collection.writer(), replica.configuration()
             entry, self._batch = intake.read_arrivals(self._documents, configuration, limits, embed)
             entry.request_key = self._key
             entry.ingest.memory_full = replica.sizes.memory_bytes >= limits.collection_memory_bytes

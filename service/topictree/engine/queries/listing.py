@@ -7,8 +7,10 @@ from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.queries import subjects
 from topictree.engine.queries.documents import stored_documents
+from topictree.engine.state.configuration import tokenizer_unavailable
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
+from topictree.text import CutUnavailableError
 from topictree_core import MAX_WORD_BYTES, unpack_bag
 
 MIN_THEME_SHARE = 0.1
@@ -23,9 +25,13 @@ def _slots_with_word(state: State, word: str) -> Slots:
     """A word is found as it was typed, and as the tokeniser would have stored it."""
     if len(word.encode()) > MAX_WORD_BYTES:
         return np.zeros(0, np.int64)
-    tokenizer = state.configuration.tokenizer
+    tokenizer = state.prepared().tokenizer
     forms = set(tokenizer.stored_forms([word]))
-    if len(tokens := unpack_bag(tokenizer.bags([word])[0])) == 1:
+    try:
+        tokens = unpack_bag(tokenizer.bags([word])[0])
+    except CutUnavailableError as error:
+        raise tokenizer_unavailable(error) from error
+    if len(tokens) == 1:
         forms.update(tokens)
     found = [state.model.slots_with_word(form) for form in sorted(forms)]
     return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))

@@ -21,10 +21,7 @@ def _themes(state: State, themes: Sequence[Theme], word_count: int) -> list[v1.T
             **theme._asdict(),
             label=labels[theme.theme_id][0],
             named=labels[theme.theme_id][1],
-            words=[
-                v1.Word(**it._asdict())
-                for it in state.model.theme_words(theme.theme_id, word_count)
-            ],
+            words=state.shown_words(state.model.theme_words(theme.theme_id, word_count)),
         )
         for theme in themes
     ]

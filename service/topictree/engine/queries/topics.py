@@ -17,10 +17,7 @@ def _topics(state: State, topics: Sequence[Topic], word_count: int) -> list[v1.T
             **topic._asdict(),
             label=labels[topic.topic_id][0],
             named=labels[topic.topic_id][1],
-            words=[
-                v1.Word(**it._asdict())
-                for it in state.model.topic_words(topic.topic_id, word_count)
-            ],
+            words=state.shown_words(state.model.topic_words(topic.topic_id, word_count)),
         )
         for topic in topics
     ]

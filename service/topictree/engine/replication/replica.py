@@ -14,6 +14,7 @@ from topictree.engine.log import Record
 from topictree.engine.replication.locks import TurnLock
 from topictree.engine.snapshots.archive import Archive
 from topictree.engine.state import changes
+from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
 from topictree.errors import DataLossError, InternalError, TopicTreeError, UnavailableError
 from topictree.store import StoredCollection, TrimmedError
@@ -114,6 +115,13 @@ class Replica:
         with self.lock.reading():
             self.raise_if_failed()
             yield self.state
+
+    def configuration(self) -> Configuration:
+        """The present one, with its tokeniser. Only making that needs the lock."""
+        if (configuration := self.state.configuration).is_prepared:
+            return configuration
+        with self.reading() as state:
+            return state.prepared()
 
     def raise_if_failed(self) -> None:
         if self.failure:

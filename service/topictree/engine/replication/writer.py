@@ -16,9 +16,10 @@ from topictree import store
 from topictree.engine import log, store_errors, times
 from topictree.engine.replication.replica import Replica
 from topictree.engine.state import changes
+from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import arrivals_of
 from topictree.engine.state.outcomes import check_same_call
-from topictree.engine.state.state import Configuration, Label, State
+from topictree.engine.state.state import Label, State
 from topictree.errors import InternalError, ResourceExhaustedError, TopicTreeError
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core import SAMPLER_VERSION

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from topictree.engine.log import Record
 from topictree.engine.settings import changed, core_settings
+from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
 from topictree.engine.state.staging import Staging
-from topictree.engine.state.state import Configuration, State
+from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
 _UNITS_PER_REFINE_STEP = 4
@@ -24,9 +25,15 @@ def _new_outcome(entry: LogEntry) -> StoredOutcome:
     )
 
 
+def _take_cut(state: State, entry: LogEntry) -> None:
+    if entry.HasField("cut") and state.configuration.cut is None:
+        state.configuration = Configuration(state.settings, entry.cut)
+
+
 def begin(record: Record, threads: int) -> State:
     """The state after a log's first record."""
     state = State.empty(record.entry.create, threads)
+    _take_cut(state, record.entry)
     state.position = record.position
     state.create_time = record.entry.time
     state.outcomes.remember(_new_outcome(record.entry))
@@ -81,6 +88,7 @@ class Application:
 
     def _stage(self) -> Iterator[int]:
         """Stage one step of the change at a time, and yield its cost."""
+        _take_cut(self._state, self._entry)
         match self._entry.WhichOneof("change"):
             case "ingest":
                 ingestion = Ingestion(self._state, self._staging, self._entry.ingest)
@@ -132,7 +140,7 @@ class Application:
     def _update(self) -> None:
         state, update = self._state, self._entry.update
         state.configuration = Configuration(
-            changed(state.settings, update.settings, update.settings.stop_words)
+            changed(state.settings, update.settings), state.configuration.cut
         )
         state.revision += 1
         if (core := core_settings(state.settings)) != state.model.settings:

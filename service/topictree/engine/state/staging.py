@@ -25,6 +25,7 @@ class Staging:
         """Gives the document's slot."""
         slot = self._state.model.stage_add(record.for_models())
         serial = self._state.documents.add(slot, record, self._time)
+        self._state.spellings.add(slot, record.spellings)
         self._added.append((slot, serial, count_tokens(record.bag)))
         self._count_operation()
         return slot
@@ -33,6 +34,7 @@ class Staging:
         """The one way out for a document, whether it is deleted, replaced or expires."""
         self._state.model.stage_delete(slot)
         self._state.documents.remove(slot)
+        self._state.spellings.remove(slot)
         self._count_operation()
 
     def refine(self) -> None:

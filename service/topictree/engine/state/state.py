@@ -1,49 +1,35 @@
 """Everything that a collection is at one point of its log."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.compatibility import refuse_unknown_fields
 from topictree.engine.log import Position
-from topictree.engine.settings import core_settings, make_tokenizer
+from topictree.engine.settings import core_settings
+from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
 from topictree.engine.state.history import History
 from topictree.engine.state.outcomes import Outcomes
-from topictree.errors import FailedPreconditionError
-from topictree.text import Tokenizer
-from topictree_core import SAMPLER_VERSION, Model
-from topictree_core.results import Topic
+from topictree.engine.state.spellings import SpellingTable
+from topictree.v1.stored_cut_pb2 import Cut
+from topictree_core import SAMPLER_VERSION, Model, pack_bag
+from topictree_core.results import ROOT_ID, Topic, Word
 from topictree_core.sections import Fields, Section, Sections
 
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
 NO_LABEL: Label = "", False
+_EXCERPTS_AS_EVIDENCE = 20_000
 _HIGHEST_ID = 2**31  # Ids have 32 bits, and the ceiling in a log entry runs ahead of them.
-
-
-class Configuration:
-    """A collection's settings. A change makes a new object, by which a stale batch is known."""
-
-    def __init__(self, settings: v1.Settings) -> None:
-        self.settings = v1.Settings()
-        self.settings.CopyFrom(settings)
-
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        """Made only when text arrives, since replaying and most reads need none."""
-        try:
-            return make_tokenizer(self.settings)
-        except ValueError as error:
-            raise FailedPreconditionError("TOKENIZER_UNAVAILABLE", str(error)) from error
 
 
 class State:
     def __init__(self, settings: v1.Settings, model: Model, documents: DocumentTable) -> None:
-        self.configuration = Configuration(settings)
+        self.configuration = Configuration(settings, None)
         self.model = model
         self.documents = documents
+        self.spellings = SpellingTable()
         self.topic_history = History(of_themes=False)
         self.theme_history = History(of_themes=True)
         self.outcomes = Outcomes()
@@ -65,7 +51,38 @@ class State:
 
     @property
     def memory_bytes(self) -> int:
-        return self.model.memory_bytes + self.documents.memory_bytes + self.outcomes.memory_bytes
+        return (
+            self.model.memory_bytes
+            + self.documents.memory_bytes
+            + self.outcomes.memory_bytes
+            + self.spellings.memory_bytes
+        )
+
+    def prepared(self) -> Configuration:
+        """The configuration with its tokeniser. The caller must hold the state still."""
+        if not self.configuration.is_prepared:
+            self.configuration.prepare(
+                self.spellings.counted,
+                self._newest_excerpts(),
+                is_known=lambda word: not self.model.new_words(pack_bag({word: 1})),
+            )
+        return self.configuration
+
+    def _newest_excerpts(self) -> Iterator[str]:
+        slots, _ = next(self.documents.scan(None, True, _EXCERPTS_AS_EVIDENCE), ((), 0))
+        for slot in slots:
+            yield self.documents.details(int(slot)).excerpt
+
+    def shown_words(self, words: Iterable[Word]) -> list[v1.Word]:
+        """With real words in the place of stems."""
+        shown = self.spellings.counted.shown
+        return [v1.Word(**it._replace(word=shown(it.word))._asdict()) for it in words]
+
+    def shown_label(self, label: Label) -> Label:
+        text, named = label
+        if named or not self.spellings.counted:
+            return label
+        return " ".join(map(self.spellings.counted.shown, text.split(" "))), False
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
@@ -97,13 +114,15 @@ class State:
         live = {topic_id: self.live_topic(topic_id) for topic_id in set(topic_ids)}
         known = self._topic_labels
         if missing := set(live.values()) - known.keys() - {0}:
-            known.update(self.model.topic_labels(sorted(missing)))
+            for topic_id, label in self.model.topic_labels(sorted(missing)).items():
+                known[topic_id] = label if topic_id == ROOT_ID else self.shown_label(label)
         return {topic_id: known.get(successor, NO_LABEL) for topic_id, successor in live.items()}
 
     def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, Label]:
         live = {theme_id: self.live_theme(theme_id) for theme_id in set(theme_ids)}
         wanted = sorted(set(live.values()) - {0})
-        known = self.model.theme_labels(wanted) if wanted else {}
+        labels = self.model.theme_labels(wanted) if wanted else {}
+        known = {theme_id: self.shown_label(label) for theme_id, label in labels.items()}
         return {theme_id: known.get(successor, NO_LABEL) for theme_id, successor in live.items()}
 
     def has_expired(self, now: int) -> bool:
@@ -128,6 +147,9 @@ class State:
                 "settings": self.settings.SerializeToString(),
             },
         )
+        if (cut := self.configuration.cut) is not None:
+            yield Section("cut", {"message": cut.SerializeToString()})
+        yield from self.spellings.save()
         yield from self.documents.save()
         yield from self.model.save()
         yield Section("topic_history", {"message": self.topic_history.save()})
@@ -141,12 +163,18 @@ class State:
         settings = v1.Settings.FromString(header.get("settings", b""))
         refuse_unknown_fields(settings, "the snapshot")
         core = core_settings(settings)
+        cut = Cut.FromString(sections.get("cut").get("message", b""))
+        refuse_unknown_fields(cut, "the snapshot")
+        spellings = SpellingTable()
+        spellings.load(sections)
         documents = DocumentTable(core.depth)
         documents.load(sections)
         model = Model.load(sections, threads)
         if model.settings != core or model.document_count != len(documents):
             raise ValueError("the model does not match its documents and settings")
         state = cls(settings, model, documents)
+        state.configuration = Configuration(settings, cut if cut.rules else None)
+        state.spellings = spellings
         state._load_header(header)
         state.topic_history.load(sections.require("topic_history").get("message", b""))
         state.theme_history.load(sections.require("theme_history").get("message", b""))

@@ -1,0 +1,53 @@
+"""A collection's settings, and the tokeniser that they and its stored cut give."""
+
+from collections.abc import Callable, Iterable
+
+from topictree import v1
+from topictree.engine.settings import make_tokenizer
+from topictree.errors import FailedPreconditionError
+from topictree.text import Tokenizer
+from topictree.text.first_release import inferred_cut
+from topictree.v1.stored_cut_pb2 import Cut
+
+
+def tokenizer_unavailable(error: ValueError) -> FailedPreconditionError:
+    return FailedPreconditionError("TOKENIZER_UNAVAILABLE", str(error))
+
+
+class Configuration:
+    """A change makes a new object, by which a stale batch is known.
+
+    `cut` is None for a collection of the first release, until an entry of the log brings one.
+    """
+
+    tokenizer: Tokenizer
+    """Only after `prepare`, since replaying and most reads need none."""
+
+    def __init__(self, settings: v1.Settings, cut: Cut | None) -> None:
+        self.settings = v1.Settings()
+        self.settings.CopyFrom(settings)
+        # A part of a message would keep the whole entry in memory.
+        self.cut = None if cut is None else Cut.FromString(cut.SerializeToString())
+        self.is_prepared = False
+        self.warning = ""
+
+    def prepare(
+        self, spellings: Iterable[bytes], excerpts: Iterable[str], is_known: Callable[[str], bool]
+    ) -> None:
+        """Make the tokeniser, and check it against what the collection holds."""
+        settings, cut = self.settings, self.cut
+        try:
+            if cut is None:
+                cut, self.warning = inferred_cut(
+                    settings.language, settings.stem, settings.stop_words, excerpts, is_known
+                )
+            tokenizer = make_tokenizer(settings, cut)
+            tokenizer.check_spellings(spellings)
+        except ValueError as error:
+            raise tokenizer_unavailable(error) from error
+        self.tokenizer, self.is_prepared = tokenizer, True
+
+    @property
+    def unstored_cut(self) -> Cut | None:
+        """For the next entry that depends on the tokeniser to carry."""
+        return self.tokenizer.cut if self.cut is None else None
