@@ -20,6 +20,9 @@ class SpellingTable:
     def memory_bytes(self) -> int:
         return self._by_slot.memory_bytes + self.counted.memory_bytes if self._slot_count else 0
 
+    def of(self, slot: int) -> bytes:
+        return self._by_slot.get(slot)[_MARK:]
+
     def add(self, slot: int, spellings: bytes) -> None:
         if spellings:
             self._by_slot.put(slot, slot.to_bytes(_MARK, "little") + spellings)
@@ -27,15 +30,14 @@ class SpellingTable:
             self.counted.add(spellings)
 
     def remove(self, slot: int) -> None:
-        if stored := self._by_slot.get(slot):
+        if spellings := self.of(slot):
             self._by_slot.remove(slot)
-            self.counted.remove(stored[_MARK:])
+            self.counted.remove(spellings)
 
     def save(self) -> Iterator[Section]:
         for start in range(0, self._slot_count, _BLOCK_SLOTS):
             stop = min(start + _BLOCK_SLOTS, self._slot_count)
-            by_slot = [self._by_slot.get(slot)[_MARK:] for slot in range(start, stop)]
-            yield Section("spellings", {"lines": b"\n".join(by_slot)})
+            yield Section("spellings", {"lines": b"\n".join(map(self.of, range(start, stop)))})
 
     def load(self, sections: Sections) -> None:
         for block, fields in enumerate(sections.each("spellings")):
