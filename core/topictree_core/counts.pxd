@@ -5,6 +5,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 
 from topictree_core.corpus cimport Corpus
+from topictree_core.maths cimport log
 
 cdef enum:
     MAX_COLUMNS = 65535
@@ -30,6 +31,18 @@ cdef struct Column:
     Py_ssize_t heavy_size, heavy_capacity
 
 
+cdef enum Weighting:
+    BY_SHARE
+    BY_CONTRAST  # By how far a word exceeds its usual share.
+    BY_EXCESS  # That, weighed down by the part of the word's use that is only usual.
+
+
+cdef struct Ranking:  # The heaviest words so far. Both arrays have room for one more than wanted.
+    int32_t* words
+    double* weights
+    int size, wanted
+
+
 @cython.final
 cdef class WordCounts:
     cdef Row* rows
@@ -46,12 +59,28 @@ cdef class WordCounts:
     cdef int open_entry(self, Row* row, int at, int column) except -1 nogil
     cdef int enlist(self, int32_t word, Entry* entry) except -1 nogil
     cdef void prune(self, int column) noexcept nogil
-    cdef int relist(self, int column, int32_t floor) except -1
+    cdef int relist(self, int column, int32_t floor) except -1 nogil
     cdef uint64_t digest(self, Corpus corpus) noexcept nogil
     cdef int64_t memory_bytes(self) noexcept
-    # Words with weights: by share, or with `contrast` by how far they exceed their usual share.
-    cdef list top_words(self, Corpus corpus, int column, int wanted, bint contrast)
-    cdef list rank(self, Corpus corpus, int column, int wanted, bint contrast, int32_t least)
+    cdef list top_words(self, Corpus corpus, int column, int wanted, Weighting weighting)
+    # Of the words counted at least `fewest` times. It tends the cache, so readers hold the GIL.
+    cdef int rank(
+        self, Corpus corpus, int column, Weighting weighting, int32_t fewest, Ranking* ranking
+    ) except -1 nogil
+    cdef int rank_above(
+        self, Corpus corpus, int column, Weighting weighting, int32_t least, Ranking* ranking
+    ) except -1 nogil
+
+
+cdef void offer(Ranking* ranking, Corpus corpus, int32_t word, double weight) noexcept nogil
+
+
+cdef inline double contrast(
+    WordCounts counts, int32_t word, int32_t count, int64_t total
+) noexcept nogil:
+    cdef double share = count / <double>total
+    cdef double usual = counts.rows[word].frequency / <double>counts.tokens
+    return share * (log(1 + share / usual) * count / (count + 1.0))
 
 
 cdef inline int position_in(const Row* row, int column) noexcept nogil:

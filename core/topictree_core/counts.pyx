@@ -7,7 +7,7 @@ from libc.string cimport memmove
 
 from topictree_core.buffers cimport Doubles, Ints, out_of_memory, prefetch, reserve
 from topictree_core.corpus cimport Corpus
-from topictree_core.maths cimport absorb, log
+from topictree_core.maths cimport absorb
 
 from topictree_core.results import Word
 
@@ -22,12 +22,26 @@ cdef inline int32_t least_shown(const Column* column) noexcept nogil:
     return column.total // RAREST_SHOWN + 1
 
 
-cdef inline bint holds(const int32_t* words, int size, int32_t word) noexcept:
+cdef void offer(Ranking* ranking, Corpus corpus, int32_t word, double weight) noexcept nogil:
+    """Ties go by the words' text, since their slots depend on the batches."""
+    cdef const int64_t* fingerprints = corpus.fingerprints.data
+    cdef int32_t* words = ranking.words
+    cdef double* weights = ranking.weights
     cdef int32_t other
-    for other in words[:size]:
+    cdef int at = ranking.size
+    if at == ranking.wanted and weight < weights[at - 1]:
+        return
+    for other in words[:ranking.size]:
         if other == word:
-            return True
-    return False
+            return
+    while at > 0 and (
+        weight > weights[at - 1]
+        or weight == weights[at - 1] and fingerprints[word] < fingerprints[words[at - 1]]
+    ):
+        words[at], weights[at] = words[at - 1], weights[at - 1]
+        at -= 1
+    words[at], weights[at] = word, weight
+    ranking.size = min(ranking.size + 1, ranking.wanted)
 
 
 @cython.final
@@ -109,7 +123,7 @@ cdef class WordCounts:
         for word in column.heavy[:kept]:
             entry_in(&self.rows[word], index).listed = True
 
-    cdef int relist(self, int index, int32_t floor) except -1:
+    cdef int relist(self, int index, int32_t floor) except -1 nogil:
         """Lowers the floor, which takes a pass over the vocabulary."""
         cdef Column* column = &self.columns[index]
         cdef Entry* entry
@@ -126,30 +140,38 @@ cdef class WordCounts:
                 column.heavy_size += 1
         return 0
 
-    cdef list top_words(self, Corpus corpus, int column, int wanted, bint contrast):
-        cdef int32_t least = least_shown(&self.columns[column])
-        words = self.rank(corpus, column, wanted, contrast, least)
-        if len(words) < min(wanted, FEWEST_SHOWN) and least > 1:
-            return self.rank(corpus, column, wanted, contrast, 1)
-        return words
-
-    cdef list rank(self, Corpus corpus, int index, int wanted, bint contrast, int32_t least):
-        cdef Column* column = &self.columns[index]
-        cdef Ints best = Ints()
+    cdef list top_words(self, Corpus corpus, int column, int wanted, Weighting weighting):
+        cdef Ints words = Ints()
         cdef Doubles weights = Doubles()
-        cdef const int64_t* fingerprints = corpus.fingerprints.data
+        wanted = min(wanted, self.row_capacity)
+        if wanted <= 0:
+            return []
+        words.grow(wanted + 1)
+        weights.grow(wanted + 1)
+        cdef Ranking best = Ranking(words.data, weights.data, 0, wanted)
+        self.rank(corpus, column, weighting, 1, &best)
+        return [Word(corpus.text_of(best.words[at]), best.weights[at]) for at in range(best.size)]
+
+    cdef int rank(
+        self, Corpus corpus, int column, Weighting weighting, int32_t fewest, Ranking* ranking
+    ) except -1 nogil:
+        cdef int32_t least = max(least_shown(&self.columns[column]), fewest)
+        self.rank_above(corpus, column, weighting, least, ranking)
+        if ranking.size < min(ranking.wanted, FEWEST_SHOWN) and least > fewest:
+            self.rank_above(corpus, column, weighting, fewest, ranking)
+        return 0
+
+    cdef int rank_above(
+        self, Corpus corpus, int index, Weighting weighting, int32_t least, Ranking* ranking
+    ) except -1 nogil:
+        cdef Column* column = &self.columns[index]
         cdef int32_t word, count
-        cdef int at, size = 0
-        cdef double weight, usual
-        if 4 * column.floor < least:
+        cdef double weight, excess
+        ranking.size = 0
+        if 4 * column.floor < min(least, least_shown(column)):
             self.prune(index)
         if column.floor > least:
             self.relist(index, (least + 1) // 2)
-        wanted = min(wanted, column.heavy_size)
-        if wanted <= 0:
-            return []
-        best.grow(wanted + 1)
-        weights.grow(wanted + 1)
         for word in column.heavy[:column.heavy_size]:
             prefetch(&self.rows[word])
         for word in column.heavy[:column.heavy_size]:
@@ -158,23 +180,16 @@ cdef class WordCounts:
             count = count_in(&self.rows[word], index)
             if count < least:
                 continue
-            weight = count / <double>column.total
-            if contrast:
-                usual = self.rows[word].frequency / <double>self.tokens
-                weight *= log(1 + weight / usual) * count / (count + 1.0)
-            if size == wanted and weight < weights.data[size - 1] or holds(best.data, size, word):
-                continue
-            at = size
-            while at > 0 and (
-                weight > weights.data[at - 1]
-                or weight == weights.data[at - 1]
-                and fingerprints[word] < fingerprints[best.data[at - 1]]
-            ):
-                best.data[at], weights.data[at] = best.data[at - 1], weights.data[at - 1]
-                at -= 1
-            best.data[at], weights.data[at] = word, weight
-            size = min(size + 1, wanted)
-        return [Word(corpus.text_of(best.data[at]), weights.data[at]) for at in range(size)]
+            if weighting == BY_SHARE:
+                weight = count / <double>column.total
+            else:
+                weight = contrast(self, word, count, column.total)
+            if weighting == BY_EXCESS:
+                excess = column.total / <double>self.tokens * self.rows[word].frequency / count
+                excess = max(1 - excess, 0.1)
+                weight = weight * excess * excess
+            offer(ranking, corpus, word, weight)
+        return 0
 
     cdef uint64_t digest(self, Corpus corpus) noexcept nogil:
         """A sum over the words, so that their slots do not matter."""

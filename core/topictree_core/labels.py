@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from topictree_core.learner import Learner
+from topictree_core.results import EventLabel
 
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
@@ -21,15 +22,26 @@ def label_apart(learner: Learner, ids: Sequence[int]) -> dict[int, Label]:
         if name := learner.name(subject_id):
             labels[subject_id] = name, True
             continue
-        words = [it.word for it in learner.words(subject_id, _CANDIDATE_WORDS)]
-        # A single character says little, above all in Chinese.
-        words = _without_inflections(sorted(words, key=lambda word: len(word) == 1))
+        words = _best_first(learner.label_words(subject_id))
         choices = (words[:size] for size in range(_LABEL_WORDS, _CANDIDATE_WORDS))
         free = (choice for choice in choices if choice and frozenset(choice) not in taken)
         chosen = next(free, [*words[:_LABEL_WORDS], f"#{subject_id}"])
         taken.add(frozenset(chosen))
         labels[subject_id] = " ".join(chosen), False
     return labels
+
+
+def of_events(learner: Learner) -> list[EventLabel]:
+    """Those that the learner has noted since the last call. Siblings are not kept apart."""
+    return [
+        EventLabel(at, subject_id, " ".join(_best_first(texts)[:_LABEL_WORDS]), named)
+        for at, subject_id, named, texts in learner.take_labels()
+    ]
+
+
+def _best_first(words: list[str]) -> list[str]:
+    # A single character says little, above all in Chinese.
+    return _without_inflections(sorted(words, key=lambda word: len(word) == 1))
 
 
 def _without_inflections(words: list[str]) -> list[str]:

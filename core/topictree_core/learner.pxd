@@ -1,17 +1,20 @@
 # What the tree and the themes have in common: each follows the same operations over one corpus,
 # with its own random stream, counts and list of documents, so that they can run on two threads.
 
+from libc.math cimport ceil, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs
 from topictree_core.corpus cimport Corpus, Document
-from topictree_core.counts cimport WordCounts
+from topictree_core.counts cimport Ranking, WordCounts
 from topictree_core.random cimport Random
 
 cdef enum:
     RECENT = 1024  # How many of the latest arrivals count as recent.
     IDS_PER_OPERATION = 64  # No operation may give out more ids than this.
     REFINE_STEP = 16  # Documents that one step of refining resamples.
+    LABEL_WORDS = 3  # As in labels.py, which picks them from the candidates.
+    LABEL_CANDIDATES = 8
 
 cdef enum EventKind:  # As in results.py.
     BORN = 1
@@ -22,6 +25,11 @@ cdef enum EventKind:  # As in results.py.
 
 
 cdef double thread_seconds() noexcept nogil
+
+
+cdef inline int32_t fewest_for_label(int64_t documents) noexcept nogil:
+    """How many of them must have a word of their label: 2 of 10, 5 of 100, and always 2%."""
+    return <int32_t>ceil(max(sqrt(documents) / 2, documents / 50.0, 1))
 
 
 cdef class Learner:
@@ -40,6 +48,9 @@ cdef class Learner:
 
     cdef int operation  # Its index in the present run.
     cdef Longs events  # In fours: operation, kind, subject, other.
+    cdef Longs unlabelled  # The subjects of events that wait for a label.
+    cdef Longs labels  # In fours: the events before it, subject, whether named, end of its texts.
+    cdef Blobs label_texts  # For each label, a name or candidate words.
     cdef Longs answer_ids  # With `answer_values`, what each arrival was given.
     cdef Doubles answer_values
     cdef Ints answer_ends
@@ -54,18 +65,25 @@ cdef class Learner:
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil
     # After loading: checks every member's seat and rebuilds all counts from the seats.
     cdef int recount(self) except -1 nogil
-    cdef int column_of(self, int64_t id) except -1  # KeyError unless the id is live
+    cdef int find_column(self, int64_t id) noexcept nogil  # -1 unless the id is live
+    cdef int rank_label_words(self, int column, Ranking* ranking) except -1 nogil
+    cdef bint is_gathering(self, int column) noexcept nogil  # If so, it is too early for a label.
 
     # What it can use.
     cdef int32_t pick_any(self) noexcept nogil
     cdef int32_t pick_recent(self, int window) noexcept nogil
     cdef int32_t pick_next(self) noexcept nogil  # Goes round all members, for refining.
     cdef void prefetch_next(self) noexcept nogil
+    cdef int column_of(self, int64_t id) except -1  # KeyError unless the id is live
+    # For MERGED and RETIRED, call it while the subject still has its id.
     cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil
     cdef int answer(self, int64_t id, double value) except -1 nogil
     cdef bint is_named(self, int column) noexcept nogil
     cdef int copy_name(self, int source, int target) except -1 nogil
 
+    cdef int note_label(self, int64_t subject) except -1 nogil
+    cdef int note_due_labels(self) except -1 nogil
+    cdef int keep_text(self, const char* blob) except -1 nogil
     cdef int prepare(self) except -1 nogil
     cdef int follow(self, Ints operations) except -1 nogil
     cdef int arrive(self, int32_t slot) except -1 nogil

@@ -11,7 +11,7 @@ from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, blob_length, malformed, prefetch
 from topictree_core.corpus cimport Corpus, Document, document_at
-from topictree_core.counts cimport WordCounts
+from topictree_core.counts cimport BY_EXCESS, BY_SHARE, Ranking, WordCounts, count_in
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.random cimport below
 from topictree_core.vectors cimport check_vector, put_vector
@@ -53,6 +53,7 @@ cdef class Learner:
         self.members, self.positions = Ints(), Ints()
         self.events, self.answer_ids = Longs(), Longs()
         self.answer_values, self.answer_ends = Doubles(), Ints()
+        self.unlabelled, self.labels, self.label_texts = Longs(), Longs(), Blobs()
         self.next_id = 1
         for i in range(RECENT):
             self.recent[i] = -1
@@ -72,8 +73,25 @@ cdef class Learner:
     cdef int recount(self) except -1 nogil:
         return 0
 
+    cdef int find_column(self, int64_t id) noexcept nogil:
+        return -1
+
+    cdef int rank_label_words(self, int column, Ranking* ranking) except -1 nogil:
+        """Without a list of its documents, the count of its commonest word stands for them."""
+        self.counts.rank(self.corpus, column, BY_SHARE, 1, ranking)
+        if ranking.size == 0:
+            return 0
+        cdef int32_t most = count_in(&self.counts.rows[ranking.words[0]], column)
+        return self.counts.rank(self.corpus, column, BY_EXCESS, fewest_for_label(most), ranking)
+
+    cdef bint is_gathering(self, int column) noexcept nogil:
+        return False
+
     cdef int column_of(self, int64_t id) except -1:
-        raise KeyError(id)
+        cdef int column = self.find_column(id)
+        if column < 0:
+            raise KeyError(id)
+        return column
 
     cdef int32_t pick_any(self) noexcept nogil:
         return self.members.data[below(&self.random, self.members.size)]
@@ -99,7 +117,48 @@ cdef class Learner:
         self.events.push(self.operation)
         self.events.push(kind)
         self.events.push(subject)
-        return self.events.push(other)
+        self.events.push(other)
+        if kind == MERGED or kind == RETIRED:
+            return self.note_label(subject)
+        return self.unlabelled.push(subject)
+
+    cdef int note_label(self, int64_t subject) except -1 nogil:
+        """Labels are taken here, since after the run they would depend on where it ended."""
+        cdef int32_t words[LABEL_CANDIDATES + 1]
+        cdef double weights[LABEL_CANDIDATES + 1]
+        cdef Ranking ranking = Ranking(&words[0], &weights[0], 0, LABEL_CANDIDATES)
+        cdef int at, column = self.find_column(subject)
+        if column < 0:
+            return 0
+        if self.is_named(column):
+            self.keep_text(self.names.data[column])
+        else:
+            self.rank_label_words(column, &ranking)
+            for at in range(ranking.size):
+                self.keep_text(self.corpus.words.keys.data[words[at]])
+        self.labels.push(self.events.size // 4)
+        self.labels.push(subject)
+        self.labels.push(self.is_named(column))
+        return self.labels.push(self.label_texts.size)
+
+    cdef int note_due_labels(self) except -1 nogil:
+        cdef Py_ssize_t waiting = 0
+        cdef int64_t subject
+        cdef int column
+        for subject in self.unlabelled.data[:self.unlabelled.size]:
+            column = self.find_column(subject)
+            if column >= 0 and self.is_gathering(column):
+                self.unlabelled.data[waiting] = subject
+                waiting += 1
+            else:
+                self.note_label(subject)
+        self.unlabelled.size = waiting
+        return 0
+
+    cdef int keep_text(self, const char* blob) except -1 nogil:
+        cdef int length = blob_length(blob)
+        memcpy(self.label_texts.allocate(self.label_texts.size, length), blob, length)
+        return 0
 
     cdef int answer(self, int64_t id, double value) except -1 nogil:
         self.answer_ids.push(id)
@@ -131,7 +190,16 @@ cdef class Learner:
             memcpy(self.names.allocate(column, len(text)), <const char*>text, len(text))
 
     def words(self, id, int count):
-        return self.counts.top_words(self.corpus, self.column_of(id), count, True)
+        """No root gathers a theme's function words, so what is only usual is weighed down."""
+        return self.counts.top_words(self.corpus, self.column_of(id), count, BY_EXCESS)
+
+    def label_words(self, id):
+        """Candidates for its label, the best first."""
+        cdef int32_t words[LABEL_CANDIDATES + 1]
+        cdef double weights[LABEL_CANDIDATES + 1]
+        cdef Ranking ranking = Ranking(&words[0], &weights[0], 0, LABEL_CANDIDATES)
+        self.rank_label_words(self.column_of(id), &ranking)
+        return [self.corpus.text_of(ranking.words[at]) for at in range(ranking.size)]
 
     cdef int prepare(self) except -1 nogil:
         self.counts.reserve_words(self.corpus.uses.size)
@@ -152,6 +220,7 @@ cdef class Learner:
                 self.leave(slot)
             elif self.members.size:
                 self.refine()
+            self.note_due_labels()
         self.operation = 0
         self.seconds += thread_seconds() - start
         return 0
@@ -201,6 +270,21 @@ cdef class Learner:
         self.events.size = 0
         return events
 
+    def take_labels(self):
+        """For each label since the last call: position, subject, whether named, and its texts."""
+        cdef const int64_t* data = self.labels.data
+        cdef const char* text
+        cdef Py_ssize_t i, start = 0
+        labels = []
+        for i in range(0, self.labels.size, 4):
+            texts = []
+            for text in self.label_texts.data[start:data[i + 3]]:
+                texts.append(text[:blob_length(text)].decode(errors="replace"))
+            labels.append((data[i], data[i + 1], bool(data[i + 2]), texts))
+            start = data[i + 3]
+        self.labels.size, self.label_texts = 0, Blobs()
+        return labels
+
     @property
     def memory_bytes(self):
         return self.counts.memory_bytes() + self.seats.memory_bytes + 16 * self.seats.capacity
@@ -231,6 +315,7 @@ cdef class Learner:
             "cursor": self.cursor,
             "next_id": self.next_id,
             "members": np.frombuffer(self.members.dump(), np.int32),
+            "unlabelled": np.frombuffer(self.unlabelled.dump(), np.int64),
         })
         yield from self.seats.save(f"{self.section}.seats", self.seat_head)
         yield from self.names.save(f"{self.section}.names")
@@ -241,6 +326,7 @@ cdef class Learner:
         self.random.state, self.now = fields.get("random", 0), fields.get("now", 0)
         self.cursor, self.next_id = fields.get("cursor", 0), fields.get("next_id", 0)
         self.members.load(fields.array("members", np.int32).tobytes())
+        self.unlabelled.load(fields.array("unlabelled", np.int64).tobytes())
         self.seats.load(sections, f"{self.section}.seats", self.seat_head)
         self.names.load(sections, f"{self.section}.names")
         if not (self.now == self.corpus.arrivals and 0 <= self.cursor < 2**31):

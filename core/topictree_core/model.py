@@ -113,6 +113,8 @@ class Model:
             arrivals,
             self._tree.take_events() if self._tree else [],
             self._themes.take_events() if self._themes else [],
+            labels.of_events(self._tree) if self._tree else [],
+            labels.of_events(self._themes) if self._themes else [],
         )
 
     def remove_words(self, words: Iterable[str]) -> Outcome:

@@ -98,6 +98,20 @@ class Event(NamedTuple):
     other_id: int
 
 
+class EventLabel(NamedTuple):
+    """The label for a subject's events that have none yet, which may be those of an earlier run.
+
+    One that is gone has it at once, and any other as soon as it has gathered its documents.
+    """
+
+    position: int
+    """How many of the run's events came before it."""
+    subject_id: int
+    text: str
+    """Empty if the subject has no words left."""
+    named: bool
+
+
 class Outcome(NamedTuple):
     """What one run did."""
 
@@ -105,3 +119,5 @@ class Outcome(NamedTuple):
     """One for each staged add, in order."""
     topic_events: list[Event]
     theme_events: list[Event]
+    topic_labels: list[EventLabel]
+    theme_labels: list[EventLabel]

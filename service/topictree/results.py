@@ -125,12 +125,14 @@ class Event(NamedTuple):
 
     revision: int
     kind: Literal["born", "split", "merged", "moved", "retired", "reset"]
+    """A topic that is "born" is a new subject. One that is "split" is an old one cut finer."""
     topic_id: int
     theme_id: int
     other_id: int
     """The parent of one born or moved, the origin of a split, or the successor of one merged."""
     time: datetime
     label: str
+    """The one that the subject had then."""
 
 
 class TopicDetails(NamedTuple):

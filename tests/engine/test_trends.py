@@ -58,6 +58,35 @@ def test_counts_are_of_present_assignments_and_a_surge_comes_first(week):
     assert (weekend.trends[0].counts, len(weekend.trends)) == ([60, 120], 1)
 
 
+@pytest.mark.parametrize(
+    "strays",
+    [["2062-03-01"], ["1970-01-01", "1900-01-01", "2023-03-02"], ["2025-03-04", "0002-01-02"]],
+    ids=["future", "early", "late"],
+)
+def test_a_few_stray_dates_change_neither_the_interval_nor_the_scores(week, strays):
+    before = week.get_trends(period_count=7)
+    week.learn(at(*(f"{day}T00:00Z" for day in strays)))
+    after = week.get_trends(period_count=7)
+    assert after.interval == v1.INTERVAL_DAY
+    assert (after.periods, after.trends) == (before.periods, before.trends)
+
+
+def test_the_future_is_counted_only_when_asked_for_or_when_there_is_nothing_else(node):
+    node.learn(at("9000-01-01T00:00Z"))
+    assert periods(node.get_trends(interval=v1.INTERVAL_YEAR)) == [("9000", 1)]
+    node.learn(at("2020-01-01T00:00Z"))
+    assert periods(node.get_trends(interval=v1.INTERVAL_YEAR)) == [("2020", 1)]
+    asked = node.get_trends(interval=v1.INTERVAL_YEAR, end_time=datetime(9001, 1, 1))
+    assert periods(asked)[-1] == ("9000", 1)
+
+
+def test_a_stream_that_starts_again_after_a_backlog_is_no_stray(week):
+    week.learn(at(*(f"2025-03-0{day}T00:00Z" for day in range(1, 7))))
+    answer = week.get_trends()
+    assert answer.interval == v1.INTERVAL_WEEK
+    assert sum(it.document_count for it in answer.periods) == week.stats().document_count
+
+
 def test_days_follow_the_time_zone_through_a_change_of_clocks(node):
     node.learn(at("2024-03-30T22:59Z", "2024-03-30T23:00Z", "2024-03-31T22:00Z"))
     assert periods(node.get_trends(interval=v1.INTERVAL_DAY)) == [
@@ -100,8 +129,7 @@ def test_gaps_are_filled_and_the_far_past_is_cut_off(node):
 
 
 def test_a_period_that_is_still_running_is_marked(node):
-    tomorrow = datetime.now(UTC) + timedelta(days=1)
-    node.learn(at("2020-05-01T00:00Z", "2020-06-10T00:00Z", tomorrow.isoformat()))
+    node.learn([*at("2020-05-01T00:00Z", "2020-06-10T00:00Z"), {"id": "just now"}])
     years = node.get_trends(interval=v1.INTERVAL_YEAR).periods
     assert (years[0].unfinished, years[-1].unfinished) == (False, True)
     for end, unfinished in (datetime(2020, 6, 15), True), (datetime(2020, 7, 1), False):

@@ -6,15 +6,11 @@ from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.buffers cimport Doubles, Longs
 from topictree_core.corpus cimport Document, document_at
-from topictree_core.counts cimport Row, count_in
 from topictree_core.learner cimport Learner
 from topictree_core.themes.seat cimport Seat, dish_of, dishes_of
 
-from topictree_core.results import Word
-
 cdef enum:
     TYPICAL_CANDIDATES = 2000
-    WORD_CANDIDATES = 60
 
 
 def dish_sizes(Learner learner not None, int width, int source):
@@ -68,21 +64,3 @@ cdef int words_eating(const Seat* seat, int length, int dish) noexcept nogil:
     for token in range(length):
         words += dish_of(seat, token) == dish
     return words
-
-
-def telling_words(Learner learner not None, int dish, int count):
-    """The dish's top words, ranked lower the more of their count an average theme would have too.
-
-    No root gathers the function words here, so without a stop list every theme holds them.
-    """
-    cdef const Row* row
-    cdef double usual = learner.counts.columns[dish].total / <double>learner.counts.tokens
-    words = []
-    for text, weight in learner.counts.top_words(
-        learner.corpus, dish, max(count, WORD_CANDIDATES), True
-    ):
-        if (word := learner.corpus.words.find(text.encode())) >= 0:
-            row = &learner.counts.rows[<int>word]
-            excess = 1 - usual * row.frequency / max(count_in(row, dish), 1)
-            words.append(Word(text, weight * max(excess, 0.1) * max(excess, 0.1)))
-    return sorted(words, key=lambda it: -it.weight)[:max(count, 0)]

@@ -203,11 +203,12 @@ cdef class Themes(Learner):
 
     # Asking
 
-    cdef int column_of(self, int64_t id) except -1:
+    cdef int find_column(self, int64_t id) noexcept nogil:
+        cdef int dish
         for dish in range(self.franchise.width):
             if id > 0 and self.franchise.ids.data[dish] == id:
                 return dish
-        raise KeyError(id)
+        return -1
 
     cdef Tally tally_of(self, slots):
         cdef Tally tally = Tally(self.franchise)
@@ -252,9 +253,6 @@ cdef class Themes(Learner):
 
     def typical(self, theme_id, int count):
         return queries.typical_documents(self, self.column_of(theme_id), count)
-
-    def words(self, id, int count):
-        return queries.telling_words(self, self.column_of(id), count)
 
     # The whole state
 

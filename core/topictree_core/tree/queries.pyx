@@ -8,7 +8,9 @@ from libc.stdint cimport int32_t, int64_t, uint16_t
 
 from topictree_core.buffers cimport Doubles, Ints, Longs
 from topictree_core.corpus cimport Document, document_at
+from topictree_core.counts cimport BY_CONTRAST, BY_SHARE, Ranking, Weighting
 from topictree_core.learner cimport Questions
+from topictree_core.tree cimport labelling
 from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
@@ -132,7 +134,14 @@ cdef class Tree(TreeLearner):
     def words(self, topic_id, int count):
         """The root's words are the commonest; any other topic's are its most distinctive."""
         cdef int column = self.column_of(topic_id)
-        return self.counts.top_words(self.corpus, column, count, column != ROOT)
+        cdef Weighting weighting = BY_SHARE if column == ROOT else BY_CONTRAST
+        return self.counts.top_words(self.corpus, column, count, weighting)
+
+    cdef int rank_label_words(self, int column, Ranking* ranking) except -1 nogil:
+        return labelling.rank_label_words(self, column, ranking)
+
+    cdef bint is_gathering(self, int column) noexcept nogil:
+        return labelling.is_gathering(self, column)
 
     def typical(self, topic_id, int count):
         """Of documents spread evenly through the topic, those that it explains best."""

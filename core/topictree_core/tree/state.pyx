@@ -86,11 +86,12 @@ cdef class TreeState(Learner):
             path[self.nodes[leaf].level] = leaf
             leaf = self.nodes[leaf].parent
 
-    cdef int column_of(self, int64_t id) except -1:
+    cdef int find_column(self, int64_t id) noexcept nogil:
+        cdef int column
         for column in self.order.data[:self.order.size]:
             if self.nodes[column].id == id:
                 return column
-        raise KeyError(id)
+        return -1
 
     cdef int find_leaf(self, int64_t id) noexcept nogil:
         cdef int leaf

@@ -27,7 +27,7 @@ _SCORE_OF_A_RISE = 3
     metavar="N",
     help="How many periods to go back.",
 )
-@option("--until", metavar="TIME", callback=parse_time, help="Count only before this time.")
+@option("--until", metavar="TIME", callback=parse_time, help="Count only before this; by default, now.")
 @option("--time-zone", metavar="ZONE", default="UTC", help="Where periods start, as Europe/Paris.")
 @option("--source", metavar="NAME", help="Count only this source.")
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")
@@ -94,7 +94,8 @@ def _sparkline(values: Sequence[float]) -> str:
 def watch(session: Session, after: int | None, themes: bool) -> None:
     """Print changes to the tree as they happen, until Ctrl-C.
 
-    Topics are born, split, merged, moved and retired.
+    A topic that is born is a new subject, made mostly of recent arrivals. One that is split off is
+    an old subject cut finer. Topics are also merged, moved and retired.
     """
     with suppress(KeyboardInterrupt):
         for event in session.client.watch(after, themes=themes):

@@ -13,7 +13,7 @@ _THEMES_SHOWN = 4
 _LEAST_PROBABILITY_SHOWN = 0.005
 _EVENTS = {
     "born": "was born",
-    "split": "split off from #{}",
+    "split": "split off from #{}, an old subject cut finer",
     "merged": "was merged into #{}",
     "moved": "moved under #{}",
     "retired": "was retired",
@@ -115,7 +115,7 @@ def event(change: results.Event) -> str:
     subject = f"topic #{change.topic_id}" if change.topic_id else f"theme #{change.theme_id}"
     what = _EVENTS[change.kind].format(change.other_id)
     if change.kind == "born" and change.other_id:
-        what += f" under #{change.other_id}"
+        what += f" under #{change.other_id}, a new subject"
     return f"{when}  {subject} {what}" + (f": {clean(change.label)}" if change.label else "")
 
 

@@ -28,7 +28,7 @@ from topictree.v1 import stored_cut_pb2 as topictree_dot_v1_dot_stored__cut__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19topictree/v1/stored.proto\x12\x0ctopictree.v1\x1a\x1etopictree/v1/collections.proto\x1a\x1ctopictree/v1/snapshots.proto\x1a\x1dtopictree/v1/stored_cut.proto\x1a\x19topictree/v1/topics.proto\"\xeb\x03\n\x08LogEntry\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x12\n\nid_ceiling\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x03\x12\x13\n\x0brequest_key\x18\x04 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x05 \x01(\x0c\x12(\n\x06\x63reate\x18\x06 \x01(\x0b\x32\x16.topictree.v1.SettingsH\x00\x12,\n\x06ingest\x18\x07 \x01(\x0b\x32\x1a.topictree.v1.LoggedIngestH\x00\x12,\n\x06\x64\x65lete\x18\x08 \x01(\x0b\x32\x1a.topictree.v1.LoggedDeleteH\x00\x12\x10\n\x06refine\x18\t \x01(\rH\x00\x12*\n\x05label\x18\n \x01(\x0b\x32\x19.topictree.v1.LoggedLabelH\x00\x12,\n\x06update\x18\x0b \x01(\x0b\x32\x1a.topictree.v1.LoggedUpdateH\x00\x12\x10\n\x06\x65xpire\x18\x0c \x01(\rH\x00\x12.\n\x07restore\x18\r \x01(\x0b\x32\x1b.topictree.v1.LoggedRestoreH\x00\x12\x14\n\ncheckpoint\x18\x0e \x01(\tH\x00\x12\x1e\n\x03\x63ut\x18( \x01(\x0b\x32\x11.topictree.v1.CutB\x08\n\x06\x63hange\"\xdd\x01\n\x0cLoggedIngest\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x0c\n\x04\x62\x61gs\x18\x02 \x03(\x0c\x12\x16\n\x0e\x63ontent_hashes\x18\x03 \x03(\x06\x12\r\n\x05times\x18\x04 \x03(\x10\x12\x0f\n\x07sources\x18\x05 \x03(\t\x12\x0f\n\x07\x64\x65tails\x18\x06 \x03(\x0c\x12\x16\n\x0e\x64ocument_limit\x18\x07 \x01(\x04\x12\x18\n\x10vocabulary_limit\x18\x08 \x01(\x04\x12\x13\n\x0bmemory_full\x18\t \x01(\x08\x12\x0f\n\x07vectors\x18\x14 \x03(\x0c\x12\x11\n\tspellings\x18( \x03(\x0c\"\x92\x01\n\x0f\x44ocumentDetails\x12\x0f\n\x07\x65xcerpt\x18\x01 \x01(\t\x12=\n\x08metadata\x18\x02 \x03(\x0b\x32+.topictree.v1.DocumentDetails.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x1b\n\x0cLoggedDelete\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\"?\n\x0bLoggedLabel\x12\r\n\x05theme\x18\x01 \x01(\x08\x12\x12\n\nsubject_id\x18\x02 \x01(\r\x12\r\n\x05label\x18\x03 \x01(\t\"O\n\x0cLoggedUpdate\x12(\n\x08settings\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x15\n\rremoved_words\x18\x02 \x03(\t\"\x83\x01\n\rLoggedRestore\x12\x13\n\x0bsnapshot_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x37\n\x08response\x18\x03 \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\x12\x12\n\nafter_loss\x18\x04 \x01(\x08\"\xf4\x01\n\rStoredOutcome\x12\x13\n\x0brequest_key\x18\x01 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x02 \x01(\x0c\x12\x10\n\x08revision\x18\x03 \x01(\x04\x12\x10\n\x08statuses\x18\x04 \x01(\x0c\x12\r\n\x05\x64\x65pth\x18\x05 \x01(\r\x12\x10\n\x08\x61rrivals\x18\x06 \x01(\x0c\x12\x14\n\x0ctheme_counts\x18\x07 \x01(\x0c\x12\x0e\n\x06themes\x18\x08 \x01(\x0c\x12\x0e\n\x06number\x18\t \x01(\r\x12\x36\n\x07restore\x18\n \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\"\x81\x02\n\x0eSnapshotHeader\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x12\n\nentry_hash\x18\x03 \x01(\x0c\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x0c\n\x04time\x18\x05 \x01(\x03\x12\x13\n\x0b\x63reate_time\x18\x06 \x01(\x03\x12\x11\n\tloss_time\x18\x07 \x01(\x03\x12(\n\x08settings\x18\x08 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x16\n\x0e\x64ocument_slots\x18\t \x01(\r\x12\x14\n\x0csource_slots\x18\n \x01(\r\x12\x10\n\x08\x61rrivals\x18\x0b \x01(\x04\"{\n\rStoredHistory\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.topictree.v1.Event\x12\x1a\n\x12\x66orgotten_revision\x18\x02 \x01(\x04\x12\x12\n\nmerged_ids\x18\x03 \x03(\r\x12\x15\n\rsuccessor_ids\x18\x04 \x03(\r\"\"\n\x0eStoredOutcomes\x12\x10\n\x08outcomes\x18\x01 \x03(\x0c\"\xa9\x01\n\x08Manifest\x12(\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Snapshot\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x13\n\x0b\x63hunk_count\x18\x03 \x01(\r\x12\x14\n\x0cneeded_until\x18\x04 \x01(\x04\x12\x11\n\tloss_time\x18\x05 \x01(\x03\x12\x13\n\x0brequest_key\x18\x06 \x01(\x0c\x12\x0e\n\x06\x62\x61\x63kup\x18\x07 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19topictree/v1/stored.proto\x12\x0ctopictree.v1\x1a\x1etopictree/v1/collections.proto\x1a\x1ctopictree/v1/snapshots.proto\x1a\x1dtopictree/v1/stored_cut.proto\x1a\x19topictree/v1/topics.proto\"\x83\x04\n\x08LogEntry\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x12\n\nid_ceiling\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x03\x12\x13\n\x0brequest_key\x18\x04 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x05 \x01(\x0c\x12(\n\x06\x63reate\x18\x06 \x01(\x0b\x32\x16.topictree.v1.SettingsH\x00\x12,\n\x06ingest\x18\x07 \x01(\x0b\x32\x1a.topictree.v1.LoggedIngestH\x00\x12,\n\x06\x64\x65lete\x18\x08 \x01(\x0b\x32\x1a.topictree.v1.LoggedDeleteH\x00\x12\x10\n\x06refine\x18\t \x01(\rH\x00\x12*\n\x05label\x18\n \x01(\x0b\x32\x19.topictree.v1.LoggedLabelH\x00\x12,\n\x06update\x18\x0b \x01(\x0b\x32\x1a.topictree.v1.LoggedUpdateH\x00\x12\x10\n\x06\x65xpire\x18\x0c \x01(\rH\x00\x12.\n\x07restore\x18\r \x01(\x0b\x32\x1b.topictree.v1.LoggedRestoreH\x00\x12\x14\n\ncheckpoint\x18\x0e \x01(\tH\x00\x12\x16\n\x0cscrub_labels\x18\x14 \x01(\x08H\x00\x12\x1e\n\x03\x63ut\x18( \x01(\x0b\x32\x11.topictree.v1.CutB\x08\n\x06\x63hange\"\xdd\x01\n\x0cLoggedIngest\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x0c\n\x04\x62\x61gs\x18\x02 \x03(\x0c\x12\x16\n\x0e\x63ontent_hashes\x18\x03 \x03(\x06\x12\r\n\x05times\x18\x04 \x03(\x10\x12\x0f\n\x07sources\x18\x05 \x03(\t\x12\x0f\n\x07\x64\x65tails\x18\x06 \x03(\x0c\x12\x16\n\x0e\x64ocument_limit\x18\x07 \x01(\x04\x12\x18\n\x10vocabulary_limit\x18\x08 \x01(\x04\x12\x13\n\x0bmemory_full\x18\t \x01(\x08\x12\x0f\n\x07vectors\x18\x14 \x03(\x0c\x12\x11\n\tspellings\x18( \x03(\x0c\"\x92\x01\n\x0f\x44ocumentDetails\x12\x0f\n\x07\x65xcerpt\x18\x01 \x01(\t\x12=\n\x08metadata\x18\x02 \x03(\x0b\x32+.topictree.v1.DocumentDetails.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x1b\n\x0cLoggedDelete\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\"?\n\x0bLoggedLabel\x12\r\n\x05theme\x18\x01 \x01(\x08\x12\x12\n\nsubject_id\x18\x02 \x01(\r\x12\r\n\x05label\x18\x03 \x01(\t\"O\n\x0cLoggedUpdate\x12(\n\x08settings\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x15\n\rremoved_words\x18\x02 \x03(\t\"\x83\x01\n\rLoggedRestore\x12\x13\n\x0bsnapshot_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x37\n\x08response\x18\x03 \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\x12\x12\n\nafter_loss\x18\x04 \x01(\x08\"\xf4\x01\n\rStoredOutcome\x12\x13\n\x0brequest_key\x18\x01 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x02 \x01(\x0c\x12\x10\n\x08revision\x18\x03 \x01(\x04\x12\x10\n\x08statuses\x18\x04 \x01(\x0c\x12\r\n\x05\x64\x65pth\x18\x05 \x01(\r\x12\x10\n\x08\x61rrivals\x18\x06 \x01(\x0c\x12\x14\n\x0ctheme_counts\x18\x07 \x01(\x0c\x12\x0e\n\x06themes\x18\x08 \x01(\x0c\x12\x0e\n\x06number\x18\t \x01(\r\x12\x36\n\x07restore\x18\n \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\"\x81\x02\n\x0eSnapshotHeader\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x12\n\nentry_hash\x18\x03 \x01(\x0c\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x0c\n\x04time\x18\x05 \x01(\x03\x12\x13\n\x0b\x63reate_time\x18\x06 \x01(\x03\x12\x11\n\tloss_time\x18\x07 \x01(\x03\x12(\n\x08settings\x18\x08 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x16\n\x0e\x64ocument_slots\x18\t \x01(\r\x12\x14\n\x0csource_slots\x18\n \x01(\r\x12\x10\n\x08\x61rrivals\x18\x0b \x01(\x04\"{\n\rStoredHistory\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.topictree.v1.Event\x12\x1a\n\x12\x66orgotten_revision\x18\x02 \x01(\x04\x12\x12\n\nmerged_ids\x18\x03 \x03(\r\x12\x15\n\rsuccessor_ids\x18\x04 \x03(\r\"\"\n\x0eStoredOutcomes\x12\x10\n\x08outcomes\x18\x01 \x03(\x0c\"\xa9\x01\n\x08Manifest\x12(\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Snapshot\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x13\n\x0b\x63hunk_count\x18\x03 \x01(\r\x12\x14\n\x0cneeded_until\x18\x04 \x01(\x04\x12\x11\n\tloss_time\x18\x05 \x01(\x03\x12\x13\n\x0brequest_key\x18\x06 \x01(\x0c\x12\x0e\n\x06\x62\x61\x63kup\x18\x07 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,29 +38,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOCUMENTDETAILS_METADATAENTRY']._loaded_options = None
   _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_LOGENTRY']._serialized_start=164
-  _globals['_LOGENTRY']._serialized_end=655
-  _globals['_LOGGEDINGEST']._serialized_start=658
-  _globals['_LOGGEDINGEST']._serialized_end=879
-  _globals['_DOCUMENTDETAILS']._serialized_start=882
-  _globals['_DOCUMENTDETAILS']._serialized_end=1028
-  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_start=981
-  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_end=1028
-  _globals['_LOGGEDDELETE']._serialized_start=1030
-  _globals['_LOGGEDDELETE']._serialized_end=1057
-  _globals['_LOGGEDLABEL']._serialized_start=1059
-  _globals['_LOGGEDLABEL']._serialized_end=1122
-  _globals['_LOGGEDUPDATE']._serialized_start=1124
-  _globals['_LOGGEDUPDATE']._serialized_end=1203
-  _globals['_LOGGEDRESTORE']._serialized_start=1206
-  _globals['_LOGGEDRESTORE']._serialized_end=1337
-  _globals['_STOREDOUTCOME']._serialized_start=1340
-  _globals['_STOREDOUTCOME']._serialized_end=1584
-  _globals['_SNAPSHOTHEADER']._serialized_start=1587
-  _globals['_SNAPSHOTHEADER']._serialized_end=1844
-  _globals['_STOREDHISTORY']._serialized_start=1846
-  _globals['_STOREDHISTORY']._serialized_end=1969
-  _globals['_STOREDOUTCOMES']._serialized_start=1971
-  _globals['_STOREDOUTCOMES']._serialized_end=2005
-  _globals['_MANIFEST']._serialized_start=2008
-  _globals['_MANIFEST']._serialized_end=2177
+  _globals['_LOGENTRY']._serialized_end=679
+  _globals['_LOGGEDINGEST']._serialized_start=682
+  _globals['_LOGGEDINGEST']._serialized_end=903
+  _globals['_DOCUMENTDETAILS']._serialized_start=906
+  _globals['_DOCUMENTDETAILS']._serialized_end=1052
+  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_start=1005
+  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_end=1052
+  _globals['_LOGGEDDELETE']._serialized_start=1054
+  _globals['_LOGGEDDELETE']._serialized_end=1081
+  _globals['_LOGGEDLABEL']._serialized_start=1083
+  _globals['_LOGGEDLABEL']._serialized_end=1146
+  _globals['_LOGGEDUPDATE']._serialized_start=1148
+  _globals['_LOGGEDUPDATE']._serialized_end=1227
+  _globals['_LOGGEDRESTORE']._serialized_start=1230
+  _globals['_LOGGEDRESTORE']._serialized_end=1361
+  _globals['_STOREDOUTCOME']._serialized_start=1364
+  _globals['_STOREDOUTCOME']._serialized_end=1608
+  _globals['_SNAPSHOTHEADER']._serialized_start=1611
+  _globals['_SNAPSHOTHEADER']._serialized_end=1868
+  _globals['_STOREDHISTORY']._serialized_start=1870
+  _globals['_STOREDHISTORY']._serialized_end=1993
+  _globals['_STOREDOUTCOMES']._serialized_start=1995
+  _globals['_STOREDOUTCOMES']._serialized_end=2029
+  _globals['_MANIFEST']._serialized_start=2032
+  _globals['_MANIFEST']._serialized_end=2201
 # @@protoc_insertion_point(module_scope)

@@ -44,6 +44,7 @@ class LogEntry(_message.Message):
     EXPIRE_FIELD_NUMBER: _builtins.int
     RESTORE_FIELD_NUMBER: _builtins.int
     CHECKPOINT_FIELD_NUMBER: _builtins.int
+    SCRUB_LABELS_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
     sampler_version: _builtins.int
     """The writer's."""
@@ -61,6 +62,8 @@ class LogEntry(_message.Message):
     """Delete up to this many documents that are past their retention."""
     checkpoint: _builtins.str
     """Change nothing. The writer's digest here, for followers to compare."""
+    scrub_labels: _builtins.bool
+    """Take the words that no document has any more out of the labels of past events."""
     @_builtins.property
     def create(self) -> _collections_pb2.Settings:
         """Start a collection. Only ever entry 1."""
@@ -106,13 +109,14 @@ class LogEntry(_message.Message):
         expire: _builtins.int = ...,
         restore: Global___LoggedRestore | None = ...,
         checkpoint: _builtins.str = ...,
+        scrub_labels: _builtins.bool = ...,
         cut: _stored_cut_pb2.Cut | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "refine", b"refine", "restore", b"restore", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "time", b"time", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "time", b"time", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 

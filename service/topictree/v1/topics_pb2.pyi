@@ -30,9 +30,11 @@ class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.V
     EVENT_KIND_UNSPECIFIED: _EventKind.ValueType  # 0
     """Never sent."""
     EVENT_KIND_BORN: _EventKind.ValueType  # 1
-    """The subject is new, and other_id is its parent."""
+    """The subject is new: a topic made mostly of recent arrivals, or a theme that has come to matter.
+    This is the kind to alert on. other_id is the topic's parent.
+    """
     EVENT_KIND_SPLIT: _EventKind.ValueType  # 2
-    """The subject is a new offshoot of other_id, which keeps the larger part."""
+    """Nothing new has come: the old topic other_id was cut finer, and the subject is a part of it."""
     EVENT_KIND_MERGED: _EventKind.ValueType  # 3
     """The subject is gone, and other_id is its successor."""
     EVENT_KIND_MOVED: _EventKind.ValueType  # 4
@@ -48,9 +50,11 @@ class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
 EVENT_KIND_UNSPECIFIED: EventKind.ValueType  # 0
 """Never sent."""
 EVENT_KIND_BORN: EventKind.ValueType  # 1
-"""The subject is new, and other_id is its parent."""
+"""The subject is new: a topic made mostly of recent arrivals, or a theme that has come to matter.
+This is the kind to alert on. other_id is the topic's parent.
+"""
 EVENT_KIND_SPLIT: EventKind.ValueType  # 2
-"""The subject is a new offshoot of other_id, which keeps the larger part."""
+"""Nothing new has come: the old topic other_id was cut finer, and the subject is a part of it."""
 EVENT_KIND_MERGED: EventKind.ValueType  # 3
 """The subject is gone, and other_id is its successor."""
 EVENT_KIND_MOVED: EventKind.ValueType  # 4
@@ -224,6 +228,7 @@ class Event(_message.Message):
     OTHER_ID_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    NAMED_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that made the change."""
     kind: Global___EventKind.ValueType
@@ -235,7 +240,11 @@ class Event(_message.Message):
     other_id: _builtins.int
     """A second topic or theme, as the kind explains; otherwise 0."""
     label: _builtins.str
-    """The present label of the subject or its successor; empty if there is none."""
+    """The label that the subject had then. A topic takes a while to gather its documents: until it
+    has, and in an event stored without a label, this is its present label, or empty if it is gone.
+    """
+    named: _builtins.bool
+    """Whether the label was set by a person."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the call that caused it arrived."""
@@ -250,10 +259,11 @@ class Event(_message.Message):
         other_id: _builtins.int = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
         label: _builtins.str = ...,
+        named: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "label", b"label", "other_id", b"other_id", "revision", b"revision", "theme_id", b"theme_id", "time", b"time", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "label", b"label", "named", b"named", "other_id", b"other_id", "revision", b"revision", "theme_id", b"theme_id", "time", b"time", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -918,8 +928,8 @@ class GetTrendsRequest(_message.Message):
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
-        """Count only documents before this time. The latest period is that of the latest document
-        counted.
+        """Count only documents before this time; when unset, those that are not in the future. The
+        latest period is that of the latest document counted.
         """
 
     def __init__(

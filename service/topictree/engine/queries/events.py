@@ -1,23 +1,28 @@
 """Past changes of shape: those of one topic or theme, and all since a revision."""
 
 from collections.abc import Sequence
+from copy import copy
 
 from topictree import v1
 from topictree.engine.state.history import History
-from topictree.engine.state.state import State
+from topictree.engine.state.state import NO_LABEL, State
 from topictree.errors import OutOfRangeError
 
 _LINEAGE_EVENTS = 100
 
 
 def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
-    topic_labels = state.topic_labels(event.topic_id for event in events)
-    theme_labels = state.theme_labels(event.theme_id for event in events)
+    """Copies. One that has no label yet gets its subject's present one, and never a successor's."""
+    bare = [event for event in events if not event.label]
+    topic_ids = {it.topic_id for it in bare if state.live_topic(it.topic_id) == it.topic_id}
+    theme_ids = {it.theme_id for it in bare if state.live_theme(it.theme_id) == it.theme_id}
+    topic_labels, theme_labels = state.topic_labels(topic_ids), state.theme_labels(theme_ids)
     copies = []
     for event in events:
-        copy = v1.Event(label=topic_labels[event.topic_id][0] or theme_labels[event.theme_id][0])
-        copy.MergeFrom(event)
-        copies.append(copy)
+        copies.append(labelled := copy(event))
+        if not event.label:
+            labels = topic_labels if event.topic_id else theme_labels
+            labelled.label, labelled.named = labels.get(event.topic_id or event.theme_id, NO_LABEL)
     return copies
 
 

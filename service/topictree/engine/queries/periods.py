@@ -17,7 +17,6 @@ _INTERVALS = {
     v1.INTERVAL_MONTH: (32 * 24 * _HOUR, "%Y-%m"),
     v1.INTERVAL_YEAR: (367 * 24 * _HOUR, "%Y"),
 }
-INTERVALS = tuple(_INTERVALS)
 
 
 def find_zone(name: str) -> tzinfo:
@@ -61,3 +60,12 @@ class Calendar:
 
     def label(self, start: int) -> str:
         return self._local(start).strftime(self._format)
+
+
+def finest_calendar(earliest: int, latest: int, zone: tzinfo, most: int) -> Calendar:
+    """The one that covers these moments with at most so many periods, or else years."""
+    for interval in _INTERVALS:
+        calendar = Calendar(interval, zone)
+        if calendar.edges(earliest, latest, most)[0] <= earliest:
+            break
+    return calendar

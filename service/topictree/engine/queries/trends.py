@@ -12,6 +12,9 @@ from topictree.engine.state.state import State
 _DEFAULT_PERIODS = 60
 _MAX_PERIODS = 366
 _THEME_RUN = 20_000
+_FEW_STRAYS = 5
+_EARLY_STRAY_SHARE = 0.02  # Exports write a missing date as 1970 or 1900, in any number of rows.
+_NEAREST_STRAY = 30 * 86_400 * times.SECOND
 Counts = NDArray[np.float64]
 
 
@@ -20,7 +23,19 @@ def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTr
     subject_ids = _subjects(state, request)
     end = times.from_timestamp(request.end_time) if request.HasField("end_time") else None
     slots, moments = _documents(state, request, end)
-    calendar = _calendar(request, moments)
+    if end is None:
+        # The writer's clock may be ahead of this one, and no arrival lies in the future.
+        past = moments <= max(now, state.position.time)
+        if past.any():
+            slots, moments = slots[past], moments[past]
+    zone = periods.find_zone(request.time_zone)
+    if request.interval or not len(slots):
+        calendar = periods.Calendar(request.interval or v1.INTERVAL_DAY, zone)
+    else:
+        earliest, latest = _span_without_strays(moments)
+        calendar = periods.finest_calendar(earliest, latest, zone, _DEFAULT_PERIODS)
+        # Periods that suit the rest would, by a stray's date, hold nothing else.
+        slots, moments = slots[moments <= latest], moments[moments <= latest]
     response = v1.GetTrendsResponse(revision=state.revision, interval=calendar.interval)
     if not len(slots):
         return response
@@ -67,16 +82,15 @@ def _documents(
     return (slots, moments) if end is None else (slots[moments < end], moments[moments < end])
 
 
-def _calendar(request: v1.GetTrendsRequest, moments: NDArray[np.int64]) -> periods.Calendar:
-    zone = periods.find_zone(request.time_zone)
-    if request.interval or not len(moments):
-        return periods.Calendar(request.interval or v1.INTERVAL_DAY, zone)
-    earliest, latest = int(moments.min()), int(moments.max())
-    for interval in periods.INTERVALS:
-        calendar = periods.Calendar(interval, zone)
-        if calendar.edges(earliest, latest, _DEFAULT_PERIODS)[0] <= earliest:
-            break
-    return calendar
+def _span_without_strays(moments: NDArray[np.int64]) -> tuple[int, int]:
+    """Strays are a few dates that lie further from the rest than those lie from each other."""
+    late = min(len(moments) // 5, _FEW_STRAYS)  # Any more are a stream that has started again.
+    early = max(late, int(len(moments) * _EARLY_STRAY_SHARE))
+    ranks = [early, len(moments) - 1 - late]
+    first, last = np.partition(moments, ranks)[ranks].tolist()
+    reach = max(last - first, _NEAREST_STRAY)
+    usual = moments[(moments >= first - reach) & (moments <= last + reach)]
+    return int(usual.min()), int(usual.max())
 
 
 def _tally(

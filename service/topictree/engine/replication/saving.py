@@ -70,6 +70,10 @@ def purge(replica: Replica, writer: Writer, force: bool) -> v1.PurgeCollectionRe
     for manifest in replica.archive.manifests():
         if force and manifest.snapshot.name:
             unname(replica, writer, manifest)
+    with writer.paused() as state:
+        histories = state.topic_history, state.theme_history
+        if any(history.stale_labels(state.knows_word) for history in histories):
+            writer.write(LogEntry(scrub_labels=True))
     deleted = empty_log(replica, writer)
     replica.stored.scrub()
     return v1.PurgeCollectionResponse(

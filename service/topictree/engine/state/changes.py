@@ -101,6 +101,8 @@ class Application:
                 yield from self._expire()
             case "label":
                 self._label()
+            case "scrub_labels":
+                self._scrub_labels()
             case "update":
                 self._update()
 
@@ -136,6 +138,12 @@ class Application:
             name(subject_id, label.label)
             state.revision += 1
             state.forget_answers()
+
+    def _scrub_labels(self) -> None:
+        state = self._state
+        for history in state.topic_history, state.theme_history:
+            history.scrub_labels(state.knows_word)
+        state.revision += 1
 
     def _update(self) -> None:
         state, update = self._state, self._entry.update

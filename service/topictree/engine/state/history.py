@@ -1,16 +1,18 @@
 """How the tree, or the set of themes, came to its shape: recent events and lasting successors."""
 
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from itertools import takewhile
 
 from topictree import v1
 from topictree.engine import times
 from topictree.v1.stored_pb2 import StoredHistory
-from topictree_core.results import Event, EventKind
+from topictree_core.results import Event, EventKind, EventLabel
 
 MAX_EVENTS = 10_000
 MAX_SUCCESSORS = 100_000
 _KINDS = {kind: v1.EventKind.Value(f"EVENT_KIND_{kind.name}") for kind in EventKind}
+_FIRST_KINDS = (v1.EVENT_KIND_BORN, v1.EVENT_KIND_SPLIT)
 _SHARED_KINDS = (v1.EVENT_KIND_SPLIT, v1.EVENT_KIND_MERGED)
 
 
@@ -36,6 +38,35 @@ class History:
             self._successors[event.subject_id] = event.other_id
             if len(self._successors) > MAX_SUCCESSORS:
                 self._successors.popitem(last=False)
+
+    def label(self, label: EventLabel) -> None:
+        """Give it to the subject's latest events. With no words left, it keeps its last label."""
+        text, named, waiting = label.text, label.named, []
+        for event in reversed(self._events):
+            if (event.topic_id or event.theme_id) != label.subject_id:
+                continue
+            if event.label:
+                text, named = (text, named) if text else (event.label, event.named)
+                break
+            waiting.append(event)
+            if event.kind in _FIRST_KINDS:
+                break
+        for event in waiting:
+            event.label, event.named = text or f"#{label.subject_id}", named
+
+    def stale_labels(self, is_known: Callable[[str], bool]) -> list[tuple[v1.Event, str]]:
+        """The events whose automatic labels have unknown words, each with a label without them."""
+        found = []
+        for event in self._events:
+            if event.label and not event.named:
+                kept = " ".join(filter(is_known, event.label.split(" ")))
+                if (label := kept or f"#{event.topic_id or event.theme_id}") != event.label:
+                    found.append((event, label))
+        return found
+
+    def scrub_labels(self, is_known: Callable[[str], bool]) -> None:
+        for event, label in self.stale_labels(is_known):
+            event.label = label
 
     def record_reset(self, revision: int, time: int) -> None:
         kind = v1.EVENT_KIND_RESET

@@ -1,5 +1,6 @@
 """Takes the core through an entry's operations, and keeps the rest of the state in step."""
 
+from collections import deque
 from itertools import chain
 
 import numpy as np
@@ -57,13 +58,17 @@ class Staging:
     def record_events(self, outcome: Outcome) -> None:
         """Those of a change that was not staged get the present revision."""
         state = self._state
-        for history, events in (
-            (state.topic_history, outcome.topic_events),
-            (state.theme_history, outcome.theme_events),
+        for history, events, labels in (
+            (state.topic_history, outcome.topic_events, deque(outcome.topic_labels)),
+            (state.theme_history, outcome.theme_events, deque(outcome.theme_labels)),
         ):
-            for event in events:
+            for position, event in enumerate(events):
+                while labels and labels[0].position == position:
+                    history.label(labels.popleft())
                 revision = self._revisions[event.operation] if self._revisions else state.revision
                 history.record(event, revision, self._time)
+            for label in labels:
+                history.label(label)
 
     def _record_arrivals(self, arrivals: list[Arrival]) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth

@@ -13,7 +13,7 @@ from topictree.engine.state.history import History
 from topictree.engine.state.outcomes import Outcomes
 from topictree.engine.state.spellings import SpellingTable
 from topictree.v1.stored_cut_pb2 import Cut
-from topictree_core import SAMPLER_VERSION, Model, pack_bag
+from topictree_core import MAX_WORD_BYTES, SAMPLER_VERSION, Model, pack_bag
 from topictree_core.results import ROOT_ID, Topic, Word
 from topictree_core.sections import Fields, Section, Sections
 
@@ -64,7 +64,7 @@ class State:
             self.configuration.prepare(
                 self.spellings.counted,
                 self._newest_excerpts(),
-                is_known=lambda word: not self.model.new_words(pack_bag({word: 1})),
+                is_known=self.knows_word,
             )
         return self.configuration
 
@@ -124,6 +124,11 @@ class State:
         labels = self.model.theme_labels(wanted) if wanted else {}
         known = {theme_id: self.shown_label(label) for theme_id, label in labels.items()}
         return {theme_id: known.get(successor, NO_LABEL) for theme_id, successor in live.items()}
+
+    def knows_word(self, word: str) -> bool:
+        """Whether any document has it."""
+        fits = 0 < len(word.encode()) <= MAX_WORD_BYTES
+        return fits and not self.model.new_words(pack_bag({word: 1}))
 
     def has_expired(self, now: int) -> bool:
         """Whether the oldest document is past the collection's retention."""

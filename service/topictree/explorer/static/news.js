@@ -6,7 +6,7 @@ import { fill, h } from "./dom.js";
 import { ago, counted, number } from "./format.js";
 import { nodeLink, note, section } from "./parts.js";
 
-const [RISING, NEWEST, UNUSUAL, RECENT] = [5, 4, 3, 100];
+const [RISING, NEWEST, CANDIDATES, UNUSUAL, RECENT] = [5, 4, 12, 3, 100];
 // In standard deviations. With a hundred topics, some pass a lower mark by chance in every period.
 const LEAST_SCORE = 3;
 
@@ -19,15 +19,17 @@ export function newsPage(refresh) {
     const [trends, newest, recent] = await Promise.all([
       askTrends(collection, { themes: kind === "theme" }),
       Promise.all(
-        newestNodes(collection.treeOf(kind)).map((node) => newItem(collection, kind, node)),
+        newestNodes(collection.treeOf(kind)).map((node) => origin(collection, kind, node)),
       ),
       kind === "topic" ? collection.latest({}, RECENT) : [],
     ]);
     const unusual = recent.sort((a, b) => b.novelty - a.novelty).slice(0, UNUSUAL);
+    const subjects = kind === "topic" ? newest.filter(({ event }) => isBirth(event)) : [];
     fill(rising, risingList(collection, kind, trends));
     fill(
       rest,
-      section(`Newest ${kind}s`, h("ul.news", {}, newest)),
+      subjects.length > 0 && section("New subjects", originList(subjects)),
+      section(`Newest ${kind}s`, originList(newest)),
       unusual.length > 0 && section("Unusual recent arrivals", documentCards(unusual)),
     );
     return { kind };
@@ -58,20 +60,29 @@ function risingList(collection, kind, trends) {
 }
 
 /** Ids are given out in order, so the highest are the newest. */
-const newestNodes = (tree) => tree.leaves.sort((a, b) => b.id - a.id).slice(0, NEWEST);
+const newestNodes = (tree) => tree.leaves.sort((a, b) => b.id - a.id).slice(0, CANDIDATES);
 
-async function newItem(collection, kind, node) {
+/** A node with the event that began it, if that is remembered. */
+async function origin(collection, kind, node) {
   const request = { [`${kind}_id`]: node.id, word_count: 0, typical_count: 0 };
   try {
     const { lineage } = await collection.ask(kind === "topic" ? "GetTopic" : "GetTheme", request);
-    const birth = lineage.find(
-      (event) => event[`${kind}_id`] === node.id && /BORN|SPLIT/.test(event.kind),
-    );
-    return newsItem(node, birth ? `${node.caption}, born ${ago(birth.time)}` : node.caption);
+    return { node, event: lineage.find((event) => event[`${kind}_id`] === node.id) };
   } catch (refusal) {
-    if (refusal.code === "NOT_FOUND") return null; // It has lost its last document since.
+    if (refusal.code === "NOT_FOUND") return { node }; // It has lost its last document since.
     throw refusal;
   }
+}
+
+const isBirth = (event) => event?.kind === "EVENT_KIND_BORN";
+
+function originList(origins) {
+  const item = ({ node, event }) => {
+    const split = event?.kind === "EVENT_KIND_SPLIT";
+    const how = isBirth(event) ? "born" : split && "cut from an old subject";
+    return newsItem(node, how ? `${node.caption}, ${how} ${ago(event.time)}` : node.caption);
+  };
+  return h("ul.news", {}, origins.slice(0, NEWEST).map(item));
 }
 
 function newsItem(node, detail, plot) {

@@ -81,17 +81,20 @@ function overTime({ periods, trends }, isRoot) {
 }
 
 function lineage(collection, kind, id, events) {
-  const name = (other) => {
+  const name = (other, label) => {
     const node = collection.treeOf(kind).nodes.get(other);
-    return node ? nodeLink(node) : `${kind} ${other}`;
+    if (node) return nodeLink(node);
+    return label ? `“${label}”` : `${kind} ${other}`;
   };
   const sentence = (event) => {
     const [subject, other] = [event[`${kind}_id`], event.other_id];
     return {
-      EVENT_KIND_BORN: other ? ["Born under ", name(other)] : ["Born"],
+      EVENT_KIND_BORN: other ? ["Born as a new subject under ", name(other)] : ["Born"],
       EVENT_KIND_SPLIT:
-        subject === id ? ["Split from ", name(other)] : ["Gave off ", name(subject)],
-      EVENT_KIND_MERGED: ["Took in ", name(subject)],
+        subject === id
+          ? ["Split from ", name(other), ", an old subject cut finer"]
+          : ["Gave off ", name(subject, event.label)],
+      EVENT_KIND_MERGED: ["Took in ", name(subject, event.label)],
       EVENT_KIND_MOVED: ["Moved under ", name(other)],
     }[event.kind];
   };
