@@ -27,7 +27,9 @@ _SCORE_OF_A_RISE = 3
     metavar="N",
     help="How many periods to go back.",
 )
-@option("--until", metavar="TIME", callback=parse_time, help="Count only before this; by default, now.")
+@option(
+    "--until", metavar="TIME", callback=parse_time, help="Count only before this; by default, now."
+)
 @option("--time-zone", metavar="ZONE", default="UTC", help="Where periods start, as Europe/Paris.")
 @option("--source", metavar="NAME", help="Count only this source.")
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")

@@ -20,7 +20,9 @@ def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
     copies = []
     for event in events:
         copies.append(labelled := copy(event))
-        if not event.label:
+        if event.label:
+            labelled.label, _ = state.shown_label((event.label, event.named))
+        else:
             labels = topic_labels if event.topic_id else theme_labels
             labelled.label, labelled.named = labels.get(event.topic_id or event.theme_id, NO_LABEL)
     return copies
