@@ -96,3 +96,8 @@ def test_a_purge_takes_a_deleted_documents_words_out_of_old_labels(start):
     follower.stats(min_revision=revision)
     assert follower.events(themes=True) == after
     assert node.purge_collection().revision == revision
+
+
+def test_an_events_label_has_real_words_and_not_stems(reference):
+    reference.create(stem=True).learn([{"id": "a", "text": "deliveries"}])
+    assert {it.label for it in reference.events(themes=True)} == {"deliveries"}
