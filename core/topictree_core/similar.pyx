@@ -1,15 +1,20 @@
 """The documents most like a given one, found by reading all of them: exact, and with no index.
 
-By words, likeness is the cosine of TF-IDF weights, (1 + log count) * rarity, where a word's rarity
-is 1 + log((1 + documents) / (1 + documents with it)). If the given document has a vector too,
-likeness is the mean of that and the cosine of the vectors. With no known words, it is the latter.
+By words, likeness is the cosine of TF-IDF weights, each of which is the product of:
+
+    count / (count + 1)
+    1 + log((1 + documents) / (1 + documents with the word))
+    1 + LEAD / (1 + different words before it / LEAD_WORDS), since titles say most
+
+If the given document has a vector too, likeness is the mean of that and the cosine of the vectors.
+With no known words, it is the latter.
 """
 
 import numpy as np
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
 from topictree_core.buffers cimport Doubles, Longs, prefetch
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of, vector_at
@@ -21,20 +26,28 @@ from topictree_core.vectors cimport vector_in
 cdef extern from "products.h" nogil:
     ctypedef struct Products:
         int32_t shared, own
-    Products products(const int16_t* wanted, const int8_t* vector, int size)
+    Products products(const int8_t* wanted, const int8_t* vector, int size)
 
 
 cdef enum:
     AHEAD = 8  # How many documents ahead memory is asked for.
     LEAST_ROOM = 64  # For candidates, between two sortings of them.
+    LEAD_WORDS = 10
+
+cdef double LEAD = 1.8
+
+
+cdef struct Cursor:
+    int token, word  # How many of each have been read.
 
 
 @cython.final
 cdef class Search:
     cdef Corpus corpus
-    cdef uint8_t[::1] asked  # By word: whether the question has it.
     cdef double[::1] weights  # By word: its weight in the question, whose length is 1.
-    cdef int16_t[::1] direction  # The question's vector.
+    cdef float[::1] squares  # Of those, in a smaller table for the pass over all documents.
+    cdef Questions questions
+    cdef const int8_t* direction  # The question's vector, or NULL.
     cdef double word_share  # Of the likeness. The vectors have the rest.
     cdef double direction_length
     cdef Longs slots  # With `scores`: the best so far, and the candidates since.
@@ -45,22 +58,22 @@ cdef class Search:
     def __init__(self, Corpus corpus not None, Questions questions not None):
         """Looks for the first of the questions."""
         cdef const Document* question = <Document*>questions.documents.data[0]
-        cdef const int8_t* vector = vector_in(questions.vectors, 0)
         cdef double length = length_of(corpus, question)
-        cdef int i, at = 0
+        cdef Cursor at = Cursor(0, 0)
         cdef int32_t word
         self.corpus, self.slots, self.scores = corpus, Longs(), Doubles()
-        self.asked = np.zeros(corpus.uses.size, np.uint8)
+        self.questions, self.direction = questions, vector_in(questions.vectors, 0)
+        self.squares = np.zeros(corpus.uses.size, np.float32)
         self.weights = np.zeros(corpus.uses.size)
-        while at < question.length:
-            word = tokens_of(question)[at]
-            self.asked[word] = 1
+        while at.token < question.length:
+            word = tokens_of(question)[at.token]
             self.weights[word] = next_weight(corpus, question, &at) / length
-        self.word_share = 1 if vector == NULL else 0.5 * (question.length > 0)
-        if vector != NULL:
-            self.direction = np.array([vector[i] for i in range(corpus.dimensions)], np.int16)
+            self.squares[word] = self.weights[word] * self.weights[word]
+        self.word_share = 1
+        if self.direction != NULL:
+            self.word_share = 0.5 * (question.length > 0)
             self.direction_length = sqrt(
-                products(&self.direction[0], vector, corpus.dimensions).own
+                products(self.direction, self.direction, corpus.dimensions).own
             )
 
     def best(self, const uint8_t[::1] allowed, int count):
@@ -97,12 +110,11 @@ cdef class Search:
         if score + self.word_share < self.floor:
             return 0
         for word in tokens_of(document)[:document.length]:
-            if self.asked[word] and word != previous:
-                shared += self.weights[word] * self.weights[word]
+            shared += self.squares[word] * (word != previous)
             previous = word
         # The cosine is at most the length of the part of the question that the document shares.
         # That rules most out before any logarithm is taken. The margin is for rounding.
-        if shared > 0 and score + self.word_share * sqrt(shared) + 1e-9 >= self.floor:
+        if shared > 0 and score + self.word_share * sqrt(shared) + 1e-6 >= self.floor:
             score += self.word_share * self.word_cosine(document)
         if score > self.floor or (
             score == self.floor and self.corpus.sequences.data[slot] < self.floor_sequence
@@ -115,15 +127,15 @@ cdef class Search:
         cdef const int8_t* vector = vector_at(self.corpus, slot)
         if vector == NULL:
             return 0
-        cdef Products sums = products(&self.direction[0], vector, self.corpus.dimensions)
+        cdef Products sums = products(self.direction, vector, self.corpus.dimensions)
         return sums.shared / (self.direction_length * sqrt(sums.own))
 
     cdef double word_cosine(self, const Document* document) noexcept nogil:
         cdef double weight, shared = 0, own = 0
         cdef int32_t word
-        cdef int at = 0
-        while at < document.length:
-            word = tokens_of(document)[at]
+        cdef Cursor at = Cursor(0, 0)
+        while at.token < document.length:
+            word = tokens_of(document)[at.token]
             weight = next_weight(self.corpus, document, &at)
             shared += weight * self.weights[word]
             own += weight * weight
@@ -143,20 +155,22 @@ cdef class Search:
         return 0
 
 
-cdef inline double next_weight(Corpus corpus, const Document* document, int* at) noexcept nogil:
-    """The weight of the word at this token. Steps past its repeats."""
-    cdef int32_t word = tokens_of(document)[at[0]]
-    cdef int start = at[0]
-    while at[0] < document.length and tokens_of(document)[at[0]] == word:
-        at[0] += 1
+cdef inline double next_weight(Corpus corpus, const Document* document, Cursor* at) noexcept nogil:
+    """The weight of the word at the cursor. Steps past its repeats."""
+    cdef int32_t word = tokens_of(document)[at.token]
+    cdef double count = 0, lead = 1 + LEAD * LEAD_WORDS / (LEAD_WORDS + at.word)
+    while at.token < document.length and tokens_of(document)[at.token] == word:
+        at.token += 1
+        count += 1
+    at.word += 1
     cdef double rarity = 1 + log((1.0 + corpus.document_count) / (1 + corpus.uses.data[word]))
-    return rarity if at[0] == start + 1 else rarity * (1 + log(at[0] - start))
+    return count / (count + 1) * rarity * lead
 
 
 cdef double length_of(Corpus corpus, const Document* document) noexcept nogil:
     cdef double total = 0, weight
-    cdef int at = 0
-    while at < document.length:
+    cdef Cursor at = Cursor(0, 0)
+    while at.token < document.length:
         weight = next_weight(corpus, document, &at)
         total += weight * weight
     return sqrt(total)

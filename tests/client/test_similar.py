@@ -30,12 +30,16 @@ def test_by_words_it_finds_those_that_share_some(client):
     digest = client.stats().digest
     same, other = client.similar(TEXTS["stolen"])
     assert (same.document, same.similarity) == (client.get("stolen")[0], pytest.approx(1))
-    assert client.similar(id="stolen") == [other]
-    assert other.document.id == "lost"
+    assert ids(client.similar(id="stolen")) == ids([other]) == ["lost"]
     assert client.similar("nothing known") == []
     assert client.stats().digest == digest
     client.delete("lost")
     assert client.similar(id="stolen") == []
+
+
+def test_numbers_tell_apart_those_of_the_same_words(client):
+    client.ingest({"id": n, "text": f"Upgrade the parser to 4.{n}.{n}"} for n in range(20, 30))
+    assert ids(client.similar("parser 4.27.27", count=1)) == ["27"]
 
 
 def test_with_an_encoder_it_finds_other_words_for_the_same(client):

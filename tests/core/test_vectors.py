@@ -91,7 +91,12 @@ def likenesses(documents, counts, vector):
     rarity = np.array([1 + math.log((1 + len(documents)) / (1 + n)) for n in uses.values()])
 
     def weights(each):
-        return rarity * [1 + math.log(each[word]) if word in each else 0 for word in uses]
+        known = [word for word in each if word in uses]
+        own = {
+            word: each[word] / (each[word] + 1) * (1 + 1.8 / (1 + place / 10))
+            for place, word in enumerate(known)
+        }
+        return rarity * [own.get(word, 0) for word in uses]
 
     def cosine(a, b):
         return a @ b / math.sqrt((a @ a) * (b @ b)) if a.any() and b.any() else 0

@@ -1,6 +1,11 @@
 """The documents most like a stored one, or like one that is sent."""
 
+import math
+from collections import Counter
+from itertools import chain
+
 import numpy as np
+from numpy.typing import NDArray
 
 from topictree import errors, v1
 from topictree.engine import checks
@@ -12,6 +17,8 @@ from topictree_core import Document
 
 _CANDIDATES = 10_000  # How many of the most similar are put through the costly filters.
 _RUN = 256
+_FINALISTS = 50  # How many are then compared by their excerpts too.
+_EXCERPT_SHARE, _EXCERPT_LENGTH = 1 / 3, 200
 
 
 def find_similar(
@@ -24,19 +31,49 @@ def find_similar(
     wanted, own_slot = _wanted(state, request, sent)
     if own_slot is not None:
         allowed[own_slot] = False
+    wanted_count = max(count, _FINALISTS)
     costly = request.theme_id or request.metadata
-    slots, scores = state.model.similar(wanted, allowed, _CANDIDATES if costly else count)
+    slots, scores = state.model.similar(wanted, allowed, _CANDIDATES if costly else wanted_count)
     found: list[int] = []
     for start in range(0, len(slots), _RUN):
         found += chosen.passing_costly(slots[start : start + _RUN]).tolist()
-        if len(found) >= count:
+        if len(found) >= wanted_count:
             break
-    similarities = dict(zip(slots.tolist(), scores.tolist(), strict=True))
+    found = found[:wanted_count]
+    scores = scores[np.isin(slots, found)]
+    if own_excerpt := _excerpt(state, request, own_slot):
+        others = [state.documents.details(slot).excerpt for slot in found]
+        scores += _EXCERPT_SHARE * (_spelled_alike(own_excerpt, others) - scores)
+    best = np.argsort(-scores, kind="stable")[:count].tolist()
     response = v1.FindSimilarResponse(revision=state.revision)
-    documents = stored_documents(state, found[:count], min_probability)
-    for slot, document in zip(found[:count], documents, strict=True):
-        response.results.add(document=document, similarity=similarities[slot])
+    documents = stored_documents(state, [found[at] for at in best], min_probability)
+    for at, document in zip(best, documents, strict=True):
+        response.results.add(document=document, similarity=scores[at])
     return response
+
+
+def _excerpt(state: State, request: v1.FindSimilarRequest, own_slot: int | None) -> str:
+    if own_slot is not None:
+        return state.documents.details(own_slot).excerpt
+    tokenizer = state.configuration.tokenizer
+    return tokenizer.excerpt(request.document.text, state.settings.excerpt_length)
+
+
+def _spelled_alike(own: str, others: list[str]) -> NDArray[np.float64]:
+    """The cosine of their runs of four characters, each weighted by its rarity among the others.
+
+    This sees what the words leave out: numbers, versions, links and near spellings.
+    """
+    padded = (f" {text[:_EXCERPT_LENGTH].casefold()} " for text in (own, *others))
+    wanted, *runs = ({text[at : at + 4] for at in range(len(text) - 3)} for text in padded)
+    uses = Counter(chain.from_iterable(runs))
+    weights = {run: math.log((len(runs) + 1) / count) ** 2 for run, count in uses.items()}
+
+    def total(some: set[str]) -> float:
+        return math.fsum(map(weights.__getitem__, some))  # Exact, so a set's order is no matter.
+
+    length = total(wanted & uses.keys())
+    return np.array([total(wanted & it) / (math.sqrt(length * total(it)) or 1) for it in runs])
 
 
 def _wanted(
