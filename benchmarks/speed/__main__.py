@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.speed import asking, breakdown, million, stream
+from benchmarks.speed import asking, breakdown, million, stream, vectors
 from benchmarks.speed.rig import Rig
 
 PARTS = {
@@ -21,6 +21,8 @@ PARTS = {
     "breakdown": breakdown.where_the_time_goes,
     "classify": asking.classify_against_infer,
     "lookups": asking.lookups_under_load,
+    "vectors": vectors.own_vectors,
+    "encoders": vectors.against_bare_encoders,
     "million": million.scale,
 }
 SWEEPS = "tree_sweep", "theme_sweep"

@@ -53,6 +53,7 @@ class Model:
         self._themes = Themes(self._corpus, settings) if settings.themes else None
         self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
         self._runner = Runner(self._corpus, self._learners, threads)
+        self._threads = threads
         self._staged_adds = 0
 
     @property
@@ -166,7 +167,7 @@ class Model:
     ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Of the allowed slots, those most like the document, and how alike each is."""
         question = Questions(self._corpus, [document.bag], [0], [document.vector])
-        return Search(self._corpus, question).best(allowed.view(np.uint8), count)
+        return Search(self._corpus, question).best(allowed.view(np.uint8), count, self._threads)
 
     def slots_with_word(self, word: str) -> NDArray[np.int64]:
         return self._corpus.slots_with(self._corpus.flag_words([word]))

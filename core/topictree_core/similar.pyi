@@ -7,5 +7,5 @@ from topictree_core.learner import Questions
 class Search:
     def __init__(self, corpus: Corpus, questions: Questions) -> None: ...
     def best(
-        self, allowed: NDArray[np.uint8], count: int
+        self, allowed: NDArray[np.uint8], count: int, threads: int
     ) -> tuple[NDArray[np.int64], NDArray[np.float64]]: ...

@@ -10,6 +10,8 @@ If the given document has a vector too, likeness is the mean of that and the cos
 With no known words, it is the latter.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 cimport cython
@@ -31,7 +33,8 @@ cdef extern from "products.h" nogil:
 
 cdef enum:
     AHEAD = 8  # How many documents ahead memory is asked for.
-    LEAST_ROOM = 64  # For candidates, between two sortings of them.
+    LEAST_ROOM = 256  # For candidates, between two sortings of them.
+    WORTH_A_THREAD = 20_000  # Documents.
     LEAD_WORDS = 10
 
 cdef double LEAD = 1.8
@@ -76,12 +79,28 @@ cdef class Search:
                 products(self.direction, self.direction, corpus.dimensions).own
             )
 
-    def best(self, const uint8_t[::1] allowed, int count):
+    def best(self, const uint8_t[::1] allowed, int count, int threads):
         """The slots and likenesses of the best allowed documents; of equals, the older first.
 
         A document whose likeness is not above zero is left out.
         """
-        cdef Py_ssize_t slot = 0, stop = min(allowed.shape[0], self.corpus.documents.size)
+        cdef Py_ssize_t i, stop = min(allowed.shape[0], self.corpus.documents.size)
+        cdef Search helper
+        if threads == 1 or stop < WORTH_A_THREAD:
+            self.scan(allowed, 0, stop, count)
+        else:  # Nothing is learned during a read, so both of the models' cores are free.
+            helper = Search(self.corpus, self.questions)
+            with ThreadPoolExecutor(1) as pool:
+                second_half = pool.submit(helper.scan, allowed, stop // 2, stop, count)
+                self.scan(allowed, 0, stop // 2, count)
+            second_half.result()
+            for i in range(helper.slots.size):
+                self.slots.push(helper.slots.data[i])
+                self.scores.push(helper.scores.data[i])
+            self.keep_best(count)
+        return np.frombuffer(self.slots.dump(), np.int64), np.frombuffer(self.scores.dump())
+
+    def scan(self, const uint8_t[::1] allowed, Py_ssize_t slot, Py_ssize_t stop, int count):
         while slot < stop:
             with nogil:
                 while slot < stop and self.slots.size < 2 * count + LEAST_ROOM:
@@ -91,7 +110,6 @@ cdef class Search:
                         self.consider(slot)
                     slot += 1
             self.keep_best(count)
-        return np.frombuffer(self.slots.dump(), np.int64), np.frombuffer(self.scores.dump())
 
     cdef void fetch(self, int32_t slot) noexcept nogil:
         cdef const int8_t* vector = vector_at(self.corpus, slot)

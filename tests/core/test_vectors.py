@@ -127,3 +127,16 @@ def test_of_equals_the_older_comes_first_whatever_its_slot():
     assert model.stage_add(same) == 0
     model.run()
     assert model.similar(same, np.ones(300, bool), 3)[0].tolist() == [1, 2, 3]
+
+
+def test_two_threads_find_what_one_does():
+    documents, answers = some_documents(500), []
+    for threads in 1, 2:
+        model = Model(Settings(tree=False, themes=False, dimensions=SIZE), threads)
+        for counts, vector in documents * 41:
+            model.stage_add(Document(pack_bag(counts), vector=vector))
+        model.run()
+        slots, scores = model.similar(model.document(7), np.ones(20_500, bool), 100)
+        answers.append((slots.tolist(), scores.tolist()))
+    assert answers[0] == answers[1]
+    assert answers[0][0][:41] == list(range(7, 20_500, 500))

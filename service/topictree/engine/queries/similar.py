@@ -26,8 +26,11 @@ def find_similar(
 ) -> v1.FindSimilarResponse:
     count, chosen = min(request.count or 10, 100), Filter(state, request)
     min_probability = checks.probability(request.min_probability)
-    allowed = np.zeros(state.documents.slot_count, bool)
-    allowed[chosen.passing_cheap(np.arange(len(allowed)))] = True
+    everyone = np.arange(state.documents.slot_count)
+    allowed = np.ones(len(everyone), bool)
+    if len(passing := chosen.passing_cheap(everyone)) < len(everyone):
+        allowed[:] = False
+        allowed[passing] = True
     wanted, own_slot = _wanted(state, request, sent)
     if own_slot is not None:
         allowed[own_slot] = False
