@@ -31,7 +31,7 @@ class FrozenModel:
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
         batch = intake.read_questions(
-            request.documents, self._state.configuration, Limits(), _ENCODERS.embed
+            request.documents, self._state.prepared(), Limits(), _ENCODERS.embed
         )
         return classifying.Classified(self._state, request, batch).response()
 
