@@ -30,6 +30,7 @@ _SETTINGS = [
     {"depth": 4, "themes_by_source": True, "retain_documents": 90, "max_leaves": 8},
     {"preset": "paper"},
     {"depth": 2, "max_leaves": 3},
+    {"stem": True, "dimensions": 4},
 ]
 _INTEGERS = [0, 1, 2, 3, 7, 100, 255, 256, 32767, 65535, 65536, 2**31 - 1, 2**31, 2**62, -1, -2]
 _FLOATS = [0.0, -1.0, 1e-300, 1e300, math.inf, -math.inf, math.nan]
@@ -43,8 +44,10 @@ class Sample(NamedTuple):
     """Those that follow the snapshot in its log, with their numbers."""
 
 
-def _documents(count, prefix):
+def _documents(count, prefix, dimensions=0):
     documents = planted_documents(count, prefix=prefix, length=12, seed=len(prefix))
+    for n, document in enumerate(documents):
+        document["vector"] = [1 + n * at % 5 for at in range(dimensions)]
     return [
         it | {"source": f"s{n % 3}", "metadata": {"n": str(n)}, "text": it["text"] * (n % 9 > 0)}
         for n, it in enumerate(documents)
@@ -54,23 +57,23 @@ def _documents(count, prefix):
 def make_samples(folder):
     samples = []
     for number, settings in enumerate(_SETTINGS):
-        url = str(folder / f"{number}.db")
+        url, dimensions = str(folder / f"{number}.db"), settings.get("dimensions", 0)
         with (
             mock.patch.object(times, "now", return_value=10**15),  # So that a seed repeats.
             closing(Node(url)) as node,
             closing(open_store(url)) as store,
         ):
-            node.create(**settings).learn(_documents(100, "doc"), request_id="r")
+            node.create(**settings).learn(_documents(100, "doc", dimensions), request_id="r")
             node.delete_documents(ids=["doc-20", "doc-50"])
             node.set_label(topic_id=node.leaves()[0].topic_id, label="named")
             blocks, version = snapshot_file.unframe([node.download()])
             last = store.open("default").head().last
-            node.learn(_documents(20, "later"))
+            node.learn(_documents(20, "later", dimensions))
             node.delete_documents(ids=node.ids()[::4])
             node.refine(steps=3)
             node.set_label(topic_id=node.leaves()[-1].topic_id, label="renamed")
             node.update_collection(add_stop_words=["orbit"], max_leaves=5)
-            node.learn(_documents(10, "doc"))
+            node.learn(_documents(10, "doc", dimensions))
             records = store.open("default").read(last + 1)
             samples.append(Sample(list(blocks), version, list(enumerate(records, last + 1))))
     blocks, version = snapshot_file.unframe([(FOLDER / "collection.snapshot").read_bytes()])
@@ -130,8 +133,8 @@ def _mutate_field(block, generator):
 
 
 def _ask(state):
-    questions = v1.ClassifyRequest(documents=_documents(3, "asked"))
-    batch = intake.read_questions(questions.documents, state.configuration, Limits())
+    questions = v1.ClassifyRequest(documents=_documents(3, "asked", state.settings.dimensions))
+    batch = intake.read_questions(questions.documents, state.prepared(), Limits(), embed=None)
     classifying.Classified(state, questions, batch).response()
     listing.list_documents(state, v1.ListDocumentsRequest())
     listing.search_word(state, v1.SearchWordRequest(word="comet"))
