@@ -45,7 +45,10 @@ class Characters:
     """The table, and patterns that are made from it when a text first needs them."""
 
     def __init__(self, compressed: bytes) -> None:
-        self.kinds = zlib.decompressobj().decompress(compressed, _END_OF_SCRIPTS)
+        try:
+            self.kinds = zlib.decompressobj().decompress(compressed, _END_OF_SCRIPTS)
+        except zlib.error as error:
+            raise ValueError(f"the stored table of characters is damaged: {error}") from error
 
     @cached_property
     def unknown(self) -> re.Pattern[str]:
