@@ -94,6 +94,9 @@ def test_the_front_page_shows_what_is_rising_and_what_is_new(visit, learned):
     expect(rising).to_have_text(re.compile("|".join(SUBJECTS["tennis"])))
     newest = max(learned.tree().leaves, key=lambda leaf: leaf.topic_id)
     expect(part(page, "Newest topics").get_by_role("link").first).to_have_text(newest.label)
+    how = {"born": "born", "split": "cut from an old subject"}
+    origin = learned.topic(newest.topic_id).lineage[0]
+    expect(part(page, "Newest topics").locator("li").first).to_contain_text(how[origin.kind])
 
 
 def test_search_finds_words_and_ids_and_says_when_it_does_not(visit, learned):
