@@ -4,7 +4,7 @@ FROM python:3.13-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/topictree \
-    && /opt/topictree/bin/pip install --no-cache-dir ".[icu,stemming]"
+    && /opt/topictree/bin/pip install --no-cache-dir ".[embed,icu,stemming]"
 
 FROM python:3.13-slim-bookworm
 RUN install --directory --owner 10001 --group 10001 /data
@@ -13,6 +13,8 @@ ENV PATH=/opt/topictree/bin:$PATH
 # With no TOPICTREE_STORE, the store is /data/topictree.db.
 WORKDIR /data
 VOLUME /data
+# Where an encoder is kept after its first download.
+ENV HF_HOME=/data/models
 USER 10001:10001
 EXPOSE 7411 8411
 # The server will not start on this address without TOPICTREE_TOKENS or another guard.

@@ -30,6 +30,7 @@ services:
     read_only: true
     volumes:
       - /tmp # A large snapshot is spooled here on its way to the store.
+      - models:/data # Encoders, after their first download.
     cap_drop: [ALL]
     restart: unless-stopped
     stop_grace_period: 2m # Time for the last snapshots.
@@ -61,4 +62,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  models:
   redis:

@@ -84,7 +84,7 @@ def test_a_folder_that_holds_no_model_is_explained(tmp_path):
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "topictree.encoders.models", None)
-    with pytest.raises(FailedPreconditionError, match=r"topictree\[embed\]"):
+    with pytest.raises(FailedPreconditionError, match=r"\.\[embed\]"):
         encoders.load("static")
 
 

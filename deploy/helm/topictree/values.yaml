@@ -22,6 +22,12 @@ tls:
   # Also demand a client certificate signed by ca.crt. The server's own must then allow client use.
   mutual: false
 
+# The encoders that collections may use: these, hub names, or folders below /data. [] allows none.
+encoders: [sentence, static]
+# A PersistentVolumeClaim to mount at /data, which all replicas can share. Downloads are kept in its
+# folder `models`. When empty, each new pod downloads what it needs.
+modelsClaim: ""
+
 # More arguments for `topictree serve`, such as [--limit, collections=500].
 extraArgs: []
 

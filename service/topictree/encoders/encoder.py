@@ -47,7 +47,8 @@ def load(name: str) -> Encoder:
     try:
         return Encoder(name, find(name))
     except ImportError as error:
-        raise unusable(name, "it needs an extra: pip install 'topictree[embed]'") from error
+        advice = 'it needs an extra: run pip install ".[embed]" in the clone of topictree'
+        raise unusable(name, advice) from error
     except TopicTreeError:
         raise
     except Exception as error:  # ONNX Runtime's and safetensors' errors have no narrower base.

@@ -49,6 +49,9 @@ spec:
           args:
             - serve
             - --advertise=$(POD_IP):7411
+            {{- range .Values.encoders | default (list "none") }}
+            - {{ printf "--encoders=%s" . | quote }}
+            {{- end }}
             {{- if .Values.tls.secret }}
             - --tls-cert=/tls/tls.crt
             - --tls-key=/tls/tls.key
@@ -107,6 +110,8 @@ spec:
           volumeMounts:
             - name: spool # A large snapshot passes through here on its way to the store.
               mountPath: /tmp
+            - name: models
+              mountPath: /data
             {{- if .Values.tls.secret }}
             - name: tls
               mountPath: /tls
@@ -115,6 +120,13 @@ spec:
       volumes:
         - name: spool
           emptyDir: {}
+        - name: models
+          {{- if .Values.modelsClaim }}
+          persistentVolumeClaim:
+            claimName: {{ .Values.modelsClaim }}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
         {{- if .Values.tls.secret }}
         - name: tls
           secret:
