@@ -87,6 +87,14 @@ def test_a_character_that_the_collection_did_not_know_stays_out_of_its_words():
     assert words("taxｂ feeж", "en", cut=cut) == "tax fee"
 
 
+@pytest.mark.parametrize("table", [b"junk", zlib.compress(b"\xff" * 0x34000)], ids=["junk", "all"])
+def test_a_damaged_table_of_characters_is_refused(table):
+    cut = new_cut("en", stem=False)
+    cut.character_kinds = table
+    with pytest.raises(ValueError, match="damaged"):
+        Tokenizer(cut=cut)
+
+
 @pytest.mark.parametrize(
     ("language", "texts", "advice"),
     [

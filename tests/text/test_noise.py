@@ -1,5 +1,7 @@
 """Stack frames, mentions, redactions, markup, and what users name themselves."""
 
+import json
+
 import pytest
 
 from topictree.text import Tokenizer, excerpt
@@ -92,6 +94,12 @@ def test_frames_go_and_the_exception_stays(kind, joint):
     lines = trace.splitlines() if joint != " " else filter(None, map(str.strip, trace.splitlines()))
     text = joint.join(["Checkout crashes.", *lines, "Urgent."])
     assert words(text) == f"checkout crashes {expected} urgent"
+
+
+@pytest.mark.parametrize("kind", ["java", "dotnet", "python", "javascript", "gdb"])
+def test_a_trace_inside_json_loses_its_frames_too(kind):
+    trace, expected = TRACES[kind]
+    assert words(json.dumps({"stack": trace})) == f"stack {expected}"
 
 
 @pytest.mark.parametrize(
@@ -201,7 +209,21 @@ def test_bad_patterns_are_refused(patterns):
 
 @pytest.mark.parametrize(
     "unit",
-    ["a", "a.", "a/", " ", "(", "a(", "at a.b(", "at a.b() ", "#1 0x1 a(", "1: ", "@a", "[a", "-"],
+    [
+        "a",
+        "a.",
+        "a/",
+        " ",
+        "(",
+        "a(",
+        "at a.b(",
+        "at a.b() ",
+        "#1 0x1 a(",
+        "1: ",
+        "@a",
+        "[a",
+        r"\n",
+    ],
 )
 def test_repetitive_input_takes_linear_time(unit):
     # The traces let every pattern run. A quadratic one would go past the suite's time limit.

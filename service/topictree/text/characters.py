@@ -25,6 +25,7 @@ _PATTERNS = {
     Kind.ASSIGNED: r"\P{Cn}+",
 }
 _END_OF_SCRIPTS = 0x34000  # No letter or number has a higher code point.
+_SURROGATES = slice(0xD800, 0xE000)
 
 
 @cache
@@ -45,10 +46,19 @@ class Characters:
     """The table, and patterns that are made from it when a text first needs them."""
 
     def __init__(self, compressed: bytes) -> None:
+        """Raises ValueError for a damaged table, which a snapshot file could bring."""
         try:
             self.kinds = zlib.decompressobj().decompress(compressed, _END_OF_SCRIPTS)
-        except zlib.error as error:
-            raise ValueError(f"the stored table of characters is damaged: {error}") from error
+        except zlib.error:
+            self.kinds = b""
+        table = np.frombuffer(self.kinds, np.uint8)
+        if (
+            len(table) != _END_OF_SCRIPTS
+            or table[ord(" ")] != Kind.SPACE | Kind.ASSIGNED  # The scanner stops at its margins.
+            or (table[_SURROGATES] | int(Kind.ASSIGNED) != Kind.ASSIGNED).any()
+            or any(not (table & int(kind)).any() for kind in Kind)
+        ):
+            raise ValueError("the stored table of characters is damaged")
 
     @cached_property
     def unknown(self) -> re.Pattern[str]:

@@ -83,6 +83,8 @@ _PLACEHOLDER = r"""\(redacted\) | [\[<{] \s?+ \*{0,3}+ (?:
       | (?<=\[) ~ [\w.:@-]{1,100}+  # How Jira writes a mention.
     ) \*{0,3}+ \s?+ [\]>}]"""
 
+# A trace that was logged as JSON has its line breaks spelled out. "C:\new" has none.
+_ESCAPED_BREAK = r"(?<!\\[rnt]) (?>(?:\\[rnt])+) (?=at\s|[\sA-Z./\#]|[\w./]++[(:@])"
 # Segmenting would part such a name from its "@" before the scanner saw it.
 _UNSPACED_MENTION = r"@ (?<![a-zA-Z0-9]@) [\u0e00-\u0eff\u3040-\u9fff] [\w-]{0,15}+ (?![^\s:：])"
 
@@ -105,6 +107,8 @@ _OTHER_NOISE = {
 def strip_noise(text: str) -> str:
     if not signs_in(text):
         return text
+    if "\\n" in text:
+        text = _compiled(_ESCAPED_BREAK).sub("\n", text).replace('\\"', '"')
     without_frames = _strip(text, _FRAMES)
     if without_frames != text:
         without_frames = _compiled(_SCAFFOLD).sub(" ", without_frames)

@@ -1,6 +1,5 @@
 """Turns texts, tokens or word counts into bags, the form that the log and the core take."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
@@ -182,10 +181,10 @@ class Tokenizer:
 
     def _stemmed(self, bag: bytes, stem: stemming.Stem) -> tuple[bytes, list[tuple[str, str]]]:
         counts = unpack_bag(bag)
-        stems: Counter[str] = Counter()
+        stems: dict[str, int] = {}
         pairs = []
         for (word, count), form in zip(counts.items(), stem(list(counts)), strict=True):
             if form not in self._own_stop_words or word in self._kept_words:
-                stems[form] += count
+                stems[form] = stems.get(form, 0) + count
                 pairs.append((word, form))
         return pack_bag(stems), pairs

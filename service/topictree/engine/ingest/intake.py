@@ -89,7 +89,8 @@ class _Intake:
         self._read_texts(with_text, texts)
         if self._settings.embed:
             self._embed(self._settings, with_text, texts)
-        batch.warnings += self._tokenizer.hints(texts)
+        if self._to_keep:
+            batch.warnings += self._tokenizer.hints(texts)
         return batch
 
     def _clean(self, text: str) -> str:

@@ -34,6 +34,9 @@ class SpellingTable:
             self._by_slot.remove(slot)
             self.counted.remove(spellings)
 
+    def slots(self) -> list[int]:
+        return [slot for slot in range(self._slot_count) if self._by_slot.get(slot)]
+
     def save(self) -> Iterator[Section]:
         for start in range(0, self._slot_count, _BLOCK_SLOTS):
             stop = min(start + _BLOCK_SLOTS, self._slot_count)

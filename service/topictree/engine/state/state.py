@@ -202,3 +202,5 @@ class State:
         for slot in self.documents.live_slots().tolist():
             self.model.word_count(slot)  # Raises if the model has no document there.
         self.documents.audit()
+        if not all(map(self.documents.id_of, self.spellings.slots())):
+            raise ValueError("there are spellings of no document")

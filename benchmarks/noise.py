@@ -1,0 +1,55 @@
+"""How many leaves are led by mentions and stack frames, when these are counted and when not."""
+
+import argparse
+import random
+from collections import Counter
+from pathlib import Path
+from statistics import mean
+
+from benchmarks import corpora
+from benchmarks.quality import scores
+from benchmarks.quality.streams import Item, Run
+from topictree.text import Tokenizer
+from topictree_core import unpack_bag
+
+SEEDS = range(101, 106)
+LABEL_WORDS = 3
+MOSTLY = 0.8
+
+
+def holders(bags: list[bytes]) -> Counter[str]:
+    return Counter(word for bag in bags for word in unpack_bag(bag))
+
+
+def measure(items: list[Item], noise: set[str], seed: int) -> list[float]:
+    items = random.Random(seed).sample(items, len(items))
+    result = scores.result_of(Run(items))
+    sizes = Counter(result.leaves)
+    leaves = zip(sorted(sizes.keys() - {1}), result.words, strict=True)
+    noisy = [sizes[leaf] for leaf, words in leaves if noise.intersection(words[:LABEL_WORDS])]
+    agreement = scores.nmi(result, items) if items[0].labels else []
+    return [len(result.words), len(noisy), sum(noisy), *agreement]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    folder = parser.parse_args().corpora
+    print("| Corpus | Noise | Leaves | Led by noise | Their documents | NMI |\n" + "|---" * 6 + "|")
+    for name in "hadoop_jira", "corefx_issues":
+        documents = corpora.load(folder, name)
+        kept, dropped = (
+            Tokenizer(keep_noise=keep).bags(it.text for it in documents) for keep in (True, False)
+        )
+        left = holders(dropped)
+        noise = {word for word, n in holders(kept).items() if n - left[word] >= MOSTLY * n}
+        for treatment, bags in ("counted", kept), ("left out", dropped):
+            items = [Item(bag, it.labels, "") for bag, it in zip(bags, documents, strict=True)]
+            runs = [measure(items, noise, seed) for seed in SEEDS]
+            leaves, noisy, held, *nmi = map(mean, zip(*runs, strict=True))
+            figures = f"{leaves:.0f} | {noisy:.1f} | {held:.0f} | {f'{nmi[0]:.3f}' if nmi else ''}"
+            print(f"| {name} | {treatment} | {figures} |")
+
+
+if __name__ == "__main__":
+    main()
