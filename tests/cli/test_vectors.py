@@ -34,6 +34,11 @@ def test_each_format_gives_the_same_vectors(shell):
     assert preview["rows"][1]["vector"] == ROWS[1]["own"]
 
 
+def test_other_numbers_keep_their_digits_beside_a_vector(shell):
+    Path("rows.jsonl").write_text('{"id": 1.10, "text": "comet", "own": [0.5, 1]}')
+    assert shell.json("ingest rows.jsonl --vector own --each")["id"] == "1.10"
+
+
 def test_a_row_without_a_good_vector_is_reported_with_its_line(shell):
     Path("rows.csv").write_text(
         "text,own\ncomet,1 2\nmoon,[1 ... 2]\nstar,\nsun,1 2 3\nsky,nan 1\n"

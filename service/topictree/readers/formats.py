@@ -90,7 +90,7 @@ class RecordReader:
         self._layout["format"] = self._text_format(text, stated, path)
         match self._layout["format"]:
             case "jsonl":
-                return jsons.read_lines(text)
+                return jsons.read_lines(text, self._names)
             case "json":
                 return jsons.read_document(text, self._names)
             case "text":

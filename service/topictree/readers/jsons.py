@@ -15,6 +15,7 @@ ANNOTATIONS = ("#", "/", "`")
 
 # Decimals keep every digit of a numeric id, and NaN is how some programs write a missing value.
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+_QUICK_DECODER = json.JSONDecoder(strict=False)
 _MALFORMED = (ValueError, ArithmeticError, RecursionError)
 # What JavaScript puts before its data: "window.YTD.tweets.part0 = " or "callback(".
 _SCRIPT_START = re.compile(
@@ -24,15 +25,24 @@ _SCRIPT_START = re.compile(
 _NOT_SPACE = re.compile(r"\S")
 
 
-def read_lines(text: Text) -> Iterator[Record]:
+def read_lines(text: Text, names: FieldNames) -> Iterator[Record]:
     for number, line in text.lines():
         if line is None:
             yield Record(number, TOO_LONG)
         elif line.strip():
             try:
-                yield _record(number, _DECODER.decode(line.rstrip().removesuffix(",")))
+                yield _record(number, _decode(line.rstrip().removesuffix(","), names.vector))
             except _MALFORMED as error:
                 yield Record(number, _describe(error))
+
+
+def _decode(line: str, vector_field: str) -> Any:
+    """Decimals keep an id's every digit, but a vector of them takes several times as long."""
+    if vector_field and isinstance(fields := _QUICK_DECODER.decode(line), dict):
+        others = (value for name, value in fields.items() if name != vector_field)
+        if all(isinstance(value, str | int | None) for value in others):
+            return fields
+    return _DECODER.decode(line)
 
 
 def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
