@@ -29,6 +29,7 @@ Caused by: acme.QuotaError: volume full
 --- End of stack trace from previous location where exception was thrown ---
    at System.Linq.Enumerable.First[TSource](IEnumerable`1 source, Func`2 predicate)
    bei Shop.Program.Main(String[] args) in D:\bau\Program.cs:Zeile 9.
+   at Shop.Cart.Add (System.String item) [0x00012] in <9f2c>:0
    at Shop.Program..ctor()""",
         "system timeoutexception gateway silent",
     ),

@@ -74,14 +74,15 @@ _SCAFFOLD = r"""\.\.\. \s++ \d++ \s++ (?: more | common\sframes\somitted )
     | The\sabove\sexception\swas\sthe\sdirect\scause\sof\sthe\sfollowing\sexception
     | goroutine \s++ \d++ \s++ \[[\w\s,]{1,60}+\]"""
 
-_PLACEHOLDER = r"""\(redacted\) | [\[<{] \s?+ \*{0,3}+ (?:
+# It starts with a set of characters, for which `re` has a quick search.
+_PLACEHOLDER = r"""[\[<{(] (?: (?<!\() | (?=redacted\)) ) \s?+ \*{0,3}+ (?:
         (?i: (?:[a-z]{1,12}[\s_-])? (?:redacted|masked|scrubbed|censored) (?:[\s_:-]\w{1,20})?
            | removed | deleted | filtered | omitted )
       | (?: PERSON | (?:FIRST_|LAST_|FULL_|USER_?)?NAME | EMAIL(?:_ADDRESS)? | PHONE(?:_NUMBER)?
           | (?:IP_)?ADDRESS | LOCATION | DATE_TIME | (?:US_)?SSN | CREDIT_CARD(?:_NUMBER)? | PII
         ) (?:_?\d++)?
       | (?<=\[) ~ [\w.:@-]{1,100}+  # How Jira writes a mention.
-    ) \*{0,3}+ \s?+ [\]>}]"""
+    ) \*{0,3}+ \s?+ [\]>})]"""
 
 # A trace that was logged as JSON has its line breaks spelled out. "C:\new" has none.
 _ESCAPED_BREAK = r"(?<!\\[rnt]) (?>(?:\\[rnt])+) (?=at\s|[\sA-Z./\#]|[\w./]++[(:@])"
@@ -97,6 +98,7 @@ _FRAMES = {
     Sign.LINE_AND_COLUMN: _JAVASCRIPT,
     Sign.DOTTED_CALL: f"{_COMPILER_PLACE} | {_DOTNET}",
 }
+_ANY_FRAME = sum(_FRAMES)
 _OTHER_NOISE = {
     Sign.PLACEHOLDER: _PLACEHOLDER,
     Sign.REDACTED: r"\bREDACTED\b",
@@ -105,23 +107,26 @@ _OTHER_NOISE = {
 
 
 def strip_noise(text: str) -> str:
-    if not signs_in(text):
+    if not (signs := signs_in(text)):
         return text
+    if signs & _ANY_FRAME:
+        text = _strip_frames(text, signs)
+    for sign, pattern in _OTHER_NOISE.items():
+        if signs & sign:
+            text = _compiled(pattern).sub(" ", text)
+    return text
+
+
+def _strip_frames(text: str, signs: int) -> str:
     if "\\n" in text:
         text = _compiled(_ESCAPED_BREAK).sub("\n", text).replace('\\"', '"')
-    without_frames = _strip(text, _FRAMES)
-    if without_frames != text:
-        without_frames = _compiled(_SCAFFOLD).sub(" ", without_frames)
-    return _strip(without_frames, _OTHER_NOISE)
-
-
-def _strip(text: str, patterns: dict[Sign, str]) -> str:
-    signs = signs_in(text)
-    for sign, pattern in patterns.items():
+        signs = signs_in(text)
+    whole = text
+    for sign, pattern in _FRAMES.items():
         if signs & sign:
             text = _compiled(pattern).sub(" ", text)
             signs = signs_in(text)
-    return text
+    return text if text == whole else _compiled(_SCAFFOLD).sub(" ", text)
 
 
 @cache

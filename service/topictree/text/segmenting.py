@@ -49,13 +49,10 @@ class Segmenter:
             for sample in cut.icu_samples
             if HAS_ICU and _cut_by_icu(sample.replace(" ", "")) != sample
         }
+        self.is_impaired = self._uses_icu and (not HAS_ICU or bool(self._changed_scripts))
 
     def __call__(self, text: str) -> str:
-        return edit_other_scripts(text, self._segment)
-
-    @property
-    def is_impaired(self) -> bool:
-        return self._uses_icu and (not HAS_ICU or bool(self._changed_scripts))
+        return text if text.isascii() else edit_other_scripts(text, self._segment)
 
     def check(self, text: str) -> None:
         """Raises CutUnavailableError if this text cannot be cut as the earlier ones were."""

@@ -97,12 +97,15 @@ cdef bint follows_at_and_name(const Unit* at, Py_ssize_t behind) noexcept:
     """
     cdef const Unit* start = at - behind
     cdef bint has_dot = False
-    at -= 1 + (behind > 1 and at[-1] == c" ")
+    cdef bint is_spaced = behind > 1 and at[-1] == c" "
+    at -= 1 + is_spaced
     if at <= start or at[0] == c".":
         return False
     while at > start and at[0] > c" " and at[0] != c"(":
         has_dot |= at[0] == c"."
         at -= 1
+    if is_spaced and not c"A" <= at[1] <= c"Z":  # Mono's frames have a space, as prose does.
+        return False
     while at > start and at[0] <= c" ":
         at -= 1
     if not has_dot:
@@ -110,7 +113,9 @@ cdef bint follows_at_and_name(const Unit* at, Py_ssize_t behind) noexcept:
     if at[0] >= 128 or at > start and at[-1] >= 128:
         return True
     if at - start < 2 or not is_letter(at[-2]):
-        return at > start and is_letter(at[0]) and is_letter(at[-1]) and at[-1] in b"ae"
+        return at > start and (
+            spells(at - 1, b"at") or spells(at - 1, b"en") or spells(at - 1, b"em")
+        )
     return spells(at - 2, b"bei")
 
 
