@@ -13,12 +13,14 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import topictree
 from benchmarks.quality.vectors import vectors_of
 from benchmarks.speed.rig import PATIENCE_SECONDS, cpu_seconds
 from tests.support.server import ServerProcess
+from tests.support.wire import channel_to
 from topictree import Document
 
 TOP = 10
@@ -83,17 +85,21 @@ def _times(call: Callable[[int], object], count: int, pid: int) -> tuple[float, 
 
 
 def million(count: int, folder: Path) -> Iterator[tuple[str, str]]:
-    """Both models are off, since the search reads only the documents."""
+    """Both models are off, as the search reads neither. An empty call is a health check."""
     for name, dimensions in ("Words", 0), ("Words and vectors", DIMENSIONS):
         with (
             ServerProcess(folder / name, folder / f"{dimensions}.db") as server,
             topictree.Client(server.address, timeout=PATIENCE_SECONDS) as client,
+            channel_to(server) as channel,
         ):
             client.create_collection(tree=False, themes=False, dimensions=dimensions)
             if any(it.error for it in client.ingest_stream(_generated(count, dimensions > 0))):
                 raise RuntimeError("a document was refused")
             client.create_snapshot()  # Or one might fall among the timed calls.
-            empty = _times(lambda _: client.get("none"), 1000, server.pid)
+            check = health_pb2_grpc.HealthStub(channel).Check
+            empty = _times(
+                lambda _, check=check: check(health_pb2.HealthCheckRequest()), 1000, server.pid
+            )
             search = _times(lambda n: client.similar(id=n), 30, server.pid)
             for kind, nothing, it in zip(("clock", "CPU"), empty, search, strict=True):
                 figure = f"{it:.0f} ms, {it / nothing:.0f} times an empty call ({nothing:.2f} ms)"

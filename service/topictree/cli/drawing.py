@@ -124,13 +124,14 @@ def placement(document: _Placed, title: str = "") -> Iterator[str]:
         return
     if title := title or document.id:
         yield label(title, named=False, bold=True)
-    if not document.word_count:
+    at_root = len(document.path) <= 1  # Its vector may place a document that has no words.
+    if at_root and not document.word_count:
         yield "  It has no usable words, so it sits at the root."
         return
     facts = [f"novelty {document.novelty:.2f}"]
     paths = [document.path]
     if isinstance(document, results.Classification):
-        if not document.known_word_count:
+        if at_root and not document.known_word_count:
             yield "  None of its words is known, so it would sit at the root."
             return
         facts.insert(

@@ -23,7 +23,7 @@ export function classifyPage(refresh) {
   async function load(collection) {
     const result = draft.trim() ? await classify(collection, draft) : null;
     fill(answer, result && describe(collection, result));
-    const ends = result?.known_word_count ? result.paths.map(({ steps }) => steps.at(-1)) : [];
+    const ends = result && isPlaced(result) ? result.paths.map(({ steps }) => steps.at(-1)) : [];
     const marks = new Map(ends.map((end) => [end.topic_id, end.probability / ends[0].probability]));
     return { kind: "topic", marks: marks.size ? marks : null };
   }
@@ -40,9 +40,12 @@ async function classify(collection, text) {
   }
 }
 
+// With an encoder, a text is placed even if none of its words is known.
+const isPlaced = (result) => result.known_word_count > 0 || result.path?.length > 1;
+
 function describe(collection, result) {
   if (result.error) return h("p.problem", {}, result.error.message);
-  if (!result.known_word_count) return note("The collection knows none of these words.");
+  if (!isPlaced(result)) return note("The collection knows none of these words.");
   const rows = result.paths.map(({ steps }) => stepRow(collection, steps.at(-1)));
   const known = `Knows ${number(result.known_word_count)} of its ${counted(result.word_count, "word")}`;
   return [
