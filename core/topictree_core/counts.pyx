@@ -113,6 +113,10 @@ cdef class WordCounts:
         cdef Py_ssize_t kept = 0
         column.floor = max(column.floor, (least_shown(column) + 1) // 2)
         for word in column.heavy[:column.heavy_size]:
+            prefetch(&self.rows[word])
+        for word in column.heavy[:column.heavy_size]:
+            prefetch(self.rows[word].entries + self.rows[word].size // 2)
+        for word in column.heavy[:column.heavy_size]:
             entry = entry_in(&self.rows[word], index)
             if entry != NULL and entry.listed:
                 entry.listed = False

@@ -32,7 +32,7 @@ from topictree_core.similar import Search
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
 
-SAMPLER_VERSION = 1
+SAMPLER_VERSION = 2
 """Rises whenever the same operations would give another state."""
 MAX_SOURCES = 10_000
 """Under `themes_by_source`, later sources are treated as no source."""

@@ -31,3 +31,11 @@ cdef inline void set_table(Seat* seat, int token, int table) noexcept nogil:
         (<uint8_t*>tokens)[token] = table
     else:
         tokens[token] = table
+
+
+cdef inline bint serves(const Seat* seat, int dish) noexcept nogil:
+    cdef int served
+    for served in dishes_of(seat)[:seat.tables]:
+        if served == dish:
+            return True
+    return False

@@ -12,6 +12,7 @@ from libc.stdint cimport int32_t, int64_t
 from topictree_core.buffers cimport Longs
 from topictree_core.learner cimport Learner
 from topictree_core.themes.franchise cimport Franchise
+from topictree_core.themes.offshoots cimport Offshoots
 from topictree_core.themes.shares cimport Tally
 from topictree_core.themes.smoothing cimport Smoothing
 from topictree_core.themes.visit cimport Visit
@@ -21,10 +22,11 @@ from topictree_core.themes.visit cimport Visit
 cdef class Themes(Learner):
     cdef Franchise franchise
     cdef Visit visit
+    cdef Offshoots offshoots
     cdef Tally tally
     cdef Longs sizes  # Scratch for drawing the concentrations.
-    cdef bint symmetric  # Whether the prior on words is, as under the preset `paper`.
-    cdef double strength  # Of the prior on words: each word's if symmetric, or else the total.
+    cdef bint exact  # The preset `paper`.
+    cdef double strength  # Of the prior on words: each word's if exact, or else as learned.
     cdef int64_t credit  # Below zero while revisits have done more work than arrivals allow.
     cdef int64_t visits  # Since the concentrations were last drawn.
     cdef int64_t spare_ids  # How many may be given out before the next arrival or refinement.
@@ -32,6 +34,8 @@ cdef class Themes(Learner):
     cdef int seat_newcomer(self, int32_t slot) except -1 nogil
     cdef int revisit(self) except -1 nogil
     cdef int resample(self, int32_t slot) except -1 nogil
+    cdef double average_length(self) noexcept nogil
+    cdef double bounded_strength(self) noexcept nogil
     cdef Smoothing smoothing(self) noexcept nogil
     cdef int begin(self, int32_t slot) except -1 nogil
     cdef int end(self, int32_t slot) except -1 nogil

@@ -21,15 +21,17 @@ from topictree_core.random cimport below
 from topictree_core.themes.concentration cimport is_concentration
 from topictree_core.themes.franchise cimport Franchise
 from topictree_core.themes.inference cimport Inference
+from topictree_core.themes.offshoots cimport Offshoots
 from topictree_core.themes.seat cimport Seat
 from topictree_core.themes.shares cimport Tally
-from topictree_core.themes.smoothing cimport Smoothing
+from topictree_core.themes.smoothing cimport Smoothing, centred_smoothing, symmetric_smoothing
 from topictree_core.themes.visit cimport Evidence, Visit
 
 from topictree_core.results import Theme
 from topictree_core.sections import Section
 from topictree_core.themes import queries
 from topictree_core.themes.recount import Recount
+from topictree_core.themes.typical import typical_documents
 
 cdef enum:
     STREAM_LIMIT = 512
@@ -43,12 +45,14 @@ cdef enum:
     MOST_REVISITS = 16
     RECENT_WINDOW = 200
     RECENT_ONE_IN = 4
+    OFFSHOOTS_EVERY = 16  # Arrivals.
     # A theme is shown once it holds one word in SHOWN_PART, or ALWAYS_SHOWN words.
     SHOWN_PART = 400
     ALWAYS_SHOWN = 10_000
 
 cdef double CROWDING = 2
 cdef double PAPER_ETA = 0.5, FIRST_STRENGTH = 1000
+cdef double STRONGEST_PRIOR = 20  # In documents of average length.
 # A word seldom opens a table under a small alpha, and few tables teach a smaller alpha still.
 # Seating newcomers under at least this one keeps documents from collapsing onto one theme each.
 cdef double ARRIVAL_ALPHA = 1
@@ -60,15 +64,17 @@ cdef class Themes(Learner):
 
     def __init__(self, Corpus corpus not None, settings):
         super().__init__(corpus, settings.seed, 2)
-        self.symmetric = settings.preset == "paper"
-        self.strength = PAPER_ETA if self.symmetric else FIRST_STRENGTH
-        limit = PAPER_LIMIT if self.symmetric else STREAM_LIMIT
-        crowding = 0 if self.symmetric else CROWDING
+        self.exact = settings.preset == "paper"
+        self.strength = PAPER_ETA if self.exact else FIRST_STRENGTH
+        limit = PAPER_LIMIT if self.exact else STREAM_LIMIT
+        crowding = 0 if self.exact else CROWDING
         self.franchise = Franchise(limit, crowding, settings.theme_alpha, settings.theme_gamma)
         self.counts.reserve_columns(limit)
         self.visit = Visit(self.franchise, self.counts, self.names)
         self.visit.random = &self.random
-        self.visit.tolerance = 0 if self.symmetric else 0.005
+        self.visit.tolerance = 0 if self.exact else 0.005
+        self.visit.drains_copies = not self.exact
+        self.offshoots = Offshoots(self.visit)
         self.tally, self.sizes = Tally(self.franchise), Longs()
 
     # Learning
@@ -81,6 +87,8 @@ cdef class Themes(Learner):
         self.franchise.count_document(document.length, 1)
         self.seat_newcomer(slot)
         self.revisit()
+        if not self.exact and self.now % OFFSHOOTS_EVERY == 0:
+            self.offshoots.part(self, self.smoothing())
         self.spare_ids = IDS_PER_OPERATION // 2
         self.review()
 
@@ -94,11 +102,12 @@ cdef class Themes(Learner):
     cdef int seat_newcomer(self, int32_t slot) except -1 nogil:
         cdef double alpha = self.franchise.concentrations.alpha
         self.begin(slot)
-        if self.franchise.learns_alpha and not self.symmetric:
+        if self.franchise.learns_alpha and not self.exact:
             self.visit.use_alpha(max(alpha, ARRIVAL_ALPHA))
         self.visit.move_words()
         self.visit.use_alpha(alpha)
         self.visit.move_tables()
+        self.visit.use_alpha(alpha)
         self.visit.move_words()
         return self.end(slot)
 
@@ -151,10 +160,20 @@ cdef class Themes(Learner):
         self.visit.move_tables()
         return self.end(slot)
 
+    cdef double average_length(self) noexcept nogil:
+        return max(self.counts.tokens, 1) / <double>max(self.members.size, 1)
+
+    cdef double bounded_strength(self) noexcept nogil:
+        """A prior that outweighs the themes' own words scatters documents at random. The themes
+        then all look like the collection, which teaches a stronger prior still. A few short texts
+        say too little to keep out of that, so the strength has a ceiling that follows their length.
+        """
+        return min(self.strength, STRONGEST_PRIOR * self.average_length())
+
     cdef Smoothing smoothing(self) noexcept nogil:
-        if self.symmetric:
-            return Smoothing(self.strength, 0, self.strength * max(self.counts.distinct, 1))
-        return Smoothing(0, self.strength / max(self.counts.tokens, 1), self.strength)
+        if self.exact:
+            return symmetric_smoothing(self.counts, self.strength)
+        return centred_smoothing(self.counts, self.bounded_strength(), self.average_length())
 
     cdef int begin(self, int32_t slot) except -1 nogil:
         return self.visit.begin(
@@ -174,7 +193,8 @@ cdef class Themes(Learner):
         """One step of Minka's leave-one-out fixed point, held back while the evidence is thin."""
         cdef Evidence evidence = self.visit.evidence
         self.visit.evidence = Evidence(0, 0)
-        if not self.symmetric:
+        if not self.exact:
+            self.strength = self.bounded_strength()
             self.strength *= (evidence.observed + 100) / (evidence.expected + 100)
             self.strength = min(max(self.strength, 1), 1e5)
 
@@ -252,7 +272,7 @@ cdef class Themes(Learner):
         return sorted(shown, key=lambda theme: (-theme.share, theme.theme_id))
 
     def typical(self, theme_id, int count):
-        return queries.typical_documents(self, self.column_of(theme_id), count)
+        return typical_documents(self, self.column_of(theme_id), count)
 
     # The whole state
 

@@ -21,7 +21,7 @@ cdef struct Table:
 
 
 # Over the words that were resampled, each left out of its theme: how much of its probability came
-# from the prior, and how much would have if the prior had the right strength.
+# from the prior's slope, and how much would have if that had the right strength.
 cdef struct Evidence:
     double observed
     double expected
@@ -39,6 +39,7 @@ cdef class Visit:
     cdef Blobs names
     cdef Random* random
     cdef double tolerance  # How far `blend` may drift before every pull is computed again.
+    cdef bint drains_copies  # See `is_smaller_copy`. It makes the move of a table inexact.
     cdef int64_t work  # Of the latest visit, counted in entries of rows.
     cdef Evidence evidence
 
@@ -70,7 +71,8 @@ cdef class Visit:
     cdef int begin(self, const Document* document, const Seat* seat, Smoothing s) except -1 nogil
     cdef void use_alpha(self, double alpha) noexcept nogil
     cdef int move_words(self) except -1 nogil
-    cdef int move_tables(self) except -1 nogil
+    cdef int move_tables(self) except -1 nogil  # Call `use_alpha` before words move again.
+    cdef int replace_dish(self, int old, int dish) except -1 nogil  # Only `end` may follow.
     cdef int drop_word(self, int token) except -1 nogil
     cdef int end(self, Blobs seats, int32_t slot) except -1 nogil
 
@@ -90,4 +92,5 @@ cdef class Visit:
     cdef int draw_by_pull(self, double left, int fallback) noexcept nogil
     cdef int move_table(self, int table, const int32_t* words) except -1 nogil
     cdef void score_table(self, const int32_t* words, int size, int old, int width) noexcept nogil
+    cdef bint is_smaller_copy(self, int dish, int old, double odds) noexcept nogil
     cdef bint holds_name(self, int dish, int words) noexcept nogil

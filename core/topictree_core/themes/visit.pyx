@@ -31,6 +31,8 @@ cdef enum:
     WORD_WORK = 100  # What a word costs beside the walk along its row.
     LOOK_AHEAD = 4
 
+cdef double ALIKE = 1.25  # Likelihoods within this factor do not tell two themes apart.
+
 
 cdef inline void prefetch_row(const Row* row) noexcept nogil:
     prefetch(row.entries)
@@ -224,7 +226,10 @@ cdef class Visit:
         )
         return Outlook(
             mates * (others + pseudo) * inverse / total if mates else 0,
-            Evidence(pseudo / (others + pseudo), self.smoothing.total * inverse),
+            Evidence(
+                self.smoothing.slope * row.frequency / (others + pseudo),
+                self.smoothing.slope * self.counts.tokens * inverse,
+            ),
         )
 
     cdef inline int draw_dish(self, const Row* row, int old) noexcept nogil:
@@ -321,7 +326,8 @@ cdef class Visit:
     # A table's move
 
     cdef int move_tables(self) except -1 nogil:
-        """A table of one word is left out, since that word's own move does the same."""
+        """A word's own move serves for a table of one word, but does not drain copies."""
+        cdef int smallest = 1 if self.drains_copies and self.length == 1 else 2
         cdef int32_t* grouped = self.grouped.data
         cdef int token, at, start = 0
         cdef Table* table
@@ -334,9 +340,22 @@ cdef class Visit:
             table.mark += 1
         for at in range(self.table_count):
             table = &self.tables[at]
-            if table.size > 1 and not self.holds_name(table.dish, table.size):
+            if table.size >= smallest and not self.holds_name(table.dish, table.size):
                 self.move_table(at, grouped + table.mark - table.size)
-        self.weigh_all()
+        return 0
+
+    cdef int replace_dish(self, int old, int dish) except -1 nogil:
+        cdef int token, table
+        for token in range(self.length):
+            if self.tables[self.places.data[token]].dish == old:
+                self.counts.add(self.tokens[token], dish, 1)
+                self.counts.add(self.tokens[token], old, -1)
+        while self.first.data[old] >= 0:
+            table = self.first.data[old]
+            self.unlink(table)
+            self.franchise.cancel(self.random, old)
+            self.serve(table, dish)
+        self.seated[old] = 0
         return 0
 
     cdef int move_table(self, int table, const int32_t* words) except -1 nogil:
@@ -367,7 +386,8 @@ cdef class Visit:
         elif fresh >= 0:
             scores[fresh] *= power_of_two(-self.franchise.price)
 
-        cdef double left = uniform(self.random) * total_of(scores, width) - scores[old]
+        cdef double staying = scores[old]
+        cdef double left = uniform(self.random) * total_of(scores, width) - staying
         if left >= 0:
             scores[old] = 0
             for k in range(width):
@@ -375,15 +395,28 @@ cdef class Visit:
                 if left < 0:
                     dish = k
                     break
-        if dish != old:
+        if dish != old and not self.is_smaller_copy(dish, old, scores[dish] / staying):
             for word in words[:size]:
                 self.counts.add(word, dish, 1)
                 self.counts.add(word, old, -1)
+        else:
+            dish = old
         self.serve(table, dish)
         self.seated[dish] += size
         self.words[dish] += size
         self.weigh(dish)
         return 0
+
+    cdef inline bint is_smaller_copy(self, int dish, int old, double odds) noexcept nogil:
+        """Whether the dish is less used than the old one, and fits the table about as well.
+
+        Exact moves wander between copies of a theme for ever. Refusing this one direction drains
+        them into the largest. `odds` is the dish's score over the old one's.
+        """
+        cdef const double* top = self.franchise.top.data
+        if not (self.drains_copies and 0 < top[dish] < top[old]):
+            return False
+        return 1 / ALIKE < odds * opening(self, old) / opening(self, dish) < ALIKE
 
     cdef void score_table(self, const int32_t* words, int size, int old, int width) noexcept nogil:
         """Multiplies each dish's score by the Dirichlet-multinomial probability of the words.

@@ -103,8 +103,12 @@ def test_the_longest_document():
     assert driver.reloaded().themes.digest() == driver.themes.digest()
 
 
+def as_array(value):
+    return np.frombuffer(value, np.uint8) if isinstance(value, bytes) else np.array(value)
+
+
 def with_a_bit_flipped(value, chance):
-    array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else np.array(value)
+    array = as_array(value)
     data = bytearray(array.tobytes())
     data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
     if isinstance(value, bytes):
@@ -121,7 +125,7 @@ def test_damaged_sections_are_refused_or_make_a_working_model(preset):
     for _ in range(400):
         at = chance.randrange(first, len(sections))
         name, fields = sections[at]
-        field = chance.choice(list(fields))
+        field = chance.choice([key for key, value in fields.items() if as_array(value).size])
         damaged = Section(name, {**fields, field: with_a_bit_flipped(fields[field], chance)})
         try:
             loaded = Driver([*sections[:at], damaged, *sections[at + 1 :]], preset=preset)

@@ -1,0 +1,3 @@
+from topictree_core.learner import Learner
+
+def typical_documents(learner: Learner, dish: int, count: int) -> list[int]: ...
