@@ -455,17 +455,23 @@ cdef class Runner:
             list(pool.map(Learner.rebuild, self.learners))
 
     def remove_words(self, words):
-        cdef Learner learner
-        cdef Blobs copy
-        cdef const Document* kept
         cdef bytes dropped = self.corpus.flag_words(words)
         for slot in self.corpus.slots_with(dropped).tolist():
-            copy = self.corpus.without(slot, dropped)
-            kept = <Document*>copy.data[0]
-            for learner in self.learners:
-                if kept.length:
-                    learner.shorten(slot, kept)
-                else:
-                    learner.leave(slot)
-            self.corpus.overwrite(slot, kept)
+            self.keep_only(slot, self.corpus.without(slot, dropped))
         self.corpus.settle()
+
+    def shorten(self, slot, bytes bag not None):
+        if bag != self.corpus.bag(slot):
+            source = document_at(self.corpus, slot).source
+            self.keep_only(slot, self.corpus.parse([bag], [source], Ints(), Ints()))
+            self.corpus.settle()
+
+    cdef int keep_only(self, int32_t slot, Blobs copy) except -1:
+        cdef Learner learner
+        cdef const Document* kept = <Document*>copy.data[0]
+        for learner in self.learners:
+            if kept.length:
+                learner.shorten(slot, kept)
+            else:
+                learner.leave(slot)
+        return self.corpus.overwrite(slot, kept)

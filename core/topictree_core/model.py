@@ -123,6 +123,11 @@ class Model:
         self._runner.remove_words(words)
         return self._outcome([])
 
+    def shorten(self, slot: int, bag: bytes) -> Outcome:
+        """Leaves a document only these of its words, at once. They must keep their order."""
+        self._runner.shorten(slot, bag)
+        return self._outcome([])
+
     def resize(self, granularity: float, max_leaves: int) -> None:
         """The tree moves to its new size over the operations that follow."""
         self.settings = dataclasses.replace(
@@ -151,6 +156,9 @@ class Model:
 
     def new_words(self, bag: bytes) -> int:
         return self._corpus.new_words(bag)
+
+    def bag(self, slot: int) -> bytes:
+        return self._corpus.bag(slot)
 
     def word_count(self, slot: int) -> int:
         return self._corpus.word_count(slot)

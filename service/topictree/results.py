@@ -164,6 +164,13 @@ class Source(NamedTuple):
     themes: list[FavouredTheme]
 
 
+class Passage(NamedTuple):
+    """A signature, a form or the like, and how often it comes in the latest documents."""
+
+    text: str
+    recent_count: int
+
+
 class WordUse(NamedTuple):
     """How many of a leaf's documents use a word, and what share of the leaf they are."""
 
@@ -264,6 +271,7 @@ class Settings(TypedDict, total=False):
     embed: Annotated[str, "Learn from meaning too: sentence, static, a hub name or a folder."]
     embed_fingerprint: str
     dimensions: Annotated[int, "Take a vector of this many numbers with each document."]
+    ignore_passages: Annotated[bool, "Leave out signatures, forms and the like. On by default."]
     depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
     language: Annotated[str, "Picks the stop lists, as de, en,de or none; by default en."]
     stem: Annotated[bool, "Stem words. Off by default."]

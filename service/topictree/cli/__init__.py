@@ -27,6 +27,7 @@ _MODULES = {
     "tree": "topics",
     "themes": "topics",
     "label": "topics",
+    "passages": "passages",
     "trends": "changes",
     "watch": "changes",
     "stats": "collections",

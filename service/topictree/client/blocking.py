@@ -126,6 +126,7 @@ class Client:
     themes = blocking(Operations.themes)
     theme = blocking(Operations.theme)
     sources = blocking(Operations.sources)
+    passages = blocking(Operations.passages)
     search = blocking(Operations.search)
     label_topic = blocking(Operations.label_topic)
     label_theme = blocking(Operations.label_theme)

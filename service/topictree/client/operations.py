@@ -250,6 +250,11 @@ class Operations:
         pages = self._pages("ListSources")
         return [read(results.Source, source) async for page in pages for source in page.sources]
 
+    async def passages(self) -> list[results.Passage]:
+        """The signatures, forms and other repeated passages being ignored, commonest first."""
+        pages = self._pages("ListPassages")
+        return [read(results.Passage, it) async for page in pages for it in page.passages]
+
     async def search(self, word: str) -> list[results.WordUse]:
         """The leaves whose documents use a word, those with the most first."""
         return _read_all(results.WordUse, (await self._call("SearchWord", word=word)).topics)
@@ -380,6 +385,7 @@ class Operations:
         max_leaves: int | None = None,
         retain_documents: int | None = None,
         retain_seconds: int | None = None,
+        ignore_passages: bool | None = None,
     ) -> results.Collection:
         """Change the settings that can be changed. Ids and names stay."""
         _check_lists(add_stop_words, add_keep_words, add_ignore_patterns, remove_ignore_patterns)
@@ -395,6 +401,7 @@ class Operations:
             max_leaves=max_leaves,
             retain_documents=retain_documents,
             retain_seconds=retain_seconds,
+            ignore_passages=ignore_passages,
         )
         return read(results.Collection, response.collection)
 

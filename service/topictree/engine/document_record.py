@@ -5,8 +5,12 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 
 from topictree.engine import times
+from topictree.passages import check_outlines
 from topictree.v1.stored_pb2 import DocumentDetails, LoggedIngest
 from topictree_core import Document, check_vector, count_tokens
+
+MARGIN = 400
+"""How much more than its excerpt a record has of a text's start, and how much of its end."""
 
 # The column of LoggedIngest that holds each field of a record. What was sent tells a retry from
 # another call. What is derived does not, since the collection may have changed before the retry.
@@ -17,7 +21,15 @@ SENT = {
     "source": "sources",
     "details": "details",
 }
-DERIVED = {"bag": "bags", "vector": "vectors", "spellings": "spellings"}
+DERIVED = {
+    "bag": "bags",
+    "vector": "vectors",
+    "spellings": "spellings",
+    "outline": "outlines",
+    "stemmed_outline": "stemmed_outlines",
+    "text_start": "text_starts",
+    "text_end": "text_ends",
+}
 _COLUMNS = SENT | DERIVED
 # Every release expects these. Any other is left out of an entry whose documents do not use it.
 _REQUIRED_COLUMNS = "ids", "content_hashes", "times", "sources", "details", "bags"
@@ -41,6 +53,13 @@ class DocumentRecord:
     """Its direction, if it has one. The content's hash covers a vector that the caller sent."""
     spellings: bytes = b""
     """How it spelled its stems."""
+    outline: bytes = b""
+    """Its words in order. This and the next three serve to find repeated passages."""
+    stemmed_outline: bytes = b""
+    text_start: str = ""
+    """More than the excerpt has, since a form may come before the message."""
+    text_end: str = ""
+    """From which to quote a signature."""
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""
@@ -54,6 +73,7 @@ class DocumentRecord:
             raise ValueError("a document's time is out of range")
         count_tokens(self.bag)
         check_vector(self.vector, len(self.vector))
+        check_outlines(self.outline, self.stemmed_outline)
         DocumentDetails.FromString(self.details)
 
 

@@ -18,6 +18,7 @@ from topictree.engine.queries import (
     documents,
     events,
     listing,
+    passages,
     similar,
     sources,
     subjects,
@@ -29,6 +30,7 @@ from topictree.engine.replication import expiry, restoring, saving
 from topictree.engine.replication.registry import Registry
 from topictree.engine.snapshots import snapshot_file
 from topictree.engine.snapshots.archive import capture
+from topictree.engine.state.passages import without_passages
 from topictree.engine.state.state import State
 from topictree.errors import (
     DataLossError,
@@ -180,6 +182,7 @@ class Engine:
             batch = intake.read_questions(documents, configuration, self._limits, embed)
             with replica.reading(request.min_revision) as state:
                 if state.configuration is configuration:
+                    batch.records = without_passages(state, batch.records)
                     yield state, batch
                     return
 
@@ -215,6 +218,10 @@ class Engine:
     def list_sources(self, request: v1.ListSourcesRequest) -> v1.ListSourcesResponse:
         with self._reading(request) as state:
             return sources.list_sources(state, request)
+
+    def list_passages(self, request: v1.ListPassagesRequest) -> v1.ListPassagesResponse:
+        with self._reading(request) as state:
+            return passages.list_passages(state, request)
 
     def search_word(self, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
         with self._reading(request) as state:

@@ -9,6 +9,7 @@ from topictree.engine.ingest.vectors import Encoders
 from topictree.engine.options import Limits
 from topictree.engine.queries import classifying, themes, topics
 from topictree.engine.snapshots import snapshot_file
+from topictree.engine.state.passages import without_passages
 
 _ENCODERS = Encoders(allowed=None)  # Shared, so that a worker loads each once for all its tasks.
 
@@ -33,6 +34,7 @@ class FrozenModel:
         batch = intake.read_questions(
             request.documents, self._state.prepared(), Limits(), _ENCODERS.embed
         )
+        batch.records = without_passages(self._state, batch.records)
         return classifying.Classified(self._state, request, batch).response()
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:

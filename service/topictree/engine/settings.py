@@ -49,6 +49,7 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
         keep_numbers=False,
         keep_noise=False,
         excerpt_length=200,
+        ignore_passages=True,
         retain_documents=0,
         retain_seconds=0,
     )

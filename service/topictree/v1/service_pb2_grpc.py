@@ -105,6 +105,11 @@ class TopicTreeServiceStub:
                 request_serializer=topictree_dot_v1_dot_topics__pb2.ListSourcesRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_topics__pb2.ListSourcesResponse.FromString,
                 _registered_method=True)
+        self.ListPassages = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/ListPassages',
+                request_serializer=topictree_dot_v1_dot_documents__pb2.ListPassagesRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_documents__pb2.ListPassagesResponse.FromString,
+                _registered_method=True)
         self.SearchWord = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/SearchWord',
                 request_serializer=topictree_dot_v1_dot_topics__pb2.SearchWordRequest.SerializeToString,
@@ -284,6 +289,13 @@ class TopicTreeServiceServicer:
 
     def ListSources(self, request, context):
         """Pages through the sources, each with the themes that it favours.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPassages(self, request, context):
+        """Pages through the signatures, forms and other repeated passages that are being ignored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -475,6 +487,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.ListSources,
                     request_deserializer=topictree_dot_v1_dot_topics__pb2.ListSourcesRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_topics__pb2.ListSourcesResponse.SerializeToString,
+            ),
+            'ListPassages': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPassages,
+                    request_deserializer=topictree_dot_v1_dot_documents__pb2.ListPassagesRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_documents__pb2.ListPassagesResponse.SerializeToString,
             ),
             'SearchWord': grpc.unary_unary_rpc_method_handler(
                     servicer.SearchWord,
@@ -916,6 +933,33 @@ class TopicTreeService:
             '/topictree.v1.TopicTreeService/ListSources',
             topictree_dot_v1_dot_topics__pb2.ListSourcesRequest.SerializeToString,
             topictree_dot_v1_dot_topics__pb2.ListSourcesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPassages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/ListPassages',
+            topictree_dot_v1_dot_documents__pb2.ListPassagesRequest.SerializeToString,
+            topictree_dot_v1_dot_documents__pb2.ListPassagesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -65,6 +65,8 @@ class TopicTreeServiceStub:
     """Describes one theme. An id that was merged away resolves to its successor."""
     ListSources: _grpc.UnaryUnaryMultiCallable[_topics_pb2.ListSourcesRequest, _topics_pb2.ListSourcesResponse]
     """Pages through the sources, each with the themes that it favours."""
+    ListPassages: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListPassagesRequest, _documents_pb2.ListPassagesResponse]
+    """Pages through the signatures, forms and other repeated passages that are being ignored."""
     SearchWord: _grpc.UnaryUnaryMultiCallable[_topics_pb2.SearchWordRequest, _topics_pb2.SearchWordResponse]
     """Finds the topics whose documents use a word."""
     SetLabel: _grpc.UnaryUnaryMultiCallable[_topics_pb2.SetLabelRequest, _topics_pb2.SetLabelResponse]
@@ -134,6 +136,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Describes one theme. An id that was merged away resolves to its successor."""
     ListSources: _aio.UnaryUnaryMultiCallable[_topics_pb2.ListSourcesRequest, _topics_pb2.ListSourcesResponse]  # type: ignore[assignment]
     """Pages through the sources, each with the themes that it favours."""
+    ListPassages: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListPassagesRequest, _documents_pb2.ListPassagesResponse]  # type: ignore[assignment]
+    """Pages through the signatures, forms and other repeated passages that are being ignored."""
     SearchWord: _aio.UnaryUnaryMultiCallable[_topics_pb2.SearchWordRequest, _topics_pb2.SearchWordResponse]  # type: ignore[assignment]
     """Finds the topics whose documents use a word."""
     SetLabel: _aio.UnaryUnaryMultiCallable[_topics_pb2.SetLabelRequest, _topics_pb2.SetLabelResponse]  # type: ignore[assignment]
@@ -278,6 +282,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_topics_pb2.ListSourcesResponse, _abc.Awaitable[_topics_pb2.ListSourcesResponse]]:
         """Pages through the sources, each with the themes that it favours."""
+
+    @_abc_1.abstractmethod
+    def ListPassages(
+        self,
+        request: _documents_pb2.ListPassagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.ListPassagesResponse, _abc.Awaitable[_documents_pb2.ListPassagesResponse]]:
+        """Pages through the signatures, forms and other repeated passages that are being ignored."""
 
     @_abc_1.abstractmethod
     def SearchWord(

@@ -139,6 +139,10 @@ class LoggedIngest(_message.Message):
     MEMORY_FULL_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
     SPELLINGS_FIELD_NUMBER: _builtins.int
+    OUTLINES_FIELD_NUMBER: _builtins.int
+    STEMMED_OUTLINES_FIELD_NUMBER: _builtins.int
+    TEXT_STARTS_FIELD_NUMBER: _builtins.int
+    TEXT_ENDS_FIELD_NUMBER: _builtins.int
     document_limit: _builtins.int
     """The writer's limit on documents, so that a replay refuses the same ones."""
     vocabulary_limit: _builtins.int
@@ -177,6 +181,24 @@ class LoggedIngest(_message.Message):
     def spellings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """How each document spelled its stems."""
 
+    @_builtins.property
+    def outlines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Each text's words in order, as hashes. This column and the next three are for finding repeated
+        passages.
+        """
+
+    @_builtins.property
+    def stemmed_outlines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The same with the hashes of the stems, if words are stemmed."""
+
+    @_builtins.property
+    def text_starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More of each text's start than its excerpt has, if there is more."""
+
+    @_builtins.property
+    def text_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The end of each text that goes on past that."""
+
     def __init__(
         self,
         *,
@@ -191,10 +213,14 @@ class LoggedIngest(_message.Message):
         memory_full: _builtins.bool = ...,
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
         spellings: _abc.Iterable[_builtins.bytes] | None = ...,
+        outlines: _abc.Iterable[_builtins.bytes] | None = ...,
+        stemmed_outlines: _abc.Iterable[_builtins.bytes] | None = ...,
+        text_starts: _abc.Iterable[_builtins.str] | None = ...,
+        text_ends: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "sources", b"sources", "spellings", b"spellings", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.checks import short_hash
-from topictree.engine.document_record import DERIVED, SENT, DocumentRecord, write_columns
+from topictree.engine.document_record import DERIVED, MARGIN, SENT, DocumentRecord, write_columns
 from topictree.engine.ingest.vectors import Embed, sent_vector
 from topictree.engine.options import Limits
 from topictree.engine.state.configuration import Configuration, tokenizer_unavailable
@@ -86,6 +86,8 @@ class _Intake:
             if kind == "text":
                 with_text.append(record)
                 texts.append(cleaned)
+                if self._to_keep and self._settings.ignore_passages:
+                    self._read_ends(record, text, cleaned)
         self._read_texts(with_text, texts)
         if self._settings.embed:
             self._embed(self._settings, with_text, texts)
@@ -103,9 +105,16 @@ class _Intake:
 
     def _read_texts(self, records: list[DocumentRecord], cleaned: list[str]) -> None:
         """Fill in whatever needs a document's text, which the log does not hold."""
-        counted = self._tokenizer.count(cleaned)
-        for record, bag, spellings in zip(records, counted.bags, counted.spellings, strict=True):
-            record.bag, record.spellings = bag, spellings
+        counted = self._tokenizer.count(cleaned, outlined=self._settings.ignore_passages)
+        for record, *columns in zip(records, *counted, strict=True):
+            record.bag, record.spellings, record.outline, record.stemmed_outline = columns
+
+    def _read_ends(self, record: DocumentRecord, text: str, cleaned: str) -> None:
+        """What a state needs to show a text without its passages, and to quote those."""
+        if 0 < (length := self._excerpt_length) < len(text):
+            record.text_start = self._tokenizer.excerpt(text, length + MARGIN)
+            if len(text) > length + MARGIN:
+                record.text_end = cleaned[-MARGIN:]
 
     def _record(self, document: v1.Document, kind: str, text: str) -> DocumentRecord:
         record = DocumentRecord(source=document.source)

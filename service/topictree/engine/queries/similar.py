@@ -12,6 +12,7 @@ from topictree.engine import checks
 from topictree.engine.ingest.intake import Batch
 from topictree.engine.queries.documents import stored_documents
 from topictree.engine.queries.listing import Filter
+from topictree.engine.state.passages import excerpt_of_question
 from topictree.engine.state.state import State
 from topictree_core import Document
 
@@ -31,7 +32,7 @@ def find_similar(
     if len(passing := chosen.passing_cheap(everyone)) < len(everyone):
         allowed[:] = False
         allowed[passing] = True
-    wanted, own_slot = _wanted(state, request, sent)
+    wanted, own_excerpt, own_slot = _wanted(state, request, sent)
     if own_slot is not None:
         allowed[own_slot] = False
     wanted_count = max(count, _FINALISTS)
@@ -44,7 +45,7 @@ def find_similar(
             break
     found = found[:wanted_count]
     scores = scores[np.isin(slots, found)]
-    if own_excerpt := _excerpt(state, request, own_slot):
+    if own_excerpt:
         others = [state.documents.details(slot).excerpt for slot in found]
         scores += _EXCERPT_SHARE * (_spelled_alike(own_excerpt, others) - scores)
     best = np.argsort(-scores, kind="stable")[:count].tolist()
@@ -55,19 +56,12 @@ def find_similar(
     return response
 
 
-def _excerpt(state: State, request: v1.FindSimilarRequest, own_slot: int | None) -> str:
-    if own_slot is not None:
-        return state.documents.details(own_slot).excerpt
-    tokenizer = state.configuration.tokenizer
-    return tokenizer.excerpt(request.document.text, state.settings.excerpt_length)
-
-
 def _spelled_alike(own: str, others: list[str]) -> NDArray[np.float64]:
     """The cosine of their runs of four characters, each weighted by its rarity among the others.
 
     This sees what the words leave out: numbers, versions, links and near spellings.
     """
-    padded = (f" {text[:_EXCERPT_LENGTH].casefold()} " for text in (own, *others))
+    padded = (f" {text[:_EXCERPT_LENGTH].strip('… ').casefold()} " for text in (own, *others))
     wanted, *runs = ({text[at : at + 4] for at in range(len(text) - 3)} for text in padded)
     uses = Counter(chain.from_iterable(runs))
     weights = {run: math.log((len(runs) + 1) / count) ** 2 for run, count in uses.items()}
@@ -81,15 +75,16 @@ def _spelled_alike(own: str, others: list[str]) -> NDArray[np.float64]:
 
 def _wanted(
     state: State, request: v1.FindSimilarRequest, sent: Batch
-) -> tuple[Document, int | None]:
-    """What to look for, and its slot if it is stored."""
+) -> tuple[Document, str, int | None]:
+    """What to look for, its excerpt, and its slot if it is stored."""
     if error := sent.errors.get(0):
         raise errors.rebuild(error.code, error.reason, error.message)
     if sent.records:
-        return sent.records[0].for_models(), None
+        [record] = sent.records
+        return record.for_models(), excerpt_of_question(state, record, request.document.text), None
     if not request.HasField("id"):
         raise errors.InvalidArgumentError("MISSING_SUBJECT", "give an id or a document to compare")
     if (slot := state.documents.find(request.id.encode())) < 0:
         message = f"there is no document {request.id[:80]!r}"
         raise errors.NotFoundError("DOCUMENT_NOT_FOUND", message)
-    return state.model.document(slot), slot
+    return state.model.document(slot), state.documents.details(slot).excerpt, slot

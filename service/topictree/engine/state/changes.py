@@ -8,6 +8,7 @@ from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
+from topictree.passages import Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
 _UNITS_PER_REFINE_STEP = 4
@@ -151,6 +152,8 @@ class Application:
             changed(state.settings, update.settings), state.configuration.cut
         )
         state.revision += 1
+        if not state.settings.ignore_passages:
+            state.passages = Finder()
         if (core := core_settings(state.settings)) != state.model.settings:
             state.model.resize(core.granularity, core.max_leaves)
         if update.removed_words:

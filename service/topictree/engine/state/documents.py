@@ -215,6 +215,10 @@ class DocumentTable:
         self._put_details(slot, record.details)
         return True
 
+    def set_details(self, slot: int, details: bytes) -> None:
+        self._details.remove(slot)
+        self._put_details(slot, details)
+
     def remove(self, slot: int) -> None:
         self._drop_attributes(slot)
         self._ids.remove(slot)

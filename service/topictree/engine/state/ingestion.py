@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from topictree.engine.document_record import DocumentRecord, read_records
 from topictree.engine.state.documents import arrival_type
+from topictree.engine.state.passages import Arriving, recut_excerpt
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
@@ -82,16 +83,25 @@ class Ingestion:
         table = self._state.documents
         slot = table.find(record.id)
         if slot >= 0 and self._is_same(slot, record):
-            if not table.update(slot, record):
+            if not table.update(slot, Arriving(self._state, record).record):
                 return Status.UNCHANGED, slot
             self._state.revision += 1
             return Status.UPDATED, slot
         displaced = table.oldest() if slot < 0 and 0 < self._retained <= len(table) else slot
-        if self._cramped and (refusal := self._refusal(record, grows=displaced < 0)):
+        arriving = Arriving(self._state, record)
+        if self._cramped and (refusal := self._refusal(arriving.record, grows=displaced < 0)):
             return refusal, -1
         if displaced >= 0:
             self._staging.remove(displaced)
-        return Status.ADDED if slot < 0 else Status.REPLACED, self._staging.add(record)
+        return Status.ADDED if slot < 0 else Status.REPLACED, self._add(arriving)
+
+    def _add(self, arriving: Arriving) -> int:
+        slot = self._staging.add(arriving.record)
+        for it in arriving.learn(slot):
+            bag = it.before.bag_without(it.newly_ignored, self._state.model.bag(it.slot))
+            self._staging.shorten(it.slot, bag)
+            recut_excerpt(self._state, it)
+        return slot
 
     def _is_same(self, slot: int, record: DocumentRecord) -> bool:
         """Whether the models would be given the very document that they have."""

@@ -36,7 +36,14 @@ class Staging:
         self._state.model.stage_delete(slot)
         self._state.documents.remove(slot)
         self._state.spellings.remove(slot)
+        self._state.passages.forget(slot)
         self._count_operation()
+
+    def shorten(self, slot: int, bag: bytes) -> None:
+        """Leave a document only these of its words, within the revision of the latest operation."""
+        self.run()
+        self.record_events(self._state.model.shorten(slot, bag))
+        self._state.forget_answers()
 
     def refine(self) -> None:
         self._state.model.stage_refine()

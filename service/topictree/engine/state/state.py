@@ -12,6 +12,7 @@ from topictree.engine.state.documents import DocumentTable
 from topictree.engine.state.history import History
 from topictree.engine.state.outcomes import Outcomes
 from topictree.engine.state.spellings import SpellingTable
+from topictree.passages import Finder
 from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_WORD_BYTES, SAMPLER_VERSION, Model, pack_bag
 from topictree_core.results import ROOT_ID, Topic, Word
@@ -33,6 +34,7 @@ class State:
         self.topic_history = History(of_themes=False)
         self.theme_history = History(of_themes=True)
         self.outcomes = Outcomes()
+        self.passages = Finder()
         self.position = Position()
         self.revision = 0
         self.create_time = 0
@@ -56,6 +58,7 @@ class State:
             + self.documents.memory_bytes
             + self.outcomes.memory_bytes
             + self.spellings.memory_bytes
+            + self.passages.memory_bytes
         )
 
     def prepared(self) -> Configuration:
@@ -160,6 +163,7 @@ class State:
         yield Section("topic_history", {"message": self.topic_history.save()})
         yield Section("theme_history", {"message": self.theme_history.save()})
         yield Section("outcomes", {"message": self.outcomes.save()})
+        yield from self.passages.save()
 
     @classmethod
     def load(cls, sections: Sections, threads: int) -> "State":
@@ -184,6 +188,11 @@ class State:
         state.topic_history.load(sections.require("topic_history").get("message", b""))
         state.theme_history.load(sections.require("theme_history").get("message", b""))
         state.outcomes.load(sections.require("outcomes").get("message", b""))
+        state.passages.load(sections)
+        if not all(
+            it < documents.slot_count and documents.id_of(it) for it in state.passages.slots()
+        ):
+            raise ValueError("the passages do not match the documents")
         return state
 
     def _load_header(self, header: Fields) -> None:

@@ -1,0 +1,78 @@
+"""Takes repeated passages out of documents as they enter a state.
+
+Which passages are known depends on every document before, and on whether each was added, sent
+again or refused. Only the state knows that. So intake logs each text's whole bag with its outline,
+and the cutting is done here, where it cannot depend on batches, threads or failed writes.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from topictree.engine.document_record import MARGIN, DocumentRecord
+from topictree.engine.state.state import State
+from topictree.passages import Mask, Shortened, Text, Words, without, wording
+from topictree.text.markup import one_line
+from topictree.v1.stored_pb2 import DocumentDetails
+
+
+class Arriving:
+    """A document as a state would take it now. Making one changes nothing."""
+
+    def __init__(self, state: State, logged: DocumentRecord) -> None:
+        self.record = logged
+        """Less the known passages."""
+        self._state = state
+        self._logged = logged
+        self._text: Text | None = None
+        if logged.outline and state.settings.ignore_passages:
+            self._text = text = Text.of(logged.outline, logged.stemmed_outline)
+            if (ignored := state.passages.find(text)) is not None:
+                self._text = text.ignoring(ignored)
+                self.record = replace(logged, bag=text.bag_without(ignored, logged.bag))
+                if logged.details:
+                    details = DocumentDetails.FromString(logged.details)
+                    details.excerpt = _excerpt(state, self._start(), text.words, ignored)
+                    self.record.details = details.SerializeToString(deterministic=True)
+
+    def learn(self, slot: int) -> list[Shortened]:
+        """Once the document has been added. Gives those that must now be shortened."""
+        if self._text is None:
+            return []
+        text, logged = self._text, self._logged
+        return self._state.passages.learn(
+            slot,
+            text,
+            lambda fixed: wording(text, fixed, logged.bag, self._start(), logged.text_end),
+        )
+
+    def _start(self) -> str:
+        return self._logged.text_start or DocumentDetails.FromString(self._logged.details).excerpt
+
+
+def without_passages(state: State, records: Iterable[DocumentRecord]) -> list[DocumentRecord]:
+    """Questions, as the state would take them if they were ingested now."""
+    return [Arriving(state, record).record for record in records]
+
+
+def excerpt_of_question(state: State, record: DocumentRecord, sent: str) -> str:
+    """The one that its text would get if it were ingested now."""
+    tokenizer, length = state.configuration.tokenizer, state.settings.excerpt_length
+    text = Text.of(record.outline, record.stemmed_outline)
+    if (ignored := state.passages.find(text)) is None:
+        return tokenizer.excerpt(sent, length)
+    return _excerpt(state, tokenizer.excerpt(sent, length + MARGIN), text.words, ignored)
+
+
+def recut_excerpt(state: State, earlier: Shortened) -> None:
+    """Of a document whose excerpt is all that is left of its text."""
+    slot, text, news = earlier
+    details = state.documents.details(slot)
+    if details.excerpt:
+        shown = ~text.ignored
+        details.excerpt = _excerpt(state, details.excerpt, text.words[shown], news[shown])
+        state.documents.set_details(slot, details.SerializeToString(deterministic=True))
+
+
+def _excerpt(state: State, start: str, words: Words, ignored: Mask) -> str:
+    length = state.settings.excerpt_length
+    return one_line(without(start, words, ignored), length) if length else ""

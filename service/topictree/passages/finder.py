@@ -1,0 +1,166 @@
+"""Finds passages in a stream of texts, and says which words of a text they take.
+
+Like the core, this is a state machine: the same calls in the same order give the same state.
+"""
+
+import zlib
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree.passages import judging
+from topictree.passages.known import Known, Passage
+from topictree.passages.recent import Recent
+from topictree.passages.spans import FEWEST_HOSTS, SPAN, cover, due_seeds, parts_of
+from topictree.passages.texts import Mask, Text
+from topictree_core.sections import Section, Sections
+
+_MOST_PER_TEXT = 8  # Of passages taken out, and of reviews.
+_HOSTS_REVISITED = 100
+_TEXTS_PER_LOT = 200
+_SHORT_SEED_SHARE = 0.02  # A short line or a label is repeated by chance more often than a run.
+# A review costs as much as learning many texts, so each text earns one credit towards one. Seeds
+# that are still rare cannot use up the reserve, which is for those that could shape the tree.
+_REVIEW_PRICE = 50
+_MOST_CREDIT = 100 * _REVIEW_PRICE
+_RESERVE = 30 * _REVIEW_PRICE
+_RARE = 4 * FEWEST_HOSTS
+
+
+class Shortened(NamedTuple):
+    """A recent text that has turned out to hold a passage."""
+
+    slot: int
+    before: Text
+    newly_ignored: Mask
+
+
+class Finder:
+    def __init__(self) -> None:
+        self._recent = Recent()
+        self._known = Known()
+        self._arrivals = 0
+        self._credit = _MOST_CREDIT
+
+    @property
+    def memory_bytes(self) -> int:
+        return self._recent.memory_bytes + self._known.memory_bytes
+
+    def listed(self) -> list[tuple[str, int]]:
+        """Each passage's wording and its count in the recent texts, commonest first."""
+        counts: dict[str, int] = {}
+        for passage in self._known.passages.values():
+            count = self._recent.counts.count(passage.anchor)
+            counts[passage.wording] = max(count, counts.get(passage.wording, 0))
+        return sorted(counts.items(), key=lambda it: (-it[1], it[0]))
+
+    def find(self, text: Text) -> Mask | None:
+        """The words to take out of a text, if there are any. This changes nothing."""
+        if not (passages := self._known.suggested_by(text.seeds)):
+            return None
+        spans = text.seeds + parts_of(text.outline)
+        masks = [cover(text.outline, it.keys.held(spans)) for it in passages[:_MOST_PER_TEXT]]
+        ignored: Mask = reduce(np.logical_or, masks)
+        if np.count_nonzero(ignored) < len(ignored):
+            return ignored
+        # The text is nothing but passages. The first that says something is its message.
+        message = next((it for it in masks if len(text.counted(it)) >= 3), ignored)
+        return None if message.all() else ~message
+
+    def learn(self, slot: int, text: Text, wording: Callable[[Mask], str]) -> list[Shortened]:
+        """Take in a text, in which what `find` gave is marked, and review what it repeats.
+
+        `wording` quotes some of its words.
+        """
+        self._arrivals += 1
+        self._credit = min(self._credit + 1, _MOST_CREDIT)
+        if self._recent.add(slot, text) < FEWEST_HOSTS:
+            return []
+        counts = self._recent.counts.counts(text.seeds)
+        # By lot and not in turn, since a stream may take its signatures in turn.
+        by_lot = zlib.crc32(self._arrivals.to_bytes(8)) % _TEXTS_PER_LOT == 0
+        fewest = FEWEST_HOSTS if self._credit >= _RESERVE else _RARE
+        fewest_short = max(fewest, int(_SHORT_SEED_SHARE * len(self._recent.texts)))
+        due = due_seeds(
+            text.outline, text.seeds, counts, self._known.passages, fewest, fewest_short, by_lot
+        )
+        shortened: list[Shortened] = []
+        for _ in range(_MOST_PER_TEXT):
+            if not due or self._credit < _REVIEW_PRICE:
+                break
+            anchor, _, _ = due.pop(0)
+            settled = self._review(slot, anchor, counts, wording)
+            if anchor in self._known.passages:
+                shortened += self._go_back(anchor)
+            due = [(key, start, stop) for key, start, stop in due if not settled[start:stop].any()]
+        return shortened
+
+    def forget(self, slot: int) -> None:
+        """Erase all that came from a text."""
+        self._recent.discard(slot)
+        for passage in self._known.witnessed_by(slot):
+            self._known.pop(passage.anchor)
+            passage.witnesses.remove(slot)
+            if len(passage.witnesses) < FEWEST_HOSTS:
+                passage.witnesses.update(self._recent.compared(passage.anchor)[0])
+            if len(passage.witnesses) >= FEWEST_HOSTS:
+                self._known.add(passage)
+
+    def _review(
+        self, slot: int, anchor: int, counts: NDArray[np.uint32], wording: Callable[[Mask], str]
+    ) -> Mask:
+        """Judge the passage around a seed of the newest text, and give the words that it has."""
+        recent = self._recent
+        text, count = recent.texts[slot], recent.counts.count(anchor)
+        seeds = np.frombuffer(text.seeds, SPAN)
+        hosts, others = recent.compared(anchor)
+        if len(hosts) < FEWEST_HOSTS:  # The same few texts have come again and again.
+            self._credit -= _REVIEW_PRICE // 10
+            return cover(text.outline, seeds[counts >= FEWEST_HOSTS].tobytes())
+        self._credit -= _REVIEW_PRICE
+        # What is much commoner than the anchor is a passage of its own, and is judged by itself.
+        allowed = ~cover(text.outline, seeds[2 * counts > 3 * count].tobytes())
+        candidate = judging.Candidate(text, allowed, [recent.texts[it] for it in hosts])
+        self._known.pop(anchor)
+        if candidate.is_frame(others, share=count / len(recent.texts)):
+            self._known.add(Passage(anchor, candidate.spans, wording(candidate.fixed), set(hosts)))
+        return candidate.fixed
+
+    def _go_back(self, anchor: int) -> list[Shortened]:
+        """Take a passage out of the texts that came before it was known as it is now."""
+        shortened, texts = [], self._recent.texts
+        for tried, slot in enumerate(list(islice(self._recent.hosts(anchor), _HOSTS_REVISITED)), 1):
+            text = texts[slot]
+            if (found := self.find(text)) is not None:
+                news = found & ~text.ignored
+                if news.any() and not (found | text.ignored).all():
+                    texts[slot] = text.ignoring(news)
+                    shortened.append(Shortened(slot, text, news))
+            if tried == 2 * FEWEST_HOSTS and not shortened:
+                break  # The review has changed nothing.
+        return shortened
+
+    def slots(self) -> set[int]:
+        """Of all the texts that it refers to."""
+        return set(self._recent.texts).union(
+            *(it.witnesses for it in self._known.passages.values())
+        )
+
+    def save(self) -> Iterator[Section]:
+        if self._arrivals:
+            yield Section("passages", {"arrivals": self._arrivals, "credit": self._credit})
+            yield Section("passages.recent", self._recent.save())
+            yield Section("passages.known", self._known.save())
+
+    def load(self, sections: Sections) -> None:
+        """Fill a new finder, or raise ValueError."""
+        fields = sections.get("passages")
+        self._arrivals, self._credit = fields.get("arrivals", 0), fields.get("credit", _MOST_CREDIT)
+        if not (0 <= self._arrivals < 2**62 and 0 <= self._credit <= _MOST_CREDIT):
+            raise ValueError("malformed section passages")
+        self._recent.load(sections.get("passages.recent"))
+        self._known.load(sections.get("passages.known"))

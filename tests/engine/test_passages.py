@@ -1,0 +1,161 @@
+"""Which repeated passages are left out of documents, and which are their message."""
+
+import random
+
+import pytest
+
+from tests.engine.mail import FRAMES, SIGNATURE, framed, messages, signed, word_counts, wordings
+from topictree import v1
+from topictree.engine import FrozenModel
+
+ERROR = "The ledger checksum did not match while the replica was being mounted"
+
+
+@pytest.fixture
+def node(reference):
+    """No store makes a difference to these."""
+    return reference
+
+
+def texts(lines, prefix="extra"):
+    return [{"id": f"{prefix}-{number}", "text": text} for number, text in enumerate(lines)]
+
+
+def mixed(*streams):
+    documents = [it for stream in streams for it in stream]
+    return random.Random(0).sample(documents, len(documents))
+
+
+def having(node, word):
+    return len(node.ids(word=word))
+
+
+@pytest.mark.parametrize("share", [1, 3])
+@pytest.mark.parametrize("name", FRAMES)
+def test_a_frame_is_left_out_even_of_the_first_documents(node, name, share):
+    node.learn(framed(messages(150), FRAMES[name], *["{text}"] * (share - 1)))
+    assert word_counts(node) == [10] * 150
+    assert wordings(node)
+
+
+@pytest.mark.parametrize("ignore", [True, False])
+def test_400_signed_tickets_get_no_topics_of_signatures(node, ignore):
+    frames = [FRAMES[name] for name in ("signature", "changing name", "same line")]
+    node.create(ignore_passages=ignore).learn(framed(messages(400), *frames, "{text}"))
+    shown = {it.word for topic in node.leaves() for it in topic.words}
+    of_messages = {word for it in messages(400) for word in it["text"].split()}
+    assert len(node.leaves()) > 2
+    assert (shown <= of_messages) == ignore
+    assert len(wordings(node)) == 3 * ignore
+
+
+def test_stems_are_left_out_too(node):
+    node.create(stem=True).learn(signed(100))
+    assert word_counts(node) == [10] * 100
+    assert "Fleet Manager, Example Removals" in " ".join(wordings(node))
+
+
+def test_a_word_of_the_signature_still_counts_in_a_message(node):
+    node.learn([*signed(60), *texts(["Our fleet manager resigned" + SIGNATURE])])
+    assert node.ids(word="fleet") == ["extra-0"]
+    assert word_counts(node)[-1] == 3
+
+
+def test_a_text_that_is_nothing_but_a_passage_keeps_its_words(node):
+    reply = "Thank you for contacting the service centre, where an agent will answer shortly."
+    node.learn(framed(messages(120), "{text}\n\n> " + reply, FRAMES["signature"]))
+    assert word_counts(node) == [10] * 120
+    node.learn(texts([reply, reply + SIGNATURE, SIGNATURE]))
+    assert node.ids(word="centre") == ["extra-0", "extra-1"]
+    assert node.ids(word="fleet") == ["extra-2"]
+
+
+def test_a_question_that_many_ask_in_the_same_words_keeps_them(node):
+    questions = texts(["How do I change the address that my parcels go to?", "Parcels lost"] * 30)
+    node.learn(framed(mixed(messages(150), questions), FRAMES["signature"], "{text}"))
+    assert (having(node, "parcels"), having(node, "fleet")) == (60, 0)
+
+
+def learn_reports(node, *frames):
+    reports = framed(messages(80, prefix="report", seed=1), *frames)
+    node.learn(framed(mixed(messages(320), reports), FRAMES["signature"], "{text}", seed=1))
+
+
+def test_an_error_that_many_paste_founds_a_topic(node):
+    learn_reports(
+        node, ERROR, "{name} here. " + ERROR, ERROR + " (case {number})", "Help! " + ERROR
+    )
+    sizes = {it.topic_id: it.document_count for it in node.leaves()}
+    uses = node.search_word(word="checksum").topics
+    assert sum(it.document_count for it in uses if it.document_count > sizes[it.topic_id] / 2) > 60
+    assert having(node, "fleet") == 0
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        ["{text}: " + ERROR],
+        ["{half} " + ERROR + " {rest}"],
+        [ERROR + " {text}", "{text} " + ERROR, "{half} " + ERROR + " {rest}"],
+        ["{text}\n\nMount failed. " + ERROR],
+    ],
+    ids=["introduced", "in the middle", "anywhere", "names a fault"],
+)
+def test_an_error_is_kept_even_among_words_on_other_subjects(node, frames):
+    learn_reports(node, *frames)
+    assert (having(node, "checksum"), having(node, "fleet")) == (80, 0)
+
+
+def test_an_error_at_the_end_is_kept_if_its_reports_are_about_one_thing(node):
+    reports = framed(messages(60, prefix="report", subjects=("brewing",)), "{text} " + ERROR)
+    others = messages(240, subjects=("astronomy", "genetics", "football", "tennis"))
+    node.learn(mixed(others, reports))
+    assert having(node, "checksum") == 60
+
+
+def test_a_flood_from_one_template_keeps_its_words(node):
+    template = "Parcel {number} for {name} could not be delivered because nobody was at the address"
+    node.learn([*messages(50), *framed(messages(100, prefix="flood"), template)])
+    assert (having(node, "delivered"), wordings(node)) == (100, [])
+
+
+def test_excerpts_show_the_message_and_mark_what_is_left_out(node):
+    preamble = "Please fill in every part of this form, and attach nothing. " * 4
+    node.learn(framed(messages(40), preamble + "\nYour message: {text}\nUrgency: normal"))
+    node.learn(texts([preamble + "\nYour message: (Café) isn't open till 9!\nUrgency: normal"]))
+    excerpts = [it.excerpt for it in node.listed()]
+    assert excerpts[-2:] == [f"… {messages(40)[-1]['text']} …", "… (Café) isn't open till 9! …"]
+    assert not any("form" in it.split() for it in excerpts)
+
+
+def test_a_passage_is_quoted_without_what_changes_even_from_a_long_text(node):
+    node.learn(framed(messages(40, length=200), FRAMES["same line"]))
+    [passage] = node.list_passages().passages
+    assert passage.text == (
+        "Sent by … from the Example Library help desk, under reference … Our reading room is"
+        " open on weekdays"
+    )
+    assert passage.recent_count == 40
+
+
+def test_classify_and_similar_treat_a_text_as_ingest_does(node, tmp_path):
+    node.learn(signed(150))
+    [plain] = messages(1, seed=4, prefix="new")
+    [question] = framed([plain], FRAMES["signature"])
+    answers = node.classify(documents=[question, plain]).results
+    assert answers[0] == answers[1]
+    (tmp_path / "saved").write_bytes(node.download())
+    frozen = FrozenModel(tmp_path / "saved").classify(v1.ClassifyRequest(documents=[question]))
+    assert frozen.results[0] == answers[1]
+    assert node.find_similar(document=question) == node.find_similar(document=plain)
+    assert node.learn([question])[0].word_count == answers[0].word_count == 10
+
+
+def test_it_can_be_switched_off_and_on(node):
+    node.learn(signed(60))
+    node.update_collection(ignore_passages=False)
+    node.learn(framed(messages(20, prefix="off"), FRAMES["signature"]))
+    assert (having(node, "fleet"), wordings(node)) == (20, [])
+    node.update_collection(ignore_passages=True)
+    node.learn(framed(messages(20, prefix="on", seed=1), FRAMES["signature"]))
+    assert (having(node, "fleet"), len(wordings(node))) == (20, 1)
