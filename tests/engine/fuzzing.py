@@ -18,7 +18,16 @@ from tests.support.text import planted_documents
 from topictree import v1
 from topictree.engine import Limits, log, times
 from topictree.engine.ingest import intake
-from topictree.engine.queries import classifying, events, listing, passages, sources, themes, topics
+from topictree.engine.queries import (
+    classifying,
+    events,
+    listing,
+    passages,
+    searching,
+    sources,
+    themes,
+    topics,
+)
 from topictree.engine.queries.trends import get_trends
 from topictree.engine.snapshots import encoding, snapshot_file
 from topictree.engine.state import changes
@@ -137,7 +146,7 @@ def _ask(state):
     batch = intake.read_questions(questions.documents, state.prepared(), Limits(), embed=None)
     classifying.Classified(state, questions, batch).response()
     listing.list_documents(state, v1.ListDocumentsRequest())
-    listing.search_word(state, v1.SearchWordRequest(word="comet"))
+    searching.search_word(state, v1.SearchWordRequest(word="comet"))
     sources.list_sources(state, v1.ListSourcesRequest())
     passages.list_passages(state, v1.ListPassagesRequest())
     events.events_after(state, 0, themes=True)

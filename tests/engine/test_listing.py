@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.harness import refused, topic_ids
-from tests.support.text import SUBJECTS, planted
+from tests.support.text import SUBJECTS, planted, planted_documents
 from topictree.engine.queries import listing
 
 STREAM = planted(240)
@@ -79,6 +79,58 @@ def test_a_word_is_found_in_the_leaves_that_use_it(node):
     assert sum(it.document_count for it in answer.topics) == answer.document_count
     best = answer.topics[0]
     assert best.document_count == len(node.ids(topic_id=best.topic_id, word="yeast"))
+
+
+def test_a_search_finds_what_the_tokeniser_cuts_up_and_in_excerpts_what_it_drops(reference):
+    texts = {
+        "asp": "Routing in ASP.NET",
+        "net": "A fishing net",
+        "rewrite": "mod_rewrite gives error 404",
+        "other error": "Visual Studio gives error 4040",
+        "cup": "2010世界杯今晚开幕",
+        "world": "世界经济",
+    }
+    reference.learn([{"id": name, "text": text} for name, text in texts.items()])
+    reference.learn([{"id": "own", "tokens": {"tokens": ["New York"]}}])
+    for query, by_words, with_excerpts in [
+        ("asp.net", ["asp"], ["asp"]),
+        ("Mod_Rewrite", ["rewrite"], ["rewrite"]),
+        ("the visual studio", ["other error"], ["other error"]),
+        ("世界杯", ["cup"], ["cup"]),
+        ("New York", ["own"], ["own"]),
+        ("404", [], ["rewrite"]),
+        ("error 404", ["rewrite", "other error"], ["rewrite"]),
+        ("fish", [], []),
+        (" ", [], []),
+    ]:
+        assert reference.ids(word=query) == by_words, query
+        assert reference.ids(word=query, search_excerpts=True) == with_excerpts, query
+        found = reference.search_word(word=query, search_excerpts=True)
+        assert found.document_count == len(with_excerpts)
+
+
+def test_a_list_is_counted_goes_on_after_a_document_and_can_start_with_the_least_certain(
+    reference, monkeypatch
+):
+    reference.learn(planted_documents(120, length=2) + DOCUMENTS[120:])
+    odd = {"metadata": {"odd": "1"}}
+    page = reference.list_documents(page_size=3, count=True, after_id="doc-200", **odd)
+    assert [it.id for it in page.documents] == ["doc-201", "doc-203", "doc-205"]
+    assert (page.document_count, page.count_is_partial) == (20, False)
+    assert reference.ids(after_id="doc-2", newest_first=True) == ["doc-1", "doc-0"]
+    with refused("DOCUMENT_NOT_FOUND"):
+        reference.list_documents(after_id="absent")
+
+    ranked = reference.listed(least_certain_first=True, page_size=70)
+    certainty = [it.path[-1].probability for it in ranked]
+    assert certainty == pytest.approx(sorted(certainty), abs=1e-5)
+    assert certainty[0] < 0.9 and len({it.id for it in ranked}) == len(ranked) == 240
+    assert reference.ids(least_certain_first=True, after_id=ranked[4].id)[0] == ranked[5].id
+
+    monkeypatch.setattr(listing, "_RUN", 16)
+    monkeypatch.setattr(listing, "_METADATA_BUDGET", 16)
+    page = reference.list_documents(count=True, **odd)
+    assert (page.document_count, page.count_is_partial) == (20, True)
 
 
 @pytest.mark.parametrize("by_source", [False, True])

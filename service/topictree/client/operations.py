@@ -107,10 +107,14 @@ class Operations:
         metadata: Mapping[str, str] | None = None,
         word: str = "",
         newest_first: bool = False,
+        least_certain_first: bool = False,
         min_probability: float = 0,
         min_revision: int = 0,
     ) -> AsyncGenerator[results.StoredDocument, None]:
-        """The documents that pass every filter given, in order of arrival."""
+        """The documents that pass every filter given, in order of arrival.
+
+        `least_certain_first` gives only the latest 5,000, by their probability in their leaves.
+        """
         pages = self._pages(
             "ListDocuments",
             topic_id=topic_id,
@@ -121,6 +125,7 @@ class Operations:
             metadata=metadata,
             word=word,
             newest_first=newest_first,
+            least_certain_first=least_certain_first,
             min_probability=min_probability,
             min_revision=min_revision,
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sized
 from typing import Protocol
 
+import regex
 from google.protobuf.message import Message
 
 from topictree.engine.options import Limits
@@ -12,6 +13,7 @@ from topictree.errors import InvalidArgumentError
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _MAX_LABEL_LENGTH = 200
+_VISIBLE = regex.compile(r"[^\p{Z}\p{Cc}\p{Cf}\p{M}\p{Default_Ignorable_Code_Point}\u2800]")
 
 
 class Paged(Protocol):
@@ -75,6 +77,8 @@ def label(text: str) -> str:
     if len(text) > _MAX_LABEL_LENGTH:
         message = f"a label can have at most {_MAX_LABEL_LENGTH} characters"
         raise InvalidArgumentError("INVALID_LABEL", message)
+    if text and not _VISIBLE.search(text):
+        raise InvalidArgumentError("INVALID_LABEL", "a name needs a character that can be seen")
     return text
 
 

@@ -19,6 +19,7 @@ from topictree.engine.queries import (
     events,
     listing,
     passages,
+    searching,
     similar,
     sources,
     subjects,
@@ -225,7 +226,7 @@ class Engine:
 
     def search_word(self, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
         with self._reading(request) as state:
-            return listing.search_word(state, request)
+            return searching.search_word(state, request)
 
     def get_trends(self, request: v1.GetTrendsRequest) -> v1.GetTrendsResponse:
         with self._reading(request) as state:

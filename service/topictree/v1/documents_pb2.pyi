@@ -893,6 +893,10 @@ class ListDocumentsRequest(_message.Message):
     NEWEST_FIRST_FIELD_NUMBER: _builtins.int
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    SEARCH_EXCERPTS_FIELD_NUMBER: _builtins.int
+    LEAST_CERTAIN_FIRST_FIELD_NUMBER: _builtins.int
+    AFTER_ID_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     page_size: _builtins.int
@@ -906,13 +910,23 @@ class ListDocumentsRequest(_message.Message):
     source: _builtins.str
     """Only those from this source."""
     word: _builtins.str
-    """Only those that use this word."""
+    """Only those that use this word, or all of these words."""
     newest_first: _builtins.bool
     """Start from the latest arrival."""
     min_probability: _builtins.float
     """From 0 to 1: stop each path at the last topic that is at least this probable."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    search_excerpts: _builtins.bool
+    """Also find `word` as it is typed in the excerpts of the latest 100,000 arrivals, which have what
+    the tokeniser leaves out, such as numbers.
+    """
+    least_certain_first: _builtins.bool
+    """List only the latest 5,000 that pass the filters, the least probable in its leaf first."""
+    after_id: _builtins.str
+    """With no page token, start after this document. It need not pass the filters."""
+    count: _builtins.bool
+    """Count the documents too."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Only those of this time or later."""
@@ -941,10 +955,14 @@ class ListDocumentsRequest(_message.Message):
         newest_first: _builtins.bool = ...,
         min_probability: _builtins.float = ...,
         min_revision: _builtins.int = ...,
+        search_excerpts: _builtins.bool = ...,
+        least_certain_first: _builtins.bool = ...,
+        after_id: _builtins.str = ...,
+        count: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "end_time", b"end_time", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -961,13 +979,19 @@ class ListDocumentsResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     DOCUMENTS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
+    COUNT_IS_PARTIAL_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     next_page_token: _builtins.str
     """Where the next page starts; empty after the last."""
+    document_count: _builtins.int
+    """With `count`: those on this page and on all later ones."""
+    count_is_partial: _builtins.bool
+    """There may be more: a count tries metadata on 100,000 documents, and a theme on 500,000."""
     @_builtins.property
     def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredDocument]:
-        """In order of arrival."""
+        """In the order that was asked for."""
 
     def __init__(
         self,
@@ -975,10 +999,12 @@ class ListDocumentsResponse(_message.Message):
         revision: _builtins.int = ...,
         documents: _abc.Iterable[Global___StoredDocument] | None = ...,
         next_page_token: _builtins.str = ...,
+        document_count: _builtins.int = ...,
+        count_is_partial: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "next_page_token", b"next_page_token", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count_is_partial", b"count_is_partial", "document_count", b"document_count", "documents", b"documents", "next_page_token", b"next_page_token", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -309,21 +309,27 @@ class GetTreeResponse(_message.Message):
 
     REVISION_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    NEW_TOPIC_IDS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedCompositeFieldContainer[Global___Topic]:
         """Parents first, and siblings largest first."""
 
+    @_builtins.property
+    def new_topic_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those born as new subjects in the last fifth of the revisions, and within a week of the latest."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         topics: _abc.Iterable[Global___Topic] | None = ...,
+        new_topic_ids: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["new_topic_ids", b"new_topic_ids", "revision", b"revision", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -733,22 +739,26 @@ class SearchWordRequest(_message.Message):
     COLLECTION_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    SEARCH_EXCERPTS_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     word: _builtins.str
-    """As a person would type it."""
+    """As a person would type it. Of several words, a document must use all."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    search_excerpts: _builtins.bool
+    """As in ListDocumentsRequest."""
     def __init__(
         self,
         *,
         collection: _builtins.str = ...,
         word: _builtins.str = ...,
         min_revision: _builtins.int = ...,
+        search_excerpts: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "min_revision", b"min_revision", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "min_revision", b"min_revision", "search_excerpts", b"search_excerpts", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

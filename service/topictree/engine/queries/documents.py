@@ -9,6 +9,10 @@ from topictree.engine.state.state import State
 from topictree.errors import NotFoundError
 
 
+def not_found(document_id: str) -> NotFoundError:
+    return NotFoundError("DOCUMENT_NOT_FOUND", f"there is no document {document_id[:80]!r}")
+
+
 def stored_documents(
     state: State, slots: Sequence[int], min_probability: float = 0.0
 ) -> list[v1.StoredDocument]:
@@ -43,8 +47,5 @@ def get_documents(state: State, request: v1.GetDocumentsRequest) -> v1.GetDocume
         if slot >= 0:
             response.documents.append(next(found))
         else:
-            error = NotFoundError(
-                "DOCUMENT_NOT_FOUND", f"there is no document {document_id[:80]!r}"
-            )
-            response.documents.add(id=document_id, error=document_error(error))
+            response.documents.add(id=document_id, error=document_error(not_found(document_id)))
     return response

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from copy import copy
 
 from topictree import v1
+from topictree.engine import times
 from topictree.engine.state.history import History
 from topictree.engine.state.state import NO_LABEL, State
 from topictree.errors import OutOfRangeError
 
 _LINEAGE_EVENTS = 100
+_WEEK = 7 * 86_400 * times.SECOND
 
 
 def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
@@ -31,6 +33,17 @@ def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
 def lineage(state: State, history: History, subject_id: int) -> list[v1.Event]:
     events = history.lineage(subject_id)
     return _labelled(state, events[:1] + events[1:][-_LINEAGE_EVENTS:])
+
+
+def newly_born(state: State) -> list[int]:
+    """Time alone would make all the topics of a backlog new."""
+    born = {
+        event.topic_id
+        for event in state.topic_history.after(state.revision * 4 // 5)
+        if event.kind == v1.EVENT_KIND_BORN
+        and event.time.ToMicroseconds() > state.position.time - _WEEK
+    }
+    return sorted(born & state.topics().keys())
 
 
 def events_after(state: State, revision: int, themes: bool) -> v1.WatchResponse:

@@ -1,4 +1,4 @@
-"""Pages of documents under filters, and the topics in which a word is used."""
+"""Pages of documents under filters."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,12 +6,10 @@ from numpy.typing import NDArray
 from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.queries import subjects
-from topictree.engine.queries.documents import stored_documents
-from topictree.engine.state.configuration import tokenizer_unavailable
+from topictree.engine.queries.documents import not_found, stored_documents
+from topictree.engine.queries.searching import Search
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
-from topictree.text import CutUnavailableError
-from topictree_core import MAX_WORD_BYTES, unpack_bag
 
 MIN_THEME_SHARE = 0.1
 _PAGE_BYTES = 3 << 20  # Under gRPC's default limit on a message.
@@ -19,22 +17,10 @@ _RUN = 2048
 # How many documents one page may put through the filters that cost more than a comparison.
 _METADATA_BUDGET = 10_000
 _THEME_BUDGET = 50_000
-
-
-def _slots_with_word(state: State, word: str) -> Slots:
-    """A word is found as it was typed, and as the tokeniser would have stored it."""
-    if len(word.encode()) > MAX_WORD_BYTES:
-        return np.zeros(0, np.int64)
-    tokenizer = state.prepared().tokenizer
-    forms = set(tokenizer.stored_forms([word]))
-    try:
-        tokens = unpack_bag(tokenizer.bags([word])[0])
-    except CutUnavailableError as error:
-        raise tokenizer_unavailable(error) from error
-    if len(tokens) == 1:
-        forms.update(tokens)
-    found = [state.model.slots_with_word(form) for form in sorted(forms)]
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
+_BUDGETS_OF_A_SURVEY = 10  # Counting and ranking look beyond the page.
+_RANKED = 5000
+# A document's rank is one number: its probability in whole steps, and then its serial number.
+_PROBABILITY_STEPS, _SERIALS = 10**5, 10**12
 
 
 class Filter:
@@ -62,9 +48,10 @@ class Filter:
         state, request = self._state, self._request
         if not request.topic_id and not request.word:
             return None
-        allowed = np.full(state.documents.slot_count, not request.word)
+        allowed = np.ones(state.documents.slot_count, bool)
         if request.word:
-            allowed[_slots_with_word(state, request.word)] = True
+            in_excerpts = isinstance(request, v1.ListDocumentsRequest) and request.search_excerpts
+            allowed = Search(state, in_excerpts).matching(request.word)
         if request.topic_id:
             below = subjects.subtree(state, subjects.topic_id(state, request.topic_id))
             allowed &= np.isin(subjects.leaf_ids(state), below)
@@ -99,17 +86,69 @@ class Filter:
         return slots
 
 
+class _ByArrival:
+    """A document's place in the list is its serial number."""
+
+    def __init__(self, state: State, chosen: Filter, newest_first: bool) -> None:
+        self._table, self._chosen, self._newest_first = state.documents, chosen, newest_first
+
+    def place(self, slot: int) -> int:
+        return self._table.serial_of(slot)
+
+    def after(self, place: int | None, most: int, budgets: int) -> tuple[list[int], int | None]:
+        """The slots that follow, with the place that it got to if it stopped before the end."""
+        slots: list[int] = []
+        for run, serial in self._table.scan(place, self._newest_first, _RUN):
+            slots += self._chosen.passing(run).tolist()
+            if len(slots) > most or self._chosen.spent >= budgets:
+                return slots, serial
+        return slots, None
+
+
+class _ByDoubt:
+    """The latest arrivals that have words, the least probable in its leaf first."""
+
+    def __init__(self, state: State, chosen: Filter) -> None:
+        subjects.require(state, themes=False)
+        self._state = state
+        latest, _ = _ByArrival(state, chosen, True).after(None, _RANKED, _BUDGETS_OF_A_SURVEY)
+        self._slots = [slot for slot in latest[:_RANKED] if state.model.word_count(slot)]
+
+    def _places(self, slots: list[int]) -> list[int]:
+        return [
+            round(placement.path[-1].probability * _PROBABILITY_STEPS) * _SERIALS
+            + self._state.documents.serial_of(slot)
+            for slot, placement in zip(slots, self._state.model.locate(slots), strict=True)
+        ]
+
+    def place(self, slot: int) -> int:
+        return self._places([slot])[0]
+
+    def after(self, place: int | None, *_: int) -> tuple[list[int], None]:
+        ranked = sorted(zip(self._places(self._slots), self._slots, strict=True))
+        return [slot for rank, slot in ranked if rank > (place or 0)], None
+
+
 def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
-    """A page token is the serial number of the last arrival that was looked at."""
-    table, size, chosen = state.documents, checks.page_size(request), Filter(state, request)
+    """A page token is the place in the list of the last document that was looked at."""
+    size, chosen = checks.page_size(request), Filter(state, request)
     min_probability = checks.probability(request.min_probability)
-    slots: list[int] = []
+    order = (
+        _ByDoubt(state, chosen)
+        if request.least_certain_first
+        else _ByArrival(state, chosen, request.newest_first)
+    )
+    start = checks.page_number(request)
+    if start is None and request.after_id:
+        if (slot := state.documents.find(request.after_id.encode())) < 0:
+            raise not_found(request.after_id)
+        start = order.place(slot)
     response = v1.ListDocumentsResponse(revision=state.revision)
-    for run, serial in table.scan(checks.page_number(request), request.newest_first, _RUN):
-        slots += chosen.passing(run).tolist()
-        if len(slots) > size or chosen.spent >= 1:
-            response.next_page_token = str(serial)
-            break
+    if request.count:
+        slots, reached = order.after(start, len(state.documents), _BUDGETS_OF_A_SURVEY)
+        response.document_count, response.count_is_partial = len(slots), reached is not None
+    else:
+        slots, reached = order.after(start, size, 1)
     room = _PAGE_BYTES
     for document in stored_documents(state, slots[:size], min_probability):
         response.documents.append(document)
@@ -117,24 +156,6 @@ def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDoc
         if room < 0:
             break
     if len(response.documents) < len(slots):
-        response.next_page_token = str(table.rows["serial"][slots[len(response.documents) - 1]])
-    return response
-
-
-def search_word(state: State, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
-    slots, topics = _slots_with_word(state, request.word), state.topics()
-    response = v1.SearchWordResponse(revision=state.revision, document_count=len(slots))
-    if topics:
-        topic_ids, counts = np.unique(subjects.leaf_ids(state)[slots], return_counts=True)
-        uses = sorted(
-            zip(topic_ids.tolist(), counts.tolist(), strict=True), key=lambda use: -use[1]
-        )
-        labels = state.topic_labels(topic_ids.tolist())
-        for topic_id, count in uses:
-            response.topics.add(
-                topic_id=topic_id,
-                label=labels[topic_id][0],
-                document_count=count,
-                share=count / topics[topic_id].document_count,
-            )
+        reached = order.place(slots[len(response.documents) - 1])
+    response.next_page_token = "" if reached is None else str(reached)
     return response

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from topictree import errors, v1
 from topictree.engine import checks
 from topictree.engine.ingest.intake import Batch
-from topictree.engine.queries.documents import stored_documents
+from topictree.engine.queries.documents import not_found, stored_documents
 from topictree.engine.queries.listing import Filter
 from topictree.engine.state.passages import excerpt_of_question
 from topictree.engine.state.state import State
@@ -85,6 +85,5 @@ def _wanted(
     if not request.HasField("id"):
         raise errors.InvalidArgumentError("MISSING_SUBJECT", "give an id or a document to compare")
     if (slot := state.documents.find(request.id.encode())) < 0:
-        message = f"there is no document {request.id[:80]!r}"
-        raise errors.NotFoundError("DOCUMENT_NOT_FOUND", message)
+        raise not_found(request.id)
     return state.model.document(slot), state.documents.details(slot).excerpt, slot

@@ -26,7 +26,9 @@ def _topics(state: State, topics: Sequence[Topic], word_count: int) -> list[v1.T
 def get_tree(state: State, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
     word_count = checks.amount(request, "word_count", subjects.WORDS)
     topics = _topics(state, list(state.topics().values()), word_count)
-    return v1.GetTreeResponse(revision=state.revision, topics=topics)
+    return v1.GetTreeResponse(
+        revision=state.revision, topics=topics, new_topic_ids=events.newly_born(state)
+    )
 
 
 def get_topic(state: State, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
