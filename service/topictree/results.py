@@ -213,12 +213,23 @@ class TrendRow(NamedTuple):
     share: float
 
 
+class TrendGroup(NamedTuple):
+    """The trends within the documents that have one value of a breakdown."""
+
+    value: str
+    other: bool
+    """Whether it has all the values but the commonest."""
+    document_counts: list[int]
+    trends: list[Trend]
+
+
 class Trends(NamedTuple):
     interval: Interval
     periods: list[Period]
     trends: list[Trend]
     """The fastest rising first."""
     revision: int
+    groups: list[TrendGroup]
 
     def rows(self) -> Iterator[TrendRow]:
         """One row for each topic or theme and period, as data frames and plots want them."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from tests.engine.harness import refused
 from tests.support.text import planted_documents
 from topictree import v1
-from topictree.engine.queries.trends import rising
+from topictree.engine.queries.significance import rising
 
 START = datetime(2024, 3, 1, 12, tzinfo=UTC)
 
@@ -56,6 +57,30 @@ def test_counts_are_of_present_assignments_and_a_surge_comes_first(week):
     assert themes[0].theme_id in {it.theme_id for it in documents[-1].themes}
     weekend = week.get_trends(interval=v1.INTERVAL_DAY, source="weekend", ids=[1])
     assert (weekend.trends[0].counts, len(weekend.trends)) == ([60, 120], 1)
+
+
+def test_each_group_of_a_breakdown_is_what_its_filter_gives(reference):
+    reference.learn(
+        [
+            document
+            | {"time": START + timedelta(days=n // 100), "source": f"desk {min(n % 20, 14)}"}
+            | {"metadata": {"plan": ("free", "team")[n % 3]} if n % 3 < 2 else {}}
+            for n, document in enumerate(planted_documents(300))
+        ]
+    )
+    daily = partial(reference.get_trends, interval=v1.INTERVAL_DAY)
+    for themes in False, True:
+        groups = daily(breakdown="metadata.plan", themes=themes).groups
+        assert [it.value for it in groups] == ["", "free", "team"]
+        for group in groups[1:]:
+            alone = daily(metadata={"plan": group.value}, themes=themes)
+            assert group.document_counts == [it.document_count for it in alone.periods]
+            assert group.trends == alone.trends
+    desks = daily(breakdown="source", metadata={"plan": "team"}).groups
+    assert (desks[0].value, [it.other for it in desks]) == ("desk 14", [False] * 12 + [True])
+    assert sum(sum(it.document_counts) for it in desks) == 100
+    with refused("INVALID_BREAKDOWN", "metadata.plan"):
+        daily(breakdown="plan")
 
 
 @pytest.mark.parametrize(

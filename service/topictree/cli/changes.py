@@ -1,6 +1,6 @@
 """The commands that follow a collection over time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, get_args
@@ -9,6 +9,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, terminal
+from topictree.cli.filters import breakdown_option, metadata_option
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -32,6 +33,8 @@ _SCORE_OF_A_RISE = 3
 )
 @option("--time-zone", metavar="ZONE", default="UTC", help="Where periods start, as Europe/Paris.")
 @option("--source", metavar="NAME", help="Count only this source.")
+@metadata_option
+@breakdown_option
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")
 @option("--themes", is_flag=True, help="Count themes, not topics.")
 @option("--id", type=WHOLE_NUMBER, multiple=True, metavar="ID", help="Count only this. Repeatable.")
@@ -58,10 +61,16 @@ def _draw(found: results.Trends) -> Iterator[str]:
     state = ", which is unfinished" if latest.unfinished else ""
     yield f"By {found.interval}, from {first.label} to {latest.label}{state}"
     yield ""
-    yield from terminal.table(
-        [">id", "share over time", ">latest", ">share", ">usual", ">score", ""],
-        map(_row, found.trends),
-    )
+    yield from _table(found.trends)
+    for group in found.groups:
+        name = terminal.label(drawing.group_name(group), named=False, bold=True)
+        yield from ("", f"{name}  {terminal.count(sum(group.document_counts), 'document')}")
+        yield from _table(trend for trend in group.trends if any(trend.counts))
+
+
+def _table(found: Iterable[results.Trend]) -> list[str]:
+    headings = ">id", "share over time", ">latest", ">share", ">usual", ">score", ""
+    return terminal.table(headings, map(_row, found))
 
 
 def _row(trend: results.Trend) -> list[str]:

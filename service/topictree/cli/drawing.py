@@ -74,6 +74,10 @@ def sources(found: Iterable[results.Source]) -> Iterator[str]:
             yield f"  {theme.share:6.1%}  {clean(theme.label)} {overall}"
 
 
+def group_name(group: results.TrendGroup) -> str:
+    return "(others)" if group.other else group.value or "(none)"
+
+
 def topic_details(details: results.TopicDetails) -> Iterator[str]:
     topic = details.topic
     yield f"{_named(topic)}  {count(topic.document_count, 'document')}"

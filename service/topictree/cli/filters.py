@@ -13,6 +13,27 @@ def _parse_pairs(_context: click.Context, _option: Any, pairs: tuple[str, ...]) 
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+metadata_option = option(
+    "--metadata",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_parse_pairs,
+    help="Only with this pair. Repeat for more.",
+)
+
+
+def _parse_breakdown(_context: click.Context, _option: Any, key: str) -> str:
+    return key if key in ("", "source") or key.startswith("metadata.") else f"metadata.{key}"
+
+
+breakdown_option = option(
+    "--breakdown",
+    metavar="KEY",
+    default="",
+    callback=_parse_breakdown,
+    help="Count each value apart: of source, or of a metadata key.",
+)
+
 filter_options = options(
     [
         option(
@@ -46,13 +67,7 @@ filter_options = options(
             help="Only before this time.",
         ),
         option("--source", metavar="NAME", help="Only from this source."),
-        option(
-            "--metadata",
-            metavar="KEY=VALUE",
-            multiple=True,
-            callback=_parse_pairs,
-            help="Only with this pair. Repeat for more.",
-        ),
+        metadata_option,
         option("--word", metavar="WORD", default="", help="Only those that use this word."),
     ]
 )

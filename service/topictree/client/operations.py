@@ -283,20 +283,24 @@ class Operations:
         ids: Iterable[int] = (),
         period_count: int = 60,
         end_time: Time | None = None,
+        metadata: Mapping[str, str] | None = None,
+        breakdown: str = "",
     ) -> results.Trends:
-        """Count the leaves, the topics of one level, or the themes, by the documents' own time."""
-        if interval not in (None, *get_args(results.Interval)):
-            choices = ", ".join(get_args(results.Interval))
-            raise InvalidArgumentError("INVALID_ARGUMENT", f"The interval is one of {choices}")
+        """Count the leaves, the topics of one level, or the themes, by the documents' own time.
+
+        `breakdown` is "source" or "metadata.KEY", and adds a group for each value.
+        """
         response = await self._call(
             "GetTrends",
-            interval=interval and f"INTERVAL_{interval.upper()}",
+            interval=_interval(interval),
             time_zone=time_zone,
             source=source,
             themes=themes,
             level=level,
             ids=ids,
             period_count=period_count,
+            metadata=metadata,
+            breakdown=breakdown,
             end_time=_moment(end_time),
         )
         return read(results.Trends, response)
@@ -479,6 +483,13 @@ def _moment(time: Time | None) -> Timestamp | None:
         return timestamp(time)
     except (ValueError, OverflowError) as fault:
         raise InvalidArgumentError("INVALID_TIME", str(fault)) from None
+
+
+def _interval(name: str | None) -> str | None:
+    if name not in (None, *get_args(results.Interval)):
+        choices = ", ".join(get_args(results.Interval))
+        raise InvalidArgumentError("INVALID_ARGUMENT", f"The interval is one of {choices}")
+    return name and f"INTERVAL_{name.upper()}"
 
 
 def _check_lists(*lists: object) -> None:

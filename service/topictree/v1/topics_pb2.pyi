@@ -906,6 +906,26 @@ class GetTrendsRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     COLLECTION_FIELD_NUMBER: _builtins.int
     INTERVAL_FIELD_NUMBER: _builtins.int
     TIME_ZONE_FIELD_NUMBER: _builtins.int
@@ -916,6 +936,8 @@ class GetTrendsRequest(_message.Message):
     PERIOD_COUNT_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    BREAKDOWN_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     interval: Global___Interval.ValueType
@@ -932,6 +954,8 @@ class GetTrendsRequest(_message.Message):
     """How many periods to go back at most: 0 means 60, and more than 366 means 366."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    breakdown: _builtins.str
+    """Also count each value apart: of "source", or of a key as in "metadata.priority"."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Count only these topics, of any level, or these themes."""
@@ -941,6 +965,10 @@ class GetTrendsRequest(_message.Message):
         """Count only documents before this time; when unset, those that are not in the future. The
         latest period is that of the latest document counted.
         """
+
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Count only documents with all of these pairs."""
 
     def __init__(
         self,
@@ -955,10 +983,12 @@ class GetTrendsRequest(_message.Message):
         period_count: _builtins.int = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
         min_revision: _builtins.int = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        breakdown: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "end_time", b"end_time", "ids", b"ids", "interval", b"interval", "level", b"level", "min_revision", b"min_revision", "period_count", b"period_count", "source", b"source", "themes", b"themes", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "end_time", b"end_time", "ids", b"ids", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "period_count", b"period_count", "source", b"source", "themes", b"themes", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -1063,6 +1093,44 @@ class Trend(_message.Message):
 Global___Trend: _TypeAlias = Trend  # noqa: Y015
 
 @_typing.final
+class TrendGroup(_message.Message):
+    """The counts of those documents that have one value of a breakdown."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    OTHER_FIELD_NUMBER: _builtins.int
+    DOCUMENT_COUNTS_FIELD_NUMBER: _builtins.int
+    TRENDS_FIELD_NUMBER: _builtins.int
+    value: _builtins.str
+    """Empty for the documents that have none."""
+    other: _builtins.bool
+    """Whether this group has all the values but the 12 commonest."""
+    @_builtins.property
+    def document_counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Its documents in each period."""
+
+    @_builtins.property
+    def trends(self) -> _containers.RepeatedCompositeFieldContainer[Global___Trend]:
+        """Within the group. Highest score first."""
+
+    def __init__(
+        self,
+        *,
+        value: _builtins.str = ...,
+        other: _builtins.bool = ...,
+        document_counts: _abc.Iterable[_builtins.int] | None = ...,
+        trends: _abc.Iterable[Global___Trend] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_counts", b"document_counts", "other", b"other", "trends", b"trends", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrendGroup: _TypeAlias = TrendGroup  # noqa: Y015
+
+@_typing.final
 class GetTrendsResponse(_message.Message):
     """Counts over time."""
 
@@ -1072,6 +1140,7 @@ class GetTrendsResponse(_message.Message):
     INTERVAL_FIELD_NUMBER: _builtins.int
     PERIODS_FIELD_NUMBER: _builtins.int
     TRENDS_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     interval: Global___Interval.ValueType
@@ -1084,6 +1153,10 @@ class GetTrendsResponse(_message.Message):
     def trends(self) -> _containers.RepeatedCompositeFieldContainer[Global___Trend]:
         """Highest score first."""
 
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___TrendGroup]:
+        """With a breakdown: largest first, and the other values last."""
+
     def __init__(
         self,
         *,
@@ -1091,10 +1164,11 @@ class GetTrendsResponse(_message.Message):
         interval: Global___Interval.ValueType = ...,
         periods: _abc.Iterable[Global___Period] | None = ...,
         trends: _abc.Iterable[Global___Trend] | None = ...,
+        groups: _abc.Iterable[Global___TrendGroup] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["interval", b"interval", "periods", b"periods", "revision", b"revision", "trends", b"trends"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "interval", b"interval", "periods", b"periods", "revision", b"revision", "trends", b"trends"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

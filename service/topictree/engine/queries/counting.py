@@ -1,0 +1,111 @@
+"""Picks documents, sorts them into groups, and counts them by topic or theme and by period."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from topictree import v1
+from topictree.engine.queries import subjects
+from topictree.engine.queries.significance import Counts
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
+from topictree.errors import InvalidArgumentError
+
+_MOST_GROUPS = 12
+_THEME_RUN = 20_000
+_METADATA = "metadata."
+
+
+class Group(NamedTuple):
+    value: str
+    other: bool
+    members: NDArray[np.bool_]
+    """For each of the documents that were grouped."""
+
+
+def chosen(
+    state: State, request: v1.GetTrendsRequest, end: int | None, now: int
+) -> tuple[Slots, NDArray[np.int64]]:
+    """The documents that pass the filters, and their times."""
+    table = state.documents
+    slots = table.live_slots()
+    if request.HasField("source"):
+        slots = slots[table.rows["source"][slots] == table.sources.find(request.source)]
+    for key, wanted in request.metadata.items():
+        values = (table.details(slot).metadata.get(key) for slot in slots.tolist())
+        slots = slots[np.fromiter((value == wanted for value in values), bool, len(slots))]
+    moments = table.times(slots)
+    # The writer's clock may be ahead of this one, and no arrival lies in the future.
+    past = moments <= max(now, state.position.time) if end is None else moments < end
+    return (slots, moments) if end is None and not past.any() else (slots[past], moments[past])
+
+
+def groups(state: State, slots: Slots, breakdown: str) -> list[Group]:
+    """One for each of the commonest values, largest first, and one for all the others."""
+    if not breakdown:
+        return []
+    values = _values(state, slots, breakdown)
+    ranked = sorted(Counter(values).items(), key=lambda pair: (-pair[1], pair[0]))
+    numbers = {value: number for number, (value, _) in enumerate(ranked[:_MOST_GROUPS])}
+    number_of = np.array([numbers.get(value, -1) for value in values], int)
+    found = [Group(value, False, number_of == number) for value, number in numbers.items()]
+    return found if len(ranked) <= _MOST_GROUPS else [*found, Group("", True, number_of < 0)]
+
+
+def _values(state: State, slots: Slots, breakdown: str) -> list[str]:
+    table = state.documents
+    if breakdown == "source":
+        return list(map(table.sources.name, table.rows["source"][slots].tolist()))
+    if not breakdown.startswith(_METADATA):
+        message = f"a breakdown is by source or by metadata.KEY, such as metadata.{breakdown[:80]}"
+        raise InvalidArgumentError("INVALID_BREAKDOWN", message)
+    key = breakdown.removeprefix(_METADATA)
+    return [table.details(slot).metadata.get(key, "") for slot in slots.tolist()]
+
+
+def topics_of_level(state: State, level: int) -> list[int]:
+    """Level 0 stands for the leaves."""
+    deepest = state.settings.depth - 1
+    level = min(level or deepest, deepest)
+    return sorted(topic.topic_id for topic in state.topics().values() if topic.level == level)
+
+
+def count_topics(
+    state: State, topic_ids: list[int], slots: Slots, period_of: Slots, size: int
+) -> Counts:
+    topics = state.topics()
+    every = sorted(topics)
+    own = _tally(every, subjects.leaf_ids(state)[slots], period_of, None, size)
+    rows = dict(zip(every, own, strict=True))
+    for topic in reversed(topics.values()):
+        if topic.parent_id:
+            rows[topic.parent_id] += rows[topic.topic_id]
+    return np.array([rows[topic_id] for topic_id in topic_ids]).reshape(-1, size)
+
+
+def count_themes(
+    state: State, theme_ids: list[int], slots: Slots, period_of: Slots, size: int
+) -> Counts:
+    counts = np.zeros((len(theme_ids), size))
+    # Sums of shares are rounded, so they are taken in order of arrival and not of slot.
+    order = state.documents.rows["serial"][slots].argsort()
+    for start in range(0, len(order), _THEME_RUN):
+        run = order[start : start + _THEME_RUN]
+        rows, ids, shares = state.model.theme_shares(slots[run])
+        counts += _tally(theme_ids, ids, period_of[run][rows], shares, size)
+    return counts
+
+
+def _tally(
+    known_ids: list[int],
+    ids: NDArray[np.int64],
+    period_of: Slots,
+    weights: Counts | None,
+    size: int,
+) -> Counts:
+    """A row of counts by period for each of the sorted known ids. Other ids are left out."""
+    rows = np.where(np.isin(ids, known_ids), np.searchsorted(known_ids, ids), len(known_ids))
+    cells = np.bincount(rows * size + period_of, weights, (len(known_ids) + 1) * size)
+    return cells.reshape(-1, size)[:-1].astype(float)
