@@ -1,60 +1,60 @@
-"""Short labels from distinctive words, different for each of a set of siblings."""
+"""A label's text from its terms, different for each of a set of siblings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from topictree_core.learner import Learner
-from topictree_core.results import EventLabel
+from topictree_core.results import Term
 
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
 ROOT_LABEL: Label = "all", False
-
-_LABEL_WORDS = 3
-_CANDIDATE_WORDS = 8
-_LONGEST_ENDING = 3
+Wording = Callable[[Term], str]
 
 
-def label_apart(learner: Learner, ids: Sequence[int]) -> dict[int, Label]:
-    """Where two would get the same words, the later id takes more of its own."""
-    labels: dict[int, Label] = {}
-    taken: set[frozenset[str]] = set()
-    for subject_id in ids:
-        if name := learner.name(subject_id):
-            labels[subject_id] = name, True
-            continue
-        words = _best_first(learner.label_words(subject_id))
-        choices = (words[:size] for size in range(_LABEL_WORDS, _CANDIDATE_WORDS))
-        free = (choice for choice in choices if choice and frozenset(choice) not in taken)
-        chosen = next(free, [*words[:_LABEL_WORDS], f"#{subject_id}"])
-        taken.add(frozenset(chosen))
-        labels[subject_id] = " ".join(chosen), False
-    return labels
+def plainly(term: Term) -> str:
+    return " ".join(term.words)
 
 
-def of_events(learner: Learner) -> list[EventLabel]:
-    """Those that the learner has noted since the last call. Siblings are not kept apart."""
-    return [
-        EventLabel(at, subject_id, " ".join(_best_first(texts)[:_LABEL_WORDS]), named)
-        for at, subject_id, named, texts in learner.take_labels()
-    ]
+def text_of(terms: Iterable[Term], wording: Wording) -> str:
+    return ", ".join(map(wording, terms))
 
 
-def _best_first(words: list[str]) -> list[str]:
-    # A single character says little, above all in Chinese.
-    return _without_inflections(sorted(words, key=lambda word: len(word) == 1))
+def label_apart(
+    learner: Learner,
+    ids: Iterable[int],
+    rivals: Callable[[int, str], Sequence[int]],
+    wording: Wording,
+) -> dict[int, Label]:
+    """One that would read as a rival does shows more of its terms, or else its id.
+
+    `rivals` gives, for an id and the first word of its label, those that it must differ from.
+    """
+    found: dict[int, tuple[list[Term], int]] = {}
+
+    def terms_of(subject_id: int) -> tuple[list[Term], int]:
+        if subject_id not in found:
+            found[subject_id] = learner.label_terms(subject_id)
+        return found[subject_id]
+
+    def automatic(subject_id: int) -> str:
+        terms, shown = terms_of(subject_id)
+        if not terms:
+            return f"#{subject_id}"
+        said = _words(terms)
+        others = map(terms_of, rivals(subject_id, terms[0].words[0]))
+        alike = [
+            (theirs, least) for theirs, least in others if least and theirs[0].words[0] in said
+        ]
+        for size in range(shown, len(terms) + 1):
+            own = _words(terms[:size])
+            if all(own != _words(theirs[: max(size, least)]) for theirs, least in alike):
+                return text_of(terms[:size], wording)
+        return f"{text_of(terms[:shown], wording)} #{subject_id}"
+
+    return {
+        it: (name, True) if (name := learner.name(it)) else (automatic(it), False) for it in ids
+    }
 
 
-def _without_inflections(words: list[str]) -> list[str]:
-    """Drops a word that only adds or lacks an ending, such as "games" after "game"."""
-    kept: list[str] = []
-    for word in words:
-        for other in kept:
-            if other[:3] == word[:3] and _is_inflection(*sorted((word, other), key=len)):
-                break
-        else:
-            kept.append(word)
-    return kept
-
-
-def _is_inflection(short: str, long: str) -> bool:
-    return long.startswith(short) and len(long) - len(short) <= _LONGEST_ENDING
+def _words(terms: Iterable[Term]) -> set[str]:
+    return {word for term in terms for word in term.words}

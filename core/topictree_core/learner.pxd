@@ -1,20 +1,18 @@
 # What the tree and the themes have in common: each follows the same operations over one corpus,
 # with its own random stream, counts and list of documents, so that they can run on two threads.
 
-from libc.math cimport ceil, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs
 from topictree_core.corpus cimport Corpus, Document
-from topictree_core.counts cimport Ranking, WordCounts
+from topictree_core.counts cimport WordCounts
 from topictree_core.random cimport Random
+from topictree_core.terms cimport Label
 
 cdef enum:
     RECENT = 1024  # How many of the latest arrivals count as recent.
     IDS_PER_OPERATION = 64  # No operation may give out more ids than this.
     REFINE_STEP = 16  # Documents that one step of refining resamples.
-    LABEL_WORDS = 3  # As in labels.py, which picks them from the candidates.
-    LABEL_CANDIDATES = 8
 
 cdef enum EventKind:  # As in results.py.
     BORN = 1
@@ -25,11 +23,6 @@ cdef enum EventKind:  # As in results.py.
 
 
 cdef double thread_seconds() noexcept nogil
-
-
-cdef inline int32_t fewest_for_label(int64_t documents) noexcept nogil:
-    """How many of them must have a word of their label: 2 of 10, 5 of 100, and always 2%."""
-    return <int32_t>ceil(max(sqrt(documents) / 2, documents / 50.0, 1))
 
 
 cdef class Learner:
@@ -49,8 +42,8 @@ cdef class Learner:
     cdef int operation  # Its index in the present run.
     cdef Longs events  # In fours: operation, kind, subject, other.
     cdef Longs unlabelled  # The subjects of events that wait for a label.
-    cdef Longs labels  # In fours: the events before it, subject, whether named, end of its texts.
-    cdef Blobs label_texts  # For each label, a name or candidate words.
+    cdef Longs labels  # In fours: the events before it, subject, whether named, index in the texts.
+    cdef Blobs label_texts  # For each label, a name or what `keep_label` kept.
     cdef Longs answer_ids  # With `answer_values`, what each arrival was given.
     cdef Doubles answer_values
     cdef Ints answer_ends
@@ -66,7 +59,7 @@ cdef class Learner:
     # After loading: checks every member's seat and rebuilds all counts from the seats.
     cdef int recount(self) except -1 nogil
     cdef int find_column(self, int64_t id) noexcept nogil  # -1 unless the id is live
-    cdef int rank_label_words(self, int column, Ranking* ranking) except -1 nogil
+    cdef int find_label(self, int column, Label* label) except -1 nogil
     cdef bint is_gathering(self, int column) noexcept nogil  # If so, it is too early for a label.
 
     # What it can use.
@@ -83,7 +76,6 @@ cdef class Learner:
 
     cdef int note_label(self, int64_t subject) except -1 nogil
     cdef int note_due_labels(self) except -1 nogil
-    cdef int keep_text(self, const char* blob) except -1 nogil
     cdef int prepare(self) except -1 nogil
     cdef int follow(self, Ints operations) except -1 nogil
     cdef int arrive(self, int32_t slot) except -1 nogil

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 cimport cython
+from libc.math cimport ceil, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
@@ -14,6 +15,9 @@ from topictree_core.corpus cimport Corpus, Document, document_at
 from topictree_core.counts cimport BY_EXCESS, BY_SHARE, Ranking, WordCounts, count_in
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.random cimport below
+from topictree_core.terms cimport (
+    LABEL_TERMS, SHOWN_TERMS, Label, has_form_of, keep_label, kept_label,
+)
 from topictree_core.vectors cimport check_vector, put_vector
 
 from topictree_core import results
@@ -31,6 +35,9 @@ cdef enum Operation:
     ADD
     DELETE
     REFINE
+
+cdef enum:
+    LABEL_CANDIDATES = 8
 
 MAX_IDS_PER_OPERATION = IDS_PER_OPERATION
 REFINE_DOCUMENTS = REFINE_STEP
@@ -76,13 +83,25 @@ cdef class Learner:
     cdef int find_column(self, int64_t id) noexcept nogil:
         return -1
 
-    cdef int rank_label_words(self, int column, Ranking* ranking) except -1 nogil:
-        """Without a list of its documents, the count of its commonest word stands for them."""
-        self.counts.rank(self.corpus, column, BY_SHARE, 1, ranking)
-        if ranking.size == 0:
-            return 0
-        cdef int32_t most = count_in(&self.counts.rows[ranking.words[0]], column)
-        return self.counts.rank(self.corpus, column, BY_EXCESS, fewest_for_label(most), ranking)
+    cdef int find_label(self, int column, Label* label) except -1 nogil:
+        """Single words. With no list of its documents, its commonest word stands for them."""
+        cdef int32_t words[LABEL_CANDIDATES + 1]
+        cdef double weights[LABEL_CANDIDATES + 1]
+        cdef Ranking ranking = Ranking(&words[0], &weights[0], 0, LABEL_CANDIDATES)
+        cdef int32_t word, most, fewest
+        self.counts.rank(self.corpus, column, BY_SHARE, 1, &ranking)
+        if ranking.size:
+            most = count_in(&self.counts.rows[words[0]], column)
+            fewest = <int32_t>ceil(max(sqrt(most) / 2, most / 50.0))  # 2 of 10, and 5 of 100.
+            self.counts.rank(self.corpus, column, BY_EXCESS, fewest, &ranking)
+        label.size = 0
+        for word in words[:ranking.size]:
+            if label.size < LABEL_TERMS and not has_form_of(self.corpus, label, word):
+                label.terms[label.size].words[0] = word
+                label.terms[label.size].length, label.terms[label.size].example_count = 1, 0
+                label.size += 1
+        label.shown = min(label.size, SHOWN_TERMS)
+        return 0
 
     cdef bint is_gathering(self, int column) noexcept nogil:
         return False
@@ -124,22 +143,21 @@ cdef class Learner:
 
     cdef int note_label(self, int64_t subject) except -1 nogil:
         """Labels are taken here, since after the run they would depend on where it ended."""
-        cdef int32_t words[LABEL_CANDIDATES + 1]
-        cdef double weights[LABEL_CANDIDATES + 1]
-        cdef Ranking ranking = Ranking(&words[0], &weights[0], 0, LABEL_CANDIDATES)
-        cdef int at, column = self.find_column(subject)
+        cdef Label label
+        cdef int length, column = self.find_column(subject)
         if column < 0:
             return 0
-        if self.is_named(column):
-            self.keep_text(self.names.data[column])
-        else:
-            self.rank_label_words(column, &ranking)
-            for at in range(ranking.size):
-                self.keep_text(self.corpus.words.keys.data[words[at]])
         self.labels.push(self.events.size // 4)
         self.labels.push(subject)
         self.labels.push(self.is_named(column))
-        return self.labels.push(self.label_texts.size)
+        self.labels.push(self.label_texts.size)
+        if not self.is_named(column):
+            self.find_label(column, &label)
+            return keep_label(self.corpus, &label, self.label_texts)
+        cdef const char* name = self.names.data[column]
+        length = blob_length(name)
+        memcpy(self.label_texts.allocate(self.label_texts.size, length), name, length)
+        return 0
 
     cdef int note_due_labels(self) except -1 nogil:
         cdef Py_ssize_t waiting = 0
@@ -153,11 +171,6 @@ cdef class Learner:
             else:
                 self.note_label(subject)
         self.unlabelled.size = waiting
-        return 0
-
-    cdef int keep_text(self, const char* blob) except -1 nogil:
-        cdef int length = blob_length(blob)
-        memcpy(self.label_texts.allocate(self.label_texts.size, length), blob, length)
         return 0
 
     cdef int answer(self, int64_t id, double value) except -1 nogil:
@@ -193,13 +206,13 @@ cdef class Learner:
         """No root gathers a theme's function words, so what is only usual is weighed down."""
         return self.counts.top_words(self.corpus, self.column_of(id), count, BY_EXCESS)
 
-    def label_words(self, id):
-        """Candidates for its label, the best first."""
-        cdef int32_t words[LABEL_CANDIDATES + 1]
-        cdef double weights[LABEL_CANDIDATES + 1]
-        cdef Ranking ranking = Ranking(&words[0], &weights[0], 0, LABEL_CANDIDATES)
-        self.rank_label_words(self.column_of(id), &ranking)
-        return [self.corpus.text_of(ranking.words[at]) for at in range(ranking.size)]
+    def label_terms(self, id):
+        """The terms of its automatic label, the best first, and how many of them are shown."""
+        cdef Label label
+        cdef Blobs kept = Blobs()
+        self.find_label(self.column_of(id), &label)
+        keep_label(self.corpus, &label, kept)
+        return kept_label(kept, 0)
 
     cdef int prepare(self) except -1 nogil:
         self.counts.reserve_words(self.corpus.uses.size)
@@ -271,17 +284,17 @@ cdef class Learner:
         return events
 
     def take_labels(self):
-        """For each label since the last call: position, subject, whether named, and its texts."""
+        """Those for events since the last call. Siblings are not kept apart."""
         cdef const int64_t* data = self.labels.data
         cdef const char* text
-        cdef Py_ssize_t i, start = 0
         labels = []
         for i in range(0, self.labels.size, 4):
-            texts = []
-            for text in self.label_texts.data[start:data[i + 3]]:
-                texts.append(text[:blob_length(text)].decode(errors="replace"))
-            labels.append((data[i], data[i + 1], bool(data[i + 2]), texts))
-            start = data[i + 3]
+            text, name, terms, shown = self.label_texts.data[data[i + 3]], "", [], 0
+            if data[i + 2]:
+                name = text[:blob_length(text)].decode(errors="replace")
+            else:
+                terms, shown = kept_label(self.label_texts, data[i + 3])
+            labels.append(results.EventLabel(data[i], data[i + 1], name, terms[:shown]))
         self.labels.size, self.label_texts = 0, Blobs()
         return labels
 

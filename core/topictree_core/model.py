@@ -114,8 +114,8 @@ class Model:
             arrivals,
             self._tree.take_events() if self._tree else [],
             self._themes.take_events() if self._themes else [],
-            labels.of_events(self._tree) if self._tree else [],
-            labels.of_events(self._themes) if self._themes else [],
+            self._tree.take_labels() if self._tree else [],
+            self._themes.take_labels() if self._themes else [],
         )
 
     def remove_words(self, words: Iterable[str]) -> Outcome:
@@ -222,15 +222,12 @@ class Model:
     def typical_of_topic(self, topic_id: int, count: int) -> list[int]:
         return _on(self._tree).typical(topic_id, count)
 
-    def topic_labels(self, topic_ids: Iterable[int]) -> dict[int, labels.Label]:
-        tree = _on(self._tree)
-        known = {ROOT_ID: (name, True) if (name := tree.name(ROOT_ID)) else labels.ROOT_LABEL}
-        wanted = list(topic_ids)
-        for topic_id in sorted(wanted, reverse=True):
-            if topic_id not in known:
-                elders = [it for it in tree.family(topic_id) if it <= topic_id]
-                known |= labels.label_apart(tree, elders)
-        return {topic_id: known[topic_id] for topic_id in wanted}
+    def topic_labels(
+        self, topic_ids: Iterable[int], wording: labels.Wording = labels.plainly
+    ) -> dict[int, labels.Label]:
+        tree, wanted = _on(self._tree), dict.fromkeys(topic_ids)
+        root = {ROOT_ID: labels.ROOT_LABEL} if ROOT_ID in wanted and not tree.name(ROOT_ID) else {}
+        return root | labels.label_apart(tree, wanted.keys() - root, tree.rivals, wording)
 
     def themes(self, source: str | None = None) -> list[Theme]:
         """The themes that matter, largest first; in one source, if the model keeps them apart."""
@@ -243,9 +240,12 @@ class Model:
         return _on(self._themes).typical(theme_id, count)
 
     def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, labels.Label]:
-        themes = _on(self._themes)
-        known = labels.label_apart(themes, sorted(theme.theme_id for theme in self.themes()))
-        return {it: known.get(it) or labels.label_apart(themes, [it])[it] for it in theme_ids}
+        listed = [theme.theme_id for theme in self.themes()]
+
+        def elders(theme_id: int, _: str) -> list[int]:
+            return [it for it in listed if it < theme_id]
+
+        return labels.label_apart(_on(self._themes), theme_ids, elders, labels.plainly)
 
     # The whole state
 

@@ -37,6 +37,14 @@ class Word(NamedTuple):
     weight: float
 
 
+class Term(NamedTuple):
+    """A word or a phrase of a label."""
+
+    words: tuple[str, ...]
+    examples: list[int]
+    """The slots of a few documents that have it near their start."""
+
+
 class Placement(NamedTuple):
     """Where a document sits. With no usable words, its path is the root alone."""
 
@@ -107,9 +115,10 @@ class EventLabel(NamedTuple):
     position: int
     """How many of the run's events came before it."""
     subject_id: int
-    text: str
-    """Empty if the subject has no words left."""
-    named: bool
+    name: str
+    """A person's, if it has one."""
+    terms: list[Term]
+    """Otherwise these, if it has any words left."""
 
 
 class Outcome(NamedTuple):

@@ -1,6 +1,7 @@
 """What labels are made of, and the ones that events carry."""
 
 import random
+import re
 
 import pytest
 
@@ -8,6 +9,11 @@ from tests.engine.harness import stored_bytes
 from tests.support.text import planted_documents
 from topictree import v1
 from topictree.engine.replication import replica
+from topictree.errors import NotFoundError
+
+
+def words_of(label):
+    return set(re.findall(r"[#\w]+", label.lower()))
 
 
 def labels_then(events):
@@ -22,9 +28,9 @@ def test_a_label_has_no_word_that_only_a_stray_document_has(reference, preset):
     documents += [{"id": "loud", "text": "comment walrus walrus walrus"}]
     random.Random(0).shuffle(documents)
     reference.create(preset=preset).learn(documents)
-    assert "comment" in reference.get_documents(ids=["blank-0"]).documents[0].path[-1].label
+    assert any("comment" in leaf.label for leaf in reference.leaves())
     for topic in reference.get_tree().topics[1:]:
-        for word in topic.label.split() if topic.document_count > 20 else ():
+        for word in words_of(topic.label) if topic.document_count > 20 else ():
             assert word[0] == "#" or len(reference.ids(topic_id=topic.topic_id, word=word)) > 2
     themes = [it.label for it in reference.list_themes().themes if "comment" in it.label]
     assert themes and not any("trombone" in label or "walrus" in label for label in themes)
@@ -33,7 +39,7 @@ def test_a_label_has_no_word_that_only_a_stray_document_has(reference, preset):
 def test_a_few_documents_with_no_word_in_common_still_get_a_label(reference):
     reference.learn([{"id": "a", "text": "printer jammed"}, {"id": "b", "text": "refund overdue"}])
     for topic in reference.get_tree().topics[1:]:
-        assert set(topic.label.split()) <= {"printer", "jammed", "refund", "overdue"}
+        assert words_of(topic.label) <= {"printer", "jammed", "refund", "overdue"}
 
 
 def test_an_event_keeps_its_label_when_its_topic_is_renamed_or_merged_away(reference):
@@ -50,7 +56,7 @@ def test_an_event_keeps_its_label_when_its_topic_is_renamed_or_merged_away(refer
     merged = [it for it in node.events(revision) if it.kind == v1.EVENT_KIND_MERGED]
     assert "successor" not in {it.label for it in merged}
     own = [it for it in merged if it.topic_id in leaves]
-    alike = [it for it in own if set(it.label.split()) & set(leaves[it.topic_id].split())]
+    alike = [it for it in own if words_of(it.label) & words_of(leaves[it.topic_id])]
     assert len(alike) > len(own) / 2
 
 
@@ -68,7 +74,7 @@ def test_a_topic_is_retired_under_its_name(reference):
 def test_labels_of_events_do_not_depend_on_batches_or_restarts(
     tmp_path, open_node, monkeypatch, preset
 ):
-    documents = planted_documents(400)
+    documents = [*planted_documents(200), *tickets(200)]
     whole = open_node(str(tmp_path / "whole.db"))
     whole.create(preset=preset, retain_documents=300).learn(documents)
     monkeypatch.setattr(replica, "_SLICE_ALONE", 3)
@@ -101,3 +107,124 @@ def test_a_purge_takes_a_deleted_documents_words_out_of_old_labels(start):
 def test_an_events_label_has_real_words_and_not_stems(reference):
     reference.create(stem=True).learn([{"id": "a", "text": "deliveries"}])
     assert {it.label for it in reference.events(themes=True)} == {"deliveries"}
+
+
+SUBJECTS = {
+    "exchange rate": "euro dollars abroad holiday conversion markup",
+    "Bank of England": "governor inflation minutes committee forecast gilts",
+    "card not working": "terminal shop chip contactless till reader",
+    "top up": "wallet balance voucher credit prepaid limit",
+}
+
+
+def tickets(count, seed=0, subjects=SUBJECTS):
+    """Each has its subject's phrase, among other words of that subject in any order."""
+    draw = random.Random(seed)
+    for number in range(count):
+        phrase = draw.choice(list(subjects))
+        before, *after = draw.sample(subjects[phrase].split(), 3)
+        text = f"{before.title()} and the {phrase}, {' or '.join(after)}?"
+        yield {"id": f"{seed}-{number}", "text": text}
+
+
+def labels_by_phrase(node, documents):
+    """The label of the leaf of one document with each phrase."""
+    ids = {
+        phrase: next(it["id"] for it in documents if phrase in it["text"]) for phrase in SUBJECTS
+    }
+    return {
+        key: node.get_documents(ids=[it]).documents[0].path[-1].label for key, it in ids.items()
+    }
+
+
+@pytest.mark.parametrize("stem", [False, True])
+def test_a_label_has_a_phrase_as_the_documents_write_it(reference, stem):
+    documents = list(tickets(400))
+    reference.create(stem=stem, depth=2, max_leaves=4).learn(documents)
+    for phrase, label in labels_by_phrase(reference, documents).items():
+        assert phrase in label.split(", ")
+    assert any("Bank of England" in it.label for it in reference.events())
+
+
+def test_with_no_excerpts_a_phrase_lacks_only_its_stop_words_and_capitals(reference):
+    documents = list(tickets(400))
+    reference.create(excerpt_length=0, depth=2, max_leaves=4).learn(documents)
+    labels = labels_by_phrase(reference, documents)
+    assert labels["exchange rate"] == "exchange rate"
+    assert labels["Bank of England"] == "bank england"
+
+
+def test_a_branchs_label_has_a_term_for_each_of_its_leaves(reference):
+    subjects = {phrase: SUBJECTS[phrase] for phrase in ("exchange rate", "Bank of England")}
+    documents = [{**it, "text": it["text"] + " Money."} for it in tickets(300, subjects=subjects)]
+    reference.create(max_leaves=2).learn(documents)
+    branches = [it for it in reference.get_tree().topics if it.level == 1]
+    assert all(any(phrase in it.label for it in branches) for phrase in subjects)
+
+
+def test_a_label_has_no_two_forms_of_one_word(reference):
+    texts = "charged charges fees", "fee charging currencies", "currency charge fee"
+    reference.create(max_leaves=2).learn([{"id": str(n), "text": texts[n % 3]} for n in range(30)])
+    for subject in *reference.get_tree().topics[1:], *reference.list_themes().themes:
+        starts = [word[:3] for word in re.findall(r"\w+", subject.label)]
+        assert len(starts) == len(set(starts))
+
+
+def test_a_signature_and_a_users_stop_word_stay_out_of_labels(reference):
+    signature = "\n\nExample Pensions. The value of investments can fall as well as rise."
+    documents = [
+        {**it, "text": it["text"].replace("exchange rate", "exchange acme rate") + signature}
+        for it in tickets(400)
+    ]
+    reference.create(stop_words=["acme"]).learn(documents)
+    labels = " ".join(it.label for it in reference.get_tree().topics).lower()
+    assert "exchange, rate" in labels
+    assert not words_of(labels) & {"acme", "example", "pensions", "value", "investments", "fall"}
+
+
+def test_a_title_yields_to_a_name_steers_nothing_and_outlasts_a_restart(tmp_path, open_node):
+    node = open_node(str(tmp_path / "titles.db"))
+    node.learn(300)
+    leaf, digest = node.leaves()[0], node.stats().digest
+
+    def shown():
+        topic = node.get_topic(topic_id=leaf.topic_id).topic
+        return topic.label, topic.named
+
+    node.set_label(topic_id=leaf.topic_id, label="Late parcels", title=True)
+    assert (shown(), node.stats().digest) == (("Late parcels", False), digest)
+    node.set_label(topic_id=leaf.topic_id, label="Shipping")
+    node.close()
+    node = open_node(node.url)
+    assert shown() == ("Shipping", True)
+    node.set_label(topic_id=leaf.topic_id, label="")
+    assert shown() == ("Late parcels", False)
+    node.set_label(topic_id=leaf.topic_id, label="", title=True)
+    assert shown() == (leaf.label, False)
+
+
+def test_a_title_stays_with_a_topic_that_is_merged_away(reference):
+    reference.learn(600)
+    titles = {leaf.topic_id: f"Title {leaf.topic_id}" for leaf in reference.leaves()}
+    for topic_id, title in titles.items():
+        reference.set_label(topic_id=topic_id, label=title, title=True)
+    revision = reference.update_collection(max_leaves=2).revision
+    reference.learn(planted_documents(600, seed=1, prefix="squeezed"))
+    events = reference.events(revision)
+    merged = [it for it in events if it.kind == v1.EVENT_KIND_MERGED and it.topic_id in titles]
+    assert merged and all(it.label == titles[it.topic_id] for it in merged)
+    assert all(it.label == titles.get(it.topic_id, it.label) for it in reference.leaves())
+    with pytest.raises(NotFoundError):
+        reference.set_label(topic_id=merged[0].topic_id, label="Too late", title=True)
+
+
+def test_a_purge_drops_a_title_that_came_from_a_deleted_document(start):
+    node = start()
+    node.learn([*planted_documents(200), {"id": "secret", "text": "xyzzyplugh"}])
+    first, second = (leaf.topic_id for leaf in node.leaves()[:2])
+    node.set_label(topic_id=first, label="Complaints by Xyzzyplugh", title=True)
+    node.set_label(topic_id=second, label="Other complaints", title=True)
+    node.delete_documents(ids=["secret"])
+    node.purge_collection()
+    assert b"yzzyplugh" not in stored_bytes(node.url)
+    assert [it.label for it in node.leaves() if "omplaints" in it.label] == ["Other complaints"]

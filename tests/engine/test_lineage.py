@@ -118,7 +118,7 @@ def test_a_topic_shows_its_words_its_family_and_typical_documents(node):
     [asked] = node.classify(documents=[{"text": " ".join(SUBJECTS["tennis"])}]).results
     answer = node.get_topic(topic_id=asked.path[-1].topic_id, word_count=4, typical_count=3)
     assert [it.topic_id for it in answer.ancestors] == [it.topic_id for it in asked.path[:-1]]
-    assert set(answer.topic.label.split()) & set(SUBJECTS["tennis"])
+    assert set(answer.topic.label.replace(",", "").split()) & set(SUBJECTS["tennis"])
     assert len(answer.topic.words) == 4
     assert [it.path[-1].topic_id for it in answer.typical_documents] == [answer.topic.topic_id] * 3
     siblings = node.get_topic(topic_id=answer.topic.parent_id).children

@@ -37,7 +37,12 @@ def shown(node):
     topics = node.get_tree(word_count=20).topics
     themes = node.list_themes(word_count=20).themes
     subjects = [*topics, *themes]
-    labels = {word for it in subjects for word in it.label.split() if word[0] != "#"}
+    labels = {
+        word
+        for it in subjects
+        for word in it.label.lower().replace(",", "").split()
+        if word[0] != "#"
+    }
     return labels - {"all"} | {word.word for it in subjects for word in it.words}
 
 
@@ -139,7 +144,7 @@ def test_ingest_hints_at_another_language(node, reference):
     [hint] = node.ingest(documents=documents).warnings
     assert "--language en,de" in hint
     assert not reference.create(language="en,de").ingest(documents=documents).warnings
-    assert shown(reference) <= {"scanner", "gestern", "netz", "verbunden", "toner", "empty"}
+    assert shown(reference) <= {"scanner", "gestern", "netz", "verbunden", "toner", "is", "empty"}
 
 
 def test_stems_are_shown_as_the_commonest_words_of_the_live_documents(start, store_url):

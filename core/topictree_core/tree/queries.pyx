@@ -8,8 +8,9 @@ from libc.stdint cimport int32_t, int64_t, uint16_t
 
 from topictree_core.buffers cimport Doubles, Ints, Longs
 from topictree_core.corpus cimport Document, document_at
-from topictree_core.counts cimport BY_CONTRAST, BY_SHARE, Ranking, Weighting
+from topictree_core.counts cimport BY_CONTRAST, BY_SHARE, Weighting, count_in
 from topictree_core.learner cimport Questions
+from topictree_core.terms cimport Label
 from topictree_core.tree cimport labelling
 from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.scoring cimport Scorer
@@ -18,6 +19,7 @@ from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
 from topictree_core.results import ROOT_PATH, Step, Topic
 
 cdef enum:
+    RIVALS = 6
     TYPICAL_CANDIDATES = 400
 
 cdef object new_tuple = tuple.__new__
@@ -124,12 +126,19 @@ cdef class Tree(TreeLearner):
         topics.sort(key=lambda topic: (topic.level, topic.topic_id))
         return [Topic(self.nodes[ROOT].id, 0, 0, self.corpus.document_count), *topics]
 
-    def family(self, topic_id):
-        """The ids of the topic and its siblings, in order."""
-        cdef int parent = self.nodes[self.column_of(topic_id)].parent
-        return sorted([
-            node.id for node in self.nodes[:self.node_count] if node.id and node.parent == parent
-        ])
+    def rivals(self, topic_id, str word):
+        """Of its elder siblings with no name, the few that use the word most."""
+        cdef int column, topic = self.column_of(topic_id)
+        cdef int32_t slot = self.corpus.words.find(word.encode())
+        cdef int64_t id = topic_id
+        elders = [
+            (-count_in(&self.counts.rows[slot], column) if slot >= 0 else 0, self.nodes[column].id)
+            for column in range(1, self.node_count)
+            if self.nodes[column].parent == self.nodes[topic].parent
+            and 0 < self.nodes[column].id < id
+            and not self.is_named(column)
+        ]
+        return [elder for _, elder in sorted(elders)[:RIVALS]]
 
     def words(self, topic_id, int count):
         """The root's words are the commonest; any other topic's are its most distinctive."""
@@ -137,8 +146,8 @@ cdef class Tree(TreeLearner):
         cdef Weighting weighting = BY_SHARE if column == ROOT else BY_CONTRAST
         return self.counts.top_words(self.corpus, column, count, weighting)
 
-    cdef int rank_label_words(self, int column, Ranking* ranking) except -1 nogil:
-        return labelling.rank_label_words(self, column, ranking)
+    cdef int find_label(self, int column, Label* label) except -1 nogil:
+        return labelling.find_label(self, column, label)
 
     cdef bint is_gathering(self, int column) noexcept nogil:
         return labelling.is_gathering(self, column)

@@ -51,7 +51,7 @@ def _share(topic: results.Topic, root: results.Topic) -> str:
 
 def _further_words(subject: results.Topic | results.Theme) -> list[str]:
     """Its words, without those that an automatic label has just shown."""
-    said = [] if subject.named else re.split(r"[\s,]+", subject.label)
+    said = [] if subject.named else re.split(r"[\s,]+", subject.label.lower())
     return [word.word for word in subject.words if word.word not in said]
 
 

@@ -129,6 +129,7 @@ class Client:
     passages = blocking(Operations.passages)
     search = blocking(Operations.search)
     label_topic = blocking(Operations.label_topic)
+    title_topic = blocking(Operations.title_topic)
     label_theme = blocking(Operations.label_theme)
     trends = blocking(Operations.trends)
     watch = iterating(Operations.watch)

@@ -268,6 +268,10 @@ class Operations:
         """Name a topic, or its successor, whose id is returned. An empty label clears the name."""
         return int((await self._call("SetLabel", topic_id=topic_id, label=label)).topic_id)
 
+    async def title_topic(self, topic_id: int, title: str) -> None:
+        """Show this in place of the automatic label. Unlike a name, it holds nothing in place."""
+        await self._call("SetLabel", topic_id=topic_id, label=title, title=True)
+
     async def label_theme(self, theme_id: int, label: str) -> int:
         """Name a theme, or its successor, whose id is returned. An empty label clears the name."""
         return int((await self._call("SetLabel", theme_id=theme_id, label=label)).theme_id)

@@ -42,6 +42,7 @@ from topictree.errors import (
 )
 from topictree.store import Store
 from topictree.v1.stored_pb2 import LogEntry, LoggedLabel
+from topictree_core import unpack_bag
 
 _HEARTBEAT_SECONDS = 0.9
 _WATCH_PAUSE_SECONDS = 0.05
@@ -242,6 +243,11 @@ class Engine:
         )
         collection = self._registry.find(request.collection)
         subjects.require(collection.replica.state, theme)
+        if request.title:
+            if theme:
+                raise InvalidArgumentError("INVALID_LABEL", "only a topic can have a title")
+            [bag] = collection.replica.configuration().tokenizer.bags([entry.label.label])
+            entry.label.MergeFrom(LoggedLabel(title=True, title_words=unpack_bag(bag)))
         outcome = collection.writer().write(entry)
         if not outcome.number:
             raise subjects.not_found(theme, subject_id)

@@ -63,7 +63,9 @@ class LogEntry(_message.Message):
     checkpoint: _builtins.str
     """Change nothing. The writer's digest here, for followers to compare."""
     scrub_labels: _builtins.bool
-    """Take the words that no document has any more out of the labels of past events."""
+    """Take the words that no document has any more out of the labels of past events, and drop
+    the titles that have one.
+    """
     @_builtins.property
     def create(self) -> _collections_pb2.Settings:
         """Start a collection. Only ever entry 1."""
@@ -307,22 +309,32 @@ class LoggedLabel(_message.Message):
     THEME_FIELD_NUMBER: _builtins.int
     SUBJECT_ID_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    TITLE_WORDS_FIELD_NUMBER: _builtins.int
     theme: _builtins.bool
     """Whether the subject is a theme, and not a topic."""
     subject_id: _builtins.int
     """As it was asked for."""
     label: _builtins.str
     """Empty to clear the name."""
+    title: _builtins.bool
+    """Whether it is a title, and not a name."""
+    @_builtins.property
+    def title_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A title's words, as the vocabulary would spell them."""
+
     def __init__(
         self,
         *,
         theme: _builtins.bool = ...,
         subject_id: _builtins.int = ...,
         label: _builtins.str = ...,
+        title: _builtins.bool = ...,
+        title_words: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "subject_id", b"subject_id", "theme", b"theme"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "subject_id", b"subject_id", "theme", b"theme", "title", b"title", "title_words", b"title_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -528,6 +540,7 @@ class StoredHistory(_message.Message):
     FORGOTTEN_REVISION_FIELD_NUMBER: _builtins.int
     MERGED_IDS_FIELD_NUMBER: _builtins.int
     SUCCESSOR_IDS_FIELD_NUMBER: _builtins.int
+    LABEL_WORDS_FIELD_NUMBER: _builtins.int
     forgotten_revision: _builtins.int
     """The revision of the newest event that was dropped."""
     @_builtins.property
@@ -542,6 +555,10 @@ class StoredHistory(_message.Message):
     def successor_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """What each was merged into."""
 
+    @_builtins.property
+    def label_words(self) -> _containers.RepeatedCompositeFieldContainer[Global___LabelWords]:
+        """For the events' automatic labels. One that is not here is its words, with spaces between them."""
+
     def __init__(
         self,
         *,
@@ -549,14 +566,43 @@ class StoredHistory(_message.Message):
         forgotten_revision: _builtins.int = ...,
         merged_ids: _abc.Iterable[_builtins.int] | None = ...,
         successor_ids: _abc.Iterable[_builtins.int] | None = ...,
+        label_words: _abc.Iterable[Global___LabelWords] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "forgotten_revision", b"forgotten_revision", "merged_ids", b"merged_ids", "successor_ids", b"successor_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "forgotten_revision", b"forgotten_revision", "label_words", b"label_words", "merged_ids", b"merged_ids", "successor_ids", b"successor_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StoredHistory: _TypeAlias = StoredHistory  # noqa: Y015
+
+@_typing.final
+class LabelWords(_message.Message):
+    """What a purge must know of a label."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """As an event has it."""
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The words of the vocabulary that it was made from."""
+
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LabelWords: _TypeAlias = LabelWords  # noqa: Y015
 
 @_typing.final
 class StoredOutcomes(_message.Message):

@@ -841,6 +841,7 @@ class SetLabelRequest(_message.Message):
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     THEME_ID_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -851,6 +852,10 @@ class SetLabelRequest(_message.Message):
     """A theme."""
     label: _builtins.str
     """The name. Empty goes back to the automatic label."""
+    title: _builtins.bool
+    """Set or clear a topic's title instead. A title stands in for the automatic label while the topic
+    has no name, and holds nothing in place.
+    """
     def __init__(
         self,
         *,
@@ -859,10 +864,11 @@ class SetLabelRequest(_message.Message):
         topic_id: _builtins.int = ...,
         theme_id: _builtins.int = ...,
         label: _builtins.str = ...,
+        title: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["subject", b"subject", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["topic_id", "theme_id"]  # noqa: Y015
     _WhichOneofArgType_subject: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015

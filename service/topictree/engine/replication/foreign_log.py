@@ -46,7 +46,8 @@ def _give_names(private: Replica, namings: list[Record]) -> list[str]:
         if not private.apply(record).number:
             private.state.revision += 1  # As it may have done for its writer.
             label = record.entry.label
-            lost["theme" if label.theme else "topic", label.subject_id] = label.label
+            if not label.title:
+                lost["theme" if label.theme else "topic", label.subject_id] = label.label
     return [
         f"the name {name!r} of {kind} {subject_id} could not be placed"
         " after a change of sampler: set it again"

@@ -72,7 +72,8 @@ def purge(replica: Replica, writer: Writer, force: bool) -> v1.PurgeCollectionRe
             unname(replica, writer, manifest)
     with writer.paused() as state:
         histories = state.topic_history, state.theme_history
-        if any(history.stale_labels(state.knows_word) for history in histories):
+        stale = (history.stale_labels(state.knows_word) for history in histories)
+        if any(stale) or state.titles.stale(state.knows_word):
             writer.write(LogEntry(scrub_labels=True))
     deleted = empty_log(replica, writer)
     replica.stored.scrub()

@@ -6,6 +6,7 @@ from topictree.engine.log import Record
 from topictree.engine.settings import changed, core_settings
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
+from topictree.engine.state.labels import Title
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.passages import Finder
@@ -133,10 +134,18 @@ class Application:
     def _label(self) -> None:
         state, label = self._state, self._entry.label
         subject_id = (state.live_theme if label.theme else state.live_topic)(label.subject_id)
+        if label.title and subject_id != label.subject_id:  # It would not fit the successor.
+            subject_id = 0
         self.outcome.number = subject_id
         if subject_id:
-            name = state.model.name_theme if label.theme else state.model.name_topic
-            name(subject_id, label.label)
+            if not label.title:
+                name = state.model.name_theme if label.theme else state.model.name_topic
+                name(subject_id, label.label)
+            elif label.label:
+                words = list(filter(state.knows_word, label.title_words))
+                state.titles[subject_id] = Title(label.label, words)
+            else:
+                state.titles.pop(subject_id, None)
             state.revision += 1
             state.forget_answers()
 
@@ -144,6 +153,9 @@ class Application:
         state = self._state
         for history in state.topic_history, state.theme_history:
             history.scrub_labels(state.knows_word)
+        for topic_id in state.titles.stale(state.knows_word):
+            del state.titles[topic_id]
+        state.forget_answers()
         state.revision += 1
 
     def _update(self) -> None:

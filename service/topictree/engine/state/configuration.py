@@ -1,11 +1,12 @@
 """A collection's settings, and the tokeniser that they and its stored cut give."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from topictree import v1
 from topictree.engine.settings import make_tokenizer
 from topictree.errors import FailedPreconditionError
-from topictree.text import Tokenizer
+from topictree.text import Tokenizer, english
 from topictree.text.first_release import inferred_cut
 from topictree.v1.stored_cut_pb2 import Cut
 
@@ -46,6 +47,13 @@ class Configuration:
         except ValueError as error:
             raise tokenizer_unavailable(error) from error
         self.tokenizer, self.is_prepared = tokenizer, True
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        """The built-in stop words, which need no tokeniser."""
+        if self.cut is None:
+            return english.STOP_WORDS
+        return frozenset().union(*(it.stop_words for it in self.cut.languages))
 
     @property
     def unstored_cut(self) -> Cut | None:

@@ -157,7 +157,10 @@ class DocumentTable:
         return int(self.rows["serial"][slot])
 
     def details(self, slot: int) -> DocumentDetails:
-        return DocumentDetails.FromString(self._details.get(slot)[4:])
+        return DocumentDetails.FromString(self.packed_details(slot))
+
+    def packed_details(self, slot: int) -> bytes:
+        return self._details.get(slot)[4:]
 
     def times(self, slots: Slots) -> NDArray[np.int64]:
         own = self.rows["time"][slots]

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from topictree import v1
 from topictree.engine import times
-from topictree.v1.stored_pb2 import StoredHistory
-from topictree_core.results import Event, EventKind, EventLabel
+from topictree.v1.stored_pb2 import LabelWords, StoredHistory
+from topictree_core.results import Event, EventKind
 
 MAX_EVENTS = 10_000
 MAX_SUCCESSORS = 100_000
@@ -22,6 +22,7 @@ class History:
         self._of_themes = of_themes
         self._events: deque[v1.Event] = deque()
         self._successors: OrderedDict[int, int] = OrderedDict()
+        self._words: dict[str, list[str]] = {}  # By label: the counted words that it came from.
 
     def record(self, event: Event, revision: int, time: int) -> None:
         self._append(
@@ -39,11 +40,18 @@ class History:
             if len(self._successors) > MAX_SUCCESSORS:
                 self._successors.popitem(last=False)
 
-    def label(self, label: EventLabel) -> None:
-        """Give it to the subject's latest events. With no words left, it keeps its last label."""
-        text, named, waiting = label.text, label.named, []
+    def label(self, subject_id: int, text: str, words: list[str] | None) -> None:
+        """Give it to the subject's latest events. With no text, it keeps its last label.
+
+        `words` are the counted words behind it, or None for a person's name.
+        """
+        if words is not None:
+            if len(self._words) > 2 * MAX_EVENTS:
+                self._words = self._words_in_use()
+            self._words[text] = words
+        named, waiting = words is None, []
         for event in reversed(self._events):
-            if (event.topic_id or event.theme_id) != label.subject_id:
+            if (event.topic_id or event.theme_id) != subject_id:
                 continue
             if event.label:
                 text, named = (text, named) if text else (event.label, event.named)
@@ -52,16 +60,21 @@ class History:
             if event.kind in _FIRST_KINDS:
                 break
         for event in waiting:
-            event.label, event.named = text or f"#{label.subject_id}", named
+            event.label, event.named = text or f"#{subject_id}", named
+
+    def _words_in_use(self) -> dict[str, list[str]]:
+        used = (it.label for it in self._events if it.label and not it.named)
+        return {label: self._words[label] for label in used if label in self._words}
 
     def stale_labels(self, is_known: Callable[[str], bool]) -> list[tuple[v1.Event, str]]:
         """The events whose automatic labels have unknown words, each with a label without them."""
         found = []
         for event in self._events:
             if event.label and not event.named:
-                kept = " ".join(filter(is_known, event.label.split(" ")))
-                if (label := kept or f"#{event.topic_id or event.theme_id}") != event.label:
-                    found.append((event, label))
+                words = self._words.get(event.label, event.label.split(" "))
+                if len(kept := list(filter(is_known, words))) < len(words):
+                    label = " ".join(kept) or f"#{event.topic_id or event.theme_id}"
+                    found += [(event, label)] if label != event.label else []
         return found
 
     def scrub_labels(self, is_known: Callable[[str], bool]) -> None:
@@ -103,10 +116,12 @@ class History:
             forgotten_revision=self.forgotten_revision,
             merged_ids=self._successors.keys(),
             successor_ids=self._successors.values(),
+            label_words=[LabelWords(label=k, words=v) for k, v in self._words_in_use().items()],
         ).SerializeToString()
 
     def load(self, block: bytes) -> None:
         stored = StoredHistory.FromString(block)
         self.forgotten_revision = stored.forgotten_revision
         self._events = deque(stored.events)
+        self._words = {it.label: it.words[:] for it in stored.label_words}
         self._successors = OrderedDict(zip(stored.merged_ids, stored.successor_ids, strict=True))

@@ -6,9 +6,12 @@ from itertools import chain
 import numpy as np
 
 from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state.history import History
 from topictree.engine.state.state import State
-from topictree_core import count_tokens
-from topictree_core.results import Arrival, Outcome, ThemeShare
+from topictree_core import count_tokens, labels
+from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
+
+_LAST_KINDS = EventKind.MERGED, EventKind.RETIRED
 
 
 class Staging:
@@ -21,6 +24,8 @@ class Staging:
         self._time = time
         self._revisions: list[int] = []  # Of each staged operation.
         self._added: list[tuple[int, int, int]] = []  # Slot, serial and word count of each add.
+        # By slot, of the removed: the label of an event before the removal may quote one.
+        self._former_details: dict[int, bytes] = {}
 
     def add(self, record: DocumentRecord) -> int:
         """Gives the document's slot."""
@@ -34,6 +39,7 @@ class Staging:
     def remove(self, slot: int) -> None:
         """The one way out for a document, whether it is deleted, replaced or expires."""
         self._state.model.stage_delete(slot)
+        self._former_details[slot] = self._state.documents.packed_details(slot)
         self._state.documents.remove(slot)
         self._state.spellings.remove(slot)
         self._state.passages.forget(slot)
@@ -60,22 +66,41 @@ class Staging:
             self.record_events(outcome)
             if outcome.arrivals:
                 self._record_arrivals(outcome.arrivals)
-            self._revisions, self._added = [], []
+            self._revisions, self._added, self._former_details = [], [], {}
 
     def record_events(self, outcome: Outcome) -> None:
         """Those of a change that was not staged get the present revision."""
-        state = self._state
-        for history, events, labels in (
+        state, gone = self._state, []
+        for history, events, due in (
             (state.topic_history, outcome.topic_events, deque(outcome.topic_labels)),
             (state.theme_history, outcome.theme_events, deque(outcome.theme_labels)),
         ):
             for position, event in enumerate(events):
-                while labels and labels[0].position == position:
-                    history.label(labels.popleft())
+                while due and due[0].position == position:
+                    self._label(history, due.popleft())
                 revision = self._revisions[event.operation] if self._revisions else state.revision
                 history.record(event, revision, self._time)
-            for label in labels:
-                history.label(label)
+                if history is state.topic_history and event.kind in _LAST_KINDS:
+                    gone.append(event.subject_id)
+            for label in due:
+                self._label(history, label)
+        for topic_id in gone:
+            state.titles.pop(topic_id, None)
+
+    def _label(self, history: History, label: EventLabel) -> None:
+        state = self._state
+        if label.name:
+            history.label(label.subject_id, label.name, None)
+        elif history is state.topic_history and label.subject_id in state.titles:
+            history.label(label.subject_id, *state.titles[label.subject_id])
+        else:
+            words = [word for term in label.terms for word in term.words]
+            history.label(label.subject_id, labels.text_of(label.terms, self._worded), words)
+
+    def _worded(self, term: Term) -> str:
+        state, former = self._state, self._former_details
+        details = [former.get(it) or state.documents.packed_details(it) for it in term.examples]
+        return state.wordings.of(term.words, details, state.configuration) or labels.plainly(term)
 
     def _record_arrivals(self, arrivals: list[Arrival]) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth

@@ -1,5 +1,6 @@
 """Everything that a collection is at one point of its log."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from topictree import v1
@@ -10,12 +11,13 @@ from topictree.engine.settings import core_settings
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
 from topictree.engine.state.history import History
+from topictree.engine.state.labels import Titles, Wordings
 from topictree.engine.state.outcomes import Outcomes
 from topictree.engine.state.spellings import SpellingTable
 from topictree.passages import Finder
 from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_WORD_BYTES, SAMPLER_VERSION, Model, pack_bag
-from topictree_core.results import ROOT_ID, Topic, Word
+from topictree_core.results import Term, Topic, Word
 from topictree_core.sections import Fields, Section, Sections
 
 Label = tuple[str, bool]
@@ -33,6 +35,8 @@ class State:
         self.spellings = SpellingTable()
         self.topic_history = History(of_themes=False)
         self.theme_history = History(of_themes=True)
+        self.titles = Titles()
+        self.wordings = Wordings()
         self.outcomes = Outcomes()
         self.passages = Finder()
         self.position = Position()
@@ -85,7 +89,12 @@ class State:
         text, named = label
         if named or not self.spellings.counted:
             return label
-        return " ".join(map(self.spellings.counted.shown, text.split(" "))), False
+        return re.sub(r"[^ ,]+", lambda word: self.spellings.counted.shown(word[0]), text), False
+
+    def _worded(self, term: Term) -> str:
+        details = [self.documents.packed_details(slot) for slot in term.examples]
+        found = self.wordings.of(term.words, details, self.configuration)
+        return found or " ".join(map(self.spellings.counted.shown, term.words))
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
@@ -117,8 +126,9 @@ class State:
         live = {topic_id: self.live_topic(topic_id) for topic_id in set(topic_ids)}
         known = self._topic_labels
         if missing := set(live.values()) - known.keys() - {0}:
-            for topic_id, label in self.model.topic_labels(sorted(missing)).items():
-                known[topic_id] = label if topic_id == ROOT_ID else self.shown_label(label)
+            for topic_id, (text, named) in self.model.topic_labels(missing, self._worded).items():
+                title = None if named else self.titles.get(topic_id)
+                known[topic_id] = title.text if title else text, named
         return {topic_id: known.get(successor, NO_LABEL) for topic_id, successor in live.items()}
 
     def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, Label]:
@@ -163,6 +173,7 @@ class State:
         yield Section("topic_history", {"message": self.topic_history.save()})
         yield Section("theme_history", {"message": self.theme_history.save()})
         yield Section("outcomes", {"message": self.outcomes.save()})
+        yield from self.titles.save()
         yield from self.passages.save()
 
     @classmethod
@@ -188,6 +199,7 @@ class State:
         state.topic_history.load(sections.require("topic_history").get("message", b""))
         state.theme_history.load(sections.require("theme_history").get("message", b""))
         state.outcomes.load(sections.require("outcomes").get("message", b""))
+        state.titles.load(sections)
         state.passages.load(sections)
         if not all(
             it < documents.slot_count and documents.id_of(it) for it in state.passages.slots()

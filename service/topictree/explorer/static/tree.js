@@ -76,6 +76,6 @@ export function themeTree(themes) {
 
 /** The words of a node that its label does not already show. */
 export function furtherWords(node) {
-  const shown = node.label.split(" ");
+  const shown = node.label.toLowerCase().split(/[ ,]+/);
   return node.words.map(({ word }) => word).filter((word) => !shown.includes(word));
 }

@@ -1,0 +1,23 @@
+# Finds a label in a sample of documents.
+#
+# A document has its words in the order in which they first came, so its phrases can be read from
+# it, less their stop words. What was never counted, such as a signature, cannot reach a label.
+#
+# A word's worth is log(its share of the sample / its share of the collection) ^ 1.5. A phrase has
+# that of its best word and half that of the others, tripled for being a phrase. Terms are taken one
+# at a time, by worth times the documents that have them. A document that has an earlier term counts
+# for little, so the terms of a mixed topic, such as a branch, stand for its different parts.
+
+from libc.stdint cimport int32_t
+
+from topictree_core.corpus cimport Corpus
+from topictree_core.counts cimport WordCounts
+from topictree_core.terms cimport Label
+
+cdef enum:
+    SAMPLED = 128  # Documents.
+
+
+cdef int find_phrases(
+    Corpus corpus, WordCounts counts, const int32_t* slots, int size, Label* label
+) except -1 nogil

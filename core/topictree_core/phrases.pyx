@@ -1,0 +1,242 @@
+"""Counts the words and phrases of a sample of documents, and takes those that tell it best."""
+
+from libc.math cimport ceil, sqrt
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memset
+
+from topictree_core.buffers cimport blob_length, out_of_memory, prefetch
+from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
+from topictree_core.counts cimport WordCounts
+from topictree_core.maths cimport log
+from topictree_core.terms cimport (
+    EXAMPLES, LABEL_TERMS, PHRASE_WORDS, SHOWN_TERMS, Label, Term, are_forms_of_one_word,
+    has_form_of,
+)
+
+cdef extern from *:
+    int count_bits "__builtin_popcountll"(uint64_t) nogil
+
+cdef enum:
+    READ_WORDS = 64  # Of each document.
+    EXCERPT_WORDS = 20  # About as many as an excerpt shows.
+    SHOWN_WORDS = 5
+    POSITIONS = SAMPLED * READ_WORDS
+    TABLE_BITS = 15  # Room for every word and phrase that the positions can start.
+
+cdef double PHRASE_BONUS = 3
+cdef double USUAL_HOLDERS = 0.1  # The share of the documents that must have each word,
+cdef double FEWEST_HOLDERS = 0.06  # or down to this, if no telling word is commoner.
+cdef double ENOUGH_HOLDERS = 0.6  # Once so many have one of its terms, a label is complete.
+cdef double TOLD_ALREADY = 0.25  # What a document counts for if it has an earlier term.
+
+
+cdef struct Holders:  # A bit for each document of the sample.
+    uint64_t low, high
+
+
+cdef struct Candidate:
+    Holders holders
+    int32_t word  # Its last.
+    uint16_t start, end  # The candidates for all words but the last (or 0), and for the last.
+    uint16_t length, count
+    float worth
+
+
+cdef struct Tally:
+    int documents, size, fewest
+    int starts[SAMPLED + 1]  # Each document's first position.
+    uint16_t words[POSITIONS]  # By position: the candidate for the word there.
+    uint16_t phrases[POSITIONS]  # The same for the phrase of the present length from there, or 0.
+    uint16_t table[1 << TABLE_BITS]
+    # From 1, in order of first use, so that no tie is broken by a word's slot.
+    Candidate candidates[PHRASE_WORDS * POSITIONS + 1]
+
+
+cdef int find_phrases(
+    Corpus corpus, WordCounts counts, const int32_t* slots, int size, Label* label
+) except -1 nogil:
+    cdef Tally* tally = <Tally*>malloc(sizeof(Tally))
+    cdef int length
+    if tally == NULL:
+        return out_of_memory()
+    count_words(tally, corpus, slots, size)
+    weigh_words(tally, corpus, counts)
+    for length in range(2, PHRASE_WORDS + 1):
+        count_phrases(tally, length)
+    choose_terms(tally, corpus, slots, label, weigh_phrases(tally, corpus))
+    free(tally)
+    return 0
+
+
+cdef inline uint16_t note(Tally* tally, uint16_t start, int32_t word, int document) noexcept nogil:
+    """Counts the document for the candidate that is this word after `start`."""
+    cdef uint32_t at = (<uint32_t>word + start * <uint32_t>0x85EBCA6B) * <uint32_t>0x9E3779B1
+    cdef Candidate* found
+    at >>= 32 - TABLE_BITS
+    while tally.table[at]:
+        found = &tally.candidates[tally.table[at]]
+        if found.word == word and found.start == start:
+            break
+        at = (at + 1) & ((1 << TABLE_BITS) - 1)
+    else:
+        tally.size += 1
+        tally.table[at] = tally.size
+        found = &tally.candidates[tally.size]
+        found[0] = Candidate(Holders(0, 0), word, start, tally.size, 1, 0, 0)
+    found.count += 1
+    if document < 64:
+        found.holders.low |= <uint64_t>1 << document
+    else:
+        found.holders.high |= <uint64_t>1 << (document - 64)
+    return tally.table[at]
+
+
+cdef void count_words(Tally* tally, Corpus corpus, const int32_t* slots, int size) noexcept nogil:
+    cdef const Document* document
+    cdef int32_t word, previous
+    cdef int index, at = 0
+    tally.documents, tally.size = size, 0
+    memset(tally.table, 0, sizeof(tally.table))
+    for index in range(size):
+        prefetch(document_at(corpus, slots[index]))
+    for index in range(size):
+        tally.starts[index], previous = at, -1
+        document = document_at(corpus, slots[index])
+        for word in tokens_of(document)[:document.length]:
+            if word != previous:
+                tally.words[at] = tally.phrases[at] = note(tally, 0, word, index)
+                at += 1
+                if at - tally.starts[index] == READ_WORDS:
+                    break
+            previous = word
+    tally.starts[size] = at
+
+
+cdef void weigh_words(Tally* tally, Corpus corpus, WordCounts counts) noexcept nogil:
+    """It also settles how many documents must have a word."""
+    cdef Candidate* it
+    cdef double usual, lift
+    cdef int index, commonest = 0, telling = 0, size = tally.documents
+    for index in range(1, tally.size + 1):
+        commonest = max(commonest, tally.candidates[index].count)
+    # A handful of documents that share no word can still be told by their own.
+    cdef int least = 1 if commonest == 1 and size <= 10 else 2
+    least = max(least, min(<int>ceil(FEWEST_HOLDERS * size), commonest))
+    for index in range(1, tally.size + 1):
+        it = &tally.candidates[index]
+        if it.count >= least:
+            usual = max(counts.rows[it.word].frequency, 1) / <double>max(counts.tokens, 1)
+            lift = max(log(it.count / (usual * tally.starts[size])), 0.0)
+            it.worth = (lift * sqrt(lift) + 0.05) / (1 + is_one_character(corpus, it.word))
+            telling = max(telling, it.count if lift > 1 else 0)
+    # Documents that share little are told by what they do share.
+    tally.fewest = max(least, min(<int>ceil(USUAL_HOLDERS * size), 2 * telling // 3))
+
+
+cdef inline bint is_one_character(Corpus corpus, int32_t word) noexcept nogil:
+    """Such a word says little, above all in Chinese."""
+    cdef const char* text = corpus.words.keys.data[word]
+    cdef unsigned char first = text[0]
+    return blob_length(text) == 1 + (first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0)
+
+
+cdef void count_phrases(Tally* tally, int length) noexcept nogil:
+    """Only those whose start and last word are both common enough."""
+    cdef int document, at
+    cdef uint16_t start, end
+    for document in range(tally.documents):
+        for at in range(tally.starts[document], tally.starts[document + 1] - length + 1):
+            start, end = tally.phrases[at], tally.words[at + length - 1]
+            tally.phrases[at] = 0
+            if start and is_common(tally, start) and is_common(tally, end):
+                tally.phrases[at] = note(tally, start, tally.candidates[end].word, document)
+                tally.candidates[tally.phrases[at]].end = end
+                tally.candidates[tally.phrases[at]].length = length
+
+
+cdef inline bint is_common(const Tally* tally, int candidate) noexcept nogil:
+    """A phrase needs somewhat fewer documents than each of its words."""
+    cdef const Candidate* it = &tally.candidates[candidate]
+    return it.count >= tally.fewest or it.length > 1 and it.count >= max(0.7 * tally.fewest, 3.0)
+
+
+cdef int weigh_phrases(Tally* tally, Corpus corpus) noexcept nogil:
+    """Lists the common candidates in `table`, which has done its work, and says how many."""
+    cdef Candidate* it
+    cdef double part, best, total
+    cdef int index, at, listed = 0
+    for index in range(1, tally.size + 1):
+        it = &tally.candidates[index]
+        if is_common(tally, index) and not repeats_itself(tally, corpus, it):
+            tally.table[listed] = index
+            listed += 1
+            if it.length > 1:
+                at, best, total = index, 0, 0
+                while at:
+                    part = tally.candidates[tally.candidates[at].end].worth
+                    at, best, total = tally.candidates[at].start, max(best, part), total + part
+                it.worth = PHRASE_BONUS * (best + total) / 2
+    return listed
+
+
+cdef bint repeats_itself(const Tally* tally, Corpus corpus, const Candidate* it) noexcept nogil:
+    cdef int at = it.start
+    while at:
+        if are_forms_of_one_word(corpus, tally.candidates[at].word, it.word):
+            return True
+        at = tally.candidates[at].start
+    return it.start and repeats_itself(tally, corpus, &tally.candidates[it.start])
+
+
+cdef void choose_terms(
+    Tally* tally, Corpus corpus, const int32_t* slots, Label* label, int listed
+) noexcept nogil:
+    cdef Holders told = Holders(0, 0)
+    cdef const Candidate* it
+    cdef double merit, most
+    cdef int index, best, fresh, words = 0
+    cdef bint enough
+    label.size = label.shown = 0
+    while label.size < LABEL_TERMS:
+        best, most = 0, 0
+        for index in tally.table[:listed]:
+            it = &tally.candidates[index]
+            fresh = count_bits(it.holders.low & ~told.low)
+            fresh += count_bits(it.holders.high & ~told.high)
+            merit = it.worth * (fresh + TOLD_ALREADY * (it.count - fresh))
+            if merit > most and is_unsaid(tally, corpus, label, index):
+                best, most = index, merit
+        if not best:
+            return
+        it = &tally.candidates[best]
+        enough = count_bits(told.low) + count_bits(told.high) >= ENOUGH_HOLDERS * tally.documents
+        if label.shown == label.size < SHOWN_TERMS and words + it.length <= SHOWN_WORDS:
+            label.shown += words < 2 or not enough
+        write_term(tally, best, slots, &label.terms[label.size])
+        label.size, words = label.size + 1, words + it.length
+        told = Holders(told.low | it.holders.low, told.high | it.holders.high)
+
+
+cdef bint is_unsaid(const Tally* tally, Corpus corpus, const Label* label, int at) noexcept nogil:
+    while at and not has_form_of(corpus, label, tally.candidates[at].word):
+        at = tally.candidates[at].start
+    return not at
+
+
+cdef void write_term(
+    const Tally* tally, int candidate, const int32_t* slots, Term* term
+) noexcept nogil:
+    cdef Holders holders = tally.candidates[candidate].holders
+    cdef int index, at, start, last = tally.candidates[candidate].end
+    term.length, term.example_count = tally.candidates[candidate].length, 0
+    for index in range(term.length - 1, -1, -1):
+        term.words[index] = tally.candidates[candidate].word
+        candidate = tally.candidates[candidate].start
+    for index in range(tally.documents):
+        if (holders.low if index < 64 else holders.high) >> (index % 64) & 1:
+            start = tally.starts[index]
+            for at in range(start, min(start + EXCERPT_WORDS, tally.starts[index + 1])):
+                if tally.words[at] == last and term.example_count < EXAMPLES:
+                    term.examples[term.example_count] = slots[index]
+                    term.example_count += 1

@@ -1,0 +1,59 @@
+"""What a topic is called when no person has named it: by its title, or by phrases of its own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from topictree.engine.state.configuration import Configuration
+from topictree.text.wording import worded
+from topictree.v1.stored_pb2 import DocumentDetails
+from topictree_core.sections import Section, Sections
+
+_REMEMBERED_WORDINGS = 4096
+
+
+class Title(NamedTuple):
+    text: str
+    words: list[str]
+    """Those of it that documents had when it was set. It may have come from them."""
+
+
+class Titles(dict[int, Title]):
+    """By topic id. The core knows nothing of them, so they hold no topic in place."""
+
+    def stale(self, is_known: Callable[[str], bool]) -> list[int]:
+        return [topic_id for topic_id, it in self.items() if not all(map(is_known, it.words))]
+
+    def save(self) -> Iterator[Section]:
+        if self:
+            yield Section("titles", {"rows": [[key, *it] for key, it in sorted(self.items())]})
+
+    def load(self, sections: Sections) -> None:
+        for row in sections.get("titles").get("rows", list[object]()):
+            match row:
+                case [int(topic_id), str(text), [*words]] if all(type(it) is str for it in words):
+                    "".join([text, *words]).encode()  # JSON can hold half a character.
+                    self[topic_id] = Title(text, words)
+                case _:
+                    raise ValueError("a title is malformed")
+
+
+class Wordings:
+    """Reads from excerpts how a phrase is written. Few arrivals change that, so it remembers."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, str] = {}
+
+    def of(
+        self, words: tuple[str, ...], details: Sequence[bytes], configuration: Configuration
+    ) -> str:
+        """Empty if the excerpts in these stored details do not have it."""
+        key = hash((words, *details, configuration.cut is None))  # It keeps no excerpt alive.
+        if (text := self._known.get(key)) is None:
+            if len(self._known) >= _REMEMBERED_WORDINGS:
+                self._known.clear()
+            excerpts = [DocumentDetails.FromString(it).excerpt for it in details]
+            text = worded(
+                words, excerpts, configuration.function_words, configuration.settings.stem
+            )
+            self._known[key] = text
+        return text
