@@ -249,9 +249,14 @@ class Model:
 
     # The whole state
 
-    def digest(self) -> str:
+    def digest(self, outside: bytes = b"") -> str:
+        """`outside` stands for whatever else steers what the models are given."""
         parts = [self._corpus.digest(), *(learner.digest() for learner in self._learners)]
-        return blake2b(struct.pack(f"<{len(parts)}Q", *parts), digest_size=16).hexdigest()
+        digest = blake2b(struct.pack(f"<{len(parts)}Q", *parts), digest_size=16)
+        for name in self._sources:  # The corpus has only their numbers.
+            digest.update(f"{len(name)}:{name}".encode())
+        digest.update(outside)
+        return digest.hexdigest()
 
     def save(self) -> Iterator[Section]:
         """Counts are left out, since the assignments give them."""

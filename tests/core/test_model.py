@@ -138,6 +138,16 @@ def test_the_digest_covers_names():
     assert digests[0] == digests[3] == digests[6]
 
 
+def test_the_digest_covers_the_names_of_sources():
+    digests = set()
+    for source in "mail", "chat":
+        model = Model(Settings(themes_by_source=True))
+        model.stage_add(Document(pack_bag({"parcel": 1}), source=source))
+        model.run()
+        digests |= {model.digest(), recounted(model).digest()}
+    assert len(digests) == 2
+
+
 def test_a_bag_keeps_its_words_in_order_and_refuses_what_it_cannot_hold():
     counts = {"zebra": 2, "été": 1, "東京": 300}
     assert list(unpack_bag(pack_bag(counts)).items()) == list(counts.items())

@@ -156,7 +156,7 @@ def _ask(state):
         themes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
     for of_themes in False, True:
         get_trends(state, v1.GetTrendsRequest(themes=of_themes), 0)
-    state.model.digest()
+    state.digest()
 
 
 def _use(file, records):

@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 from tests.support.text import planted
 
 FIRST_NAMES = "Amara", "Bjorn", "Chen", "Dalia", "Emeka", "Farah", "Goran", "Hana"
@@ -51,6 +53,15 @@ def framed(documents, *frames, seed=0):
 
 def signed(count, **options):
     return framed(messages(count, **options), FRAMES["signature"], FRAMES["same line"], "{text}")
+
+
+def with_vectors(documents):
+    """Each has the sum of a vector for each word, as a table of token vectors would give it."""
+
+    def vector(text):
+        return sum(np.random.default_rng(list(it.encode())).normal(size=32) for it in text.split())
+
+    return [{**it, "vector": vector(it["text"]).tolist()} for it in documents]
 
 
 def word_counts(node):

@@ -96,16 +96,17 @@ def test_others_go_on_while_a_million_words_are_cut_down(start, monkeypatch):
     node.learn(50)
     count, reached, go = Tokenizer.count, threading.Event(), threading.Event()
 
-    def slow_on_the_giant(tokenizer, texts):
+    def slow_on_the_giant(tokenizer, texts, **options):
         if len(texts[0]) > 10**6:
             reached.set()
             go.wait()
-        return count(tokenizer, texts)
+        return count(tokenizer, texts, **options)
 
     monkeypatch.setattr(Tokenizer, "count", slow_on_the_giant)
     giant = {"id": "giant", "text": "comet orbit crater flour " * 250_000}
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(node.learn, [giant])
+        answer.add_done_callback(lambda _: reached.set())  # If it fails sooner.
         reached.wait()
         try:
             assert node.learn([{"id": "small", "text": "comet"}])[0].word_count == 1

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from tests.engine.harness import stored_bytes
-from tests.engine.mail import FRAMES, framed, messages, signed, word_counts, wordings
+from tests.engine.mail import FRAMES, framed, messages, signed, with_vectors, word_counts, wordings
 from topictree import v1
 from topictree.passages import known, recent
 
@@ -22,12 +22,13 @@ def test_batches_restarts_and_followers_leave_no_mark(start, reference):
     documents += documents[150:] + framed(messages(100, seed=1), *frames, seed=1)
     doomed = [f"doc-{number}" for number in range(0, 200, 3)]
     later = framed(messages(60, seed=2, prefix="later"), FRAMES["header"], *frames)
-    reference.create(retain_documents=120).learn(documents)
+    documents, later = with_vectors(documents), with_vectors(later)
+    reference.create(retain_documents=120, dimensions=32).learn(documents)
     reference.delete_documents(ids=doomed)
     reference.learn(later)
 
     generator = random.Random(0)
-    node = start(threads=1).create(retain_documents=120)
+    node = start(threads=1).create(retain_documents=120, dimensions=32)
     for items in documents, doomed, later:
         rest = items
         while rest:
@@ -52,6 +53,14 @@ def test_a_document_sent_again_is_unchanged_and_is_not_counted_again(reference):
     assert {it.status for it in reference.learn(documents)} == {v1.INGEST_STATUS_UNCHANGED}
     assert reference.list_passages().passages[0].recent_count == 40
     assert len(reference.download()) == len(before)
+
+
+def test_the_digest_covers_what_passages_will_be_found_in(start):
+    texts = "parcel is lost", "parcel was lost"  # The models are given the same words.
+    nodes = [start(collection=f"c{number}") for number in range(2)]
+    for node, text in zip(nodes, texts, strict=True):
+        node.learn([{"id": "a", "text": text}])
+    assert nodes[0].digest() != nodes[1].digest()
 
 
 def test_new_metadata_does_not_bring_the_signature_back_into_the_excerpt(reference):

@@ -4,7 +4,16 @@ import random
 
 import pytest
 
-from tests.engine.mail import FRAMES, SIGNATURE, framed, messages, signed, word_counts, wordings
+from tests.engine.mail import (
+    FRAMES,
+    SIGNATURE,
+    framed,
+    messages,
+    signed,
+    with_vectors,
+    word_counts,
+    wordings,
+)
 from topictree import v1
 from topictree.engine import FrozenModel
 
@@ -159,3 +168,14 @@ def test_it_can_be_switched_off_and_on(node):
     node.update_collection(ignore_passages=True)
     node.learn(framed(messages(20, prefix="on", seed=1), FRAMES["signature"]))
     assert (having(node, "fleet"), len(wordings(node))) == (20, 1)
+
+
+@pytest.mark.parametrize("ignore", [True, False])
+def test_a_passage_is_taken_out_of_vectors_too(node, ignore):
+    node.create(dimensions=32, ignore_passages=ignore)
+    node.learn(with_vectors(framed(messages(200), "{text}" + 3 * SIGNATURE, "{text}")))
+    [plain] = messages(1, seed=4, prefix="new")
+    questions = with_vectors([plain, *framed([plain], "{text}" + 3 * SIGNATURE)])
+    node.learn([{**questions[1], "id": "signed"}])
+    [best] = node.find_similar(document=questions[0], count=1).results
+    assert (best.document.id == "signed" and best.similarity > 0.9) == ignore

@@ -6,6 +6,7 @@ Like the core, this is a state machine: the same calls in the same order give th
 import zlib
 from collections.abc import Callable, Iterator
 from functools import reduce
+from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 
 from topictree.passages import judging
 from topictree.passages.known import Known, Passage
-from topictree.passages.recent import Recent
+from topictree.passages.recent import PLAIN, Recent
 from topictree.passages.spans import FEWEST_HOSTS, SPAN, cover, due_seeds, parts_of
 from topictree.passages.texts import Mask, Text
+from topictree.passages.vectors import vector_without
 from topictree_core.sections import Section, Sections
 
 _MOST_PER_TEXT = 8  # Of passages taken out, and of reviews.
@@ -31,12 +33,20 @@ _RESERVE = 30 * _REVIEW_PRICE
 _RARE = 4 * FEWEST_HOSTS
 
 
+class Found(NamedTuple):
+    """The passages in a text."""
+
+    ignored: Mask
+    anchors: list[int]
+
+
 class Shortened(NamedTuple):
     """A recent text that has turned out to hold a passage."""
 
     slot: int
     before: Text
     newly_ignored: Mask
+    found: Found
 
 
 class Finder:
@@ -58,18 +68,30 @@ class Finder:
             counts[passage.wording] = max(count, counts.get(passage.wording, 0))
         return sorted(counts.items(), key=lambda it: (-it[1], it[0]))
 
-    def find(self, text: Text) -> Mask | None:
+    def find(self, text: Text) -> Found | None:
         """The words to take out of a text, if there are any. This changes nothing."""
-        if not (passages := self._known.suggested_by(text.seeds)):
+        if not (passages := self._known.suggested_by(text.seeds)[:_MOST_PER_TEXT]):
             return None
         spans = text.seeds + parts_of(text.outline)
-        masks = [cover(text.outline, it.keys.held(spans)) for it in passages[:_MOST_PER_TEXT]]
-        ignored: Mask = reduce(np.logical_or, masks)
+        masks = {it.anchor: cover(text.outline, it.keys.held(spans)) for it in passages}
+        ignored: Mask = reduce(np.logical_or, masks.values())
         if np.count_nonzero(ignored) < len(ignored):
-            return ignored
+            return Found(ignored, list(masks))
         # The text is nothing but passages. The first that says something is its message.
-        message = next((it for it in masks if len(text.counted(it)) >= 3), ignored)
-        return None if message.all() else ~message
+        message = next((it for it in masks.values() if len(text.counted(it)) >= 3), ignored)
+        others = [anchor for anchor, mask in masks.items() if not (mask & message).any()]
+        return None if message.all() else Found(~message, others)
+
+    def vector_without(self, text: Text, found: Found) -> bytes:
+        """A passage that has become rare stays in the vector, where it can do little harm."""
+        if not (dimensions := len(text.vector)):
+            return b""
+        recent = self._recent
+        totals = [recent.total(anchor, dimensions) for anchor in found.anchors]
+        if not (common := [it for it in totals if it.count >= FEWEST_HOSTS]):
+            return text.vector
+        plain = recent.total(PLAIN, dimensions)
+        return vector_without(text.vector, common, plain, len(recent.texts))
 
     def learn(self, slot: int, text: Text, wording: Callable[[Mask], str]) -> list[Shortened]:
         """Take in a text, in which what `find` gave is marked, and review what it repeats.
@@ -122,6 +144,7 @@ class Finder:
             self._credit -= _REVIEW_PRICE // 10
             return cover(text.outline, seeds[counts >= FEWEST_HOSTS].tobytes())
         self._credit -= _REVIEW_PRICE
+        recent.keep_totals(self._known.passages)
         # What is much commoner than the anchor is a passage of its own, and is judged by itself.
         allowed = ~cover(text.outline, seeds[2 * counts > 3 * count].tobytes())
         candidate = judging.Candidate(text, allowed, [recent.texts[it] for it in hosts])
@@ -136,10 +159,10 @@ class Finder:
         for tried, slot in enumerate(list(islice(self._recent.hosts(anchor), _HOSTS_REVISITED)), 1):
             text = texts[slot]
             if (found := self.find(text)) is not None:
-                news = found & ~text.ignored
-                if news.any() and not (found | text.ignored).all():
-                    texts[slot] = text.ignoring(news)
-                    shortened.append(Shortened(slot, text, news))
+                news = found.ignored & ~text.ignored
+                if news.any() and not (news | text.ignored).all():
+                    self._recent.replace(slot, text.ignoring(news))
+                    shortened.append(Shortened(slot, text, news, found))
             if tried == 2 * FEWEST_HOSTS and not shortened:
                 break  # The review has changed nothing.
         return shortened
@@ -150,17 +173,30 @@ class Finder:
             *(it.witnesses for it in self._known.passages.values())
         )
 
+    def digest(self, serial_of: Callable[[int], int]) -> bytes:
+        """Empty until it has seen a text. It has serial numbers, since replicas' slots differ."""
+        if not self._arrivals:
+            return b""
+        digest = blake2b(f"{self._arrivals} {self._credit}".encode(), digest_size=16)
+        for slot, text in self._recent.texts.items():
+            digest.update(serial_of(slot).to_bytes(8) + text.outline + text.stems + text.vector)
+        for it in self._known.passages.values():
+            digest.update(
+                str((it.anchor, sorted(map(serial_of, it.witnesses)))).encode() + it.spans
+            )
+        return digest.digest()
+
     def save(self) -> Iterator[Section]:
         if self._arrivals:
             yield Section("passages", {"arrivals": self._arrivals, "credit": self._credit})
             yield Section("passages.recent", self._recent.save())
             yield Section("passages.known", self._known.save())
 
-    def load(self, sections: Sections) -> None:
+    def load(self, sections: Sections, dimensions: int) -> None:
         """Fill a new finder, or raise ValueError."""
         fields = sections.get("passages")
         self._arrivals, self._credit = fields.get("arrivals", 0), fields.get("credit", _MOST_CREDIT)
         if not (0 <= self._arrivals < 2**62 and 0 <= self._credit <= _MOST_CREDIT):
             raise ValueError("malformed section passages")
-        self._recent.load(sections.get("passages.recent"))
+        self._recent.load(sections.get("passages.recent"), dimensions)
         self._known.load(sections.get("passages.known"))

@@ -28,10 +28,12 @@ class Text(NamedTuple):
     stems: bytes
     """The outline as the bag spells it, if words are stemmed."""
     seeds: bytes
+    vector: bytes
+    """Of the whole text, if it has one."""
 
     @classmethod
-    def of(cls, outline: bytes, stems: bytes = b"") -> "Text":
-        return cls(outline, stems, seeds_of(outline))
+    def of(cls, outline: bytes, stems: bytes, vector: bytes) -> "Text":
+        return cls(outline, stems, seeds_of(outline), vector)
 
     @property
     def words(self) -> Words:
@@ -50,7 +52,7 @@ class Text(NamedTuple):
 
     def ignoring(self, mask: Mask) -> "Text":
         words = self.words | mask.astype(_WORD) * IGNORED
-        return Text(words.tobytes(), self.stems, self.seeds)
+        return self._replace(outline=words.tobytes())
 
     def counted(self, mask: Mask) -> Words:
         """The hashes of those of these words that the bag has."""

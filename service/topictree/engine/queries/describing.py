@@ -22,7 +22,7 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
             statistics=v1.Statistics(
                 document_count=len(state.documents),
                 revision=state.revision,
-                digest=state.model.digest() if digest else "",
+                digest=state.digest() if digest else "",
                 topic_count=len(topics),
                 leaf_count=sum(topic.level == state.settings.depth - 1 for topic in topics),
                 theme_count=len(state.model.themes()),

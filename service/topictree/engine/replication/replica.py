@@ -248,7 +248,7 @@ class Replica:
         return (
             bool(entry.checkpoint)
             and entry.sampler_version == SAMPLER_VERSION
-            and entry.checkpoint != self.state.model.digest()
+            and entry.checkpoint != self.state.digest()
         )
 
     def _jump(self) -> bool:

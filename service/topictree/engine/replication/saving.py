@@ -16,7 +16,7 @@ def store_present(replica: Replica, writer: Writer, marks: Manifest) -> Manifest
     with ExitStack() as cleanup:
         with writer.paused() as state:
             try:
-                writer.write(LogEntry(checkpoint=state.model.digest()))
+                writer.write(LogEntry(checkpoint=state.digest()))
             except UnavailableError as error:
                 if error.reason != "STORE_FULL":  # A snapshot is the way to make room.
                     raise

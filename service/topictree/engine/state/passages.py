@@ -25,13 +25,15 @@ class Arriving:
         self._logged = logged
         self._text: Text | None = None
         if logged.outline and state.settings.ignore_passages:
-            self._text = text = Text.of(logged.outline, logged.stemmed_outline)
-            if (ignored := state.passages.find(text)) is not None:
-                self._text = text.ignoring(ignored)
-                self.record = replace(logged, bag=text.bag_without(ignored, logged.bag))
+            self._text = text = Text.of(logged.outline, logged.stemmed_outline, logged.vector)
+            if found := state.passages.find(text):
+                self._text = text.ignoring(found.ignored)
+                bag = text.bag_without(found.ignored, logged.bag)
+                vector = state.passages.vector_without(text, found)
+                self.record = replace(logged, bag=bag, vector=vector)
                 if logged.details:
                     details = DocumentDetails.FromString(logged.details)
-                    details.excerpt = _excerpt(state, self._start(), text.words, ignored)
+                    details.excerpt = _excerpt(state, self._start(), text.words, found.ignored)
                     self.record.details = details.SerializeToString(deterministic=True)
 
     def learn(self, slot: int) -> list[Shortened]:
@@ -57,15 +59,15 @@ def without_passages(state: State, records: Iterable[DocumentRecord]) -> list[Do
 def excerpt_of_question(state: State, record: DocumentRecord, sent: str) -> str:
     """The one that its text would get if it were ingested now."""
     tokenizer, length = state.configuration.tokenizer, state.settings.excerpt_length
-    text = Text.of(record.outline, record.stemmed_outline)
-    if (ignored := state.passages.find(text)) is None:
+    text = Text.of(record.outline, record.stemmed_outline, b"")
+    if not (found := state.passages.find(text)):
         return tokenizer.excerpt(sent, length)
-    return _excerpt(state, tokenizer.excerpt(sent, length + MARGIN), text.words, ignored)
+    return _excerpt(state, tokenizer.excerpt(sent, length + MARGIN), text.words, found.ignored)
 
 
 def recut_excerpt(state: State, earlier: Shortened) -> None:
     """Of a document whose excerpt is all that is left of its text."""
-    slot, text, news = earlier
+    slot, text, news, _ = earlier
     details = state.documents.details(slot)
     if details.excerpt:
         shown = ~text.ignored

@@ -153,6 +153,10 @@ class State:
         arrived = int(documents.rows["arrival_time"][documents.oldest()])
         return arrived + settings.retain_seconds * times.SECOND <= now
 
+    def digest(self) -> str:
+        """Of all that steers the models."""
+        return self.model.digest(self.passages.digest(self.documents.serial_of))
+
     def save(self) -> Iterator[Section]:
         yield Section(
             "collection",
@@ -200,7 +204,7 @@ class State:
         state.theme_history.load(sections.require("theme_history").get("message", b""))
         state.outcomes.load(sections.require("outcomes").get("message", b""))
         state.titles.load(sections)
-        state.passages.load(sections)
+        state.passages.load(sections, core.dimensions)
         if not all(
             it < documents.slot_count and documents.id_of(it) for it in state.passages.slots()
         ):
