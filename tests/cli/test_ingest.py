@@ -90,9 +90,7 @@ def test_progress_goes_to_standard_error(capsys, monkeypatch):
 
 
 def test_a_hint_from_the_engine_is_shown_once(shell, monkeypatch):
-    monkeypatch.setattr(
-        "topictree.engine.ingest.intake.segmentation_hint", lambda _: "add an extra"
-    )
+    monkeypatch.setattr("topictree.text.Tokenizer.hints", lambda *_: ["add an extra"])
     assert shell("ingest - --store a.db", input=LINES).stderr == "Warning: add an extra\n"
 
 

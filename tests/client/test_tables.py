@@ -52,9 +52,9 @@ def test_arrows_nanoseconds_need_no_pandas(tmp_path):
     (tmp_path / "pandas.py").write_text("raise ImportError")
     program = """
 import pyarrow as pa
-from topictree.client.documents import each_document
+from topictree.client.tables import rows_of
 times = pa.array([1709294400_000001_999], pa.timestamp("ns", "UTC"))
-print(*[row["time"] for row in each_document(pa.table({"time": times, "seen": times}))])
+print(*[row["time"] for row in rows_of(pa.table({"time": times, "seen": times}), {"time"})])
 """
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True

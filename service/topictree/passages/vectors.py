@@ -48,4 +48,5 @@ def vector_without(vector: bytes, passages: Iterable[Total], plain: Total, texts
 
 def _at_unit_length(vector: NDArray[np.integer]) -> NDArray[np.int64]:
     wide = vector.astype(np.int64)
-    return np.rint(wide * (_UNIT / (math.sqrt(wide @ wide) or 1))).astype(np.int64)
+    scaled: NDArray[np.float64] = np.rint(wide * (_UNIT / (math.sqrt(wide @ wide) or 1)))
+    return scaled.astype(np.int64)
