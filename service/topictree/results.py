@@ -239,6 +239,68 @@ class Trends(NamedTuple):
                 yield TrendRow(trend.topic_id, trend.theme_id, trend.label, *when, count, share)
 
 
+class ReportedTopic(NamedTuple):
+    topic_id: int
+    label: str
+    named: bool
+    branch: list[str]
+    """The labels of the topics above it."""
+    document_count: int
+    share: float
+    expected_count: float
+    score: float
+    counts: list[int]
+    """For each of the report's periods."""
+    group_counts: list[int]
+    """For each of the report's groups."""
+    words: list[str]
+    examples: list[StoredDocument]
+    """Only a topic that is new, rose or fell has these and `words`."""
+
+
+class ReportGroup(NamedTuple):
+    value: str
+    other: bool
+    document_count: int
+
+
+class Report(NamedTuple):
+    periods: list[Period]
+    """The last is summed up, and compared with the others."""
+    new: list[ReportedTopic]
+    rose: list[ReportedTopic]
+    fell: list[ReportedTopic]
+    topics: list[ReportedTopic]
+    breakdown: str
+    groups: list[ReportGroup]
+    revision: int
+
+
+class Alert(NamedTuple):
+    """A topic has `document_count` of a run of arrivals, where `expected_count` would be usual."""
+
+    kind: Literal["new", "spike"]
+    topic_id: int
+    label: str
+    named: bool
+    document_count: int
+    arrival_count: int
+    expected_count: float
+    score: float
+    start_time: datetime
+    end_time: datetime
+    words: list[str]
+    examples: list[StoredDocument]
+
+
+class NextAlert(NamedTuple):
+    alert: Alert | None
+    cursor: str
+    """Keep it once the alert is dealt with."""
+    caught_up: bool
+    revision: int
+
+
 class Snapshot(NamedTuple):
     snapshot_id: str
     name: str

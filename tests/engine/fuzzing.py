@@ -19,10 +19,12 @@ from topictree import v1
 from topictree.engine import Limits, log, times
 from topictree.engine.ingest import intake
 from topictree.engine.queries import (
+    alerts,
     classifying,
     events,
     listing,
     passages,
+    report,
     searching,
     sources,
     themes,
@@ -156,6 +158,8 @@ def _ask(state):
         themes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
     for of_themes in False, True:
         get_trends(state, v1.GetTrendsRequest(themes=of_themes), 0)
+    report.get_report(state, v1.GetReportRequest(), 0)
+    alerts.next_alert(state, v1.NextAlertRequest(start_time={}))
     state.digest()
 
 

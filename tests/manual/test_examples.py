@@ -80,7 +80,9 @@ class Reader:
             return client.tree().leaves[0].topic_id
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/words.md", "docs/vectors.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/guide.md", "docs/words.md", "docs/vectors.md", "docs/reports.md"]
+)
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)

@@ -19,7 +19,7 @@ WRITES = {"Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel"}
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
-    *("ListPassages", "FindSimilar"),
+    *("ListPassages", "FindSimilar", "GetReport", "NextAlert"),
     *("GetCollection", "ListCollections"),
 }
 EVERY_CALL = set(v1.SERVICE.methods_by_name)

@@ -29,6 +29,8 @@ _MODULES = {
     "label": "topics",
     "passages": "passages",
     "trends": "changes",
+    "report": "report",
+    "alerts": "alerts",
     "watch": "changes",
     "stats": "collections",
     "health": "collections",

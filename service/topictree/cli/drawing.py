@@ -74,7 +74,14 @@ def sources(found: Iterable[results.Source]) -> Iterator[str]:
             yield f"  {theme.share:6.1%}  {clean(theme.label)} {overall}"
 
 
-def group_name(group: results.TrendGroup) -> str:
+def evidence(finding: results.Alert | results.ReportedTopic) -> Iterator[str]:
+    if finding.words:
+        yield dim(f"Words: {clean(', '.join(finding.words))}")
+    for example in finding.examples:
+        yield f"{dim(clean(example.id))}  {clean(example.excerpt)}"
+
+
+def group_name(group: results.TrendGroup | results.ReportGroup) -> str:
     return "(others)" if group.other else group.value or "(none)"
 
 

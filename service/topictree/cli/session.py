@@ -46,12 +46,12 @@ def options(decorators: Sequence[Decorator]) -> Decorator:
 
 
 def parse_time(
-    _context: click.Context, _option: click.Parameter, text: str | None
+    _context: click.Context, _option: click.Parameter, text: str | None, zone: str = "UTC"
 ) -> datetime | None:
     from topictree.readers.times import AmbiguousDateError, TimeParser
 
     try:
-        return None if text is None else TimeParser(None, "UTC").parse(text)
+        return None if text is None else TimeParser(None, zone).parse(text)
     except (ValueError, AmbiguousDateError):
         raise click.BadParameter("write it as 2024-03-31 or 2024-03-31T14:30+02:00.") from None
 

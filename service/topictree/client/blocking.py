@@ -132,6 +132,8 @@ class Client:
     title_topic = blocking(Operations.title_topic)
     label_theme = blocking(Operations.label_theme)
     trends = blocking(Operations.trends)
+    report = blocking(Operations.report)
+    next_alert = blocking(Operations.next_alert)
     watch = iterating(Operations.watch)
 
     create_snapshot = blocking(Operations.create_snapshot)

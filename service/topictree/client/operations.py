@@ -309,6 +309,51 @@ class Operations:
         )
         return read(results.Trends, response)
 
+    async def report(
+        self,
+        interval: results.Interval | None = None,
+        *,
+        time_zone: str = "UTC",
+        start_time: Time | None = None,
+        end_time: Time | None = None,
+        finished: bool = False,
+        source: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+        breakdown: str = "",
+        level: int = 0,
+        example_count: int = 3,
+    ) -> results.Report:
+        """Sum up the latest week or other interval that has documents, or all from `start_time`.
+
+        `finished` leaves out a period that is still running. `breakdown` is as in `trends`.
+        """
+        response = await self._call(
+            "GetReport",
+            interval=_interval(interval),
+            time_zone=time_zone,
+            start_time=_moment(start_time),
+            end_time=_moment(end_time),
+            finished=finished,
+            source=source,
+            metadata=metadata,
+            breakdown=breakdown,
+            level=level,
+            example_count=example_count,
+        )
+        return read(results.Report, response)
+
+    async def next_alert(
+        self, cursor: str = "", *, start_time: Time | None = None, min_score: float = 0
+    ) -> results.NextAlert:
+        """The next new topic or spike, if any, and the cursor to go on from. It does not wait.
+
+        With no cursor it starts now, or at the first arrival of `start_time` or later.
+        """
+        response = await self._call(
+            "NextAlert", cursor=cursor, start_time=_moment(start_time), min_score=min_score
+        )
+        return read(results.NextAlert, response)
+
     async def watch(
         self, after_revision: int | None = None, *, themes: bool = False
     ) -> AsyncGenerator[results.Event, None]:

@@ -13,12 +13,14 @@ from topictree.engine.ingest import intake, submission
 from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
+    alerts,
     classifying,
     describing,
     documents,
     events,
     listing,
     passages,
+    report,
     searching,
     similar,
     sources,
@@ -232,6 +234,14 @@ class Engine:
     def get_trends(self, request: v1.GetTrendsRequest) -> v1.GetTrendsResponse:
         with self._reading(request) as state:
             return trends.get_trends(state, request, times.now())
+
+    def get_report(self, request: v1.GetReportRequest) -> v1.GetReportResponse:
+        with self._reading(request) as state:
+            return report.get_report(state, request, times.now())
+
+    def next_alert(self, request: v1.NextAlertRequest) -> v1.NextAlertResponse:
+        with self._reading(request) as state:
+            return alerts.next_alert(state, request)
 
     def set_label(self, request: v1.SetLabelRequest) -> v1.SetLabelResponse:
         if not request.HasField("subject"):

@@ -5,6 +5,7 @@ import warnings
 
 from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb2
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
+from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
@@ -124,6 +125,16 @@ class TopicTreeServiceStub:
                 '/topictree.v1.TopicTreeService/GetTrends',
                 request_serializer=topictree_dot_v1_dot_topics__pb2.GetTrendsRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_topics__pb2.GetTrendsResponse.FromString,
+                _registered_method=True)
+        self.GetReport = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/GetReport',
+                request_serializer=topictree_dot_v1_dot_reports__pb2.GetReportRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_reports__pb2.GetReportResponse.FromString,
+                _registered_method=True)
+        self.NextAlert = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/NextAlert',
+                request_serializer=topictree_dot_v1_dot_reports__pb2.NextAlertRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_reports__pb2.NextAlertResponse.FromString,
                 _registered_method=True)
         self.Watch = channel.unary_stream(
                 '/topictree.v1.TopicTreeService/Watch',
@@ -322,6 +333,20 @@ class TopicTreeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReport(self, request, context):
+        """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def NextAlert(self, request, context):
+        """Gives the next new topic or spike after a cursor, once for each incident.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Watch(self, request, context):
         """Streams changes of shape. An answer comes at once, then at least once a second.
         """
@@ -507,6 +532,16 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.GetTrends,
                     request_deserializer=topictree_dot_v1_dot_topics__pb2.GetTrendsRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_topics__pb2.GetTrendsResponse.SerializeToString,
+            ),
+            'GetReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReport,
+                    request_deserializer=topictree_dot_v1_dot_reports__pb2.GetReportRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_reports__pb2.GetReportResponse.SerializeToString,
+            ),
+            'NextAlert': grpc.unary_unary_rpc_method_handler(
+                    servicer.NextAlert,
+                    request_deserializer=topictree_dot_v1_dot_reports__pb2.NextAlertRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_reports__pb2.NextAlertResponse.SerializeToString,
             ),
             'Watch': grpc.unary_stream_rpc_method_handler(
                     servicer.Watch,
@@ -1041,6 +1076,60 @@ class TopicTreeService:
             '/topictree.v1.TopicTreeService/GetTrends',
             topictree_dot_v1_dot_topics__pb2.GetTrendsRequest.SerializeToString,
             topictree_dot_v1_dot_topics__pb2.GetTrendsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/GetReport',
+            topictree_dot_v1_dot_reports__pb2.GetReportRequest.SerializeToString,
+            topictree_dot_v1_dot_reports__pb2.GetReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def NextAlert(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/NextAlert',
+            topictree_dot_v1_dot_reports__pb2.NextAlertRequest.SerializeToString,
+            topictree_dot_v1_dot_reports__pb2.NextAlertResponse.FromString,
             options,
             channel_credentials,
             insecure,

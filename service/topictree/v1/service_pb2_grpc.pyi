@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import documents_pb2 as _documents_pb2
+from topictree.v1 import reports_pb2 as _reports_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
 import abc as _abc_1
@@ -73,6 +74,10 @@ class TopicTreeServiceStub:
     """Names a topic or a theme."""
     GetTrends: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetTrendsRequest, _topics_pb2.GetTrendsResponse]
     """Counts topics or themes over time and ranks those that are rising."""
+    GetReport: _grpc.UnaryUnaryMultiCallable[_reports_pb2.GetReportRequest, _reports_pb2.GetReportResponse]
+    """Sums up a period: what is new, what rose and what fell, and a table of the topics."""
+    NextAlert: _grpc.UnaryUnaryMultiCallable[_reports_pb2.NextAlertRequest, _reports_pb2.NextAlertResponse]
+    """Gives the next new topic or spike after a cursor, once for each incident."""
     Watch: _grpc.UnaryStreamMultiCallable[_topics_pb2.WatchRequest, _topics_pb2.WatchResponse]
     """Streams changes of shape. An answer comes at once, then at least once a second."""
     CreateSnapshot: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]
@@ -144,6 +149,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Names a topic or a theme."""
     GetTrends: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetTrendsRequest, _topics_pb2.GetTrendsResponse]  # type: ignore[assignment]
     """Counts topics or themes over time and ranks those that are rising."""
+    GetReport: _aio.UnaryUnaryMultiCallable[_reports_pb2.GetReportRequest, _reports_pb2.GetReportResponse]  # type: ignore[assignment]
+    """Sums up a period: what is new, what rose and what fell, and a table of the topics."""
+    NextAlert: _aio.UnaryUnaryMultiCallable[_reports_pb2.NextAlertRequest, _reports_pb2.NextAlertResponse]  # type: ignore[assignment]
+    """Gives the next new topic or spike after a cursor, once for each incident."""
     Watch: _aio.UnaryStreamMultiCallable[_topics_pb2.WatchRequest, _topics_pb2.WatchResponse]  # type: ignore[assignment]
     """Streams changes of shape. An answer comes at once, then at least once a second."""
     CreateSnapshot: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]  # type: ignore[assignment]
@@ -314,6 +323,22 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_topics_pb2.GetTrendsResponse, _abc.Awaitable[_topics_pb2.GetTrendsResponse]]:
         """Counts topics or themes over time and ranks those that are rising."""
+
+    @_abc_1.abstractmethod
+    def GetReport(
+        self,
+        request: _reports_pb2.GetReportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reports_pb2.GetReportResponse, _abc.Awaitable[_reports_pb2.GetReportResponse]]:
+        """Sums up a period: what is new, what rose and what fell, and a table of the topics."""
+
+    @_abc_1.abstractmethod
+    def NextAlert(
+        self,
+        request: _reports_pb2.NextAlertRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reports_pb2.NextAlertResponse, _abc.Awaitable[_reports_pb2.NextAlertResponse]]:
+        """Gives the next new topic or spike after a cursor, once for each incident."""
 
     @_abc_1.abstractmethod
     def Watch(

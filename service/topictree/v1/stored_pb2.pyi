@@ -675,3 +675,83 @@ class Manifest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Manifest: _TypeAlias = Manifest  # noqa: Y015
+
+@_typing.final
+class AlertCursor(_message.Message):
+    """How far a caller has followed the alerts. The caller keeps it, as base64."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    START_SERIAL_FIELD_NUMBER: _builtins.int
+    SERIAL_FIELD_NUMBER: _builtins.int
+    ARRIVAL_TIME_FIELD_NUMBER: _builtins.int
+    INCIDENTS_FIELD_NUMBER: _builtins.int
+    create_time: _builtins.int
+    """Of the collection, to tell it from a later one of the same name."""
+    revision: _builtins.int
+    """Of the answer that gave it."""
+    start_serial: _builtins.int
+    """Only later arrivals can be part of an incident."""
+    serial: _builtins.int
+    """The last arrival that was looked at."""
+    arrival_time: _builtins.int
+    """All that arrived up to this time was looked at."""
+    @_builtins.property
+    def incidents(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToldIncident]:
+        """Those that later surges may still be part of, oldest first."""
+
+    def __init__(
+        self,
+        *,
+        create_time: _builtins.int = ...,
+        revision: _builtins.int = ...,
+        start_serial: _builtins.int = ...,
+        serial: _builtins.int = ...,
+        arrival_time: _builtins.int = ...,
+        incidents: _abc.Iterable[Global___ToldIncident] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "create_time", b"create_time", "incidents", b"incidents", "revision", b"revision", "serial", b"serial", "start_serial", b"start_serial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AlertCursor: _TypeAlias = AlertCursor  # noqa: Y015
+
+@_typing.final
+class ToldIncident(_message.Message):
+    """An incident that a caller has been told of."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOPIC_ID_FIELD_NUMBER: _builtins.int
+    FIRST_SERIAL_FIELD_NUMBER: _builtins.int
+    LAST_SERIAL_FIELD_NUMBER: _builtins.int
+    WITNESSES_FIELD_NUMBER: _builtins.int
+    topic_id: _builtins.int
+    """The topic that had it then."""
+    first_serial: _builtins.int
+    """Its first arrival."""
+    last_serial: _builtins.int
+    """Its last so far."""
+    @_builtins.property
+    def witnesses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The serial numbers of some of its documents."""
+
+    def __init__(
+        self,
+        *,
+        topic_id: _builtins.int = ...,
+        first_serial: _builtins.int = ...,
+        last_serial: _builtins.int = ...,
+        witnesses: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_serial", b"first_serial", "last_serial", b"last_serial", "topic_id", b"topic_id", "witnesses", b"witnesses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ToldIncident: _TypeAlias = ToldIncident  # noqa: Y015

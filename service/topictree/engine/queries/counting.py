@@ -26,7 +26,7 @@ class Group(NamedTuple):
 
 
 def chosen(
-    state: State, request: v1.GetTrendsRequest, end: int | None, now: int
+    state: State, request: v1.GetTrendsRequest | v1.GetReportRequest, end: int | None, now: int
 ) -> tuple[Slots, NDArray[np.int64]]:
     """The documents that pass the filters, and their times."""
     table = state.documents

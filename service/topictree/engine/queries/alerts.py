@@ -1,0 +1,212 @@
+"""Tells of each incident once. What a caller has been told is in its cursor, and not kept here.
+
+Surges are looked for in the present assignments, so a reshaping fakes none. But it does take an
+incident's documents to other topics, so an incident is known again by a sample of its documents.
+"""
+
+import base64
+from collections import Counter
+
+import numpy as np
+from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
+
+from topictree import v1
+from topictree.engine import times
+from topictree.engine.queries import subjects, surges
+from topictree.engine.queries.gist import Gist
+from topictree.engine.state.state import State
+from topictree.errors import InvalidArgumentError
+from topictree.v1.stored_pb2 import AlertCursor, ToldIncident
+
+_MIN_SCORE = 6.5
+_EXAMPLES = 3
+_WITNESSES = 16
+_MOST_INCIDENTS = 200
+# These count arrivals.
+_STEP = 5000  # The most that one call takes up.
+_HISTORY = 50_000  # What they are compared with.
+_LOOKBACK = 1000  # A topic gathers its documents some time after they came.
+_QUIET = 1000  # So many without a surge end an incident, however short.
+_DAY = 86_400 * times.SECOND
+
+
+def next_alert(state: State, request: v1.NextAlertRequest) -> v1.NextAlertResponse:
+    subjects.require(state, themes=False)
+    if not (min_score := request.min_score or _MIN_SCORE) >= 3:
+        raise InvalidArgumentError("INVALID_SCORE", "the least score must be 3 or more")
+    cursor = _resume(state, request.cursor) if request.cursor else _start(state, request)
+    response = v1.NextAlertResponse(revision=state.revision, caught_up=True)
+    if cursor.revision <= state.revision:  # Or this server lags behind the one that gave it.
+        stretch = _Stretch(state, cursor)
+        if alert := stretch.first_untold(min_score):
+            response.alert.CopyFrom(alert)
+        else:
+            stretch.pass_over()
+        response.caught_up = stretch.is_last and not alert
+        cursor.revision = state.revision
+    response.cursor = base64.urlsafe_b64encode(cursor.SerializeToString()).decode()
+    return response
+
+
+def _start(state: State, request: v1.NextAlertRequest) -> AlertCursor:
+    table = state.documents
+    slots = table.live_slots()
+    start = times.from_timestamp(request.start_time) if request.HasField("start_time") else None
+    return _cursor_before(state, slots[:0] if start is None else slots[table.times(slots) >= start])
+
+
+def _cursor_before(state: State, slots: NDArray[np.int64]) -> AlertCursor:
+    """Just before the first of these arrivals, or else after all."""
+    rows = state.documents.rows[slots]
+    serial = int(rows["serial"].min(initial=state.documents.last_serial + 1)) - 1
+    return AlertCursor(
+        create_time=state.create_time,
+        revision=state.revision,
+        start_serial=serial,
+        serial=serial,
+        arrival_time=int(rows["arrival_time"].min(initial=state.position.time + 1)) - 1,
+    )
+
+
+def _resume(state: State, text: str) -> AlertCursor:
+    try:
+        cursor = AlertCursor.FromString(base64.urlsafe_b64decode(text))
+    except (ValueError, DecodeError):
+        cursor = AlertCursor()
+    incidents = cursor.incidents
+    if (
+        not cursor.create_time
+        or len(incidents) > _MOST_INCIDENTS
+        or any(len(incident.witnesses) > _WITNESSES for incident in incidents)
+    ):
+        raise InvalidArgumentError("INVALID_CURSOR", "this is no cursor of alerts")
+    same = cursor.create_time == state.create_time
+    events = state.topic_history.after(cursor.revision)
+    if same and not any(event.kind == v1.EVENT_KIND_RESET for event in events):
+        return cursor
+    # Serial numbers are given out again after a restore, so only the time still holds.
+    slots = state.documents.live_slots()
+    later = state.documents.rows["arrival_time"][slots] > cursor.arrival_time
+    fresh = _cursor_before(state, slots[later])
+    fresh.incidents.extend(it for it in incidents if same and it.last_serial <= fresh.serial)
+    return fresh
+
+
+class _Stretch:
+    """The next arrivals after a cursor, and those before them. It moves the cursor on."""
+
+    def __init__(self, state: State, cursor: AlertCursor) -> None:
+        self._state, self._cursor = state, cursor
+        table, nothing = state.documents, (np.zeros(0, np.int64), 0)
+        before, _ = next(table.scan(cursor.serial + 1, True, _HISTORY), nothing)
+        after, reached = next(table.scan(cursor.serial, False, _STEP), nothing)
+        self.is_last = not any(table.scan(reached or cursor.serial, False, 1))
+        self._reached = table.last_serial if self.is_last else reached
+        self._slots = np.concatenate([before[::-1], after])
+        self._serials = table.rows["serial"][self._slots].astype(np.int64)
+        self._earliest_last = len(before) - _LOOKBACK
+        self._paths = self._present_paths()
+
+    def _present_paths(self) -> NDArray[np.int64]:
+        """A row for each level below the root, with each arrival's topic there, or 0."""
+        paths: dict[int, list[int]] = {}
+        for topic in self._state.topics().values():
+            paths[topic.topic_id] = [*paths[topic.parent_id], topic.topic_id] if topic.level else []
+        known, levels = sorted(paths), self._state.settings.depth - 1
+        padded = np.array([(paths[topic_id] + [0] * levels)[:levels] for topic_id in known])
+        leaves = subjects.leaf_ids(self._state)[self._slots]
+        return padded.take(np.searchsorted(known, leaves), axis=0).T
+
+    def _position_after(self, serial: int) -> int:
+        return int(np.searchsorted(self._serials, serial, "right"))
+
+    def pass_over(self) -> None:
+        cursor = self._cursor
+        cursor.serial = self._reached
+        if len(self._slots):
+            arrived = int(self._state.documents.rows["arrival_time"][self._slots[-1]])
+            # The rest of a batch has the same time, and may be still to come.
+            cursor.arrival_time = max(cursor.arrival_time, arrived - (not self.is_last))
+        reach = self._position_after(cursor.serial) - surges.LONGEST_RUN - _LOOKBACK
+        kept = [it for it in cursor.incidents if self._position_after(it.last_serial) >= reach]
+        del cursor.incidents[:]
+        cursor.incidents.extend(kept)
+
+    def first_untold(self, min_score: float) -> v1.Alert | None:
+        start = self._position_after(self._cursor.start_serial)
+        found = np.concatenate(
+            [surges.find(level, start, self._earliest_last, min_score) for level in self._paths]
+        )
+        found = found[np.lexsort((-found["score"], found["last"]))]
+        holders = [(incident, self._holders(incident)) for incident in self._cursor.incidents]
+        for incident, topic_ids in holders:
+            found = self._without(found, incident, topic_ids)
+        while len(found):
+            for incident, topic_ids in holders:
+                if found[0]["topic_id"] in topic_ids and self._goes_on(incident, found[0]):
+                    incident.last_serial = int(self._serials[found[0]["last"]])
+                    found = self._without(found, incident, topic_ids)
+                    break
+            else:
+                return self._tell(self._peak(found))
+        return None
+
+    def _holders(self, incident: ToldIncident) -> list[int]:
+        """The topics that have a good part of its documents now."""
+        at = np.flatnonzero(np.isin(self._serials, incident.witnesses))
+        if not len(at):
+            return [self._state.live_topic(incident.topic_id)]
+        counts = Counter(self._paths[:, at].ravel().tolist())
+        return [topic_id for topic_id, count in counts.items() if 4 * count >= len(at)]
+
+    def _without(
+        self, found: NDArray[np.void], incident: ToldIncident, topic_ids: list[int]
+    ) -> NDArray[np.void]:
+        told = found["first"] < self._position_after(incident.last_serial)
+        return found[~(told & np.isin(found["topic_id"], topic_ids))]
+
+    def _goes_on(self, incident: ToldIncident, surge: np.void) -> bool:
+        end = self._position_after(incident.last_serial)
+        lull = surge["first"] - end
+        before, after = self._state.documents.times(self._slots[[max(end - 1, 0), surge["first"]]])
+        length = end - self._position_after(incident.first_serial)
+        return bool(lull <= length or (lull <= _QUIET and after - before < _DAY))
+
+    def _peak(self, found: NDArray[np.void]) -> np.void:
+        """Of the surges that overlap the first, in its topic or above or below, the clearest."""
+        line = np.unique(self._paths[:, (self._paths == found[0]["topic_id"]).any(axis=0)])
+        rivals = found[np.isin(found["topic_id"], line) & (found["first"] <= found[0]["last"])]
+        peak: np.void = rivals[rivals["score"].argmax()]
+        return peak
+
+    def _tell(self, surge: np.void) -> v1.Alert:
+        state, table = self._state, self._state.documents
+        topic_id, first, last, count, expected, score = surge.item()
+        members = np.flatnonzero((self._paths[:, : last + 1] == topic_id).any(axis=0))
+        own = members[-count:]
+        self._cursor.incidents.add(
+            topic_id=topic_id,
+            first_serial=int(self._serials[first]),
+            last_serial=int(self._serials[last]),
+            witnesses=self._serials[own[:: -(-count // _WITNESSES)]].tolist(),
+        )
+        del self._cursor.incidents[:-_MOST_INCIDENTS]
+        # Ids rise, so a topic is younger than the run if no earlier arrival got so high a one.
+        young = topic_id > table.arrivals["topic_ids"][self._slots[:first]].max(initial=0)
+        moments = table.times(self._slots[own])
+        label, named = state.topic_labels([topic_id])[topic_id]
+        alert = v1.Alert(
+            kind=v1.ALERT_KIND_NEW if young and 2 * count > len(members) else v1.ALERT_KIND_SPIKE,
+            topic_id=topic_id,
+            label=label,
+            named=named,
+            document_count=count,
+            arrival_count=last - first + 1,
+            expected_count=expected,
+            score=score,
+            start_time=times.to_timestamp(int(moments.min())),
+            end_time=times.to_timestamp(int(moments.max())),
+        )
+        Gist(state, self._slots[:first]).describe(alert, self._slots[own], _EXAMPLES)
+        return alert

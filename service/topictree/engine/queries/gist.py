@@ -1,0 +1,58 @@
+"""What a set of documents is about, against a background: a few words and a few examples."""
+
+from collections import Counter
+
+import numpy as np
+
+from topictree import v1
+from topictree.engine.queries.documents import stored_documents
+from topictree.engine.queries.significance import surprise
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
+from topictree_core import unpack_bag
+from topictree_core.results import Word
+
+_WORDS = 5
+_SAMPLE = 200
+_BACKGROUND_SAMPLE = 1000
+_LEAST_SCORE = 3
+
+
+class Gist:
+    def __init__(self, state: State, background: Slots) -> None:
+        self._state = state
+        sample = self._sample(background, _BACKGROUND_SAMPLE)
+        self._uses = Counter(word for words in sample.values() for word in words)
+        self._size = len(sample)
+
+    def _sample(self, slots: Slots, most: int) -> dict[int, list[str]]:
+        """The words of documents that are spread evenly through the order of arrival."""
+        ordered = slots[self._state.documents.rows["serial"][slots].argsort()]
+        return {
+            slot: list(unpack_bag(self._state.model.document(slot).bag))
+            for slot in ordered[:: len(slots) // most + 1].tolist()
+        }
+
+    def describe(self, answer: v1.Alert | v1.ReportedTopic, slots: Slots, examples: int) -> None:
+        sample = self._sample(slots, _SAMPLE)
+        scores = self._telling_words(sample)
+        words = self._state.shown_words(map(Word._make, scores.items()))
+        answer.words.extend(word.word for word in words)
+
+        def merit(slot: int) -> float:
+            """A long document has many words by chance."""
+            own = sample[slot]
+            return float(sum(scores.get(word, 0) for word in own) / (len(own) + _WORDS) ** 0.25)
+
+        different: dict[frozenset[str], int] = {}
+        for slot in sorted(sample, key=merit, reverse=True):
+            different.setdefault(frozenset(sample[slot]), slot)
+        answer.examples.extend(stored_documents(self._state, [*different.values()][:examples]))
+
+    def _telling_words(self, sample: dict[int, list[str]]) -> dict[str, float]:
+        uses = Counter(word for words in sample.values() for word in words)
+        words = sorted(word for word, count in uses.items() if count > 1)
+        here, there = (np.array([it[word] for word in words], float) for it in (uses, self._uses))
+        scores = surprise(here, len(sample), there, self._size)
+        best = np.argsort(-scores, kind="stable")[:_WORDS]
+        return {words[at]: float(scores[at]) for at in best if scores[at] >= _LEAST_SCORE}

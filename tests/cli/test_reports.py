@@ -1,0 +1,128 @@
+"""`report`, and `alerts` with a stand-in for a webhook."""
+
+import json
+import re
+import threading
+from datetime import datetime, timedelta
+from html.parser import HTMLParser
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.cli.conftest import Shell
+from tests.support.text import SUBJECTS, planted_documents
+from topictree.cli import webhook
+
+MARKUP = "<!channel> @here <b>#general</b> [a](https://example.com) <@U1|www.example.com> \x1b[2J"
+
+
+@pytest.fixture(scope="module")
+def outage(shared_server):
+    """Four calm days, and one of tennis. Whatever its users can write has markup in it."""
+    documents = planted_documents(400, subjects=list(SUBJECTS)[:5], length=20)
+    documents += planted_documents(100, subjects=["tennis"], prefix=MARKUP[:24], length=20)
+    with Shell(shared_server.address) as shell:
+        shell.client.create_collection(themes=False, ignore_passages=False)
+        shell.client.ingest(
+            {
+                "id": it["id"],
+                "text": f"{MARKUP} {it['text']}",
+                "time": datetime(2024, 3, 4) + timedelta(days=n / 100),
+                "metadata": {"plan": ("free", MARKUP)[n % 2]},
+            }
+            for n, it in enumerate(documents)
+        )
+        shell.client.label_topic(shell.client.get(documents[-1]["id"])[0].topic_id, MARKUP[:-4])
+        yield shell
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """It gives each of its `answers` in turn, and then 200. With None, it hangs up."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if status := server.answers.pop(0) if server.answers else 200:
+                server.taken += [body] * (status == 200)
+                self.send_response_only(status)
+                self.end_headers()
+
+    monkeypatch.setattr(webhook, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answers, server.taken = [], []
+        server.url = f"http://127.0.0.1:{server.server_port}/secret"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, _attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_a_report_says_the_same_as_text_json_and_a_page(outage, tmp_path):
+    command = "report --by day --breakdown plan"
+    report, text = outage.json(command), outage(command).stdout
+    outage(f"{command} --html {tmp_path}/day.html")
+    page = Page((tmp_path / "day.html").read_text())
+    assert [it["document_count"] for it in report["groups"]] == [50, 50]
+    finding = report["new"][0]
+    for shown in text, page.text:
+        assert "2024-03-08 (UTC)" in shown
+        assert f"{finding['document_count']} documents" in shown
+        assert finding["examples"][0]["excerpt"][-40:] in shown
+        assert MARKUP[:-5] in shown and "\x1b" not in shown
+    assert not page.tags & {"a", "b", "script"}
+
+
+def test_the_times_of_a_report_are_in_its_zone(outage):
+    text = outage("report --since 2024-03-07 --until 2024-03-09 --time-zone Asia/Tokyo").stdout
+    assert "2024-03-07 to 2024-03-08 (Asia/Tokyo)" in text
+    assert "No documents" in outage("report --metadata plan=none").stdout
+    assert "none just before" in outage("report").stdout
+    assert "--by" in outage("report --since 2024-03-07 --by day", status=2).stderr
+    assert "time zone" in outage("report --since 2024-03-07 --time-zone Mars", status=1).stderr
+
+
+def test_an_alert_is_retried_kept_until_it_is_taken_and_sent_once(outage, receiver, tmp_path):
+    command = f"alerts --once --since 2024-03-01 --state {tmp_path}/place --webhook {receiver.url}"
+    for status in 404, 302:
+        receiver.answers = [status]
+        failure = outage(command, status=1).stderr
+        assert str(status) in failure and "secret" not in failure
+    receiver.answers = [500, None, 429]
+    [alert] = outage.objects(command)
+    assert not outage.objects(command)
+    [message] = receiver.taken
+    text = message["text"]
+    assert f"{alert['document_count']} of {alert['arrival_count']} documents" in text
+    assert "&lt;!channel&gt; @here" in text.replace("\u200b", "")
+    assert not re.search(r"[<>\x1b]|[@#.]\w|://|\]\(", text)
+
+
+def test_alerts_start_from_now_and_keep_their_place_unasked(shell, tmp_path):
+    home = {"XDG_CONFIG_HOME": str(tmp_path), "HOME": str(tmp_path)}
+    shell.client.create_collection(themes=False)
+    shell.client.ingest(planted_documents(300, subjects=list(SUBJECTS)[:5], length=20))
+    assert not shell("alerts --once", **home).stdout
+    shell.client.ingest(planted_documents(50, subjects=["tennis"], prefix="new", length=20))
+    assert shell("alerts --once", **home).stdout.count("would be usual") == 1
+    assert not shell("alerts --once", **home).stdout
+
+    for text in "id,text\n", '{"cursor": "nonsense"}':
+        Path("other").write_text(text)
+        assert "no state of alerts" in shell("alerts --once --state other", status=1).stderr
+        assert Path("other").read_text() == text
+    assert "https://" in shell("alerts --webhook hooks", status=2).stderr
