@@ -17,7 +17,9 @@ def browser():
     programs = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     program = next(programs, None) or pytest.fail("the explorer's tests need Chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # Playwright would switch off a cache that users have.
+        cached = ["--disable-back-forward-cache"]
+        yield playwright.chromium.launch(executable_path=program, ignore_default_args=cached)
 
 
 @pytest.fixture
@@ -61,6 +63,7 @@ def learned(shared_server):
             "id": item.id,
             "text": item.text,
             "time": start + timedelta(days=min(number // 60, 9)),
+            "source": "mail" if number % 2 else "=desk",
             "metadata": {"subject": item.subject},
         }
         for number, item in enumerate(usual + tennis)

@@ -12,19 +12,11 @@ import pytest
 from playwright.sync_api import expect
 
 import topictree
+from tests.explorer.looking import PHONE, heading, part, tile
 from tests.support.text import SUBJECTS, planted_documents
 
 TENNIS = " ".join(SUBJECTS["tennis"])
 MARKUP = '</script><img src=x onerror="document.title=1"><b>$title</b>'
-
-
-def part(page, title):
-    """The section of the panel under a heading."""
-    return page.locator("#panel section").filter(has=page.get_by_role("heading", name=title))
-
-
-def tile(page, topic_id):
-    return page.locator(f'.tile[href="#topic={topic_id}"]')
 
 
 def area(locator):
@@ -37,7 +29,7 @@ def test_an_empty_collection_says_what_to_do_and_then_grows_without_a_reload(vis
     expect(page.get_by_text("topictree ingest tickets.csv --collection")).to_be_visible()
     client.ingest(planted_documents(100))
     expect(page.locator("#totals")).to_contain_text("100 documents")
-    expect(page.get_by_text("No documents yet")).to_be_hidden()
+    expect(page.locator("#start")).to_be_hidden()
     page.get_by_role("link", name="Classify").click()
     page.get_by_label("Text to classify").fill("half typed")
     client.ingest(planted_documents(300))
@@ -60,7 +52,7 @@ def test_the_picture_is_sized_by_documents_and_zooms(visit, learned):
     page.keyboard.press("Escape")
     expect(page.locator(".tile")).to_have_count(len(tree) - 1)
     page.go_back()
-    expect(page.locator("#panel h2")).to_have_text(largest.label)
+    expect(heading(page)).to_have_text(largest.label)
 
 
 def test_a_topic_shows_its_words_documents_share_and_lineage(visit, learned):
@@ -68,13 +60,13 @@ def test_a_topic_shows_its_words_documents_share_and_lineage(visit, learned):
     page = visit(f"{learned.page}#topic={details.topic.topic_id}")
     expect(part(page, "Words").get_by_role("link").first).to_have_text(details.topic.words[0].word)
     expect(part(page, "Typical")).to_contain_text(details.typical_documents[0].excerpt)
-    expect(part(page, "Latest").get_by_role("link").first).to_contain_text("tennis-119")
-    expect(part(page, "Share of documents by day")).to_contain_text("Highest in 2024-03-10")
+    expect(part(page, "Documents by day")).to_contain_text("Highest on 2024-03-10")
     expect(part(page, "Lineage")).to_contain_text(re.compile("Born|Split from|Took in|Moved"))
+    expect(part(page, "Lineage")).not_to_contain_text(re.compile(r"(topic|revision) \d"))
     page.get_by_label("Length of a period").select_option("By month")
-    expect(part(page, "Share of documents by month")).to_contain_text("one period")
+    expect(part(page, "Documents by month")).to_contain_text("fall in 2024-03")
     part(page, "Latest").get_by_role("link").first.click()
-    expect(page.locator("#panel h2")).to_have_text("tennis-119")
+    expect(heading(page)).to_have_text("tennis-119")
     expect(page.locator("#panel dl")).to_contain_text("subjecttennis")
 
 
@@ -84,7 +76,7 @@ def test_themes_have_a_picture_and_pages(visit, learned):
     page.get_by_role("link", name="Themes", exact=True).click()
     expect(page.locator('.tile[href^="#theme="]')).to_have_count(len(themes))
     page.locator(f'.tile[href="#theme={themes[0].theme_id}"]').click()
-    expect(page.locator("#panel h2")).to_have_text(themes[0].label)
+    expect(heading(page)).to_have_text(themes[0].label)
     expect(part(page, "Typical").get_by_role("link")).to_have_count(3)
 
 
@@ -112,8 +104,8 @@ def test_search_finds_words_and_ids_and_says_when_it_does_not(visit, learned):
     expect(part(page, "Topics that use it").get_by_role("link").first).to_have_text(best.label)
     search("doc-17")
     expect(part(page, "with this id")).to_contain_text(learned.get("doc-17")[0].excerpt)
-    search("two words & #more")
-    expect(page.locator("#panel")).to_contain_text("“two words & #more”Nothing found")
+    search("two zebras & #more")
+    expect(page.locator("#panel")).to_contain_text("“two zebras & #more”Nothing found")
 
 
 def test_the_classify_box_ranks_paths_and_learns_nothing(visit, learned):
@@ -145,7 +137,7 @@ def test_a_leaf_can_be_reached_and_renamed_by_keyboard_alone(visit, client):
     tab_to(page.get_by_role("treeitem").first)
     for key in ("ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("#panel h2")).to_have_text(leaf.label)
+    expect(heading(page)).to_have_text(leaf.label)
     tab_to(page.get_by_role("button", name="Rename"))
     page.keyboard.type("\nOur name\n")
     expect(page.get_by_role("treeitem", selected=True)).to_contain_text("Our name")
@@ -153,17 +145,17 @@ def test_a_leaf_can_be_reached_and_renamed_by_keyboard_alone(visit, client):
     page.keyboard.press("Enter")
     page.keyboard.press("Backspace")
     page.keyboard.press("Enter")
-    expect(page.locator("#panel h2")).to_have_text(leaf.label)
+    expect(heading(page)).to_have_text(leaf.label)
 
 
 def test_a_theme_can_be_renamed(visit, client):
     client.ingest(planted_documents(200))
     theme_id = client.themes()[0].theme_id
     page = visit(f"{client.page}#theme={theme_id}")
-    expect(page.locator("#panel h2")).to_have_text(client.theme(theme_id).theme.label)
+    expect(heading(page)).to_have_text(client.theme(theme_id).theme.label)
     page.get_by_role("button", name="Rename").click()
     page.keyboard.type("Our theme\n")
-    expect(page.locator("#panel h2")).to_have_text("Our theme")
+    expect(heading(page)).to_have_text("Our theme")
     expect(page.locator(f'.tile[href="#theme={theme_id}"]')).to_contain_text("Our theme")
     assert client.theme(theme_id).theme.label == "Our theme"
     assert "Our theme" not in [topic.label for topic in client.tree()]
@@ -180,13 +172,13 @@ def test_the_address_of_a_merged_topic_leads_to_its_successor(visit, client):
             successors[gone] = client.topic(gone).topic
     gone, successor = successors.popitem()
     page = visit(f"{client.page}#topic={gone}")
-    expect(page.locator("#panel h2")).to_have_text(successor.label)
+    expect(heading(page)).to_have_text(successor.label)
     expect(page.locator("#panel .notice")).to_contain_text(f"id {gone} was merged into this one")
     expect(page.get_by_role("treeitem", selected=True)).to_contain_text(successor.label)
     expect(part(page, "Latest").locator(".excerpt").first).to_be_visible()
     page.get_by_role("button", name="Rename").click()
     page.keyboard.type("Heir\n")
-    expect(page.locator("#panel h2")).to_have_text("Heir")
+    expect(heading(page)).to_have_text("Heir")
     assert client.topic(successor.topic_id).topic.label == "Heir"
 
 
@@ -195,7 +187,7 @@ def test_users_text_stays_text(visit, client):
     odd = {"id": MARKUP, "tokens": [MARKUP] * 9, "source": MARKUP, "metadata": {MARKUP: MARKUP}}
     topic_id = client.label_topic(client.ingest([odd])[0].topic_id, MARKUP)
     page = visit(f"{client.page}#topic={topic_id}")
-    expect(page.locator("#panel h2")).to_have_text(MARKUP)
+    expect(heading(page)).to_have_text(MARKUP)
     expect(page.get_by_role("treeitem", selected=True)).to_contain_text(MARKUP)
     part(page, "Latest").get_by_role("link").first.click()
     expect(page.locator("#panel dd").last).to_have_text(MARKUP)
@@ -213,37 +205,16 @@ def test_a_collection_with_one_model_and_no_excerpts(visit, client, off, shown):
 
 
 def test_it_fits_a_phone_in_dark_mode(visit, learned):
-    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-    page = visit(learned.page, color_scheme="dark", **phone)
+    page = visit(learned.page, color_scheme="dark", **PHONE)
     branch = learned.tree().children(1)[0]
     tile(page, branch.topic_id).tap()
     leaf = learned.tree().children(branch.topic_id)[0]
     tile(page, leaf.topic_id).tap()
-    expect(page.locator("#panel h2")).to_have_text(leaf.label)
+    expect(heading(page)).to_have_text(leaf.label)
     expect(page.get_by_role("button", name="Rename")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert max(map(int, re.findall(r"\d+", background))) < 50
-
-
-def test_it_asks_for_a_token_obeys_its_role_and_outlives_a_restart(visit, start_server, sqlite_url):
-    server = start_server(sqlite_url, environment={"TOPICTREE_TOKENS": "read:look,write:touch"})
-    with topictree.Client(server.address, token="touch") as client:
-        topic_id = client.ingest(planted_documents(100))[-1].topic_id
-    page = visit(f"http://{server.http_address}/#topic={topic_id}")
-    page.get_by_label("Token").fill("guess")
-    page.keyboard.press("Enter")
-    expect(page.locator("#sign-in")).to_contain_text("does not know the token")
-    page.get_by_label("Token").fill("look")
-    page.keyboard.press("Enter")
-    page.get_by_role("button", name="Rename").click()
-    page.keyboard.type("Mine\n")
-    expect(page.locator("#panel")).to_contain_text("needs a token for write")
-    assert page.context.cookies() == []
-    server.kill()
-    expect(page.locator("#trouble")).to_contain_text("does not answer")
-    server.start()
-    expect(page.locator("#trouble")).to_be_hidden()
 
 
 def test_another_site_can_neither_call_it_nor_frame_it(browser, shared_server, client, tmp_path):
@@ -284,7 +255,7 @@ def test_the_tree_as_one_file_needs_nothing_else(visit, shared_server, client, t
     page = visit(file.as_uri(), offline=True)
     expect(page.locator(".tile")).to_have_count(len(tree) - 1)
     tile(page, leaf.topic_id).click()
-    expect(page.locator("#panel h2")).to_have_text(MARKUP)
+    expect(heading(page)).to_have_text(MARKUP)
     part(page, "Words").get_by_role("link").first.click()
     expect(page.locator("#panel .bars")).to_contain_text(MARKUP)
     expect(page.locator("img")).to_have_count(0)

@@ -1,6 +1,7 @@
 """What the explorer's HTTP calls let in."""
 
 import json
+import re
 import ssl
 import urllib.error
 import urllib.request
@@ -67,6 +68,41 @@ def test_a_bad_request_gets_a_reason(api, body, status, reason):
     assert (code, json.loads(answer)["reason"]) == (status, reason)
 
 
+def upload(api, call, file, **plan):
+    body = json.dumps({"collection": "uploaded", "name": "a.txt", **plan}).encode() + b"\n" + file
+    status, answer = post(f"{api}/{call}", body, content_type="application/octet-stream")
+    return status, json.loads(answer.splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text"),
+    [
+        ("../lines.txt", b"red comet\nblue comet\n", "red comet"),
+        ("a.jsonl", b'{"id": 1, "tokens": ["red", "comet"]}', "red comet"),
+        ("a.json", b'[{"n": 1, "post": {"body": "red comet", "by": "A"}}]', "red comet"),
+        ("a.csv", b"n,Subject,Body,Type\n1,red comet,seen by me,x\n", "red comet\nseen by me"),
+    ],
+)
+def test_a_preview_finds_the_text_of_a_file(api, name, file, text):
+    _, preview = upload(api, "PreviewFile", file, name=name)
+    assert preview["documents"][0]["excerpt"] == text
+
+
+@pytest.mark.parametrize(
+    ("file", "plan", "words"),
+    [
+        (b"", {}, "the file is empty"),
+        (b"%PDF-1.7", {}, "PDF"),
+        (b"text", {"roles": 7}, "plan of the upload"),
+        (b"text", {"time_zone": "Mars", "encoding": "zlib"}, "Mars|zlib"),
+    ],
+)
+def test_a_bad_upload_gets_a_reason_that_names_no_folder(api, file, plan, words):
+    status, refusal = upload(api, "PreviewFile", file, **plan)
+    assert status == 400 and re.search(words, refusal["message"])
+    assert "topictree-upload" not in refusal["message"]
+
+
 def test_it_obeys_the_tokens_and_the_tls_of_grpc(start_server, sqlite_url, tmp_path):
     files = Certificates(tmp_path / "tls")
     tls = ["--tls-cert", files.cert, "--tls-key", files.key]
@@ -75,5 +111,7 @@ def test_it_obeys_the_tokens_and_the_tls_of_grpc(start_server, sqlite_url, tmp_p
     assert post(f"{api}/ListCollections", context=context)[0] == 401
     assert post(f"{api}/ListCollections", context=context, authorization="Bearer look")[0] == 200
     assert post(f"{api}/SetLabel", context=context, authorization="Bearer look")[0] == 403
+    file = {"content_type": "application/octet-stream", "authorization": "Bearer look"}
+    assert post(f"{api}/PreviewFile", context=context, **file)[0] == 403
     with pytest.raises(OSError):
         post(f"http://{server.http_address}/api/ListCollections", authorization="Bearer look")

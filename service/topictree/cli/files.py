@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import click
 
-from topictree import results, v1
+from topictree import results
 from topictree.cli import terminal
 from topictree.cli.held_ids import HeldIds
 from topictree.cli.session import EXISTING_FILE, option, options
 from topictree.client.batching import BATCH_DOCUMENTS, PATIENCE_SECONDS, PAUSE
-from topictree.client.documents import Document, build_message
+from topictree.client.documents import row_message
 from topictree.readers import (
     DATE_ORDERS,
     FORMATS,
@@ -27,7 +27,6 @@ from topictree.readers import (
 )
 
 _Answer = TypeVar("_Answer", results.IngestResult, results.Classification)
-_DOCUMENT_FIELDS = [name for name in Document._fields if hasattr(Row, name)]
 
 reading_options = options(
     [
@@ -105,7 +104,7 @@ class Feed:
                 for row in held.respell(rows) if held else rows:
                     if row is not None:
                         origins.append((row.file, row.line))
-                    yield PAUSE if row is None else _document(row)
+                    yield PAUSE if row is None else row_message(row)
 
         for answer in ask(documents()):
             origin = origins.popleft()
@@ -124,10 +123,6 @@ class Feed:
         except ReadError as error:
             self.unfinished_files += 1
             terminal.note(f"Error: {error}")
-
-
-def _document(row: Row) -> v1.Document:
-    return build_message({name: getattr(row, name) for name in _DOCUMENT_FIELDS})
 
 
 def _with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:

@@ -76,6 +76,11 @@ def build_message(fields: dict[str, Any]) -> v1.Document:
     return message
 
 
+def row_message(row: object) -> v1.Document:
+    """From a row of a file, whose attributes have the names of Document's fields."""
+    return build_message({name: getattr(row, name, None) for name in Document._fields})
+
+
 def misleading_keys(document: Any) -> frozenset[str]:
     """The keys that are ignored like any other, but look as if they were meant to set something."""
     if isinstance(document, Document):

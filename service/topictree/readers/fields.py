@@ -16,7 +16,7 @@ SINGLE_QUOTES = 'the file seems to use single quotes, so give --quote "\'"'
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
-_LIKELY_TEXT = re.compile(
+LIKELY_TEXT = re.compile(
     "subject|title|summary|body|content|description|message|comment|abstract|review|text"
 )
 
@@ -95,12 +95,13 @@ def not_found(name: str | None, found: Iterable[str]) -> ReadError:
         return ReadError(f"the fields are {listed}; {SINGLE_QUOTES}")
     if name is not None:
         return ReadError(f"there is no field {name!r}; the fields are {listed}")
-    likely = [name for name in names if _LIKELY_TEXT.search(name.lower()) and len(name) < 40]
+    likely = [name for name in names if LIKELY_TEXT.search(name.lower()) and len(name) < 40]
     example = " ".join(
         f'--text "{name}"' if " " in name else f"--text {name}" for name in likely[:2]
     )
     return ReadError(
         f"no field is called 'text'; the fields are {listed}. Name the one that holds the text, "
         f"as in {example or '--text FIELD'}. If the file has no header, give --columns, or "
-        "--format text for a document on each line"
+        "--format text for a document on each line",
+        names,
     )

@@ -120,7 +120,7 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except ReadError as error:
-        raise ReadError(f"{name}: {error.message}") from None
+        raise ReadError(f"{name}: {error.message}", error.fields) from None
     except UnicodeError:
         raise ReadError(f"{name}: {NOT_DECODED}") from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:

@@ -11,8 +11,10 @@ from topictree.errors import InvalidArgumentError
 class ReadError(InvalidArgumentError):
     """The rest of a file cannot be read, or not without a guess."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, fields: Sequence[str] = ()) -> None:
         super().__init__("UNREADABLE_FILE", message)
+        self.fields = fields
+        """Those that the file has, if it is not known which of them holds the text."""
 
 
 class Record(NamedTuple):

@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Callable, Container
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -15,8 +15,7 @@ from topictree.server.gateway import Gateway
 from topictree.server.methods import METHODS, Role
 from topictree.server.peers import Caller
 
-Call = Callable[[web.Request, str, Message], Awaitable[Message]]
-Site = Callable[[Call], web.Application]
+Site = Callable[["HttpPort"], web.Application]
 
 
 class HttpPort:
@@ -38,9 +37,11 @@ class HttpPort:
             ) from error
         self.address = Address(place.host, self._socket.getsockname()[1])
 
-    async def start(self, gateway: Gateway, site: Site) -> None:
+    async def start(self, gateway: Gateway, site: Site, grpc_address: Address) -> None:
         self._gateway = gateway
-        app = site(self._call)
+        self._grpc_address = grpc_address
+        self._grpc_is_everywhere = grpc_address.seen_from_outside() != grpc_address
+        app = site(self)
         routes = {"/metrics": self._metrics, "/healthz": self._health, "/readyz": self._readiness}
         app.add_routes(web.get(path, handler) for path, handler in routes.items())
         if not (self._config.tokens or self._config.tls):
@@ -71,12 +72,21 @@ class HttpPort:
 
         return check
 
-    async def _call(self, request: web.Request, name: str, message: Message) -> Message:
-        method = METHODS[name]
+    def permit(self, request: web.Request, name: str) -> None:
+        self._config.tokens.require(METHODS[name].role, request.headers.get("Authorization", ""))
+
+    async def call(self, request: web.Request, name: str, message: Message) -> Message:
         caller = Caller(request.headers.get("Authorization", "") if self._config.tokens else "")
         with self._gateway.metrics.observing(name):
-            self._config.tokens.require(method.role, caller.authorization)
-            return await self._gateway.call(method, message, message.ByteSize(), caller)
+            self.permit(request, name)
+            return await self._gateway.call(METHODS[name], message, message.ByteSize(), caller)
+
+    def client_options(self, request: web.Request) -> str:
+        place = self._grpc_address
+        if self._grpc_is_everywhere:
+            place = Address(request.url.host or place.host, place.port)
+        tls, token = " --tls" * bool(self._config.tls), " --token TOKEN" * bool(self._config.tokens)
+        return f"--server {place}{tls}{token}"
 
     async def _metrics(self, request: web.Request) -> web.Response:
         try:

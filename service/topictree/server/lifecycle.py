@@ -43,7 +43,7 @@ async def _run(config: ServerConfig, options: Options, site: Site) -> None:
     try:
         await grpc_port.start(gateway)
         if http_port:
-            await http_port.start(gateway, site)
+            await http_port.start(gateway, site, grpc_port.address)
         gc.freeze()  # Or each full collection stalls every call while it walks all the modules.
         _announce(config, grpc_port, http_port)
         await stop.wait()

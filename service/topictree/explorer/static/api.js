@@ -1,35 +1,88 @@
 // Calls the server. The token travels in a header and never in a cookie, so no other site can use it.
 
 const TOKEN_KEY = "topictree-token";
-const TIMEOUT_MS = 60_000;
+const [PATIENCE_MS, TIMEOUT_MS] = [3000, 60_000];
+const NO_ANSWER = { code: "UNAVAILABLE", message: "the server does not answer" };
+const FAILED = { code: "INTERNAL", message: "the server failed, and its log says why" };
+// For the errors whose own messages are meant for programmers.
+const PLAIN_WORDS = {
+  INVALID_PAGE_TOKEN: "this address has a mistake in it",
+  INVALID_TIME: "that date is out of range",
+  MALFORMED_REQUEST: "this address has a mistake in it",
+  REVISION_NOT_REACHED: "this server is still catching up with your change",
+  ROLE_TOO_LOW: "your token lets you look, but not change anything",
+  STORE_UNAVAILABLE: "the server cannot reach its store, so nothing can be changed for now",
+};
 
 export class Refusal extends Error {
   constructor({ code, reason, message }) {
-    super(`${message[0].toUpperCase()}${message.slice(1)}${message.endsWith(".") ? "" : "."}`);
+    const words = PLAIN_WORDS[reason] ?? message;
+    super(`${words[0].toUpperCase()}${words.slice(1)}${words.endsWith(".") ? "" : "."}`);
     Object.assign(this, { code, reason });
   }
 }
 
-export const setToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
+export const token = () => sessionStorage.getItem(TOKEN_KEY);
+
+export const setToken = (value) => sessionStorage.setItem(TOKEN_KEY, value);
+
+/** Loading the page again leaves nothing of what the token has shown. */
+export function signOut() {
+  sessionStorage.removeItem(TOKEN_KEY);
+  location.reload();
+}
+
+/** The calls that have waited too long. The window gets a "delay" event when that changes. */
+export const lateCalls = new Set();
 
 /** Requests and answers are the messages of the gRPC API, with the same field names. */
 export async function call(method, request = {}) {
-  const token = sessionStorage.getItem(TOKEN_KEY);
-  let response, answer;
+  const timer = setTimeout(() => {
+    lateCalls.add(timer);
+    dispatchEvent(new Event("delay"));
+  }, PATIENCE_MS);
   try {
-    response = await fetch(`api/${method}`, {
-      method: "POST",
-      headers: {
-        "Content-Type": "application/json",
-        ...(token && { Authorization: `Bearer ${token}` }),
-      },
-      body: JSON.stringify(request),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    answer = await response.json();
-  } catch {
-    throw new Refusal({ code: "UNAVAILABLE", message: "the server does not answer" });
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const response = await post(method, "application/json", JSON.stringify(request), signal);
+    return await response.json().catch(refuse(NO_ANSWER));
+  } finally {
+    clearTimeout(timer);
+    if (lateCalls.delete(timer)) dispatchEvent(new Event("delay"));
   }
-  if (!response.ok) throw new Refusal(answer);
-  return answer;
 }
+
+/** Sends a file after a plan for it, and gives each line of the answer as it comes. */
+export async function* send(method, plan, file) {
+  const body = new Blob([JSON.stringify({ ...plan, name: file.name }), "\n", file]);
+  const response = await post(method, "application/octet-stream", body);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = "", done = false; !done;) {
+    const piece = await reader.read().catch(refuse(NO_ANSWER));
+    const lines = (rest + (piece.value ?? "\n")).split("\n");
+    [rest, done] = [lines.pop(), piece.done];
+    yield* lines.filter(Boolean).map((line) => JSON.parse(line));
+  }
+}
+
+async function post(method, type, body, signal) {
+  const headers = { "Content-Type": type, ...(token() && { Authorization: `Bearer ${token()}` }) };
+  const response = await fetch(`api/${method}`, { method: "POST", headers, body, signal }).catch(
+    refuse(NO_ANSWER),
+  );
+  if (response.ok) return response;
+  // An answer that is not JSON comes from a fault, or from a proxy with no server behind it.
+  throw new Refusal(
+    await response.json().catch(refuse(response.status > 500 ? NO_ANSWER : FAILED)),
+  );
+}
+
+const refuse = (refusal) => () => {
+  throw new Refusal(refusal);
+};
+
+/** For `catch`: a refusal with one of these codes gives undefined. */
+export const unless =
+  (...codes) =>
+  (refusal) => {
+    if (!codes.includes(refusal.code)) throw refusal;
+  };

@@ -1,133 +1,111 @@
 // Runs the explorer: keeps one collection up to date, and shows the page that the address names.
-//
-// A page has an `element`, and a `load(collection)` that fills it and then says what the picture
-// should show: a `kind` (topic or theme), and perhaps an `id` to select or `marks` to bring out.
 
 import { Refusal, setToken } from "./api.js";
 import { classifyPage } from "./classify.js";
 import { Collection } from "./collection.js";
-import { documentPage } from "./documents.js";
-import { byId, fill, h, onSubmit, setAttribute } from "./dom.js";
-import { counted } from "./format.js";
+import { documentPage } from "./document.js";
+import { byId, fill, onSubmit } from "./dom.js";
+import { markTab, showHeader, showTrouble } from "./frame.js";
+import { listPage } from "./list.js";
 import { newsPage } from "./news.js";
 import { Outline } from "./outline.js";
+import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
-import { followRoutes, putInPanel } from "./route.js";
+import { currentRoute, followRoutes } from "./route.js";
 import { searchPage } from "./search.js";
+import { Start } from "./start.js";
 import { subjectPage, themesPage } from "./subject.js";
 
 const POLL_MS = 1000;
 // However large the collection, an open page keeps the server busy for a third of the time at most.
 const REST_FACTOR = 2;
 
+const [main, signIn] = [document.querySelector("main"), byId("sign-in")];
 const [picture, outline] = [new Picture(), new Outline()];
-const [main, panel, signIn] = [document.querySelector("main"), byId("panel"), byId("sign-in")];
-const askedName = new URLSearchParams(location.search).get("collection");
-let collection, page, timer;
-let [updating, outdated] = [false, false];
+const [panel, start] = [new Panel(refresh), new Start(refresh)];
+let collection, timer;
+let latestTurn = 0;
 
-function pageFor({ kind, value }) {
-  const id = Number(value);
-  if (["topic", "theme"].includes(kind) && id > 0) return subjectPage(kind, id, refresh);
+const askedName = () => new URLSearchParams(location.search).get("collection");
+
+function pageFor({ kind, value, options }) {
+  if (["topic", "theme"].includes(kind)) return subjectPage(kind, Number(value), options, refresh);
   if (kind === "themes") return themesPage();
-  if (kind === "document" && value) return documentPage(value);
+  if (kind === "documents") return listPage(options, refresh);
+  if (kind === "document" && value) return documentPage(value, options, refresh);
   if (kind === "search" && value) return searchPage(value);
   return kind === "classify" ? classifyPage(refresh) : newsPage(refresh);
 }
 
-/** Loads the page again, even if the collection has not changed. */
+/** Loads the page again. Unless it is asked to, it holds still. */
 function refresh() {
-  outdated = true;
+  panel.outdate();
   poll();
 }
 
-/** One update runs at a time, so an old answer never overwrites a newer one. */
+/** A later turn takes over from an earlier one, so an old answer never overwrites a newer one. */
 async function poll() {
-  if (updating) return;
   clearTimeout(timer);
-  const started = performance.now();
-  updating = true;
+  const [turn, started] = [++latestTurn, performance.now()];
+  const isLatest = () => turn === latestTurn;
   try {
-    if (!document.hidden || outdated) await update();
-    byId("trouble").hidden = true;
+    if (!document.hidden || panel.isWaiting) await update(isLatest);
+    if (isLatest()) showTrouble(null);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    page.loaded = null;
-    showRefusal(error);
+    if (isLatest()) showRefusal(error);
   } finally {
-    updating = false;
     const rest = Math.max(POLL_MS, REST_FACTOR * (performance.now() - started));
-    if (outdated || signIn.hidden) timer = setTimeout(poll, outdated ? 0 : rest);
+    if (isLatest() && signIn.hidden) timer = setTimeout(poll, rest);
   }
 }
 
-async function update() {
-  if (outdated) {
-    outdated = false;
-    page.loaded = null;
-    // A click is answered from the tree at hand, without waiting for a newer one.
-    if (!main.hidden) await showPage(page);
-  }
+async function update(isLatest) {
+  // A click is answered from the tree at hand, without waiting for a newer one.
+  const atHand = collection?.name === askedName() && !collection.edited && !main.hidden;
+  if (panel.isTurning && atHand && currentRoute().kind !== "file") await showPage(isLatest);
   const names = await Collection.names();
-  const name = askedName ?? collection?.name ?? (names.includes("default") ? "default" : names[0]);
-  collection = names.includes(name) ? await Collection.load(name, collection) : null;
-  showHeader(names, name);
-  if (!collection?.statistics.document_count) showEmpty(name);
-  else if (page.loaded !== collection) await showPage(page);
+  const name = askedName() || (names.includes("default") ? "default" : names[0]);
+  const loaded = names.includes(name) ? await Collection.load(name, collection) : null;
+  if (!isLatest()) return;
+  collection = loaded;
+  if (collection && !askedName()) {
+    // Or the address would mean another collection once there are more.
+    const search = new URLSearchParams({ collection: name });
+    history.replaceState(history.state, "", `?${search}${location.hash}`);
+  }
+  showHeader(names, name, collection);
+  if (collection?.isEmpty === false && currentRoute().kind !== "file") {
+    await showPage(isLatest);
+    await panel.offerNews(collection);
+  } else {
+    await start.show(names, name, collection);
+    if (isLatest()) showScreen(byId("start"));
+  }
 }
 
-async function showPage(shown) {
-  let view = {};
-  let content = shown.element;
-  try {
-    view = await shown.load(collection);
-  } catch (error) {
-    if (!["NOT_FOUND", "INVALID_ARGUMENT", "FAILED_PRECONDITION"].includes(error.code)) throw error;
-    content = h("p.notice", {}, error.message);
-  }
-  if (shown !== page) return;
-  page.loaded = collection;
+async function showPage(isLatest) {
+  await panel.load(collection);
+  if (!isLatest()) return;
   showScreen(main);
-  if (panel.firstChild !== content) putInPanel(content);
+  panel.show(collection);
+  draw(panel.view);
+}
+
+function draw(view) {
   const kind = collection.settings.tree ? (view.kind ?? "topic") : "theme";
   const tree = collection.treeOf(kind);
   const selected = kind === view.kind ? tree.nodes.get(view.id) : undefined;
   picture.show(tree, selected, view.marks);
   outline.show(tree, selected);
   markTab("models", kind === "topic" ? "#topic=1" : "#themes");
-}
-
-function showHeader(names, name) {
-  const chooser = byId("collections");
-  const choices = [...new Set([...names, name])].filter(Boolean);
-  fill(
-    chooser,
-    choices.map((choice) => h("option", { selected: choice === name && "" }, choice)),
-  );
-  chooser.hidden = choices.length < 2;
-  document.title = name ? `${name} · topictree` : "topictree";
-  const { statistics, settings, topics } = collection ?? {};
-  const totals = collection && [
-    counted(statistics.document_count, "document"),
-    settings.tree && counted(topics.nodes.size - 1, "topic"),
-    settings.themes && counted(statistics.theme_count, "theme"),
-  ];
-  fill(byId("totals"), totals?.filter(Boolean).join(" · "));
-  byId("models").hidden = !(settings?.tree && settings.themes);
-}
-
-function showEmpty(name = "default") {
-  // The name may come from a link, and this line is meant to be pasted into a shell.
-  const safe = /^[a-z0-9][\w.-]*$/i.test(name) ? name : "NAME";
-  const option = name === "default" ? "" : ` --collection ${safe}`;
-  fill(byId("first-command"), `topictree ingest tickets.csv${option}`);
-  showScreen(byId("empty"));
+  document.title = [view.title, collection.name, "topictree"].filter(Boolean).join(" · ");
 }
 
 function showRefusal(refusal) {
   const needsToken = refusal.code === "UNAUTHENTICATED";
-  byId("trouble").hidden = needsToken;
-  fill(byId("trouble"), `${refusal.message} Trying again…`);
+  showTrouble(needsToken ? null : refusal);
+  if (!main.hidden && collection) draw(panel.view);
   if (!needsToken) return;
   showScreen(signIn);
   fill(signIn.querySelector(".problem"), refusal.reason === "TOKEN_UNKNOWN" && refusal.message);
@@ -135,14 +113,8 @@ function showRefusal(refusal) {
 }
 
 function showScreen(shown) {
-  for (const screen of [main, signIn, byId("empty")]) screen.hidden = screen !== shown;
-  byId("search").hidden = byId("tools").hidden = shown !== main;
-}
-
-function markTab(group, href) {
-  for (const tab of byId(group).children) {
-    setAttribute(tab, "aria-current", tab.getAttribute("href") === href);
-  }
+  for (const screen of [main, signIn, byId("start")]) screen.hidden = screen !== shown;
+  byId("search").hidden = byId("tools").hidden = shown === signIn || collection?.isEmpty !== false;
 }
 
 onSubmit(signIn, ({ token }) => {
@@ -151,11 +123,8 @@ onSubmit(signIn, ({ token }) => {
   signIn.hidden = true;
   refresh();
 });
-byId("collections").addEventListener("change", ({ target }) => {
-  location.href = `?${new URLSearchParams({ collection: target.value })}`;
-});
 followRoutes((route) => {
-  page = pageFor(route);
-  markTab("tools", `#${route.kind}`);
-  refresh();
+  panel.open(() => pageFor(route));
+  markTab("tools", location.hash || "#");
+  poll();
 });

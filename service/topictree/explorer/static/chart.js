@@ -1,63 +1,68 @@
-// Shares over time.
+// Columns over time, and the names of their periods.
 
-import { h } from "./dom.js";
-import { number, percent } from "./format.js";
+import { choices, h } from "./dom.js";
 
-const INTERVALS = ["hour", "day", "week", "month", "year"];
-let chosenInterval = "INTERVAL_UNSPECIFIED";
+const UNITS = ["hour", "day", "week", "month", "year"];
+const PREPOSITIONS = { hour: "at", day: "on", week: "in the", month: "in", year: "in" };
+const FIGURES_UP_TO = 12;
+let chosenUnit = "";
 
-/** The choice holds for every chart, until the page is loaded again. */
-export function intervalChooser(changed) {
-  const chooser = h(
-    "select",
-    { "aria-label": "Length of a period" },
-    h("option", { value: "INTERVAL_UNSPECIFIED" }, "Automatic"),
-    INTERVALS.map((unit) => h("option", { value: `INTERVAL_${unit.toUpperCase()}` }, `By ${unit}`)),
-  );
-  chooser.value = chosenInterval;
+export const intervalOf = (unit) => `INTERVAL_${(unit || "unspecified").toUpperCase()}`;
+
+export const unitOf = (trends) => trends.interval.replace("INTERVAL_", "").toLowerCase();
+
+export const finerThan = (unit) => UNITS[UNITS.indexOf(unit) - 1];
+
+/** The choice of a period's length holds for every chart, until the page is loaded again. */
+export function unitChooser(changed) {
+  const names = choices(["", ...UNITS], (unit) => (unit ? `By ${unit}` : "Automatic"));
+  const chooser = h("select", { "aria-label": "Length of a period" }, names);
+  chooser.value = chosenUnit;
   chooser.addEventListener("change", () => {
-    chosenInterval = chooser.value;
+    chosenUnit = chooser.value;
     changed();
   });
   return chooser;
 }
 
-export const askTrends = (collection, request) =>
-  collection.ask("GetTrends", { interval: chosenInterval, ...request });
+export const periodName = (period, unit) =>
+  `${unit === "week" ? "week of " : ""}${period.label}${period.unfinished ? " so far" : ""}`;
 
-export const unitOf = (trends) => trends.interval.replace("INTERVAL_", "").toLowerCase();
+/** Such as "on 2024-03-10", or "in the week of 2024-03-04". */
+export const during = (period, unit) => `${PREPOSITIONS[unit]} ${periodName(period, unit)}`;
 
-export const periodName = (period) => `${period.label}${period.unfinished ? " so far" : ""}`;
-
-/** A column for each period, as tall as its value. */
-export function columns(periods, values, describe) {
-  const peak = Math.max(...values);
-  const column = (period, index) =>
-    h(period.unfinished ? "i.unfinished" : "i", {
-      style: `--height: ${values[index] / peak || 0}`,
-      title: `${periodName(period)}: ${describe(index)}`,
-    });
-  const top = values.indexOf(peak);
-  const summary = `Highest in ${periodName(periods[top])}: ${describe(top)}`;
-  const selector = periods.length > 70 ? "div.columns.dense" : "div.columns";
-  return [h(selector, { role: "img", "aria-label": summary }, periods.map(column)), summary];
-}
-
-export function shareColumns(periods, { shares, counts }) {
-  const describe = (index) =>
-    `${percent(shares[index])}, ${number(counts[index])} of ${number(periods[index].document_count)}`;
-  return columns(periods, shares, describe);
-}
-
-export function chart(periods, [plot, summary]) {
-  // Among an even number of wide columns, none is in the middle.
-  const middle = periods.length % 2 || periods.length > 20 ? periods[periods.length >> 1] : null;
-  const tick = (period) => h("span", {}, period && periodName(period));
+/**
+ * A column for each period, as tall as its `value` out of `top`. A period that is null is a gap.
+ * `describe` gives its words, `figure` the number above it, and `isPale` tells one not to trust.
+ */
+export function columns(periods, { value, top, describe, figure, isPale }) {
+  const shown = periods.filter(Boolean);
+  const whole = top ?? Math.max(...shown.map(value));
+  const column = (period) =>
+    h(
+      period.unfinished || isPale?.(period) ? "i.pale" : "i",
+      { style: `--height: ${Math.min(value(period) / whole, 1) || 0}`, title: describe?.(period) },
+      figure &&
+        periods.length <= FIGURES_UP_TO &&
+        value(period) > 0 &&
+        h("b", {}, figure(value(period))),
+    );
   return h(
-    "figure.chart",
+    periods.length > 70 ? "div.columns.dense" : "div.columns",
+    { "aria-hidden": "true" },
+    figure && periods.length > FIGURES_UP_TO && h("span.scale", {}, figure(whole)),
+    periods.map((period) => (period ? column(period) : h("i.gap"))),
+  );
+}
+
+export function axis(periods, unit) {
+  // Among an even number of wide columns none is in the middle, and a gap puts it elsewhere.
+  const hasMiddle = (periods.length % 2 || periods.length > 20) && periods.every(Boolean);
+  const fits = hasMiddle && !["hour", "week"].includes(unit);
+  const tick = (period) => h("span", {}, period && periodName(period, unit));
+  return h(
+    "div.axis",
     {},
-    h("figcaption.note", {}, summary),
-    plot,
-    h("div.axis", {}, [periods[0], middle, periods.at(-1)].map(tick)),
+    [periods[0], fits && periods[periods.length >> 1], periods.at(-1)].map(tick),
   );
 }

@@ -1,6 +1,6 @@
 // The box that shows where a text would belong.
 
-import { noveltyText, stepRow, themeSection } from "./documents.js";
+import { noveltyText, stepRow, themeSection } from "./cards.js";
 import { fill, h } from "./dom.js";
 import { counted, number } from "./format.js";
 import { bars, note, section } from "./parts.js";
@@ -10,22 +10,24 @@ const [PATHS, TYPING_PAUSE_MS] = [5, 250];
 let draft = "";
 
 export function classifyPage(refresh) {
-  const box = h("textarea", { rows: 6, "aria-label": "Text to classify", dir: "auto" }, draft);
+  const box = h("textarea", { rows: 5, "aria-label": "Text to classify", dir: "auto" }, draft);
   const answer = h("div", { "aria-live": "polite" });
   const advice = note("Paste a text to see where it would belong. Nothing is learned or kept.");
   let timer;
   box.addEventListener("input", () => {
     draft = box.value;
+    fill(answer, draft.trim() && note("Waiting for the answer…"));
     clearTimeout(timer);
     timer = setTimeout(refresh, TYPING_PAUSE_MS);
   });
 
   async function load(collection) {
-    const result = draft.trim() ? await classify(collection, draft) : null;
-    fill(answer, result && describe(collection, result));
+    const text = box.value;
+    const result = text.trim() ? await classify(collection, text) : null;
+    if (text === box.value) fill(answer, result && describe(collection, result));
     const ends = result && isPlaced(result) ? result.paths.map(({ steps }) => steps.at(-1)) : [];
     const marks = new Map(ends.map((end) => [end.topic_id, end.probability / ends[0].probability]));
-    return { kind: "topic", marks: marks.size ? marks : null };
+    return { title: "Classify", kind: "topic", marks: marks.size ? marks : null };
   }
   return { element: h("div", {}, h("h2", {}, "Classify"), advice, box, answer), load };
 }

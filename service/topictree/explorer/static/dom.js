@@ -50,6 +50,20 @@ function alter(old, wanted) {
   fill(old, ...wanted.childNodes);
 }
 
+export function button(text, act, attributes = {}) {
+  const element = h("button", { type: "button", ...attributes }, text);
+  element.addEventListener("click", act);
+  return element;
+}
+
+export const labelled = (text, control) => h("label", {}, h("span", {}, text), control);
+
+/** The options of a select or a datalist. */
+export const choices = (values, name = (value) => value) =>
+  values.map((value) => h("option", { value }, name(value)));
+
+export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** Handles a form in the page, instead of sending it. */
 export function onSubmit(form, handle) {
   form.addEventListener("submit", (event) => {

@@ -3,17 +3,18 @@
 import { byId, h } from "./dom.js";
 import { counted } from "./format.js";
 import { Outline } from "./outline.js";
-import { bars, branchOf, childBars, crumbs, note, section, sizeLine, wordChips } from "./parts.js";
+import { bars, branchOf, childBars, note, section, sizeLine, trail, wordChips } from "./parts.js";
 import { Picture } from "./picture.js";
 import { followRoutes, putInPanel } from "./route.js";
-import { topicTree } from "./tree.js";
+import { holdsAll, topicTree } from "./tree.js";
 
-const topics = topicTree(JSON.parse(byId("tree").textContent).topics);
+const topics = topicTree(JSON.parse(byId("tree").textContent));
+const fileTitle = document.title;
 const [picture, outline] = [new Picture(), new Outline()];
 
 function topicPanel(node) {
   return [
-    node.parent && h("nav.crumbs", { "aria-label": "Path" }, crumbs(node.parent.path)),
+    node.parent && trail(node.parent.path),
     h("h2", { dir: "auto" }, node.label),
     sizeLine(topics, node),
     node.parent && section("Words", wordChips(node.words)),
@@ -33,7 +34,7 @@ function searchPanel(query, found) {
 function matching(query) {
   const wording = (node) => [node.label, ...node.words.map(({ word }) => word)].join(" ");
   return [...topics.nodes.values()]
-    .filter((node) => node.parent && wording(node).toLowerCase().includes(query.toLowerCase()))
+    .filter((node) => node.parent && holdsAll(wording(node), query))
     .sort((a, b) => b.size - a.size);
 }
 
@@ -46,4 +47,5 @@ followRoutes(({ kind, value }) => {
   putInPanel(h("div", { style: `--hue: ${selected?.hue ?? 255}` }, content));
   picture.show(topics, selected, found && new Map(found.map((node) => [node.id, 1])));
   outline.show(topics, selected);
+  document.title = selected?.parent ? `${selected.label} · ${fileTitle}` : fileTitle;
 });

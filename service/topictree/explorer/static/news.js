@@ -1,7 +1,8 @@
 // The front page: what is rising, and what is new.
 
-import { askTrends, intervalChooser, periodName, shareColumns, unitOf } from "./chart.js";
-import { documentCards } from "./documents.js";
+import { unless } from "./api.js";
+import { documentCards } from "./cards.js";
+import { columns, during, intervalOf, unitChooser, unitOf } from "./chart.js";
 import { fill, h } from "./dom.js";
 import { ago, counted, number } from "./format.js";
 import { nodeLink, note, section } from "./parts.js";
@@ -11,50 +12,59 @@ const [RISING, NEWEST, CANDIDATES, UNUSUAL, RECENT] = [5, 4, 12, 3, 100];
 const LEAST_SCORE = 3;
 
 export function newsPage(refresh) {
-  const [rising, rest] = [h("div"), h("div")];
-  const heading = h("div.heading", {}, h("h2", {}, "Rising"), intervalChooser(refresh));
+  const [rising, origins, arrivals] = [h("div"), h("div"), h("div")];
+  const chooser = unitChooser(refresh);
+  const heading = h("div.heading", {}, h("h2", {}, "Rising"), chooser);
+  const kindOf = (collection) => (collection.settings.tree ? "topic" : "theme");
 
-  async function load(collection) {
-    const kind = collection.settings.tree ? "topic" : "theme";
-    const [trends, newest, recent] = await Promise.all([
-      askTrends(collection, { themes: kind === "theme" }),
-      Promise.all(
-        newestNodes(collection.treeOf(kind)).map((node) => origin(collection, kind, node)),
-      ),
-      kind === "topic" ? collection.latest({}, RECENT) : [],
+  async function follow(collection) {
+    const kind = kindOf(collection);
+    const request = { themes: kind === "theme", interval: intervalOf(chooser.value) };
+    const [trends, ...newest] = await Promise.all([
+      collection.ask("GetTrends", request),
+      ...newestNodes(collection.treeOf(kind)).map((node) => origin(collection, kind, node)),
     ]);
-    const unusual = recent.sort((a, b) => b.novelty - a.novelty).slice(0, UNUSUAL);
     const subjects = kind === "topic" ? newest.filter(({ event }) => isBirth(event)) : [];
     fill(rising, risingList(collection, kind, trends));
     fill(
-      rest,
+      origins,
       subjects.length > 0 && section("New subjects", originList(subjects)),
       section(`Newest ${kind}s`, originList(newest)),
+    );
+  }
+
+  async function load(collection) {
+    const [recent] = await Promise.all([
+      collection.settings.tree ? collection.latest({}, RECENT) : [],
+      follow(collection),
+    ]);
+    const unusual = recent.sort((a, b) => b.novelty - a.novelty).slice(0, UNUSUAL);
+    fill(
+      arrivals,
       unusual.length > 0 && section("Unusual recent arrivals", documentCards(unusual)),
     );
-    return { kind };
+    return { kind: kindOf(collection), filter: {} };
   }
-  return { element: h("div", {}, heading, rising, rest), load };
+  return { element: h("div", {}, heading, rising, origins, arrivals), load, follow };
 }
 
 function risingList(collection, kind, trends) {
-  const { periods } = trends;
-  if (periods.length < 2) {
-    return note(
-      `All documents so far fall in one ${unitOf(trends)}, so there is nothing to compare.`,
-    );
+  const [{ periods }, unit] = [trends, unitOf(trends)];
+  const earlier = periods.slice(0, -1).filter((period) => period.document_count);
+  if (!earlier.length) {
+    return note(`All recent documents fall in one ${unit}, so there is nothing to compare.`);
   }
   const item = (trend) => {
     const node = collection.node(kind, trend[`${kind}_id`], trend.label);
     const usual = trend.expected_count < 0.5 ? "none" : number(trend.expected_count);
-    const [plot] = shareColumns(periods, trend);
+    const plot = columns(periods, { value: (period) => trend.counts[periods.indexOf(period)] });
     return newsItem(node, `${counted(trend.counts.at(-1), "document")}, usually ${usual}`, plot);
   };
   const risen = trends.trends.filter((trend) => trend.score >= LEAST_SCORE).slice(0, RISING);
-  const latest = periodName(periods.at(-1));
-  if (!risen.length) return note(`No ${kind} is clearly above its usual share in ${latest}.`);
+  const latest = during(periods.at(-1), unit);
+  if (!risen.length) return note(`No ${kind} is clearly above its usual share ${latest}.`);
   return [
-    note(`${latest}, against the ${counted(periods.length - 1, unitOf(trends))} before`),
+    note(`Counted ${latest}, against the ${counted(periods.length - 1, unit)} before`),
     h("ul.news", {}, risen.map(item)),
   ];
 }
@@ -64,14 +74,8 @@ const newestNodes = (tree) => tree.leaves.sort((a, b) => b.id - a.id).slice(0, C
 
 /** A node with the event that began it, if that is remembered. */
 async function origin(collection, kind, node) {
-  const request = { [`${kind}_id`]: node.id, word_count: 0, typical_count: 0 };
-  try {
-    const { lineage } = await collection.ask(kind === "topic" ? "GetTopic" : "GetTheme", request);
-    return { node, event: lineage.find((event) => event[`${kind}_id`] === node.id) };
-  } catch (refusal) {
-    if (refusal.code === "NOT_FOUND") return { node }; // It has lost its last document since.
-    throw refusal;
-  }
+  const details = await collection.details(kind, node.id).catch(unless("NOT_FOUND"));
+  return { node, event: details?.lineage.find((event) => event[`${kind}_id`] === node.id) };
 }
 
 const isBirth = (event) => event?.kind === "EVENT_KIND_BORN";

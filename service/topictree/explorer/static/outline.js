@@ -1,6 +1,7 @@
 // The outline, which is also the way through the picture for keyboards and screen readers.
 
 import { byId, fill, h, setAttribute } from "./dom.js";
+import { badges } from "./parts.js";
 
 export class Outline {
   #element = byId("outline");
@@ -58,13 +59,12 @@ export class Outline {
 
   #describe(row, node) {
     row.title = node.label;
-    row.className = node.named ? "named" : "";
     row.style.cssText = `--hue: ${node.hue}; --level: ${node.path.length - 1}`;
     setAttribute(row, "aria-level", node.path.length);
     setAttribute(row, "aria-selected", String(node === this.#selected));
     setAttribute(row, "aria-expanded", foldable(node) && String(this.#isOpen(node)));
     const label = h("span.label", { dir: "auto" }, node.label);
-    fill(row, h("span.twist"), label, h("span.figure", {}, node.figure));
+    fill(row, h("span.twist"), label, badges(node), h("span.figure", {}, node.figure));
   }
 
   #nodeAt(element) {

@@ -18,6 +18,20 @@ export const crumbs = (nodes) =>
     nodes.map((node) => h("li", {}, nodeLink(node))),
   );
 
+/** The way up from a page. Escape takes its last step. */
+export function trail(nodes) {
+  const element = h("nav.crumbs", { "aria-label": "Path" }, crumbs(nodes));
+  element.querySelector("li:last-child a").setAttribute("aria-keyshortcuts", "Escape");
+  return element;
+}
+
+/** A link that a key follows too. With nowhere to go, it is greyed. */
+export const stepLink = (text, href, key) =>
+  h("a.button", href ? { href, "aria-keyshortcuts": key, title: `Key: ${key}` } : {}, text);
+
+/** Whether a topic is taught, named, locked or new. */
+export const badges = (node) => node.badges.map((badge) => h(`span.badge.${badge}`, {}, badge));
+
 /** Rows of {node, figure, value, above}, each with a bar as long as its value out of `whole`. */
 export function bars(rows, whole = Math.max(...rows.map((row) => row.value))) {
   const item = ({ node, figure, value, above }) =>
@@ -55,5 +69,8 @@ export function wordChips(words) {
 export function sizeLine(tree, node) {
   const ofAll =
     tree.kind === "topic" && node.parent && `${percent(node.size / tree.root.size)} of all`;
-  return note([node.caption, ofAll, `${tree.kind} ${node.id}`].filter(Boolean).join(" · "));
+  return note(
+    [node.caption, ofAll, `${tree.kind} ${node.id}`].filter(Boolean).join(" · "),
+    badges(node),
+  );
 }

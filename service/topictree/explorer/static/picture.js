@@ -1,7 +1,8 @@
 // The zoomable picture: two levels of the tree as nested tiles, with areas in proportion to size.
 
 import { byId, fill, h, setAttribute } from "./dom.js";
-import { crumbs } from "./parts.js";
+import { badges, crumbs } from "./parts.js";
+import { remember } from "./route.js";
 import { furtherWords } from "./tree.js";
 import { squarify } from "./treemap.js";
 
@@ -18,18 +19,13 @@ export class Picture {
 
   constructor() {
     new ResizeObserver(() => this.#view && this.show(...this.#view)).observe(this.#element);
-    addEventListener("keydown", (event) => {
-      const outer = this.#view?.[0].nodes.get(this.#zoomId)?.parent;
-      if (event.key === "Escape" && outer && !event.target.matches("input, textarea, select")) {
-        location.hash = outer.href;
-      }
-    });
   }
 
   /** `marks`, if given, holds a strength from 0 to 1 for each leaf that should stand out. */
   show(tree, selected, marks) {
     this.#view = [tree, selected, marks];
     const { clientWidth: width, clientHeight: height } = this.#element;
+    if (!width) return;
     const levels = width < TWO_LEVEL_WIDTH ? 1 : 2;
     const zoom = this.#zoomFor(selected ?? tree.root, levels);
     this.#zoomId = zoom.id;
@@ -47,11 +43,14 @@ export class Picture {
     for (const tile of old.values()) tile.remove();
   }
 
-  /** A branch is zoomed into. A leaf moves the picture only if it is not in it already. */
+  /** A branch is zoomed into. A leaf keeps the zoom that it was chosen in, if it is in that. */
   #zoomFor(selected, levels) {
     if (selected.children.length || !selected.parent) return selected;
     const showing = selected.path.slice(-1 - levels, -1);
-    return showing.find((node) => node.id === this.#zoomId) ?? showing[0];
+    const wanted = history.state?.zoom ?? this.#zoomId;
+    const zoom = showing.find((node) => node.id === wanted) ?? selected.parent;
+    remember("zoom", zoom.id);
+    return zoom;
   }
 }
 
@@ -95,15 +94,15 @@ function draw(tile, { node, box, role }, mark) {
   const cornerFree = box.width > 50 && box.height > (box.width > 140 ? 38 : 68);
   const hasFigure = role === "branch" ? box.width > 190 : cornerFree;
   const lines = Math.floor((box.height - PADDING) / LINE) - hasFigure;
-  tile.className = `tile ${role} ${room} ${node.named ? "named" : ""}`;
+  tile.className = `tile ${role} ${room}`;
   tile.href = node.href;
   tile.title = `${node.label}\n${node.caption}\n${furtherWords(node).join(", ")}`;
   tile.style.cssText = `
     left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
     --hue: ${node.hue}; --mark: ${mark ?? 1}; --lines: ${lines}`;
   const more = roomy && h("span.more", {}, furtherWords(node).join(" "));
-  const text =
-    box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, h("b", {}, node.label), more);
+  const label = h("b", { dir: "auto" }, node.label, box.width >= 76 && badges(node));
+  const text = box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, label, more);
   const figure = hasFigure && h("span.figure", {}, node.figure);
-  fill(tile, role === "branch" ? h("b", { dir: "auto" }, node.label) : text, figure);
+  fill(tile, role === "branch" ? label : text, figure);
 }

@@ -1,64 +1,65 @@
-// The page that a search leads to: a document with that id, names that hold it, and a word's uses.
+// The page that a search leads to: a document with that id, labels that hold it, and its uses.
 
-import { documentCards } from "./documents.js";
+import { unless } from "./api.js";
+import { documentCards, listLink } from "./cards.js";
 import { fill, h } from "./dom.js";
+import { filterOf } from "./filters.js";
 import { counted, number } from "./format.js";
 import { bars, branchOf, note, section } from "./parts.js";
+import { link } from "./route.js";
+import { holdsAll } from "./tree.js";
 
 const [TOPICS, LATEST] = [8, 8];
 
 export function searchPage(query) {
   const element = h("div");
+  const [title, list] = [`“${query}”`, { search: query }];
+  const filter = filterOf(list);
 
   async function load(collection) {
-    const [found, uses, latest] = await Promise.all([
-      collection.ask("GetDocuments", { ids: [query] }).catch(unlessInvalid),
-      collection.settings.tree &&
-        collection.ask("SearchWord", { word: query }).catch(unlessInvalid),
-      collection.latest({ word: query }, LATEST).catch(unlessInvalid),
+    const [found, uses, page] = await Promise.all([
+      // What cannot be an id may still be a word.
+      collection.ask("GetDocuments", { ids: [query] }).catch(unless("INVALID_ARGUMENT")),
+      collection.ask("SearchWord", { word: query, search_excerpts: true }),
+      collection.page({ ...filter, newest_first: true }, LATEST),
     ]);
     const exact = found?.documents.filter((stored) => !stored.error) ?? [];
-    const topics = uses?.topics ?? [];
-    const labelled = labelRows(collection, query, topics.length > 0);
+    const { topics, document_count } = uses;
+    const labelled = labelRows(collection, query);
     const useRow = (use) => {
       const node = collection.node("topic", use.topic_id, use.label);
+      const there = link("documents", "", { ...list, topic: use.topic_id });
       const value = use.document_count;
-      return { node, value, figure: number(value), above: branchOf(node) };
+      return { node, value, figure: h("a", { href: there }, number(value)), above: branchOf(node) };
     };
     const results = [
       exact.length > 0 && section("The document with this id", documentCards(exact)),
       topics.length > 0 &&
         section("Topics that use it most", bars(topics.slice(0, TOPICS).map(useRow))),
-      labelled.length > 0 && section("In labels", bars(labelled.slice(0, TOPICS), 1)),
-      latest?.length > 0 && section("Latest documents with it", documentCards(latest)),
+      labelled.length > 0 && section("In labels", bars(labelled, 1)),
+      document_count > 0 &&
+        section("Latest documents with it", documentCards(page.documents, list)),
     ].filter(Boolean);
     fill(
       element,
-      h("h2", { dir: "auto" }, `“${query}”`),
-      topics.length > 0 && note(`In ${counted(uses.document_count, "document")}`),
-      results.length
-        ? results
-        : note("Nothing found. Try one word that is not a stop word, or a whole id."),
+      h("h2", { dir: "auto" }, title),
+      document_count > 0 &&
+        h("div.controls", {}, listLink(`List ${counted(document_count, "document")}`, list)),
+      results.length ? results : note("Nothing found. Try fewer words, or a whole id."),
     );
-    return { kind: "topic", id: exact[0]?.path.at(-1)?.topic_id, marks: marksOf(topics) };
+    const id = exact[0]?.path.at(-1)?.topic_id;
+    return { title, kind: "topic", id, marks: marksOf(topics), filter };
   }
   return { element, load };
 }
 
-/** What cannot be an id may still be a word, and the other way round. */
-function unlessInvalid(refusal) {
-  if (refusal.code !== "INVALID_ARGUMENT") throw refusal;
-}
-
-/** Topics that are listed for using the word need not be listed again for their automatic labels. */
-function labelRows({ topics, themes }, query, listed) {
+function labelRows({ topics, themes }, query) {
   return [topics, themes].flatMap((tree) =>
     [...tree.nodes.values()]
-      .filter((node) => node.parent && (node.named || !listed || tree === themes))
-      .filter((node) => node.label.toLowerCase().includes(query.toLowerCase()))
+      .filter((node) => node.parent && holdsAll(node.label, query))
       .map((node) => ({
         node,
-        above: tree.kind,
+        above: tree === themes ? "theme" : branchOf(node) || "top level",
         figure: node.figure,
         value: node.size / tree.root.size,
       })),

@@ -1,111 +1,66 @@
 // The page of one topic or theme.
 
-import { askTrends, chart, columns, intervalChooser, shareColumns, unitOf } from "./chart.js";
-import { documentCards } from "./documents.js";
+import { documentCards, listLink } from "./cards.js";
 import { fill, h } from "./dom.js";
-import { ago, counted } from "./format.js";
-import { childBars, crumbs, nodeLink, note, section, sizeLine, wordChips } from "./parts.js";
-import { renamer } from "./rename.js";
+import { subjectEdits } from "./edits.js";
+import { lineage } from "./lineage.js";
+import { childBars, note, section, sizeLine, trail, wordChips } from "./parts.js";
+import { timeline } from "./timeline.js";
 
-const [WORDS, TYPICAL, LATEST, EVENTS, PERIODS] = [16, 3, 5, 12, 366];
+const [WORDS, TYPICAL, LATEST] = [16, 3, 5];
+// More are fetched than shown, for the sources and metadata that the filters suggest.
+const FETCHED = 30;
 
-export function subjectPage(kind, id, refresh) {
-  const [path, title, top, timeTitle, time, rest] = [
-    h("nav.crumbs", { "aria-label": "Path" }),
-    h("h2", { dir: "auto" }),
-    h("div"),
-    h("h3"),
-    h("div"),
-    h("div"),
-  ];
-  const rename = renamer(kind, refresh);
-  const element = h(
-    "div",
-    {},
-    path,
-    h("div.heading", {}, title, rename.button),
-    rename.form,
-    top,
-    h("section", {}, h("div.heading", {}, timeTitle, intervalChooser(refresh)), time),
-    rest,
-  );
+export function subjectPage(kind, id, options, refresh) {
+  const [path, title, size, top, rest] = ["div", "h2", "div", "div", "div"].map((tag) => h(tag));
+  const [edits, time] = [subjectEdits(kind, refresh), timeline(kind, options, refresh)];
+  const element = h("div", {}, path, title, size, edits.element, top, time.element, rest);
+  title.dir = "auto";
+  let node;
 
   async function load(collection) {
-    const [details, latest, trends] = await Promise.all([
-      collection.ask(kind === "topic" ? "GetTopic" : "GetTheme", {
-        [`${kind}_id`]: id,
-        word_count: WORDS,
-        typical_count: TYPICAL,
-      }),
-      collection.latest({ [`${kind}_id`]: id }, LATEST),
-      askTrends(collection, { themes: kind === "theme", ids: [id], period_count: PERIODS }),
+    const filter = { [`${kind}_id`]: id };
+    const [details, latest, counts] = await Promise.all([
+      collection.details(kind, id, WORDS, TYPICAL),
+      collection.latest(filter, FETCHED),
+      time.ask(collection, id),
     ]);
-    const subject = details[kind];
-    const node = collection.node(kind, subject[`${kind}_id`], subject.label);
+    node = collection.node(kind, details.id, details.subject.label);
     const isRoot = node === collection.topics.root;
-    rename.aim(collection, subject);
-    rename.button.hidden = isRoot;
-    setHue(element, node);
-    fill(path, node.parent && crumbs(node.parent.path));
-    fill(title, isRoot ? node.label : subject.label);
+    const events = !isRoot && (await lineage(collection, kind, node.id, details.lineage));
+    const list = { [kind]: node.id };
+    if (node.hue) element.style.setProperty("--hue", node.hue);
+    fill(path, node.parent && trail(node.parent.path));
+    follow(collection);
+    edits.aim(collection, node);
     fill(
       top,
-      sizeLine(collection.treeOf(kind), node),
       node.id !== id && h("p.notice", {}, `The ${kind} with id ${id} was merged into this one.`),
-      !isRoot && section("Words", wordChips(subject.words)),
+      h(
+        "div.controls",
+        {},
+        listLink("All documents", list),
+        kind === "topic" && listLink("Least certain", { ...list, order: "uncertain" }),
+      ),
+      !isRoot && section("Words", wordChips(details.subject.words)),
     );
-    fill(timeTitle, `${isRoot ? "Documents" : "Share of documents"} by ${unitOf(trends)}`);
-    fill(time, overTime(trends, isRoot));
+    time.show(collection, node, counts);
     fill(
       rest,
       node.children?.length > 0 && section("Topics within", childBars(node)),
-      !isRoot && section("Typical documents", documentCards(details.typical_documents)),
-      section("Latest documents", documentCards(latest)),
-      !isRoot && section("Lineage", lineage(collection, kind, node.id, details.lineage)),
+      !isRoot && section("Typical documents", documentCards(details.typical_documents, list)),
+      section("Latest documents", documentCards(latest.slice(0, LATEST), list)),
+      events && section("Lineage", events),
     );
-    return { kind, id: node.id };
+    return { title: node.label, kind, id: node.id, filter };
   }
-  return { element, load };
-}
 
-const setHue = (element, node) => node.hue && element.style.setProperty("--hue", node.hue);
-
-function overTime({ periods, trends }, isRoot) {
-  if (periods.length < 2) return note("All documents so far fall in one period.");
-  const totals = periods.map((period) => period.document_count);
-  const total = (index) => counted(totals[index], "document");
-  return chart(
-    periods,
-    isRoot ? columns(periods, totals, total) : shareColumns(periods, trends[0]),
-  );
-}
-
-function lineage(collection, kind, id, events) {
-  const name = (other, label) => {
-    const node = collection.treeOf(kind).nodes.get(other);
-    if (node) return nodeLink(node);
-    return label ? `“${label}”` : `${kind} ${other}`;
-  };
-  const sentence = (event) => {
-    const [subject, other] = [event[`${kind}_id`], event.other_id];
-    return {
-      EVENT_KIND_BORN: other ? ["Born as a new subject under ", name(other)] : ["Born"],
-      EVENT_KIND_SPLIT:
-        subject === id
-          ? ["Split from ", name(other), ", an old subject cut finer"]
-          : ["Gave off ", name(subject, event.label)],
-      EVENT_KIND_MERGED: ["Took in ", name(subject, event.label)],
-      EVENT_KIND_MOVED: ["Moved under ", name(other)],
-    }[event.kind];
-  };
-  const item = (event) =>
-    h("li", {}, sentence(event), h("small", {}, `${ago(event.time)} · revision ${event.revision}`));
-  // An offshoot that came back again changed nothing, and a young tree has many.
-  const mentions = (subject) => events.filter((event) => event[`${kind}_id`] === subject).length;
-  const lasted = (event) => event[`${kind}_id`] === id || mentions(event[`${kind}_id`]) === 1;
-  const [first, ...later] = events.filter(sentence).filter(lasted);
-  const shown = first ? [first, ...later.slice(-EVENTS)].reverse() : [];
-  return shown.length ? h("ol.events", {}, shown.map(item)) : note("No change is remembered.");
+  function follow(collection) {
+    const now = collection.treeOf(kind).nodes.get(node.id) ?? node;
+    fill(title, now.label);
+    fill(size, sizeLine(collection.treeOf(kind), now));
+  }
+  return { element, load, follow };
 }
 
 export function themesPage() {
@@ -117,7 +72,7 @@ export function themesPage() {
       note("A document has one place among the topics, but mixes several themes."),
       section("Share of all words", childBars(themes.root)),
     );
-    return { kind: "theme", id: themes.root.id };
+    return { title: themes.root.label, kind: "theme", id: themes.root.id };
   }
   return { element, load };
 }

@@ -43,13 +43,16 @@ export class Tree {
 
 const NO_TOPICS = [{ topic_id: 1, parent_id: 0, document_count: 0, words: [] }];
 
-export function topicTree(topics) {
+export function topicTree({ topics = [], new_topic_ids = [] }) {
   const nodes = (topics.length ? topics : NO_TOPICS).map((topic) => ({
     id: topic.topic_id,
     parentId: topic.parent_id,
     href: link("topic", topic.topic_id),
     label: topic.parent_id || topic.named ? topic.label : "All topics",
     named: topic.named,
+    badges: [topic.named && "named", new_topic_ids.includes(topic.topic_id) && "new"].filter(
+      Boolean,
+    ),
     words: topic.words,
     size: topic.document_count,
     figure: number(topic.document_count),
@@ -59,13 +62,14 @@ export function topicTree(topics) {
 }
 
 export function themeTree(themes) {
-  const root = { id: 0, href: "#themes", label: "All themes", words: [], size: 1, figure: "" };
+  const root = { id: 0, href: "#themes", label: "All themes", words: [], badges: [], size: 1 };
   const nodes = themes.map((theme) => ({
     id: theme.theme_id,
     parentId: root.id,
     href: link("theme", theme.theme_id),
     label: theme.label,
     named: theme.named,
+    badges: theme.named ? ["named"] : [],
     words: theme.words,
     size: theme.share,
     figure: percent(theme.share),
@@ -73,6 +77,13 @@ export function themeTree(themes) {
   }));
   return new Tree("theme", [root, ...nodes]);
 }
+
+/** Whether a text has every word of a query, in any order and letter case. */
+export const holdsAll = (text, query) =>
+  query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
 
 /** The words of a node that its label does not already show. */
 export function furtherWords(node) {

@@ -1,0 +1,51 @@
+// Documents as cards, and what the pages of documents share.
+
+import { h } from "./dom.js";
+import { counted, moment, percent } from "./format.js";
+import { bars, branchOf, note, section } from "./parts.js";
+import { link } from "./route.js";
+
+/** `list` holds the options of the list that the document's Next and Previous will go through. */
+export const card = (stored, list, ...more) =>
+  h(
+    "a.card",
+    { href: link("document", stored.id, list) },
+    h("span.excerpt", { dir: "auto" }, stored.excerpt || stored.id),
+    h("small", {}, h("bdi", {}, stored.source || stored.id), ` · ${moment(stored.time)}`, more),
+  );
+
+export function documentCards(documents, list) {
+  const item = (stored) => h("li", {}, card(stored, list));
+  return documents.length ? h("ul.cards", {}, documents.map(item)) : note("None.");
+}
+
+export const listLink = (text, list) => h("a.button", { href: link("documents", "", list) }, text);
+
+/** Such as "1,204 documents", for a page that was counted. */
+export const total = (count, { count_is_partial }) =>
+  `${count_is_partial ? "at least " : ""}${counted(count, "document")}`;
+
+/** Rows for `bars`. */
+export function stepRow(collection, step) {
+  const node = collection.node("topic", step.topic_id, step.label);
+  return {
+    node,
+    above: branchOf(node),
+    value: step.probability,
+    figure: percent(step.probability),
+  };
+}
+
+export function themeSection(collection, themes) {
+  const row = ({ theme_id, share }) => ({
+    node: collection.node("theme", theme_id),
+    value: share,
+    figure: percent(share),
+  });
+  return themes.length > 0 && section("Themes", bars(themes.slice(0, 6).map(row), 1));
+}
+
+export const noveltyText = (novelty) =>
+  novelty < 0.5
+    ? `more ordinary than ${percent(1 - novelty)} of recent arrivals`
+    : `more unusual than ${percent(novelty)} of recent arrivals`;

@@ -1,0 +1,139 @@
+"""Jobs that a person finishes in the explorer."""
+
+import csv
+import re
+
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from tests.explorer.looking import heading, part, search
+from tests.support.text import planted, planted_documents
+from topictree.cli import main
+
+
+def shown_ids(page):
+    links = page.locator(".rows a").evaluate_all("links => links.map(link => link.hash)")
+    return [re.match(r"#document=([^&]+)", link)[1] for link in links]
+
+
+def test_all_documents_of_a_topic_page_by_page_and_one_by_one(visit, learned):
+    branch = learned.tree().children(1)[0]
+    ids = [it.id for it in learned.documents(topic_id=branch.topic_id, newest_first=True)]
+    page = visit(f"{learned.page}#topic={branch.topic_id}")
+    page.get_by_role("link", name="All documents").click()
+    expect(page.locator("#page")).to_contain_text(f"1 to 50 of {len(ids)} documents")
+    page.keyboard.press("n")
+    expect(page.locator("#page")).to_contain_text(f"51 to 100 of {len(ids)} documents")
+    assert shown_ids(page) == ids[50:100]
+    page.locator(".rows a").nth(48).focus()
+    page.keyboard.type("j\n")
+    expect(heading(page)).to_have_text(ids[99])
+    similar = learned.similar(id=ids[99])[0].document
+    expect(part(page, "Similar").get_by_role("link").first).to_have_attribute(
+        "href", f"#document={similar.id}"
+    )
+    page.get_by_role("link", name="Next").click()
+    expect(heading(page)).to_have_text(ids[100])
+    page.go_back()
+    page.go_back()
+    expect(page.locator(".rows a").last).to_be_focused()
+    expect(page.locator(".rows a").last).to_be_in_viewport()
+    page.reload()
+    page.get_by_role("link", name="Previous page").click()
+    expect(page.locator("#page")).to_contain_text("1 to 50 of")
+    assert shown_ids(page) == ids[:50]
+
+
+def test_a_list_is_filtered_and_downloads_as_export_writes_it(visit, learned, shared_server):
+    page = visit(f"{learned.page}#documents&order=oldest")
+    for field, value in ("subject", "baking"), ("source", "=desk"):
+        page.get_by_label("Only where").select_option(label=field)
+        page.get_by_label("Value").fill(value)
+        page.keyboard.press("Enter")
+    page.get_by_label("From").fill("2024-03-02")
+    page.get_by_label("To", exact=True).fill("2024-03-04")
+    where = ["--server", shared_server.address, "--collection", learned.get_collection().name]
+    filters = ["--metadata=subject=baking", "--source==desk", "--since=2024-03-02"]
+    export = ["export", "--format=csv", *where, *filters, "--until=2024-03-05"]
+    expected = list(csv.reader(CliRunner().invoke(main, export).stdout.splitlines()))
+    expect(page.locator("#page")).to_contain_text(f"of {len(expected) - 1} documents")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    text = download.value.path().read_text(encoding="utf-8-sig")
+    assert [[*map(cell, row)] for row in csv.reader(text.splitlines())] == [
+        [*map(cell, row)] for row in expected
+    ]
+    page.get_by_role("button", name="Remove the filter source: =desk").click()
+    expect(page.locator(".rows")).to_contain_text("mail")
+
+
+def cell(text):
+    """One side writes 1 where the other writes 1.0."""
+    return text.removesuffix(".0")
+
+
+def test_a_chart_is_broken_down_and_filtered_by_metadata(visit, learned):
+    page = visit(f"{learned.page}#topic=1")
+    page.get_by_label("Break down by").select_option(label="subject")
+    chart = part(page, "Documents by day")
+    expect(chart.locator("li", has_text="tennis")).to_contain_text("120 of its 120 documents")
+    page.get_by_label("Only where").select_option(label="source")
+    page.get_by_label("Value").fill("mail")
+    page.keyboard.press("Enter")
+    expect(chart).to_contain_text("Highest on 2024-03-10: 90 documents")
+    page.reload()
+    chart.get_by_role("link", name="tennis").click()
+    expect(page.locator("#page")).to_contain_text("1 to 50 of 60 documents")
+
+
+def test_search_finds_what_the_tokeniser_cuts_in_two_and_every_label(visit, client):
+    texts = [
+        "ASP.NET routing",
+        "mod_rewrite loops",
+        "Visual Studio hangs",
+        "世界杯开幕",
+        "error 404",
+    ]
+    client.ingest(planted_documents(200) + [{"id": text, "text": text} for text in texts])
+    topics = list(client.tree())[1:]
+    for topic in topics:
+        client.label_topic(topic.topic_id, f"Queue {topic.topic_id}")
+    page = visit(client.page)
+    queries = ["asp.net", "mod_rewrite", "visual studio", "世界杯", "404"]
+    for query, text in zip(queries, texts, strict=True):
+        search(page, query)
+        expect(part(page, "Latest documents").locator(".excerpt")).to_have_text([text])
+    page.get_by_role("link", name="List 1 document").click()
+    expect(page.locator(".rows .excerpt")).to_have_text(["error 404"])
+    search(page, "queue")
+    expect(part(page, "In labels").get_by_role("link")).to_have_count(len(topics))
+
+
+def test_a_file_is_shown_as_it_will_be_read_and_then_learned(visit, client, shared_server):
+    rows = [
+        f"{it.id};0{n % 9 + 1}/03/2024;{it.area};{it.text}" for n, it in enumerate(planted(300))
+    ]
+    lines = ["Ticket;Created At;Área;Description", *rows, "odd;01/03/2024;x;too;many"]
+    file = {"name": "my tickets.csv", "mimeType": "", "buffer": "\r\n".join(lines).encode("cp1252")}
+    page = visit(client.page)
+    expect(page.locator("#first-command")).to_contain_text(f"--server {shared_server.address}")
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator("#upload .problem")).to_contain_text("“Encoding”")
+    page.get_by_label("Encoding").fill("cp1252")
+    page.keyboard.press("Tab")
+    expect(page.locator("#upload .problem")).to_contain_text("can be read in more than one way")
+    page.get_by_label("Date order").select_option("dmy")
+    expect(page.locator("#preview .card").first).to_contain_text("2024-03-01")
+    expect(page.get_by_label("Read Description as")).to_have_value("text")
+    page.get_by_label("Read Ticket as").select_option("Id")
+    page.get_by_label("Read Área as").select_option("Keep for filters")
+    area = planted(2)[1].area
+    expect(page.locator("#preview .card").nth(1)).to_contain_text(
+        f"doc-1 · 2024-03-02 · Área: {area}"
+    )
+    page.get_by_role("button", name="Learn this file").click()
+    expect(page.locator("#progress")).to_contain_text("my tickets.csv: 300 added, 1 refused")
+    expect(page.locator("#progress")).to_contain_text("Line 302: the row has 5 cells")
+    expect(page.get_by_role("treeitem").first).to_have_text("All topics300")
+    [stored] = client.get("doc-1")
+    assert (stored.time.day, stored.metadata) == (2, {"Área": area})
