@@ -1,6 +1,7 @@
 """The commands that show and name topics and themes."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -78,12 +79,61 @@ def themes(
 
 
 @click.command()
-@click.argument("subject_id", metavar="ID", type=WHOLE_NUMBER)
-@click.argument("name")
+@click.argument("subject_id", metavar="[ID]", type=WHOLE_NUMBER, required=False)
+@click.argument("name", required=False)
 @option("--theme", is_flag=True, help="ID is a theme's, and not a topic's.")
+@option("--title", is_flag=True, help="NAME is a title, which holds nothing in place.")
+@option(
+    "--suggest", is_flag=True, help="Ask a language model for titles: for all, or from ID down."
+)
+@option("--url", metavar="URL", help="Its OpenAI-compatible address, often ending in /v1.")
+@option("--model", metavar="NAME", help="Which model to ask there.")
+@option("--api-key", default="", help="Its key. TOPICTREE_LABEL_API_KEY keeps it out of sight.")
+@option("--dry-run", is_flag=True, help="Show what --suggest would send, and send nothing.")
+@option("--apply", is_flag=True, help="Set the suggested titles without asking.")
 @in_session()
-def label(session: Session, subject_id: int, name: str, theme: bool) -> None:
-    """Name a topic or theme. An empty NAME brings back the automatic label."""
+def label(
+    session: Session,
+    subject_id: int | None,
+    name: str | None,
+    theme: bool,
+    title: bool,
+    suggest: bool,
+    **asking: Any,
+) -> None:
+    """Name a topic or theme. An empty NAME brings back the automatic label.
+
+    --suggest sends words and excerpts of each unnamed topic to the address that you give.
+    """
+    if suggest and name is None and not theme:
+        _suggest(session, subject_id or 1, **asking)
+    elif suggest or subject_id is None or name is None or asking["apply"] or asking["dry_run"]:
+        raise click.UsageError("Give an ID and a NAME, or else --suggest, which is for topics.")
+    elif title and theme:
+        raise click.UsageError("Only a topic can have a title.")
+    elif title:
+        session.client.title_topic(subject_id, name)
+        outcome = f"has the title {terminal.clean(name)}" if name else "has no title"
+        session.answer({"topic_id": subject_id, "title": name}, f"Topic {subject_id} {outcome}")
+    else:
+        _name(session, subject_id, name, theme)
+
+
+def _suggest(
+    session: Session, top: int, url: str | None, model: str | None, api_key: str, **modes: bool
+) -> None:
+    from topictree.cli import language_model, titles
+
+    if not url:
+        raise click.UsageError("--suggest needs the --url of a language model.")
+    try:
+        asked = language_model.LanguageModel(url, model, api_key, session.connection["timeout"])
+    except ValueError as error:
+        raise click.UsageError(f"Cannot ask a language model: {error}.") from None
+    titles.suggest(session, top, asked, **modes)
+
+
+def _name(session: Session, subject_id: int, name: str, theme: bool) -> None:
     kind = "theme" if theme else "topic"
     set_label = session.client.label_theme if theme else session.client.label_topic
     named_id = set_label(subject_id, name)
