@@ -16,6 +16,11 @@ from topictree.text.wording import worded
             "lost, card",
         ),
         ("lost card", ["It starts with something else"], ""),
+        (
+            "parcel lost driver",
+            ["A parcel was lost and the driver left"],
+            "parcel was lost, driver",
+        ),
         ("working", ["It isn’t working", "still not working", "working?"], "not working"),
         ("top", ["my top-up failed", "Top up", "stop"], "top up"),
         ("interested", ["interested in it", "interested in you"], "interested"),

@@ -11,7 +11,7 @@ _LONGEST_GAP = 16
 _MOST = 0.6  # The share of a phrase's uses that must have a word for it to be added at an end.
 _FEWEST_USES = 0.3  # For each text.
 _LOWER_CASE_WINS = 0.25
-_GAP = re.compile(r"[-./_]?|[ -](?:[^\W\d_]+(?:'[a-z]+)?[ -]){0,2}")
+_GAP = re.compile(r"[-./_]?|[ -](?:[^\W\d_]+(?:'[a-z]+)?[ -])?")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Line_Break=SA}]")
 _REST_OF_WORD = re.compile(r"\w*")
 # English has stop words that belong to a phrase although they stand at its end.
@@ -24,9 +24,9 @@ _Span = tuple[int, int]
 def worded(
     words: Sequence[str], texts: Sequence[str], stop_words: Container[str], stemmed: bool
 ) -> str:
-    """The phrase as these texts mostly have it, or "" if none does. It adds only stop words.
+    """The phrase as these texts mostly have it, or "" if none does.
 
-    Words that mostly have something else between them, such as a full stop, are given as a list.
+    One stop word may stand between two of the words. With anything else there, they are a list.
     """
     uses, particles, negated = Counter[str](), Counter[str](), 0
     for text in texts:
@@ -38,7 +38,7 @@ def worded(
             if particle := _PARTICLE.match(lower, end):
                 particles[particle[0][1:]] += 1
     if len(words) > 1 and uses.total() < _FEWEST_USES * len(texts):
-        apart = [worded([word], texts, stop_words, stemmed) for word in words]
+        apart = [worded(part, texts, stop_words, stemmed) for part in (words[:-1], words[-1:])]
         if all(apart):
             return ", ".join(apart)
     if not uses:
