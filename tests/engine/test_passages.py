@@ -122,6 +122,11 @@ def test_an_error_at_the_end_is_kept_if_its_reports_are_about_one_thing(node):
     assert having(node, "checksum") == 60
 
 
+def test_the_names_of_products_before_a_colon_are_kept(node):
+    node.learn(framed(messages(100), "S3A: {text}", "H264: {text}", "{text}"))
+    assert wordings(node) == []
+
+
 def test_a_flood_from_one_template_keeps_its_words(node):
     template = "Parcel {number} for {name} could not be delivered because nobody was at the address"
     node.learn([*messages(50), *framed(messages(100, prefix="flood"), template)])

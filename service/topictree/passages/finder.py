@@ -151,6 +151,8 @@ class Finder:
         self._known.pop(anchor)
         if candidate.is_frame(others, share=count / len(recent.texts)):
             self._known.add(Passage(anchor, candidate.spans, wording(candidate.fixed), set(hosts)))
+        elif count < _RARE:  # Clean text has no end of these, and should not pay much for them.
+            self._credit = max(self._credit - 3 * _REVIEW_PRICE, 0)
         return candidate.fixed
 
     def _go_back(self, anchor: int) -> list[Shortened]:

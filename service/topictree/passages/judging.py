@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from topictree.passages.spans import FEWEST_HOSTS, SPAN, Kind, cover, parts_of
 from topictree.passages.tally import Tally
-from topictree.passages.texts import COUNTED, ENDS_LABEL, ENDS_LINE, Mask, Text, Words
+from topictree.passages.texts import COUNTED, ENDS_LABEL, ENDS_LINE, NUMBERED, Mask, Text, Words
 from topictree.text.outline import hash_of, hashes
 
 _MOST = 0.75  # The share of the hosts in which something must hold to be a trait of the passage.
@@ -57,7 +57,8 @@ class Candidate:
         self.spans = _telling(text, allowed, own, votes.counts(own) / len(hosts))
         self.fixed = cover(text.outline, self.spans, changing=False)
         """The text's words that are the same in most hosts."""
-        words = hashes(text.words[self.fixed]).tolist()
+        # All words with a digit count as one, so they alone make no passage, as in "S3: too slow".
+        words = hashes(text.words[self.fixed & ~text.flagged(NUMBERED)]).tolist()
         self._size = len(set(words))
         self._names_a_fault = self._size <= _LONGEST_ERROR and any(
             word in _FAULT_HASHES and before not in _BY_MISTAKE

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
+from topictree.passages.spans import has_key
 from topictree.passages.storing import joined, pieces
 from topictree.passages.tally import Tally
 from topictree.passages.texts import Text, check_outlines
@@ -78,11 +79,10 @@ class Recent:
 
         Those are from just before the hosts, since a stream's subjects change with time.
         """
-        wanted = key.to_bytes(4, "little")
         hosts: dict[bytes, int] = {}
         others: list[Text] = []
         for slot, text in reversed(self.texts.items()):
-            if wanted in text.seeds:
+            if has_key(text.seeds, key):
                 if len(hosts) < _HOSTS_COMPARED:
                     hosts.setdefault(text.seeds, slot)
             elif len(others) < 2 * len(hosts):
@@ -112,4 +112,4 @@ class Recent:
 
 
 def _has(text: Text, key: int) -> bool:
-    return not text.ignored.any() if key == PLAIN else key.to_bytes(4, "little") in text.seeds
+    return not text.ignored.any() if key == PLAIN else has_key(text.seeds, key)

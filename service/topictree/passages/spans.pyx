@@ -70,6 +70,15 @@ def seeds_of(bytes outline not None):
     return (<char*> spans)[:count * sizeof(Span)]
 
 
+def has_key(bytes spans not None, uint32_t key):
+    cdef const Span* span = first_span(spans)
+    cdef Py_ssize_t at
+    cdef int found = 0
+    for at in range(span_count(spans)):  # With no early exit, so that it is vectorised.
+        found |= span[at].key == key
+    return found != 0
+
+
 def parts_of(bytes outline not None):
     cdef const uint32_t* words = <const uint32_t*> <const char*> outline
     cdef int at, opens, closes, size, count = 0, length = length_of(outline)

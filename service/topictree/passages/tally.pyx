@@ -9,6 +9,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from topictree.passages.spans cimport Span, first_span, span_count
+from topictree_core.buffers cimport prefetch
 
 cdef struct Entry:
     uint32_t key  # 0 if the entry is free.
@@ -41,6 +42,7 @@ cdef class Tally:
         cdef Span span
         cdef uint32_t highest = 0
         self._make_room(span_count(spans))
+        self._fetch(spans)
         for span in first_span(spans)[:span_count(spans)]:
             highest = max(highest, self._raise(span.key))
         return highest
@@ -57,6 +59,7 @@ cdef class Tally:
         """They must have been added."""
         cdef Span span
         cdef Entry* entry
+        self._fetch(spans)
         for span in first_span(spans)[:span_count(spans)]:
             entry = self._find(span.key)
             entry.count -= 1
@@ -89,6 +92,11 @@ cdef class Tally:
         cdef const Span* span = first_span(spans)
         cdef Py_ssize_t at
         return [span[at].key for at in range(span_count(spans)) if self._find(span[at].key).count]
+
+    cdef inline void _fetch(self, bytes spans) noexcept:
+        cdef Span span
+        for span in first_span(spans)[:span_count(spans)]:
+            prefetch(&self._entries[self._home(span.key)])
 
     cdef inline uint32_t _raise(self, uint32_t key) noexcept nogil:
         cdef Entry* entry = self._find(key)
