@@ -57,6 +57,8 @@ def find(name: str) -> Files:
         return _from_hub(name, _SENTENCE_REPOSITORY, _SENTENCE_COMMIT)
     if not (folder := Path(name)).is_absolute():
         repository, _, revision = name.partition("@")
+        if "/" not in repository:
+            raise unusable(name, "give sentence, static, a folder, or the hub's OWNER/MODEL")
         return _from_hub(name, repository, revision or "main")
     if not folder.is_dir():
         raise unusable(name, "there is no such folder")

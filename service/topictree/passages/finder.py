@@ -25,11 +25,11 @@ _MOST_PER_TEXT = 8  # Of passages taken out, and of reviews.
 _HOSTS_REVISITED = 100
 _TEXTS_PER_LOT = 200
 _SHORT_SEED_SHARE = 0.02  # A short line or a label is repeated by chance more often than a run.
-# A review costs as much as learning many texts, so each text earns one credit towards one. Seeds
-# that are still rare cannot use up the reserve, which is for those that could shape the tree.
-_REVIEW_PRICE = 50
-_MOST_CREDIT = 100 * _REVIEW_PRICE
-_RESERVE = 30 * _REVIEW_PRICE
+# A review costs as much as learning several texts, so each text earns one credit towards one. One
+# that finds nothing is dearer, and most so for a rare seed, of which clean text has no end. Rare
+# seeds cannot use up the reserve, which is for those that could shape the tree.
+_PRICE, _PRICE_IN_VAIN, _PRICE_RARE_IN_VAIN = 5, 50, 200
+_MOST_CREDIT, _RESERVE = 5000, 1500
 _RARE = 4 * FEWEST_HOSTS
 
 
@@ -112,7 +112,7 @@ class Finder:
         )
         shortened: list[Shortened] = []
         for _ in range(_MOST_PER_TEXT):
-            if not due or self._credit < _REVIEW_PRICE:
+            if not due or self._credit < _PRICE_IN_VAIN:
                 break
             anchor, _, _ = due.pop(0)
             settled = self._review(slot, anchor, counts, wording)
@@ -141,9 +141,8 @@ class Finder:
         seeds = np.frombuffer(text.seeds, SPAN)
         hosts, others = recent.compared(anchor)
         if len(hosts) < FEWEST_HOSTS:  # The same few texts have come again and again.
-            self._credit -= _REVIEW_PRICE // 10
+            self._credit -= _PRICE
             return cover(text.outline, seeds[counts >= FEWEST_HOSTS].tobytes())
-        self._credit -= _REVIEW_PRICE
         recent.keep_totals(self._known.passages)
         # What is much commoner than the anchor is a passage of its own, and is judged by itself.
         allowed = ~cover(text.outline, seeds[2 * counts > 3 * count].tobytes())
@@ -151,8 +150,10 @@ class Finder:
         self._known.pop(anchor)
         if candidate.is_frame(others, share=count / len(recent.texts)):
             self._known.add(Passage(anchor, candidate.spans, wording(candidate.fixed), set(hosts)))
-        elif count < _RARE:  # Clean text has no end of these, and should not pay much for them.
-            self._credit = max(self._credit - 3 * _REVIEW_PRICE, 0)
+            self._credit -= _PRICE
+        else:
+            price = _PRICE_RARE_IN_VAIN if count < _RARE else _PRICE_IN_VAIN
+            self._credit = max(self._credit - price, 0)
         return candidate.fixed
 
     def _go_back(self, anchor: int) -> list[Shortened]:
