@@ -7,7 +7,7 @@ from topictree_core.terms cimport Label
 from topictree_core.tree.state cimport Seat, TreeState, seat_at
 
 cdef enum:
-    RUN = 8  # Members that are looked at together, since they are side by side in memory.
+    SHORTEST_RUN = 8
 
 
 cdef int find_label(TreeState tree, int topic, Label* label) except -1 nogil:
@@ -33,18 +33,23 @@ cdef int draw_sample(TreeState tree, int topic, int32_t* slots) noexcept nogil:
     """Says how many it found.
 
     Runs of members are visited in the order of their numbers with the bits reversed. That spreads
-    the sample over the whole stream, and changes little of it as documents arrive.
+    the sample over the whole stream, and changes little of it as documents arrive. A run is long
+    enough to hold about one of the topic's documents, since memory is read fastest in order.
     """
-    cdef int size = 0, wanted = min(tree.nodes[topic].documents or tree.nodes[topic].seats, SAMPLED)
-    cdef Py_ssize_t at, bit, start = 0, span = RUN
+    cdef int size = 0, held = tree.nodes[topic].documents or tree.nodes[topic].seats
+    cdef int wanted = min(held, SAMPLED)
+    cdef Py_ssize_t at, bit, start = 0, span = SHORTEST_RUN, run = SHORTEST_RUN
     while span < tree.members.size:
         span *= 2
-    for _ in range(span // RUN):
-        for at in range(start, min(start + RUN, tree.members.size)):
+    while run < span and run * held < tree.members.size:
+        run *= 2
+    for _ in range(span // run):
+        for at in range(start, min(start + run, tree.members.size)):
             if size == wanted:
                 return size
-            slots[size] = tree.members.data[at]
-            size += belongs(tree, slots[size], topic)
+            if belongs(tree, tree.members.data[at], topic):
+                slots[size] = tree.members.data[at]
+                size += 1
         bit = span // 2
         while start & bit:
             start, bit = start ^ bit, bit // 2
