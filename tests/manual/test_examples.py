@@ -81,7 +81,16 @@ class Reader:
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/guide.md", "docs/words.md", "docs/vectors.md", "docs/reports.md"]
+    "page",
+    [
+        "README.md",
+        "docs/guide.md",
+        "docs/programs.md",
+        "docs/collections.md",
+        "docs/words.md",
+        "docs/vectors.md",
+        "docs/reports.md",
+    ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):
     monkeypatch.chdir(tmp_path)
