@@ -4,9 +4,12 @@
 # it, less their stop words. What was never counted, such as a signature, cannot reach a label.
 #
 # A word's worth is log(its share of the sample / its share of the collection) ^ 1.5. A phrase has
-# that of its best word and half that of the others, tripled for being a phrase. Terms are taken one
-# at a time, by worth times the documents that have them. A document that has an earlier term counts
-# for little, so the terms of a mixed topic, such as a branch, stand for its different parts.
+# that of its best word and half that of the next, times a bonus. It gains if its words are common
+# outside it too, and loses if it is mostly a fragment of one longer phrase.
+#
+# Terms are taken one at a time, by worth times the documents that have them. A document that has an
+# earlier term counts for little, so the terms of a mixed topic, such as a branch, stand for its
+# different parts. Unless the topic is `broad`, later terms must be about as telling as the first.
 
 from libc.stdint cimport int32_t
 
@@ -19,5 +22,5 @@ cdef enum:
 
 
 cdef int find_phrases(
-    Corpus corpus, WordCounts counts, const int32_t* slots, int size, Label* label
+    Corpus corpus, WordCounts counts, const int32_t* slots, int size, bint broad, Label* label
 ) except -1 nogil

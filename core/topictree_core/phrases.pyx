@@ -22,12 +22,14 @@ cdef enum:
     EXCERPT_WORDS = 20  # About as many as an excerpt shows.
     SHOWN_WORDS = 5
     POSITIONS = SAMPLED * READ_WORDS
-    TABLE_BITS = 15  # Room for every word and phrase that the positions can start.
+    TABLE_BITS = 15  # Room for the candidates: if many positions start a phrase, words are few.
 
-cdef double PHRASE_BONUS = 3
+cdef double PHRASE_BONUS = 2.4
+cdef double FRAGMENT_LOSS = 0.75  # For a phrase that is always a part of the same longer one.
 cdef double USUAL_HOLDERS = 0.1  # The share of the documents that must have each word,
 cdef double FEWEST_HOLDERS = 0.06  # or down to this, if no telling word is commoner.
 cdef double ENOUGH_HOLDERS = 0.6  # Once so many have one of its terms, a label is complete.
+cdef double WEAKEST_WORTH = 0.6  # Of a later term, against the first one's last word.
 cdef double TOLD_ALREADY = 0.25  # What a document counts for if it has an earlier term.
 
 
@@ -40,6 +42,7 @@ cdef struct Candidate:
     int32_t word  # Its last.
     uint16_t start, end  # The candidates for all words but the last (or 0), and for the last.
     uint16_t length, count
+    uint16_t preceded, followed  # The count of its commonest extension by a word on that side.
     float worth
 
 
@@ -50,11 +53,11 @@ cdef struct Tally:
     uint16_t phrases[POSITIONS]  # The same for the phrase of the present length from there, or 0.
     uint16_t table[1 << TABLE_BITS]
     # From 1, in order of first use, so that no tie is broken by a word's slot.
-    Candidate candidates[PHRASE_WORDS * POSITIONS + 1]
+    Candidate candidates[1 << TABLE_BITS]
 
 
 cdef int find_phrases(
-    Corpus corpus, WordCounts counts, const int32_t* slots, int size, Label* label
+    Corpus corpus, WordCounts counts, const int32_t* slots, int size, bint broad, Label* label
 ) except -1 nogil:
     cdef Tally* tally = <Tally*>malloc(sizeof(Tally))
     cdef int length
@@ -62,9 +65,9 @@ cdef int find_phrases(
         return out_of_memory()
     count_words(tally, corpus, slots, size)
     weigh_words(tally, corpus, counts)
-    for length in range(2, PHRASE_WORDS + 1):
+    for length in range(2, PHRASE_WORDS + 2):  # The longest only show which are fragments.
         count_phrases(tally, length)
-    choose_terms(tally, corpus, slots, label, weigh_phrases(tally, corpus))
+    choose_terms(tally, corpus, slots, label, weigh_phrases(tally, corpus), broad)
     free(tally)
     return 0
 
@@ -83,7 +86,7 @@ cdef inline uint16_t note(Tally* tally, uint16_t start, int32_t word, int docume
         tally.size += 1
         tally.table[at] = tally.size
         found = &tally.candidates[tally.size]
-        found[0] = Candidate(Holders(0, 0), word, start, tally.size, 1, 0, 0)
+        found[0] = Candidate(Holders(0, 0), word, start, tally.size, 1, 0, 0, 0, 0)
     found.count += 1
     if document < 64:
         found.holders.low |= <uint64_t>1 << document
@@ -98,6 +101,7 @@ cdef void count_words(Tally* tally, Corpus corpus, const int32_t* slots, int siz
     cdef int index, at = 0
     tally.documents, tally.size = size, 0
     memset(tally.table, 0, sizeof(tally.table))
+    memset(tally.candidates, 0, sizeof(Candidate))
     for index in range(size):
         prefetch(document_at(corpus, slots[index]))
     for index in range(size):
@@ -145,14 +149,20 @@ cdef void count_phrases(Tally* tally, int length) noexcept nogil:
     """Only those whose start and last word are both common enough."""
     cdef int document, at
     cdef uint16_t start, end
+    cdef Candidate* it
+    cdef Candidate* head
+    cdef Candidate* tail
     for document in range(tally.documents):
         for at in range(tally.starts[document], tally.starts[document + 1] - length + 1):
             start, end = tally.phrases[at], tally.words[at + length - 1]
             tally.phrases[at] = 0
             if start and is_common(tally, start) and is_common(tally, end):
                 tally.phrases[at] = note(tally, start, tally.candidates[end].word, document)
-                tally.candidates[tally.phrases[at]].end = end
-                tally.candidates[tally.phrases[at]].length = length
+                it, head = &tally.candidates[tally.phrases[at]], &tally.candidates[start]
+                tail = &tally.candidates[tally.phrases[at + 1]]
+                it.end, it.length = end, length
+                head.followed = max(head.followed, it.count)
+                tail.preceded = max(tail.preceded, it.count)
 
 
 cdef inline bint is_common(const Tally* tally, int candidate) noexcept nogil:
@@ -164,20 +174,31 @@ cdef inline bint is_common(const Tally* tally, int candidate) noexcept nogil:
 cdef int weigh_phrases(Tally* tally, Corpus corpus) noexcept nogil:
     """Lists the common candidates in `table`, which has done its work, and says how many."""
     cdef Candidate* it
-    cdef double part, best, total
-    cdef int index, at, listed = 0
+    cdef int index, listed = 0
     for index in range(1, tally.size + 1):
         it = &tally.candidates[index]
-        if is_common(tally, index) and not repeats_itself(tally, corpus, it):
-            tally.table[listed] = index
-            listed += 1
+        if is_common(tally, index) and it.length <= PHRASE_WORDS:
             if it.length > 1:
-                at, best, total = index, 0, 0
-                while at:
-                    part = tally.candidates[tally.candidates[at].end].worth
-                    at, best, total = tally.candidates[at].start, max(best, part), total + part
-                it.worth = PHRASE_BONUS * (best + total) / 2
+                it.worth = phrase_worth(tally, index)
+            tally.table[listed] = index
+            listed += not repeats_itself(tally, corpus, it)
     return listed
+
+
+cdef double phrase_worth(const Tally* tally, int candidate) noexcept nogil:
+    cdef const Candidate* it = &tally.candidates[candidate]
+    cdef const Candidate* word
+    cdef double best = 0, second = 0, total = 0, holders = 0
+    while candidate:
+        word = &tally.candidates[tally.candidates[candidate].end]
+        best, second = max(best, word.worth), max(second, min(best, word.worth))
+        total, holders = total + word.worth, holders + word.worth * word.count
+        candidate = tally.candidates[candidate].start
+    cdef double cut_short = max(it.followed, it.preceded * (1 if it.length > 2 else 0.5))
+    cut_short /= it.count
+    cdef double breadth = sqrt(holders / total / it.count)
+    cdef double wholeness = 1 - FRAGMENT_LOSS * cut_short * cut_short
+    return PHRASE_BONUS * (best + second / 2) * breadth * wholeness
 
 
 cdef bint repeats_itself(const Tally* tally, Corpus corpus, const Candidate* it) noexcept nogil:
@@ -190,11 +211,11 @@ cdef bint repeats_itself(const Tally* tally, Corpus corpus, const Candidate* it)
 
 
 cdef void choose_terms(
-    Tally* tally, Corpus corpus, const int32_t* slots, Label* label, int listed
+    Tally* tally, Corpus corpus, const int32_t* slots, Label* label, int listed, bint broad
 ) noexcept nogil:
     cdef Holders told = Holders(0, 0)
     cdef const Candidate* it
-    cdef double merit, most
+    cdef double merit, most, weakest = 0
     cdef int index, best, fresh, words = 0
     cdef bint enough
     label.size = label.shown = 0
@@ -205,7 +226,7 @@ cdef void choose_terms(
             fresh = count_bits(it.holders.low & ~told.low)
             fresh += count_bits(it.holders.high & ~told.high)
             merit = it.worth * (fresh + TOLD_ALREADY * (it.count - fresh))
-            if merit > most and is_unsaid(tally, corpus, label, index):
+            if merit > most and it.worth >= weakest and is_unsaid(tally, corpus, label, index):
                 best, most = index, merit
         if not best:
             return
@@ -214,6 +235,8 @@ cdef void choose_terms(
         if label.shown == label.size < SHOWN_TERMS and words + it.length <= SHOWN_WORDS:
             label.shown += words < 2 or not enough
         write_term(tally, best, slots, &label.terms[label.size])
+        if label.size == 0 and not broad:
+            weakest = WEAKEST_WORTH * tally.candidates[it.end].worth
         label.size, words = label.size + 1, words + it.length
         told = Holders(told.low | it.holders.low, told.high | it.holders.high)
 

@@ -12,7 +12,9 @@ cdef enum:
 
 cdef int find_label(TreeState tree, int topic, Label* label) except -1 nogil:
     cdef int32_t slots[SAMPLED]
-    return find_phrases(tree.corpus, tree.counts, slots, draw_sample(tree, topic, slots), label)
+    cdef int size = draw_sample(tree, topic, slots)
+    cdef bint is_branch = tree.nodes[topic].level < tree.depth - 1
+    return find_phrases(tree.corpus, tree.counts, slots, size, is_branch, label)
 
 
 cdef bint is_gathering(TreeState tree, int topic) noexcept nogil:
