@@ -27,7 +27,7 @@ def measure(items: list[Item], noise: set[str], seed: int) -> list[float]:
     sizes = Counter(result.leaves)
     leaves = zip(sorted(sizes.keys() - {1}), result.words, strict=True)
     noisy = [sizes[leaf] for leaf, words in leaves if noise.intersection(words[:LABEL_WORDS])]
-    agreement = scores.nmi(result, items) if items[0].labels else []
+    agreement = scores.agreement(result, items) if items[0].labels else []
     return [len(result.words), len(noisy), sum(noisy), *agreement]
 
 
@@ -44,7 +44,7 @@ def main() -> None:
         left = holders(dropped)
         noise = {word for word, n in holders(kept).items() if n - left[word] >= MOSTLY * n}
         for treatment, bags in ("counted", kept), ("left out", dropped):
-            items = [Item(bag, it.labels, "") for bag, it in zip(bags, documents, strict=True)]
+            items = [Item(Document(bag), it.labels) for bag, it in zip(bags, documents, strict=True)]
             runs = [measure(items, noise, seed) for seed in SEEDS]
             leaves, noisy, held, *nmi = map(mean, zip(*runs, strict=True))
             figures = f"{leaves:.0f} | {noisy:.1f} | {held:.0f} | {f'{nmi[0]:.3f}' if nmi else ''}"

@@ -1,49 +1,66 @@
-"""How well the tree agrees with each corpus's own labels."""
+"""How well the tree agrees with each corpus's own labels: top-level NMI / leaf AMI."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from statistics import mean
+import random
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 from benchmarks.quality import peers
-from benchmarks.quality.scores import Result, ari, label_levels, medians, nmi, npmi, result_of
-from benchmarks.quality.streams import SEEDS, Item, Row, Run, Shelf
+from benchmarks.quality.scores import Result, agreement, means, npmi, result_of, with_range
+from benchmarks.quality.streams import Item, Row, Run, Shelf
 
-NAMES = "20ng", "arxiv", "wikispeedia", "bbc", "agnews", "stackoverflow_titles", "thucnews_zh"
-COLUMNS = "NMI", "ARI", "NPMI", "Branches / leaves"
-
-
-def _cells(fits: Sequence[tuple[Result, Sequence[Item]]]) -> Row:
-    sizes = [[len(set(result.branches)), len(result.words)] for result, _ in fits]
-    return (
-        medians([nmi(*fit) for fit in fits]),
-        medians([ari(*fit) for fit in fits], 2),
-        medians([[npmi(*fit)] for fit in fits], 2),
-        medians(sizes, 0),
-    )
+NAMES = (
+    "banking77", "stackoverflow_titles", "corefx_issues", "arxiv", "wikispeedia", "20ng", "agnews",
+    "bbc",
+)  # fmt: skip
+INTENT_COUNTS = 5, 20, 77
+INTENT_DOCUMENTS = 750
+"""About as many as five intents have."""
 
 
-def _forked_share(run: Run) -> float:
-    """Of the branches, those with several leaves."""
-    children = Counter(topic.parent_id for topic in run.model.topics() if topic.level == 2)
-    return mean(count > 1 for count in children.values())
+def score(run: Run) -> list[float]:
+    return agreement(Result(run.branches(), run.leaves(), []), run.items)
+
+
+def size(run: Run) -> list[int]:
+    levels = [topic.level for topic in run.model.topics()]
+    return [levels.count(1), levels.count(max(levels))]
+
+
+def _on_arrival(run: Run) -> list[float]:
+    """Over the second half of the stream."""
+    half = len(run.items) // 2
+    result = Result(run.on_arrival(1)[half:], run.on_arrival(-1)[half:], [])
+    return agreement(result, run.items[half:])
 
 
 def on_each_corpus(shelf: Shelf) -> Iterator[Row]:
-    yield "Corpus", *COLUMNS, "Branches with several leaves"
-    for name in (*NAMES, "reuters21578"):
-        runs = [Run(shelf.shuffled(name, seed)) for seed in SEEDS]
-        forked = medians([[100 * _forked_share(run)] for run in runs], 0)
-        yield name, *_cells([(result_of(run), run.items) for run in runs]), f"{forked}%"
+    yield (
+        "Corpus", "Top-level NMI", "Leaf AMI", "On arrival", "First 200", "First 1,000",
+        "Branches / leaves", "NPMI",
+    )  # fmt: skip
+    for name in NAMES if shelf.encoder else (*NAMES, "thucnews_zh"):
+        streams = [shelf.shuffled(name, seed) for seed in shelf.seeds]
+        runs = list(map(Run, streams))
+        yield (
+            name,
+            *map(with_range, zip(*map(score, runs), strict=True)),
+            means(list(map(_on_arrival, runs)), 2),
+            *(means([score(Run(it[:count])) for it in streams], 2) for count in (200, 1000)),
+            means(list(map(size, runs)), 0),
+            means([[npmi(result_of(run), run.items)] for run in runs], 2),
+        )
 
 
 def of_peers(shelf: Shelf) -> Iterator[Row]:
-    yield "Corpus", "Peer", *COLUMNS
+    yield "Corpus", "Peer", "NMI / AMI", "Leaves", "NPMI"
     for name in NAMES:
-        items = shelf.shuffled(name, 0)
+        items = shelf.shuffled(name, shelf.seeds[0])
         fits = {eta: peers.hlda(items, eta) for eta in peers.HLDA_ETAS}
-        eta = max(fits, key=lambda eta: sum(nmi(fits[eta], items)))
-        yield name, f"tomotopy hLDA, eta {eta}", *_cells([(fits[eta], items)])
-        yield name, "k-means", *_cells([(peers.k_means(items, seed), items) for seed in SEEDS])
+        eta = max(fits, key=lambda eta: sum(agreement(fits[eta], items)))
+        results = {f"tomotopy hLDA, eta {eta}": fits[eta], "k-means": peers.k_means(items, 0)}
+        for peer, it in results.items():
+            scores = means([agreement(it, items)])
+            yield name, peer, scores, str(len(it.words)), f"{npmi(it, items):.2f}"
 
 
 def under_other_conditions(shelf: Shelf) -> Iterator[Row]:
@@ -52,49 +69,38 @@ def under_other_conditions(shelf: Shelf) -> Iterator[Row]:
         run.refine(20)
         return run
 
-    def by_date(name: str, seed: int) -> Run:
-        return Run(sorted(shelf.shuffled(name, seed), key=lambda item: item.time))
-
-    def by_label(name: str, seed: int) -> Run:
-        return Run(sorted(shelf.shuffled(name, seed), key=lambda item: item.labels))
+    def ordered(key: str) -> Callable[[str, int], Run]:
+        return lambda name, seed: Run(sorted(shelf.shuffled(name, seed), key=attrgetter(key)))
 
     conditions: dict[str, Callable[[str, int], Run]] = {
-        "Shuffled": lambda name, seed: Run(shelf.shuffled(name, seed)),
-        "In date order": by_date,
-        "Sorted by label": by_label,
-        "The first 200 documents": lambda name, seed: Run(shelf.shuffled(name, seed)[:200]),
+        "Sorted by label": ordered("labels"),
+        "In date order": ordered("time"),
         "Then 20 sweeps of `Refine`": refined,
         "No stop list": lambda name, seed: Run(shelf.shuffled(name, seed, "none")),
         "Depth 2": lambda name, seed: Run(shelf.shuffled(name, seed), depth=2),
         "Depth 4": lambda name, seed: Run(shelf.shuffled(name, seed), depth=4),
     }
-    names = NAMES[:6]
-    yield "NMI", *names
+    yield "NMI / AMI", *NAMES
     for condition, learn in conditions.items():
         cells = []
-        for name in names:
-            undated = learn is by_date and not any(item.time for item in shelf.items(name))
-            runs = [] if undated else [learn(name, seed) for seed in SEEDS]
-            cells.append(medians([nmi(result_of(run), run.items) for run in runs], 2))
+        for name in NAMES:
+            undated = "date" in condition and not any(item.time for item in shelf.items(name))
+            cells.append(means([score(learn(name, it)) for it in shelf.seeds if not undated], 2))
         yield condition, *cells
 
 
-def _right_by_half(run: Run) -> list[float]:
-    """How many of the surer and the less sure half have their leaf's commonest label."""
-    level = label_levels(run.items) - 1
-    placed = [
-        (place.path[-1], item.labels[level])
-        for place, item in zip(run.model.locate(run.slots), run.items, strict=True)
-        if len(item.labels) > level and len(place.path) > 1
-    ]
-    pairs = Counter((step.topic_id, label) for step, label in placed)
-    commonest = dict(pair for pair, _ in reversed(pairs.most_common()))
-    placed.sort(key=lambda it: -it[0].probability)
-    right = [100 * (commonest[step.topic_id] == label) for step, label in placed]
-    return [mean(right[: len(right) // 2]), mean(right[len(right) // 2 :])]
+def of_some_intents(shelf: Shelf, count: int, seed: int) -> list[Item]:
+    items = shelf.shuffled("banking77", seed)
+    chosen = random.Random(seed).sample(sorted({it.labels[0] for it in items}), count)
+    return [it for it in items if it.labels[0] in chosen]
 
 
-def by_confidence(shelf: Shelf) -> Iterator[Row]:
-    yield "Corpus", "Right, %: surer half / other half"
-    for name in NAMES:
-        yield name, medians([_right_by_half(Run(shelf.shuffled(name, seed))) for seed in SEEDS], 0)
+def leaves_by_subjects(shelf: Shelf) -> Iterator[Row]:
+    yield "Intents", f"Leaves at {INTENT_DOCUMENTS} documents", "Leaves at 3,000", "Leaves at all"
+    for count in INTENT_COUNTS:
+        streams = [of_some_intents(shelf, count, seed) for seed in shelf.seeds]
+        cells = [
+            means([size(Run(it[:documents]))[1:] for it in streams], 0)
+            for documents in (INTENT_DOCUMENTS, 3000, None)
+        ]
+        yield str(count), *cells

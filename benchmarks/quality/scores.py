@@ -3,10 +3,10 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from statistics import mean, median
+from statistics import mean
 from typing import NamedTuple
 
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
 from benchmarks.quality.streams import Item, Run
 from topictree_core import unpack_bag
@@ -37,22 +37,15 @@ def _against(metric: Callable, topics: list[int], items: Sequence[Item], level: 
     return metric(*zip(*labelled, strict=True))
 
 
-def nmi(result: Result, items: Sequence[Item]) -> list[float]:
-    """Top level and leaves; or, with one level of labels, the better of the two."""
-    return _by_level(normalized_mutual_info_score, result, items)
+def agreement(result: Result, items: Sequence[Item]) -> list[float]:
+    """The top level's NMI with the broadest labels, and the leaves' AMI with the finest.
 
-
-def ari(result: Result, items: Sequence[Item]) -> list[float]:
-    return _by_level(adjusted_rand_score, result, items)
-
-
-def _by_level(metric: Callable, result: Result, items: Sequence[Item]) -> list[float]:
-    levels = label_levels(items)
-    both = [
-        _against(metric, result.branches, items, 0),
-        _against(metric, result.leaves, items, levels - 1),
+    AMI is NMI corrected for chance, so that more leaves do not flatter a tree.
+    """
+    return [
+        _against(normalized_mutual_info_score, result.branches, items, 0),
+        _against(adjusted_mutual_info_score, result.leaves, items, label_levels(items) - 1),
     ]
-    return both if levels == 2 else [max(both)]
 
 
 def npmi(result: Result, items: Sequence[Item]) -> float:
@@ -74,5 +67,9 @@ def npmi(result: Result, items: Sequence[Item]) -> float:
     )
 
 
-def medians(runs: Sequence[Sequence[float]], digits: int = 3) -> str:
-    return " / ".join(f"{median(column):.{digits}f}" for column in zip(*runs, strict=True))
+def means(runs: Sequence[Sequence[float]], digits: int = 3) -> str:
+    return " / ".join(f"{mean(column):.{digits}f}" for column in zip(*runs, strict=True))
+
+
+def with_range(values: Sequence[float]) -> str:
+    return f"{mean(values):.3f} ({min(values):.2f}-{max(values):.2f})"

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from statistics import mean
 
-from benchmarks.quality.streams import SEEDS, Item, Row, Run, Shelf
+from benchmarks.quality.streams import Item, Row, Run, Shelf
 
 NAMES = "20ng", "agnews", "stackoverflow_titles", "thucnews_zh", "reuters21578"
 FIRST_WINDOW = 5000
 STARTS_PER_WINDOW = 10
 
 
-def _worst(items: list[Item]) -> list[float]:
+def worst_window(items: list[Item]) -> list[float]:
     run, moments, worst = Run(), [], [1.0] * 3
     while (size := round(FIRST_WINDOW * 1.1 ** (len(moments) / STARTS_PER_WINDOW))) <= len(items):
         run.learn(items[len(run.items) : size])
@@ -28,5 +28,5 @@ def _worst(items: list[Item]) -> list[float]:
 def worst_windows(shelf: Shelf) -> Iterator[Row]:
     yield "Corpus", "Keep their top-level topic", "Keep their leaf", "Topics that keep their id"
     for name in NAMES:
-        runs = [_worst(shelf.shuffled(name, seed)) for seed in SEEDS]
+        runs = [worst_window(shelf.shuffled(name, seed)) for seed in shelf.seeds]
         yield name, *(f"{min(column):.1%}" for column in zip(*runs, strict=True))

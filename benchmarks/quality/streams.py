@@ -1,4 +1,4 @@
-"""Corpora as streams of bags, and a tree that learns them. Labels stay outside the model."""
+"""Corpora as streams of documents, and a tree that learns them. Labels stay outside the model."""
 
 import random
 from collections.abc import Iterable
@@ -6,33 +6,47 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import corpora
+from benchmarks.quality.vectors import vectors_of
+from topictree import encoders
 from topictree.text import Tokenizer
-from topictree_core import REFINE_DOCUMENTS, Document, Model, Settings
-from topictree_core.results import EventKind
+from topictree_core import REFINE_DOCUMENTS, Document, Model, Settings, pack_vector
+from topictree_core.results import Arrival, Event, EventKind
+from topictree_core.sections import Sections
 
-SEEDS = 0, 1, 2
+SEEDS = 101, 102, 103, 104, 105
+"""For the figures that are reported. Nothing may be tuned on these."""
 Row = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Item:
-    bag: bytes
+    document: Document
     labels: list[str]
-    time: str
+    time: str = ""
+    text: str = ""
+
+    @property
+    def bag(self) -> bytes:
+        return self.document.bag
 
 
 class Shelf:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    """The corpora of one folder, with an encoder's vectors or none, and the seeds to shuffle by."""
+
+    def __init__(self, folder: Path, seeds: Iterable[int] = SEEDS, encoder: str = "") -> None:
+        self.folder, self.seeds, self.encoder = folder, tuple(seeds), encoder
         self._read: dict[tuple[str, str], list[Item]] = {}
+        self._vectors: dict[str, bytes] = {}
 
     def items(self, name: str, language: str = "") -> list[Item]:
         language = language or ("zh" if name.endswith("_zh") else "en")
         if (name, language) not in self._read:
-            documents = corpora.load(self._folder, name)
-            bags = Tokenizer(language).bags(it.text for it in documents)
+            texts = corpora.load(self.folder, name)
+            bags = Tokenizer(language).bags(it.text for it in texts)
+            rows = vectors_of(self.folder, name, self.encoder) if self.encoder else [()] * len(bags)
             self._read[name, language] = [
-                Item(bag, it.labels, it.time or "") for bag, it in zip(bags, documents, strict=True)
+                Item(Document(bag, vector=pack_vector(row)), it.labels, it.time or "", it.text)
+                for bag, row, it in zip(bags, rows, texts, strict=True)
             ]
         return self._read[name, language]
 
@@ -40,16 +54,37 @@ class Shelf:
         items = self.items(name, language)
         return random.Random(seed).sample(items, len(items))
 
+    def made_of(self, texts: list[str]) -> list[Item]:
+        if self.encoder and (new := list(set(texts) - self._vectors.keys())):
+            rows = encoders.load(self.encoder).encode(new, None)
+            self._vectors.update(zip(new, map(pack_vector, rows), strict=True))
+        return [
+            Item(Document(bag, vector=self._vectors.get(text, b"")), [])
+            for bag, text in zip(Tokenizer("en").bags(texts), texts, strict=True)
+        ]
+
 
 class Run:
     """One tree, and the documents that it holds, oldest first."""
 
     def __init__(self, items: Iterable[Item] = (), **settings: object) -> None:
-        self.model = Model(Settings(themes=False, **settings))
+        items = list(items)
+        dimensions = max((len(it.document.vector) for it in items), default=0)
+        self.model = Model(Settings(themes=False, dimensions=dimensions, **settings))
         self.items: list[Item] = []
         self.slots: list[int] = []
+        self.arrivals: list[Arrival] = []
+        """Of all documents, the deleted ones too."""
+        self.events: list[Event] = []
         self._successors: dict[int, int] = {}
         self.learn(items)
+
+    def copy(self) -> "Run":
+        """With the same tree and documents, and no past."""
+        run = Run()
+        run.model = Model.load(Sections(self.model.save()))
+        run.items, run.slots = self.items.copy(), self.slots.copy()
+        return run
 
     def learn(self, items: Iterable[Item], retain: int = 0) -> None:
         for item in items:
@@ -57,7 +92,13 @@ class Run:
                 self.items.pop(0)
                 self.model.stage_delete(self.slots.pop(0))
             self.items.append(item)
-            self.slots.append(self.model.stage_add(Document(item.bag)))
+            self.slots.append(self.model.stage_add(item.document))
+        self._run()
+
+    def delete(self, positions: Iterable[int]) -> None:
+        for position in sorted(positions, reverse=True):
+            self.items.pop(position)
+            self.model.stage_delete(self.slots.pop(position))
         self._run()
 
     def refine(self, sweeps: int) -> None:
@@ -66,7 +107,10 @@ class Run:
         self._run()
 
     def _run(self) -> None:
-        for event in self.model.run().topic_events:
+        outcome = self.model.run()
+        self.arrivals += outcome.arrivals
+        self.events += outcome.topic_events
+        for event in outcome.topic_events:
             if event.kind == EventKind.MERGED:
                 self._successors[event.subject_id] = event.other_id
 
@@ -78,6 +122,10 @@ class Run:
     def leaves(self) -> list[int]:
         """Of each document."""
         return self.model.leaf_ids()[self.slots].tolist()
+
+    def on_arrival(self, level: int) -> list[int]:
+        """The topic that each document was given at this level when it came."""
+        return [it.path[level if len(it.path) > 1 else 0].topic_id for it in self.arrivals]
 
     def branches(self) -> list[int]:
         """Each document's top-level topic."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.corpora import load
 from topictree import encoders
+from topictree.text import Tokenizer
 
 CACHE = Path(os.environ.get("TOPICTREE_BENCH_VECTORS", Path(tempfile.gettempdir(), "vectors")))
 
@@ -21,7 +22,8 @@ def vectors_of(folder: Path, name: str, encoder: str, threads: int | None = None
     """A row of unit length for each document, in the file's order; zeros if it has no text."""
     file = CACHE / encoder.strip("/") / f"{name}.npy"
     if not file.exists():
-        texts = [document.text for document in load(folder, name)]
+        clean = Tokenizer("en").clean
+        texts = [clean(document.text) for document in load(folder, name)]
         vectors = encoders.load(encoder).encode(texts, threads)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -31,7 +31,7 @@ cdef class Learner:
     cdef WordCounts counts  # Has a row for every word of the corpus; frequencies are yours to keep.
     cdef Blobs seats  # By slot: the subclass's assignments for each member.
     cdef Blobs names  # By column of `counts`: what a person called it, in UTF-8.
-    cdef Ints members  # The slots of the documents that have words, in a repeatable order.
+    cdef Ints members  # The slots of the documents that it takes, in a repeatable order.
     cdef Ints positions  # By slot: the index in `members`.
     cdef int32_t recent[RECENT]  # By sequence modulo RECENT: a member's slot, or -1.
     cdef int64_t now  # The sequence of the latest arrival.
@@ -48,13 +48,15 @@ cdef class Learner:
     cdef Doubles answer_values
     cdef Ints answer_ends
 
-    # What a subclass does. A document with no words reaches none of these.
+    # Whether it can learn from the document in this slot, had it so many words.
+    cdef bint takes(self, int32_t slot, int length) noexcept nogil
+    # What a subclass does. A document that it does not take reaches none of these.
     # The newcomer is a member already. Calls `answer` for each pair that it should be told.
     cdef int add(self, int32_t slot) except -1 nogil
     # The document is no member any more; its seat is freed afterwards.
     cdef int remove(self, int32_t slot) except -1 nogil
     cdef int refine(self) except -1 nogil
-    # The corpus is about to replace the document with `kept`, a non-empty subsequence of it.
+    # The corpus is about to replace the document with `kept`, a subsequence that it takes.
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil
     # After loading: checks every member's seat and rebuilds all counts from the seats.
     cdef int recount(self) except -1 nogil
@@ -72,7 +74,6 @@ cdef class Learner:
     cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil
     cdef int answer(self, int64_t id, double value) except -1 nogil
     cdef bint is_named(self, int column) noexcept nogil
-    cdef int copy_name(self, int source, int target) except -1 nogil
 
     cdef int note_label(self, int64_t subject) except -1 nogil
     cdef int note_due_labels(self) except -1 nogil

@@ -65,6 +65,9 @@ cdef class Learner:
         for i in range(RECENT):
             self.recent[i] = -1
 
+    cdef bint takes(self, int32_t slot, int length) noexcept nogil:
+        return length > 0
+
     cdef int add(self, int32_t slot) except -1 nogil:
         return 0
 
@@ -180,14 +183,6 @@ cdef class Learner:
     cdef bint is_named(self, int column) noexcept nogil:
         return column < self.names.size and self.names.data[column] != NULL
 
-    cdef int copy_name(self, int source, int target) except -1 nogil:
-        cdef int length
-        if self.is_named(source):
-            length = blob_length(self.names.data[source])
-            self.names.allocate(target, length)
-            memcpy(self.names.data[target], self.names.data[source], length)
-        return 0
-
     def name(self, id):
         cdef int column = self.column_of(id)
         if not self.is_named(column):
@@ -241,7 +236,7 @@ cdef class Learner:
     cdef int arrive(self, int32_t slot) except -1 nogil:
         self.now = self.corpus.sequences.data[slot]
         self.recent[self.now % RECENT] = -1
-        if document_at(self.corpus, slot).length:
+        if self.takes(slot, document_at(self.corpus, slot).length):
             self.recent[self.now % RECENT] = slot
             self.positions.data[slot] = self.members.size
             self.members.push(slot)
@@ -249,7 +244,7 @@ cdef class Learner:
         return self.answer_ends.push(self.answer_ids.size)
 
     cdef int leave(self, int32_t slot) except -1 nogil:
-        if document_at(self.corpus, slot).length == 0:
+        if not self.takes(slot, document_at(self.corpus, slot).length):
             return 0
         cdef int64_t sequence = self.corpus.sequences.data[slot]
         if self.recent[sequence % RECENT] == slot:
@@ -356,7 +351,7 @@ cdef class Learner:
     cdef int index_members(self) except -1 nogil:
         cdef Py_ssize_t at, slot
         cdef int64_t sequence
-        cdef bint has_words, is_member
+        cdef bint taken, is_member
         for at in range(self.members.size):
             slot = self.members.data[at]
             if not 0 <= slot < self.positions.size or self.positions.data[slot]:
@@ -364,9 +359,9 @@ cdef class Learner:
             self.positions.data[slot] = at + 1
         for slot in range(self.positions.size):
             sequence = self.corpus.sequences.data[slot]
-            has_words = sequence > 0 and document_at(self.corpus, slot).length > 0
+            taken = sequence > 0 and self.takes(slot, document_at(self.corpus, slot).length)
             is_member = self.positions.data[slot] > 0
-            if has_words != is_member or is_member != (self.seats.data[slot] != NULL):
+            if taken != is_member or is_member != (self.seats.data[slot] != NULL):
                 malformed("list of documents")
             self.positions.data[slot] = self.positions.data[slot] - is_member
             if is_member and self.now - sequence < RECENT:
@@ -483,7 +478,7 @@ cdef class Runner:
         cdef Learner learner
         cdef const Document* kept = <Document*>copy.data[0]
         for learner in self.learners:
-            if kept.length:
+            if learner.takes(slot, kept.length):
                 learner.shorten(slot, kept)
             else:
                 learner.leave(slot)

@@ -85,9 +85,9 @@ class Theme(NamedTuple):
 
 class EventKind(IntEnum):
     BORN = 1
-    """`other_id` is the parent."""
+    """It is mostly of recent arrivals. `other_id` is the parent."""
     SPLIT = 2
-    """The topic is new, and an offshoot of `other_id`, which keeps the larger part."""
+    """It is an older part of `other_id`, which keeps its earlier documents."""
     MERGED = 3
     """The topic is gone, and `other_id` is its successor."""
     MOVED = 4

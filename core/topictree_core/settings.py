@@ -19,7 +19,7 @@ class Settings:
     depth: int = 3
     granularity: float = 1.0
     """Scales the number of topics: 0.5 is coarser and 2 is finer."""
-    max_leaves: int = 100
+    max_leaves: int = 300
     themes_by_source: bool = False
     theme_alpha: float | None = None
     """The documents' concentration; learned when None."""

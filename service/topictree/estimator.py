@@ -41,7 +41,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         *,
         depth: int = 3,
         granularity: float = 1.0,
-        max_leaves: int = 100,
+        max_leaves: int = 300,
         language: str = "en",
         stop_words: list[str] | None = None,
         embed: str | None = None,

@@ -338,7 +338,7 @@ class Settings(TypedDict, total=False):
     keep_words: list[str]
     ignore_patterns: list[str]
     granularity: Annotated[float, "Scales the number of topics: 0.5 is coarser, 2 finer."]
-    max_leaves: Annotated[int, "Caps the size of the tree. At first 100."]
+    max_leaves: Annotated[int, "Caps the size of the tree. At first 300."]
     retain_documents: Annotated[int, "Keep only this many of the latest; 0 for all."]
     retain_seconds: Annotated[int, "Keep a document this long after arrival; 0 for ever."]
     embed: Annotated[str, "Learn from meaning too: sentence, static, a hub name or a folder."]

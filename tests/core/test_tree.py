@@ -61,7 +61,7 @@ def test_other_depths_find_the_leaves_and_the_top(depth):
 def test_granularity_scales_the_tree_and_max_leaves_caps_it():
     bags, _ = planted(3000, FORTY)
     sizes = []
-    for settings in {"max_leaves": 7}, {"granularity": 0.4}, {}:
+    for settings in {"max_leaves": 7}, {"granularity": 0.1}, {}:
         model = tree_model(**settings)
         for start in range(0, len(bags), 100):
             learn(model, bags[start : start + 100])
@@ -70,7 +70,7 @@ def test_granularity_scales_the_tree_and_max_leaves_caps_it():
     assert sizes[0] == 7 < sizes[1] < sizes[2] / 2
 
 
-def test_a_new_subject_splits_off_and_the_larger_part_keeps_the_id():
+def test_a_new_subject_is_born_and_the_old_ones_stay():
     model = tree_model()
     old, _ = learn(model, planted(6000, NINE[:8])[0])
     before = topics_at(model, old, 2)
@@ -79,7 +79,7 @@ def test_a_new_subject_splits_off_and_the_larger_part_keeps_the_id():
     assert agreement(topics_at(model, new, 2), subjects) > 0.97
     latest = dict(zip(subjects, new, strict=True))[NINE[8]]
     (newcomer,) = topics_at(model, [latest], 2)
-    assert (EventKind.SPLIT, newcomer) in [(it.kind, it.subject_id) for it in outcome.topic_events]
+    assert (EventKind.BORN, newcomer) in [(it.kind, it.subject_id) for it in outcome.topic_events]
     assert sum(a != b for a, b in zip(before, topics_at(model, old, 2), strict=True)) < 60
 
 
@@ -87,7 +87,7 @@ def test_events_account_for_every_topic_and_no_id_comes_back():
     model = tree_model()
     slots, outcome = learn(model, planted(1500, FORTY)[0])
     events = outcome.topic_events
-    model.resize(0.3, 100)
+    model.resize(1.0, 10)
     events += refine(model, 300).topic_events
     for slot in slots[:1490]:
         model.stage_delete(slot)
@@ -125,22 +125,11 @@ def test_a_nearly_empty_named_leaf_does_not_put_its_name_on_a_larger_one():
     for slot, place in list(zip(slots, places, strict=True))[1:]:
         if place == places[0]:
             model.stage_delete(slot)
-    model.resize(0.2, 100)
+    model.resize(1.0, 5)
     refine(model, 300)
     labels = model.topic_labels(it.topic_id for it in leaves(model))
     assert len(labels) < 9
     assert [it.document_count for it in leaves(model) if labels[it.topic_id][1]] == [1]
-
-
-def test_an_offshoot_carries_the_name():
-    model = tree_model()
-    learn(model, planted(300, [(0, 0)])[0])
-    (leaf,) = leaves(model)
-    model.name_topic(leaf.topic_id, "billing")
-    learn(model, planted(200, [(0, 0), (0, 1)], seed=1)[0])
-    labels = model.topic_labels(it.topic_id for it in leaves(model))
-    assert len(labels) > 1
-    assert set(labels.values()) == {("billing", True)}
 
 
 def test_topics_show_their_own_words_labels_and_documents():

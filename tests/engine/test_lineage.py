@@ -66,28 +66,19 @@ def test_a_topic_that_loses_its_documents_is_gone_for_good(node):
         node.set_label(theme_id=10**6, label="nothing")
 
 
-def test_a_name_passes_to_offshoots_and_survives_a_restart(node, start):
+def test_a_named_leaf_stays_whole_with_room_to_split_and_over_a_restart(node, start):
     node.create(depth=2, max_leaves=2).learn(300)
-    named = {leaf.topic_id: f"queue {leaf.topic_id}" for leaf in node.leaves()}
-    for topic_id, name in named.items():
-        node.set_label(topic_id=topic_id, label=name)
+    named, other = (leaf.topic_id for leaf in node.leaves())
+    node.set_label(topic_id=named, label="queue")
+    held = {it.id for it in node.listed(topic_id=named)}
     revision = node.update_collection(max_leaves=100).revision
     node.refine(steps=100)
     node.crash()
     node = start()
-    topics = node.topics()
-    offshoots = {
-        it.topic_id: named[it.other_id]
-        for it in node.events(revision)
-        if it.kind == SPLIT and it.other_id in named and it.topic_id in topics
-    }
-    assert offshoots
-    for topic_id, name in (named | offshoots).items():
-        assert (topics[topic_id].label, topics[topic_id].named) == (name, True)
-    offshoot = min(offshoots)
-    assert node.get_topic(topic_id=offshoot).lineage[0].kind == SPLIT
-    node.set_label(topic_id=offshoot, label="")
-    assert not node.topics()[offshoot].named
+    divided = {it.other_id for it in node.events(revision) if it.kind == SPLIT}
+    assert other in divided
+    assert [it.topic_id for it in node.topics().values() if it.named] == [named]
+    assert held <= {it.id for it in node.listed(topic_id=named)}
 
 
 def test_a_named_topic_is_not_merged_away(node):

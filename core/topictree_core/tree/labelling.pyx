@@ -20,15 +20,9 @@ cdef int find_label(TreeState tree, int topic, Label* label) except -1 nogil:
 cdef bint is_gathering(TreeState tree, int topic) noexcept nogil:
     cdef int column
     for column in tree.order.data[:tree.order.size]:
-        if tree.nodes[column].unsettled and lies_in(tree, column, topic):
+        if tree.nodes[column].unsettled and tree.is_under(column, topic):
             return True
     return False
-
-
-cdef inline bint lies_in(TreeState tree, int column, int topic) noexcept nogil:
-    while tree.nodes[column].level > tree.nodes[topic].level:
-        column = tree.nodes[column].parent
-    return column == topic
 
 
 cdef int draw_sample(TreeState tree, int topic, int32_t* slots) noexcept nogil:
@@ -62,6 +56,6 @@ cdef int draw_sample(TreeState tree, int topic, int32_t* slots) noexcept nogil:
 cdef inline bint belongs(TreeState tree, int32_t slot, int topic) noexcept nogil:
     """A topic that is just being merged away is known by the seats that still name it."""
     if tree.nodes[topic].documents:
-        return lies_in(tree, tree.leaves.data[slot], topic)
+        return tree.is_under(tree.leaves.data[slot], topic)
     cdef const Seat* seat = seat_at(tree, slot)
     return seat != NULL and seat.path[tree.nodes[topic].level] == topic

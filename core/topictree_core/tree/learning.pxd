@@ -10,6 +10,7 @@ from topictree_core.tree.stream.reshaping cimport Reshaper
 cdef struct Fits:
     int64_t count  # Of all arrivals so far.
     float latest[RECENT]  # How well the tree explained each, by its number modulo RECENT.
+    float lengths[RECENT]  # And its terms.
 
 
 cdef class TreeLearner(TreeState):
@@ -18,4 +19,4 @@ cdef class TreeLearner(TreeState):
     cdef Reshaper reshaper  # None under the preset `paper`.
     cdef Fits fits
 
-    cdef double novelty(self, float fit) noexcept nogil
+    cdef double novelty(self, float fit, int length) noexcept nogil

@@ -10,7 +10,8 @@ from topictree_core.maths cimport absorb_bytes
 from topictree_core.tree.paper.seating cimport PaperSeating
 from topictree_core.tree.recount cimport check_nodes, count_all
 from topictree_core.tree.scoring cimport Scorer
-from topictree_core.tree.state cimport MAX_DEPTH, TreeState, leaf_count, note_changes
+from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count, note_changes, vector_of
+from topictree_core.tree.state cimport TreeState
 from topictree_core.tree.stream.reshaping cimport Reshaper
 from topictree_core.tree.stream.seating cimport StreamSeating
 
@@ -34,12 +35,13 @@ cdef class TreeLearner(TreeState):
         cdef int level
         self.read_terms(document_at(self.corpus, slot), self.terms)
         self.count_frequencies(self.terms, 1)
+        cdef int length = self.terms.size
         cdef bint first = leaf_count(self) == 0
         cdef int64_t known_ids = self.next_id
         if not first:
-            self.scorer.score_text(document_at(self.corpus, slot))
+            self.scorer.score_text(document_at(self.corpus, slot), vector_of(self, slot))
             self.scorer.weigh()
-            fit = self.scorer.fit(self.scorer.best_leaf(), 0)
+            fit = self.scorer.fit(self.scorer.best_leaf(ROOT), 0)
         self.seating.seat(slot)
         if self.next_id != known_ids:
             self.scorer.score_member(slot)
@@ -47,11 +49,15 @@ cdef class TreeLearner(TreeState):
         self.trace(self.leaves.data[slot], path)
         for level in range(self.depth):
             self.answer(self.nodes[path[level]].id, self.scorer.probabilities.data[path[level]])
-        self.answer(0, self.novelty(fit))
+        self.answer(0, self.novelty(fit, length))
+        self.fits.lengths[self.fits.count % RECENT] = length
         self.fits.latest[self.fits.count % RECENT] = fit
         self.fits.count += 1
+        if self.reshaper is None:
+            return self.seating.revisit()
+        self.reshaper.budget.note_growth(self.leaves.data[slot])
         self.seating.revisit()
-        return self.reshaper.advance(1) if self.reshaper is not None else 0
+        return self.reshaper.advance(1)
 
     cdef int remove(self, int32_t slot) except -1 nogil:
         note_changes(self, self.leaves.data[slot], 1)
@@ -64,7 +70,9 @@ cdef class TreeLearner(TreeState):
             if self.next_id + self.depth - 1 > last_id:  # No room for one more new path.
                 break
             slot = self.pick_next()
-            note_changes(self, self.leaves.data[slot], i % 4 == 0)
+            if i % 4 == 0 and self.reshaper is not None:  # It counts as an arrival.
+                note_changes(self, self.leaves.data[slot], 1)
+                self.reshaper.budget.note_growth(self.leaves.data[slot])
             self.seating.resample(slot)
         return self.reshaper.advance(REFINE_STEP // 4) if self.reshaper is not None else 0
 
@@ -74,13 +82,21 @@ cdef class TreeLearner(TreeState):
             with nogil:
                 return count_all(self, gathering)
 
-    cdef double novelty(self, float fit) noexcept nogil:
-        cdef int i, better = 0, size = min(self.fits.count, RECENT)
-        for i in range(size):
-            better += self.fits.latest[i] > fit
-        return better / <double>max(size, 1)
+    cdef double novelty(self, float fit, int length) noexcept nogil:
+        """Arrivals count by how near their length is, since short texts' fits vary more."""
+        cdef double near, better = 0, total = 1e-9
+        cdef int i
+        for i in range(min(self.fits.count, RECENT)):
+            near = (min(self.fits.lengths[i], length) + 1) / (max(self.fits.lengths[i], length) + 1)
+            near *= near
+            near *= near
+            total += near
+            better += near * (self.fits.latest[i] > fit)
+        return better / total
 
     def resize(self, double granularity, int max_leaves):
+        if granularity != self.granularity and self.reshaper is not None:
+            self.reshaper.budget.reopen()
         self.granularity, self.max_leaves = granularity, max_leaves
         for column in self.order.data[:self.order.size]:
             self.nodes[column].changes = self.nodes[column].documents
@@ -108,7 +124,7 @@ cdef class TreeLearner(TreeState):
         check_nodes(self)
         self.list_nodes()
         self.fits = sections.get("tree.fits").fill(self.fits)
-        if not 0 <= self.fits.count <= self.now:
+        if not (0 <= self.fits.count <= self.now and all([it >= 0 for it in self.fits.lengths])):
             malformed("record of recent arrivals")
         if self.reshaper is not None:
             self.reshaper.load(sections)

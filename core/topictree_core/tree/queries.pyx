@@ -4,7 +4,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t
 
 from topictree_core.buffers cimport Doubles, Ints, Longs
 from topictree_core.corpus cimport Document, document_at
@@ -15,12 +15,15 @@ from topictree_core.tree cimport labelling
 from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
+from topictree_core.vectors cimport vector_in
 
 from topictree_core.results import ROOT_PATH, Step, Topic
+from topictree_core.tree.typical import most_typical
 
 cdef enum:
     RIVALS = 6
     TYPICAL_CANDIDATES = 400
+    TYPICAL_TERMS = 100  # Of each.
 
 cdef object new_tuple = tuple.__new__
 
@@ -60,18 +63,18 @@ cdef class Tree(TreeLearner):
         cdef Paths paths = Paths(self)
         cdef Ints members = Ints()
         cdef int32_t slot
-        has_words = []
+        taken = []
         for asked in slots:
             self.corpus.check(asked)
-            has_words.append(document_at(self.corpus, asked).length > 0)
-            if has_words[len(has_words) - 1]:
+            taken.append(self.takes(asked, document_at(self.corpus, asked).length))
+            if taken[len(taken) - 1]:
                 members.push(asked)
         with nogil:
             for slot in members.data[:members.size]:
                 scorer.score_member(slot)
                 scorer.weigh()
                 paths.note(scorer, self.leaves.data[slot])
-        return [paths.take() if seated else ROOT_PATH for seated in has_words]
+        return [paths.take() if seated else ROOT_PATH for seated in taken]
 
     def classify(self, Questions questions not None, int path_count):
         """For each question, its best paths and its novelty."""
@@ -80,30 +83,34 @@ cdef class Tree(TreeLearner):
         cdef Doubles novelties = Doubles()
         cdef const Document* document
         cdef Py_ssize_t i
-        cdef int rank, leaf
+        cdef const int8_t* vector
+        cdef Ints placed = Ints()
+        cdef int rank, leaf, strangers
+        placed.grow(questions.documents.size)
         path_count = min(max(path_count, 1), leaf_count(self))
         novelties.grow(questions.documents.size)
         with nogil:
             for i in range(questions.documents.size):
                 document = <Document*>questions.documents.data[i]
-                if document.length == 0:
-                    novelties.data[i] = questions.strangers.data[i] > 0
+                strangers = questions.strangers.data[i]
+                vector = vector_in(questions.vectors, i) if self.directions.dimensions else NULL
+                placed.data[i] = path_count and (document.length or vector != NULL)
+                if not placed.data[i]:
+                    novelties.data[i] = strangers > 0
                     continue
-                scorer.score_text(document)
+                scorer.score_text(document, vector)
                 scorer.weigh()
                 for rank in range(path_count):
-                    leaf = scorer.best_leaf()
+                    leaf = scorer.best_leaf(ROOT)
                     if rank == 0:
                         novelties.data[i] = self.novelty(
-                            scorer.fit(leaf, questions.strangers.data[i])
+                            scorer.fit(leaf, strangers), scorer.terms.size + strangers
                         )
                     paths.note(scorer, leaf)
                     scorer.scores.data[leaf] = -INFINITY
         return [
             (
-                [paths.take() for _ in range(path_count)]
-                if (<Document*>questions.documents.data[i]).length
-                else [ROOT_PATH],
+                [paths.take() for _ in range(path_count)] if placed.data[i] else [ROOT_PATH],
                 novelties.data[i],
             )
             for i in range(questions.documents.size)
@@ -153,27 +160,23 @@ cdef class Tree(TreeLearner):
         return labelling.is_gathering(self, column)
 
     def typical(self, topic_id, int count):
-        """Of documents spread evenly through the topic, those that it explains best."""
-        cdef int topic = self.column_of(topic_id), column, leaf
+        """Of documents spread evenly through the topic."""
+        cdef int topic = self.column_of(topic_id)
         cdef int64_t seen = 0, stride = self.nodes[topic].documents // TYPICAL_CANDIDATES + 1
-        cdef Scorer scorer = Scorer(self)
-        cdef Ints below = Ints(), slots = Ints()
-        cdef Doubles merits = Doubles()
-        cdef int32_t slot
-        below.grow(self.node_count)
+        cdef Ints slots = Ints(), terms = Ints(), words = Ints(), owners = Ints(), uses = Ints()
+        cdef int32_t slot, word
         with nogil:
-            for column in self.order.data[:self.order.size]:
-                below.data[column] = column == topic or (
-                    column != ROOT and below.data[self.nodes[column].parent]
-                )
             for slot in self.members.data[:self.members.size]:
-                leaf = self.leaves.data[slot]
-                seen += below.data[leaf]
-                if below.data[leaf] and seen % stride == 0:
-                    scorer.score_member(slot)
-                    scorer.weigh()
+                if not self.is_under(self.leaves.data[slot], topic):
+                    continue
+                seen += 1
+                if seen % stride == 0:
+                    self.read_terms(document_at(self.corpus, slot), terms)
+                    for word in terms.data[:min(terms.size, TYPICAL_TERMS)]:
+                        words.push(word)
+                        owners.push(slots.size)
+                        uses.push(self.corpus.uses.data[word])
                     slots.push(slot)
-                    # A few imagined unknown words keep the shortest documents from winning.
-                    merits.push(scorer.fit(leaf, 3) + scorer.probabilities.data[topic])
-        ranked = sorted([(-merits.data[i], i) for i in range(slots.size)])
-        return [slots.data[i] for _, i in ranked[:count]]
+        columns = [np.frombuffer(it, np.int32) for it in (owners.dump(), words.dump(), uses.dump())]
+        chosen = most_typical(slots.size, *columns, self.members.size, count)
+        return [slots.data[i] for i in chosen]

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint8_t
 from topictree_core.buffers cimport blob_length, malformed
 from topictree_core.corpus cimport document_at
 from topictree_core.gathering cimport Gathering, gather
-from topictree_core.tree.state cimport ROOT, Node, Seat, TreeState, levels_of, seat_at
+from topictree_core.tree.state cimport ROOT, Node, Seat, TreeState, levels_of, seat_at, vector_of
 
 
 cdef int check_nodes(TreeState tree) except -1:
@@ -40,7 +40,7 @@ cdef int check_seat(TreeState tree, int32_t slot, int length) except -1 nogil:
     cdef const Seat* seat = seat_at(tree, slot)
     cdef int i
     cdef uint8_t deepest = 0
-    if blob_length(seat) != <int>sizeof(Seat) + length:
+    if blob_length(seat) != <int>sizeof(Seat) + max(length, 1):
         malformed("length of a seat")
     for i in range(length):
         deepest = max(deepest, levels_of(seat)[i])
@@ -65,11 +65,14 @@ cdef int count_documents(TreeState tree) except -1 nogil:
         check_seat(tree, slot, tree.terms.size)
         tree.count_frequencies(tree.terms, 1)
         tree.add_documents(tree.leaves.data[slot], 1)
+        if vector_of(tree, slot) != NULL:
+            tree.directions.count(tree.leaves.data[slot], vector_of(tree, slot), 1)
         for column in seat_at(tree, slot).path[:tree.depth]:
             nodes[column].seats += 1
     for column in tree.order.data[1:tree.order.size]:
         if nodes[column].documents == 0:
             malformed("topic: it has no documents")
+        tree.directions.refresh(column)
     return 0
 
 

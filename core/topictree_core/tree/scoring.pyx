@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints, prefetch
@@ -10,8 +10,10 @@ from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport exp, log
 from topictree_core.random cimport Random, uniform
+from topictree_core.tree.directions cimport dot
 from topictree_core.tree.state cimport (
     MAX_DEPTH, ROOT, Node, Seat, TreeState, leaf_columns, leaf_count, levels_of, seat_at,
+    vector_of,
 )
 from topictree_core.tree.tuning cimport tuning
 
@@ -44,24 +46,28 @@ cdef class Scorer:
     def __cinit__(self, TreeState tree not None):
         self.tree = tree
         self.terms, self.levels, self.memory, self.totals = Ints(), Ints(), Ints(), Ints()
-        self.scores, self.probabilities = Doubles(), Doubles()
+        self.scores, self.probabilities, self.cosines = Doubles(), Doubles(), Doubles()
+        self.row = Ints()
+        self.row.grow(tree.directions.width)
 
-    cdef int score_text(self, const Document* document) except -1 nogil:
+    cdef int score_text(self, const Document* document, const int8_t* vector) except -1 nogil:
         self.tree.read_terms(document, self.terms)
-        return self.score(NULL, ROOT)
+        return self.score(NULL, ROOT, vector)
 
     cdef int score_member(self, int32_t slot) except -1 nogil:
         self.tree.read_terms(document_at(self.tree.corpus, slot), self.terms)
-        return self.score(seat_at(self.tree, slot), self.tree.leaves.data[slot])
+        cdef int leaf = self.tree.leaves.data[slot]
+        return self.score(seat_at(self.tree, slot), leaf, vector_of(self.tree, slot))
 
-    cdef int score(self, const Seat* seat, int leaf) except -1 nogil:
+    cdef int score(self, const Seat* seat, int leaf, const int8_t* vector) except -1 nogil:
         self.terms.size = min(self.terms.size, MOST_SCORED)
         self.lay_out()
         self.gather(seat)
         self.describe_topics()
         score_paths(&self.job)
         self.add_priors(leaf)
-        return 0
+        self.vector_weight = 0
+        return self.add_cosines(leaf, vector) if vector != NULL else 0
 
     cdef int lay_out(self) except -1 nogil:
         cdef Py_ssize_t columns = self.tree.node_count
@@ -156,18 +162,40 @@ cdef class Scorer:
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             scores[column] = self.tree.priors.power * log(scores[column]) + self.job.scores[column]
 
-    cdef int best_leaf(self) noexcept nogil:
-        cdef int column, best = leaf_columns(self.tree)[0]
+    cdef int add_cosines(self, int leaf, const int8_t* vector) except -1 nogil:
+        cdef float* row = <float*>self.row.data
+        cdef double* scores = self.scores.data
+        cdef int column
+        self.cosines.grow(self.tree.node_count)
+        self.tree.directions.read(vector, row)
+        cdef double square = dot(row, row, self.tree.directions.width)
+        self.vector_weight = tuning.vector_weight * sqrt(self.terms.size + 1)
+        cdef double* cosines = self.cosines.data
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            if self.scores.data[column] > self.scores.data[best]:
-                best = column
+            cosines[column] = self.tree.directions.cosine(column, row, square, column == leaf)
+            scores[column] += self.vector_weight * cosines[column]
+        return 0
+
+    cdef double word_weight(self) noexcept nogil:
+        cdef double total = 0
+        cdef float weight
+        for weight in self.job.weight[:self.terms.size]:
+            total += weight
+        return total
+
+    cdef int best_leaf(self, int under) noexcept nogil:
+        cdef int column, best = 0
+        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            if not best or self.scores.data[column] > self.scores.data[best]:
+                best = column if self.tree.is_under(column, under) else best
         return best
 
     cdef int weigh(self) except -1 nogil:
         self.probabilities.grow(self.tree.node_count)
         cdef double* probabilities = self.probabilities.data
-        cdef double best = self.scores.data[self.best_leaf()]
-        cdef double temperature = max(tuning.caution * sqrt(self.terms.size), 1)
+        cdef double best = self.scores.data[self.best_leaf(ROOT)]
+        cdef double temperature = tuning.caution * sqrt(self.word_weight() + 1)
+        temperature = max(temperature + tuning.vector_caution * self.vector_weight, 1)
         cdef int i, column
         memset(probabilities, 0, self.tree.node_count * sizeof(double))
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
@@ -180,15 +208,23 @@ cdef class Scorer:
         return 0
 
     cdef double fit(self, int leaf, int strangers) noexcept nogil:
-        """For each term, how much better than ordinary text the path explains it, in nats."""
+        """How familiar the document is: its words on this path and at all, and its vector."""
         cdef uint16_t path[MAX_DEPTH]
-        cdef double unseen = 0
+        cdef double unseen = 0, rarity = 0, weight = self.word_weight()
         cdef Summand topic
+        cdef int i
         self.tree.trace(leaf, path)
         for topic in self.job.topics[:self.job.topic_count]:
             if path[self.tree.nodes[topic.column].level] == topic.column:
                 unseen += topic.unseen
-        return (self.job.scores[leaf] + strangers * log(unseen)) / (self.terms.size + strangers)
+        for i in range(self.terms.size):
+            rarity += self.job.weight[i] * log(max(self.job.rarity[i], 1))
+        # An unknown word has the others' mean weight, and is as rare as a word can be.
+        cdef double unknown = strangers * (weight + 1) / (self.terms.size + 1)
+        cdef double total = self.job.scores[leaf] + unknown * log(unseen)
+        total -= tuning.rarity_weight * (rarity + unknown * log(self.tree.counts.tokens + 1))
+        total /= max(weight + unknown, 1)
+        return total + (tuning.cosine_weight * self.cosines.data[leaf] if self.vector_weight else 0)
 
     cdef const uint8_t* draw_levels(self, int leaf, Random* random) except NULL nogil:
         """One term at a time, given the levels drawn so far."""

@@ -5,11 +5,12 @@
 # words are counted. The two differ ("a stale seat") from the moment a node is merged or moved
 # until the reshaper's sweep reaches the document, so a change of shape never takes long.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t
 
 from topictree_core.buffers cimport Ints
-from topictree_core.corpus cimport Document
+from topictree_core.corpus cimport Document, vector_at
 from topictree_core.learner cimport Learner
+from topictree_core.tree.directions cimport Directions
 
 cdef enum:
     ROOT = 0
@@ -22,6 +23,10 @@ cdef struct Node:
     int32_t parent, level
     int32_t documents  # How many belong to it.
     int32_t seats  # How many seats name it.
+    # Times are counted in arrivals. A topic's origin is when its subject first came, so one that
+    # was cut from an older topic has that one's origin.
+    int64_t origin
+    int64_t named_at  # When a person last named it.
     # The rest is the reshaper's, and is for leaves.
     int32_t changes  # Documents that came or went since a split was last looked for.
     int32_t unsettled  # Whether the present sweep resamples its documents.
@@ -55,6 +60,7 @@ cdef class TreeState(Learner):
     cdef Ints order  # The live columns, level by level.
     cdef int level_starts[MAX_DEPTH + 1]  # Where each level begins in `order`, and the last ends.
     cdef Ints leaves  # By slot: a member's leaf, or 0.
+    cdef Directions directions  # Of the leaves, as `leaves` has them.
     cdef Ints terms  # Scratch for the routines below.
 
     cdef double strength(self, int level) noexcept nogil  # The sum of the words' pseudo-counts
@@ -64,11 +70,14 @@ cdef class TreeState(Learner):
 
     # Shape. A node lives while it has documents, so give a new one some at once.
     cdef int open_node(self, int parent) except -1 nogil
-    cdef int split_node(self, int column) except -1 nogil  # Opens a sibling with the same name.
+    # Opens a sibling, for a new subject or for a part of the old one.
+    cdef int split_node(self, int column, bint is_new, int64_t origin) except -1 nogil
     # Moves a count of documents between two nodes of one level, and so between their ancestors.
     # Any that is left empty is merged into its counterpart.
     cdef int hand_over(self, int source, int target, int documents) except -1 nogil
     cdef bint empties_a_name(self, int source, int target) noexcept nogil  # if it hands over all
+    # Whether a topic that came at this time may pass between these two, as to their names.
+    cdef bint may_pass(self, int source, int target, int64_t origin) noexcept nogil
     cdef int close_node(self, int column) except -1 nogil
     cdef int add_documents(self, int column, int change) except -1 nogil  # Retires the empty.
     cdef int list_nodes(self) except -1 nogil
@@ -78,11 +87,17 @@ cdef class TreeState(Learner):
     # Seats a newcomer or moves a member. With no `levels`, a member keeps its own.
     cdef int place(self, int32_t slot, Ints terms, int leaf, const uint8_t* levels) except -1 nogil
     cdef int count_seat(self, const Seat* seat, Ints terms, int change) except -1 nogil
+    cdef int holder_of(self, int32_t slot) noexcept nogil  # The deepest topic that it may not leave
+    cdef bint is_under(self, int column, int ancestor) noexcept nogil
     cdef bint is_stale(self, int32_t slot) noexcept nogil
 
 
 cdef inline Seat* seat_at(TreeState tree, int32_t slot) noexcept nogil:
     return <Seat*>tree.seats.data[slot]
+
+
+cdef inline const int8_t* vector_of(TreeState tree, int32_t slot) noexcept nogil:
+    return vector_at(tree.corpus, slot) if tree.directions.dimensions else NULL
 
 
 cdef inline int32_t* level_at(TreeState tree, int level) noexcept nogil:
@@ -100,6 +115,11 @@ cdef inline int32_t* leaf_columns(TreeState tree) noexcept nogil:
 
 cdef inline int leaf_count(TreeState tree) noexcept nogil:
     return level_size(tree, tree.depth - 1)
+
+
+cdef inline bint is_held(TreeState tree, int column, int64_t time) noexcept nogil:
+    """Whether the topic's name was given to what came at this time, which must then stay in it."""
+    return time <= tree.nodes[column].named_at and tree.is_named(column)
 
 
 cdef inline void note_changes(TreeState tree, int leaf, int count) noexcept nogil:

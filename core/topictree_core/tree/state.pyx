@@ -9,8 +9,9 @@ from libc.string cimport memcmp, memcpy, memset
 from topictree_core.buffers cimport Ints, malformed, prefetch, reserve
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport MAX_COLUMNS, add_frequency
-from topictree_core.learner cimport MERGED, RETIRED, SPLIT, Learner
-from topictree_core.maths cimport absorb, absorb_bytes
+from topictree_core.learner cimport BORN, MERGED, RETIRED, SPLIT, Learner
+from topictree_core.maths cimport absorb, absorb_bytes, absorb_double
+from topictree_core.tree.directions cimport Directions
 from topictree_core.tree.tuning cimport tuning
 
 from topictree_core.sections import Section, columns
@@ -49,10 +50,14 @@ cdef class TreeState(Learner):
         else:
             self.priors = stream_priors(self.depth)
         self.order, self.leaves, self.terms = Ints(), Ints(), Ints()
+        self.directions = Directions(0 if settings.preset == "paper" else corpus.dimensions)
         self.open_node(-1)
 
     def __dealloc__(self):
         free(self.nodes)
+
+    cdef bint takes(self, int32_t slot, int length) noexcept nogil:
+        return length > 0 or vector_of(self, slot) != NULL
 
     cdef double strength(self, int level) noexcept nogil:
         if not self.priors.centred:
@@ -105,18 +110,22 @@ cdef class TreeState(Learner):
         while column < self.node_count and (self.nodes[column].id or self.nodes[column].seats):
             column += 1
         self.counts.reserve_columns(column + 1)
+        self.directions.reserve(column + 1)
         reserve(&self.nodes, &self.node_capacity, column + 1, sizeof(Node))
         self.node_count = max(self.node_count, column + 1)
         cdef int level = self.nodes[parent].level + 1 if parent >= 0 else 0
-        self.nodes[column] = Node(self.next_id, parent, level, 0, 0, 0, False, 0, 0)
+        self.nodes[column] = Node(self.next_id, parent, level, 0, 0, self.now, 0, 0, False, 0, 0)
         self.next_id += 1
         self.list_nodes()
         return column
 
-    cdef int split_node(self, int column) except -1 nogil:
-        cdef int offshoot = self.open_node(self.nodes[column].parent)
-        self.copy_name(column, offshoot)
-        self.emit(SPLIT, self.nodes[offshoot].id, self.nodes[column].id)
+    cdef int split_node(self, int column, bint is_new, int64_t origin) except -1 nogil:
+        cdef int parent = self.nodes[column].parent, offshoot = self.open_node(parent)
+        self.nodes[offshoot].origin = origin
+        if is_new:
+            self.emit(BORN, self.nodes[offshoot].id, self.nodes[parent].id)
+        else:
+            self.emit(SPLIT, self.nodes[offshoot].id, self.nodes[column].id)
         return offshoot
 
     cdef int hand_over(self, int source, int target, int documents) except -1 nogil:
@@ -136,6 +145,13 @@ cdef class TreeState(Learner):
                 return True
             source, target = self.nodes[source].parent, self.nodes[target].parent
         return False
+
+    cdef bint may_pass(self, int source, int target, int64_t origin) noexcept nogil:
+        while source != target:
+            if is_held(self, source, origin) or is_held(self, target, origin):
+                return False
+            source, target = self.nodes[source].parent, self.nodes[target].parent
+        return True
 
     cdef int close_node(self, int column) except -1 nogil:
         self.nodes[column].id = 0
@@ -177,7 +193,8 @@ cdef class TreeState(Learner):
         cdef int i, level, before, after
         self.trace(leaf, fresh.path)
         if seat == NULL:
-            seat = <Seat*>self.seats.allocate(slot, sizeof(Seat) + terms.size)
+            seat = <Seat*>self.seats.allocate(slot, sizeof(Seat) + max(terms.size, 1))
+            levels_of(seat)[0] = ROOT  # A stored seat has one level even if it has no terms.
             seat[0] = fresh
             memcpy(levels_of(seat), levels, terms.size)
             self.count_seat(seat, terms, 1)
@@ -196,6 +213,7 @@ cdef class TreeState(Learner):
                 self.nodes[fresh.path[level]].seats += 1
             seat[0] = fresh
         before, self.leaves.data[slot] = self.leaves.data[slot], leaf
+        self.directions.move(vector_of(self, slot), before, leaf)
         return self.hand_over(before, leaf, 1) if before else self.add_documents(leaf, 1)
 
     cdef int count_seat(self, const Seat* seat, Ints terms, int change) except -1 nogil:
@@ -208,6 +226,17 @@ cdef class TreeState(Learner):
             self.nodes[seat.path[i]].seats += change
         return 0
 
+    cdef int holder_of(self, int32_t slot) noexcept nogil:
+        cdef int column = self.leaves.data[slot]
+        while column != ROOT and not is_held(self, column, self.corpus.sequences.data[slot]):
+            column = self.nodes[column].parent
+        return column
+
+    cdef bint is_under(self, int column, int ancestor) noexcept nogil:
+        while self.nodes[column].level > self.nodes[ancestor].level:
+            column = self.nodes[column].parent
+        return column == ancestor
+
     cdef bint is_stale(self, int32_t slot) noexcept nogil:
         cdef Seat fresh
         self.trace(self.leaves.data[slot], fresh.path)
@@ -217,6 +246,7 @@ cdef class TreeState(Learner):
         self.read_terms(document_at(self.corpus, slot), self.terms)
         self.count_seat(seat_at(self, slot), self.terms, -1)
         self.count_frequencies(self.terms, -1)
+        self.directions.move(vector_of(self, slot), self.leaves.data[slot], 0)
         self.add_documents(self.leaves.data[slot], -1)
         self.leaves.data[slot] = 0
         return 0
@@ -235,15 +265,20 @@ cdef class TreeState(Learner):
                     at += 1
                 levels.push(levels_of(seat_at(self, slot))[at] if at < old.size else ROOT)
                 at += 1
-            self.seats.allocate(slot, sizeof(Seat) + self.terms.size)
-            for i in range(self.terms.size):
+            levels.grow(1)
+            self.seats.allocate(slot, sizeof(Seat) + levels.size)
+            for i in range(levels.size):
                 levels_of(seat_at(self, slot))[i] = levels.data[i]
         self.count_frequencies(self.terms, 1)
         return self.count_seat(seat_at(self, slot), self.terms, 1)
 
+    def set_name(self, id, name):
+        super().set_name(id, name)
+        self.nodes[self.column_of(id)].named_at = self.now
+
     @property
     def memory_bytes(self):
-        return super().memory_bytes + 4 * self.leaves.capacity
+        return super().memory_bytes + 4 * self.leaves.capacity + self.directions.memory_bytes
 
     def digest(self):
         cdef uint64_t digest = super().digest()
@@ -251,18 +286,23 @@ cdef class TreeState(Learner):
         digest = absorb_bytes(digest, self.nodes, self.node_count * sizeof(Node))
         for slot in self.members.data[:self.members.size]:
             digest = absorb(digest, self.leaves.data[slot])
-        return digest
+        digest = absorb_bytes(digest, self.directions.centre.data, 4 * self.directions.width)
+        digest = absorb_bytes(digest, self.directions.sums.data, 8 * self.directions.sums.size)
+        digest = absorb(absorb_double(digest, self.granularity), self.max_leaves)
+        return absorb(digest, self.now)
 
     def save(self):
         yield from super().save()
         yield Section("tree.nodes", columns([self.nodes[at] for at in range(self.node_count)]))
         yield Section("tree.leaves", {"leaves": np.frombuffer(self.leaves.dump(), np.int32)})
+        yield from self.directions.save()
 
     def load(self, sections):
         """Checks only sizes. `recount.pyx` checks the rest."""
         super().load(sections)
         cdef Node blank
         memset(&blank, 0, sizeof(Node))
+        blank.named_at = self.now  # Format 1 does not say when.
         nodes = sections.require("tree.nodes").structs(blank, MAX_COLUMNS)
         if not nodes:
             malformed("number of topics")
@@ -273,3 +313,5 @@ cdef class TreeState(Learner):
         self.counts.reserve_columns(self.node_count)
         self.leaves.load(sections.require("tree.leaves").array("leaves", np.int32).tobytes())
         self.leaves.grow(self.seats.size)
+        self.directions.reserve(self.node_count)
+        self.directions.load(sections)

@@ -63,7 +63,7 @@ class Settings(_message.Message):
     granularity: _builtins.float
     """Scales the number of topics: 0.1 to 10. Default 1. Can be changed."""
     max_leaves: _builtins.int
-    """Caps the leaves: 2 to 1,000. Default 100. Can be changed."""
+    """Caps the leaves: 2 to 1,000. Default 300. Can be changed."""
     themes_by_source: _builtins.bool
     """Gives each source its own proportions of the themes. Default false."""
     theme_alpha: _builtins.float

@@ -1,13 +1,15 @@
 """Looks for two subjects in a sample, and says what parting them is worth."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.maths cimport log, log_rising, power
 from topictree_core.random cimport below, uniform
 from topictree_core.tree.stream.evidence cimport Evidence
+from topictree_core.tree.stream.points cimport Points
 from topictree_core.tree.stream.sample cimport Sample
 from topictree_core.tree.tuning cimport tuning
 
@@ -15,41 +17,78 @@ from topictree_core.tree.tuning cimport tuning
 @cython.final
 cdef class Bisection:
     def __cinit__(self, Sample sample not None):
-        self.sample, self.weigher = sample, Evidence()
+        self.sample, self.weigher, self.points = sample, Evidence(), Points(sample)
         self.sides, self.counts, self.best_sides = Ints(), Ints(), Ints()
         self.strengths, self.loadings = Doubles(), Doubles()
         self.scales, self.positions = Doubles(), Doubles()
 
-    cdef double search(self, int least_side) except? -1 nogil:
-        cdef int seed, i, _, size = self.sample.slots.size
-        cdef double evidence, most = 0, best = 0
-        if self.sample.terms.size == 0:
-            return best
+    cdef bint search(self, int least_side, bint only_newcomers) except -1 nogil:
+        cdef int seed, size = self.sample.slots.size
+        cdef double merit, best = 0
+        if self.sample.terms.size == 0 and not self.points.width:
+            return False
         self.prepare()
-        for seed in range(3):
-            if seed == 0:
+        for seed in range(3 if self.sample.terms.size else 2):
+            if seed == 0 and self.points.width:
+                self.points.seed(self.sides.data)
+            elif seed == 0:
                 self.seed_by_direction()
             elif seed == 1:
                 self.seed_by_age()
             else:
                 self.seed_by_word(self.telling_word())
-            self.tally()
-            for _ in range(tuning.passes):
-                if self.improve() <= size // 100:
-                    break
-            if min(self.documents, size - self.documents) < least_side:
-                continue
-            if 2 * self.documents > size:
-                for i in range(size):
-                    self.move(i)
-            evidence = self.evidence()
-            if evidence > 0 and evidence * self.promise() > most:
-                best, most = evidence, evidence * self.promise()
+            merit = self.merit(least_side, only_newcomers)
+            if merit > best:
+                best = merit
                 memcpy(self.best_sides.data, self.sides.data, size * sizeof(int32_t))
         if best > 0:
             memcpy(self.sides.data, self.best_sides.data, size * sizeof(int32_t))
             self.tally()
-        return best
+        return best > 0
+
+    cdef bint search_from(self, int count) except -1 nogil:
+        cdef int i
+        self.prepare()
+        for i in range(self.sample.slots.size):
+            self.sides.data[i] = i < count
+        return self.merit(tuning.least_newcomers, True) > 0
+
+    cdef double merit(self, int least_side, bint only_newcomers) except? -1 nogil:
+        """Improves the sides from where they are, and ranks the result. 0 rules it out."""
+        cdef int i, size = self.sample.slots.size
+        cdef int early[2]
+        self.tally()
+        for i in range(tuning.passes):
+            if self.improve() <= size // 100:
+                break
+        # The side with the early documents stays or, if that is a near thing, the larger one.
+        self.count_early(early)
+        if early[1] > early[0] if abs(early[1] - early[0]) > 2 else 2 * self.documents > size:
+            for i in range(size):
+                self.move(i)
+        if self.has_newcomers():
+            least_side = min(least_side, tuning.least_newcomers)
+        elif only_newcomers:
+            return 0
+        if min(self.documents, size - self.documents) < least_side:
+            return 0
+        cdef double evidence = self.evidence()
+        return evidence * self.promise() if evidence >= tuning.least_evidence else 0
+
+    cdef void count_early(self, int* early) noexcept nogil:
+        cdef const int64_t* sequences = self.sample.tree.corpus.sequences.data
+        cdef int i
+        early[0] = early[1] = 0
+        for i in range(self.sample.slots.size):
+            early[self.sides.data[i]] += sequences[self.sample.slots.data[i]] <= self.sample.early
+
+    cdef bint has_newcomers(self) noexcept nogil:
+        """Side 1's share of the early documents is under a part of its share of the later ones."""
+        cdef int early[2]
+        self.count_early(early)
+        cdef double late = self.sample.slots.size - early[0] - early[1]
+        cdef double late_share = (self.documents - early[1]) / (late + 1)
+        return (early[1] + 1.0) / (early[0] + early[1] + 1) < tuning.newcomer_ratio * late_share
 
     cdef int divide_at(self, int leaf) except -1 nogil:
         cdef int i
@@ -60,7 +99,6 @@ cdef class Bisection:
         return 0
 
     cdef int divide_by(self, int word) except -1 nogil:
-        self.prepare()
         self.seed_by_word(word)
         self.tally()
         return 0
@@ -77,12 +115,13 @@ cdef class Bisection:
             self.strengths.data[word] = (
                 tuning.word_strength + tuning.common_strength * frequency / tokens
             )
-        return 0
+        return self.points.take()
 
     cdef void tally(self) noexcept nogil:
         cdef int document
         memset(self.counts.data, 0, self.sample.words.size * sizeof(int32_t))
         self.documents = self.terms = 0
+        self.points.clear()
         for document in range(self.sample.slots.size):
             if self.sides.data[document]:
                 self.sides.data[document] = 0
@@ -97,6 +136,7 @@ cdef class Bisection:
             counts[word] += change
         self.sides.data[document] = 1 - self.sides.data[document]
         self.documents += change
+        self.points.move(document, change)
         self.terms += change * (starts[document + 1] - starts[document])
 
     cdef int improve(self) noexcept nogil:
@@ -115,6 +155,7 @@ cdef class Bisection:
             log_odds = length * log((1 - share) / share) + tuning.side_power * log(
                 (self.documents - side + 1.0) / (size - self.documents + side)
             )
+            log_odds += self.points.log_odds(document, side, self.documents)
             one = zero = 1
             for at in range(length):
                 word = terms[starts[document] + at]
@@ -126,37 +167,52 @@ cdef class Bisection:
             if (log_odds + log(one / zero) > 0) != side:
                 self.move(document)
                 moved += 1
-        self.sample.budget.charge(self.sample.terms.size + 10 * size)
+        self.sample.budget.charge(self.sample.terms.size + (10 + self.points.width // 16) * size)
         return moved
 
     cdef double evidence(self) except? -1 nogil:
-        cdef int size = self.sample.slots.size
+        return self.word_evidence(0) + self.points.evidence(self.documents) - (1 - tuning.x4) * self.price()
+
+    cdef double word_evidence(self, int least) except? -1 nogil:
         self.sample.budget.charge(15 * self.sample.words.size)
-        # Saying which side each document is on has its price. While most words have been seen only
-        # once they can show no evidence, so the price is lowered to match.
-        cdef double price = (
+        return self.weigher.weigh(self.counts.data, self.sample.totals.data, self.sample.words.size, least)
+
+    cdef double price(self) noexcept nogil:
+        """Of saying which side each document is on.
+
+        While most words have been seen only once they can show no evidence, so it is lowered.
+        """
+        cdef int size = self.sample.slots.size
+        cdef double tokens = max(self.sample.tree.counts.tokens, 1)
+        return (1 - self.sample.tree.counts.distinct / tokens) * (
             log_rising(2, size) - log_rising(1, self.documents)
             - log_rising(1, size - self.documents)
         )
-        price *= 1 - self.sample.tree.counts.distinct / <double>self.sample.tree.counts.tokens
-        return self.weigher.weigh(
-            self.counts.data, self.sample.totals.data, self.sample.words.size
-        ) - price
 
     cdef double worth(self, int documents) except? -1 nogil:
-        cdef double each = self.evidence() / self.sample.slots.size
-        return each * power(documents, tuning.size_power) * self.promise()
+        cdef double gain = self.word_evidence(0), shared = self.word_evidence(<int>tuning.least_uses)
+        gain = (gain - tuning.gain_price * self.price()) * power(min(max(shared / max(gain, 1), 0.2), 1), tuning.x2)
+        gain /= tuning.least_gain * max(self.sample.drawn_terms, 1)
+        gain *= power(max(self.sample.drawn_terms / <double>self.sample.slots.size, 1) / 10, tuning.x3)
+        if self.points.width:
+            gain *= tuning.words_beside_vectors
+            gain += power(self.points.gain(self.documents) / tuning.least_vector_gain, tuning.x5)
+        cdef double share = documents / (self.sample.tree.members.size + tuning.settling_documents)
+        gain *= power(self.sample.tree.granularity, 1.5)
+        return gain * power(50 * share, tuning.size_power) * self.promise()
 
     cdef double promise(self) noexcept nogil:
         """A subject that has just begun is likely to grow."""
-        cdef double excess = max(self.recent_share() - tuning.usual_recent_share, 0)
-        return 1 + tuning.surge * excess / (1 - tuning.usual_recent_share)
+        cdef double excess = self.recent_share(1) - self.recent_share(0) - tuning.usual_recent_share
+        return 1 + tuning.surge * max(excess, 0)
 
-    cdef double recent_share(self) noexcept nogil:
-        cdef int i, recent = 0
+    cdef double recent_share(self, int side) noexcept nogil:
+        cdef int i, recent = 0, size = 2
         for i in range(self.sample.slots.size):
-            recent += self.sides.data[i] & self.sample.budget.is_recent(self.sample.slots.data[i])
-        return recent / (self.documents + 2.0)
+            if self.sides.data[i] == side:
+                recent += self.sample.budget.is_recent(self.sample.slots.data[i])
+                size += 1
+        return recent / <double>size
 
     cdef double prior_log_odds(self) noexcept nogil:
         cdef double others = self.sample.slots.size - self.documents

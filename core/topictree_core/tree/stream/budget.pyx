@@ -1,11 +1,10 @@
-"""The reshaper's accounts of work and of upheaval."""
+"""The reshaper's accounts of work and of change."""
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memmove, memset
+from libc.string cimport memmove
 
 from topictree_core.buffers cimport malformed
-from topictree_core.maths cimport power
 from topictree_core.tree.state cimport TreeState
 from topictree_core.tree.tuning cimport tuning
 
@@ -23,38 +22,61 @@ cdef class Budget:
     cdef void charge(self, int64_t work) noexcept nogil:
         self.accounts.credit -= work
 
+    cdef void note_growth(self, int leaf) noexcept nogil:
+        cdef bint young = self.is_young(leaf)
+        cdef double* reshapes = &self.accounts.reshapes[young]
+        cdef double rate = tuning.young_reshapes if young else tuning.reshapes
+        if reshapes[0] < 1 + rate:
+            reshapes[0] += rate / self.tree.nodes[leaf].documents
+
+    cdef bint may_reshape(self, int leaf) noexcept nogil:
+        return self.accounts.reshapes[self.is_young(leaf)] >= 1
+
+    cdef void note_reshape(self, int leaf) noexcept nogil:
+        self.accounts.reshapes[self.is_young(leaf)] -= self.may_reshape(leaf)
+
     cdef void pass_time(self, int operations) noexcept nogil:
-        cdef size_t bin_bytes = CHURN_KINDS * sizeof(double)
+        cdef double* moved = self.accounts.moved
         self.accounts.age += operations
         if self.accounts.age * tuning.windows * (BINS - 1) >= self.tree.members.size:
-            memmove(self.accounts.bins[1], self.accounts.bins[0], (BINS - 1) * bin_bytes)
-            memset(self.accounts.bins[0], 0, bin_bytes)
-            self.accounts.age = 0
+            memmove(moved + 1, moved, (BINS - 1) * sizeof(double))
+            moved[0] = self.accounts.age = 0
 
-    cdef void note(self, Churn kind, double amount) noexcept nogil:
-        self.accounts.bins[0][<int>kind] += amount
+    cdef void note_moved(self, int documents) noexcept nogil:
+        self.accounts.moved[0] += documents
 
-    cdef double spent(self, Churn kind) noexcept nogil:
-        cdef double total = 0
+    cdef double may_move(self) noexcept nogil:
+        cdef double left = tuning.branch_churn * self.tree.members.size
         cdef int i
         for i in range(BINS):
-            total += self.accounts.bins[i][<int>kind]
-        return total
+            left -= self.accounts.moved[i]
+        return max(left, 0)
 
-    cdef double allowance(self, Churn kind) noexcept nogil:
-        cdef double documents = self.tree.members.size
-        cdef double[3] bounds = [tuning.leaf_churn, tuning.branch_churn, tuning.id_churn]
-        # A young collection has little to keep, and changes freely.
-        cdef double share = max(bounds[<int>kind], power(tuning.young_documents / documents, 6))
-        cdef double whole = self.tree.order.size if kind == LOST_ID else documents
-        return max(share * whole, 1) - self.spent(kind)
+    cdef void reopen(self) noexcept nogil:
+        self.accounts.reopened = self.tree.now
+        self.accounts.reshapes[True] = self.tree.max_leaves
 
-    cdef bint may_lose_an_id(self) noexcept nogil:
-        return self.allowance(LOST_ID) >= 1
+    cdef bint is_young(self, int column) noexcept nogil:
+        return self.maturity(column) < 1
+
+    cdef double maturity(self, int column) noexcept nogil:
+        """Short texts take longer, since they bring less evidence."""
+        cdef int64_t start = max(self.tree.nodes[column].origin, self.accounts.reopened)
+        cdef double length = (self.tree.counts.tokens + 1.0) / (self.tree.members.size + 1.0)
+        cdef double youth = tuning.youth * (1 + tuning.youth_terms / (length + 1))
+        return min((self.tree.now - start) / youth, 1)
+
+    cdef bint yields_to(self, int column, int other) noexcept nogil:
+        """A young topic to an established one, or else the smaller to the larger."""
+        if self.is_young(column) != self.is_young(other):
+            return self.is_young(column)
+        return self.tree.nodes[column].documents <= self.tree.nodes[other].documents
+
+    cdef bint is_lately(self, int64_t time) noexcept nogil:
+        return self.tree.now - time < self.tree.members.size // tuning.windows
 
     cdef bint is_recent(self, int32_t slot) noexcept nogil:
-        cdef int64_t age = self.tree.now - self.tree.corpus.sequences.data[slot]
-        return age < self.tree.members.size // tuning.windows
+        return self.is_lately(self.tree.corpus.sequences.data[slot])
 
     def save(self):
         yield Section("tree.accounts", self.accounts)

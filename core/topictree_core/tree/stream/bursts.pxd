@@ -17,11 +17,11 @@ cdef class Bursts:
     cdef Bisection bisection
     cdef Doubles surprises  # By word of the sample.
     cdef Ints holders  # By column.
+    cdef Ints slots  # The documents of the burst that was found.
 
-    # Puts the subject's documents on side 1 of the bisection, and gives the commonest leaf of
-    # those with its word; or 0.
-    cdef int find(self) except -1 nogil
+    cdef int find(self) except -1 nogil  # Gives the leaf that has most of them, or 0.
 
-    cdef bint widen(self) noexcept nogil
+    cdef int gather(self) except -1 nogil
     cdef int weigh_words(self) except -1 nogil
-    cdef int scattered_from(self) except -1 nogil
+    cdef int housed(self, int commonest) noexcept nogil
+    cdef int commonest_leaf(self) except -1 nogil

@@ -28,7 +28,9 @@ cdef class Evidence:
     cdef int size
     cdef double share  # Of all terms, on side 1.
 
-    # For each word, its occurrences on side 1 and on both.
-    cdef double weigh(self, const int32_t* ones, const int32_t* totals, int words) except? -1 nogil
+    # For each word, its occurrences on side 1 and on both. One with under `least` says nothing.
+    cdef double weigh(
+        self, const int32_t* ones, const int32_t* totals, int words, int least
+    ) except? -1 nogil
     cdef double add_case(self, int one, int zero, int words) noexcept nogil
     cdef double fit_kinds(self) noexcept nogil

@@ -17,7 +17,9 @@ cdef class Evidence:
     def __cinit__(self):
         self.memory = Doubles()
 
-    cdef double weigh(self, const int32_t* ones, const int32_t* totals, int words) except? -1 nogil:
+    cdef double weigh(
+        self, const int32_t* ones, const int32_t* totals, int words, int least
+    ) except? -1 nogil:
         cdef int32_t alike[SMALL][SMALL]
         cdef int word, one, zero
         cdef double on_one = 1, on_both = 2, total = 0
@@ -30,6 +32,8 @@ cdef class Evidence:
         memset(alike, 0, sizeof(alike))
         for word in range(words):
             one, zero = ones[word], totals[word] - ones[word]
+            if totals[word] < least:
+                continue
             if one < SMALL and zero < SMALL:
                 alike[one][zero] += 1
             else:

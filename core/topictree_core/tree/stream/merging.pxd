@@ -14,10 +14,11 @@ cdef class Merger:
     cdef Budget budget
     cdef Bisection bisection
 
-    cdef void pair_off(self, Similarity similarity, int surplus) noexcept nogil
-    # These two give a leaf that has a partner, or 0.
+    cdef void pair_off(self, Similarity similarity) noexcept nogil
+    # These three give a leaf that has a partner, or 0.
     cdef int unpriced(self) noexcept nogil
     cdef int cheapest(self, int spared) noexcept nogil
+    cdef int needless(self) noexcept nogil  # One that is not worth keeping apart.
     cdef int price(self, int leaf) except -1 nogil
     cdef int merge(self, int leaf) except -1 nogil  # Into its partner. A sweep must follow.
     cdef void forget_prices(self, int leaf) noexcept nogil

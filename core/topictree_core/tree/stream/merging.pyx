@@ -6,7 +6,6 @@ from libc.stdint cimport int32_t
 
 from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes
 from topictree_core.tree.stream.bisection cimport Bisection
-from topictree_core.tree.stream.budget cimport LOST_ID, NEW_BRANCH
 from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.tuning cimport tuning
 
@@ -17,7 +16,7 @@ cdef class Merger:
         self.tree, self.budget = bisection.sample.tree, bisection.sample.budget
         self.bisection = bisection
 
-    cdef void pair_off(self, Similarity similarity, int surplus) noexcept nogil:
+    cdef void pair_off(self, Similarity similarity) noexcept nogil:
         """Takes the pairs that Ward's criterion favours. Their prices are found one by one."""
         cdef const int32_t* columns = similarity.columns.data
         cdef Node* nodes = self.tree.nodes
@@ -25,8 +24,8 @@ cdef class Merger:
         cdef double one, other, distance, guess, best
         for leaf in columns[:size]:
             nodes[leaf].partner = 0
-        cdef int pairs = min(tuning.priced_pairs + surplus, 3 * tuning.priced_pairs)
-        for _ in range(pairs if surplus >= 0 else 2):
+        cdef int surplus = max(leaf_count(self.tree) - self.tree.max_leaves, 0)
+        for _ in range(min(tuning.priced_pairs + surplus, 3 * tuning.priced_pairs)):
             best, leaf, partner = INFINITY, 0, 0
             for a in range(size):
                 for b in range(0 if nodes[columns[a]].partner else size):
@@ -41,14 +40,12 @@ cdef class Merger:
             self.budget.charge(2 * size * size)
 
     cdef bint may_merge(self, int leaf, int partner) noexcept nogil:
-        """The larger survives. A name passes to a larger leaf only to obey `max_leaves`."""
-        return (
-            leaf != partner
-            and not self.tree.empties_a_name(leaf, partner)
-            and (
-                self.tree.nodes[leaf].documents <= self.tree.nodes[partner].documents
-                or self.tree.is_named(partner) and leaf_count(self.tree) > self.tree.max_leaves
-            )
+        """To obey `max_leaves`, a named topic may take in a smaller one."""
+        if leaf == partner or self.tree.empties_a_name(leaf, partner):
+            return False
+        return self.budget.yields_to(leaf, partner) and (
+            leaf_count(self.tree) > self.tree.max_leaves
+            or self.tree.may_pass(leaf, partner, self.tree.nodes[leaf].origin)
         )
 
     cdef int unpriced(self) noexcept nogil:
@@ -73,6 +70,21 @@ cdef class Merger:
                 best = leaf
         return best
 
+    cdef int needless(self) noexcept nogil:
+        """Two young leaves are merged readily, and any others only if they are much the same."""
+        cdef const Node* nodes = self.tree.nodes
+        cdef int leaf, partner
+        cdef bint young
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            partner = self.tree.find_leaf(nodes[leaf].partner)
+            if partner and self.may_merge(leaf, partner) and self.budget.may_reshape(leaf):
+                young = self.budget.is_young(leaf) and self.budget.is_young(partner)
+                if nodes[leaf].merge_cost < (
+                    tuning.young_merge_worth if young else tuning.merge_worth
+                ):
+                    return leaf
+        return 0
+
     cdef int price(self, int leaf) except -1 nogil:
         cdef Node* nodes = self.tree.nodes
         cdef int partner = self.tree.find_leaf(nodes[leaf].partner)
@@ -92,9 +104,10 @@ cdef class Merger:
         cdef int32_t slot, partner = self.tree.find_leaf(nodes[leaf].partner)
         for slot in range(self.tree.leaves.size):
             leaves[slot] = partner if leaves[slot] == leaf else leaves[slot]
-        self.budget.note(LOST_ID, 1)
-        if nodes[leaf].parent != nodes[partner].parent:
-            self.budget.note(NEW_BRANCH, nodes[leaf].documents)
+        self.budget.note_reshape(leaf)
+        if not self.budget.is_young(leaf) and nodes[leaf].parent != nodes[partner].parent:
+            self.budget.note_moved(nodes[leaf].documents)
+        self.tree.directions.merge(leaf, partner)
         self.forget_prices(partner)
         nodes[partner].unsettled = True
         note_changes(self.tree, partner, nodes[leaf].documents)

@@ -36,12 +36,16 @@ cdef class Regrouper:
     cdef double bar(self) noexcept nogil
     cdef int bind(self) except -1 nogil
     cdef int sum_pulls(self) except -1 nogil
-    cdef Change best_move(self, double allowed) noexcept nogil
+    cdef Change best_move(self, double allowed, bint has_room) noexcept nogil
+    cdef int upheaval(self, int child) noexcept nogil
+    cdef int leaving_side(self, int parent) noexcept nogil
     cdef Change best_merge(self) noexcept nogil
     cdef Change best_division(self, double allowed) noexcept nogil
-    cdef bint take_part(self, int side, int whole, double allowed) noexcept nogil
+    cdef bint take_part(self, int side, double allowed) noexcept nogil
     cdef double divide(self, int parent) noexcept nogil
     cdef int apply(self, Change change) except -1 nogil
     cdef int adopt(self, int column, int parent) except -1 nogil
+    cdef bint came_apart(self, int column, int other) noexcept nogil  # By longer than youth lasts.
+    cdef bint swamps(self, int parent, int more) noexcept nogil
     cdef int parent_of(self, int child) noexcept nogil
     cdef double pull(self, int child, int parent) noexcept nogil

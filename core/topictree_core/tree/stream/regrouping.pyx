@@ -2,14 +2,14 @@
 
 cimport cython
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, uint16_t
+from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.learner cimport MOVED
 from topictree_core.maths cimport power
-from topictree_core.tree.state cimport MAX_DEPTH, Node, level_at, level_size
-from topictree_core.tree.stream.budget cimport LOST_ID, NEW_BRANCH
+from topictree_core.tree.state cimport MAX_DEPTH, Node, is_held, level_at, level_size
 from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.tuning cimport tuning
 
@@ -40,19 +40,14 @@ cdef class Regrouper:
             for _ in range(MOST_CHANGES):
                 self.sum_pulls()
                 parents = level_size(self.tree, level)
-                allowed = self.budget.allowance(NEW_BRANCH)
+                allowed = self.budget.may_move()
                 best = self.best_merge()
-                if parents <= most or best.gain == -INFINITY:
-                    best = best if self.budget.may_lose_an_id() else NO_CHANGE
-                    other = self.best_move(allowed)
-                    best = other if other.gain > best.gain else best
-                    other = self.best_division(allowed)
-                    # With no room for another parent, a division must also pay for a merge.
-                    if parents >= most:
-                        other.gain += self.best_merge().gain
-                    best = other if other.gain > best.gain else best
-                    if best.gain <= 0:
-                        break
+                other = self.best_move(allowed, parents < most)
+                best = other if other.gain > best.gain else best
+                other = self.best_division(allowed) if parents < most else NO_CHANGE
+                best = other if other.gain > best.gain else best
+                if best.gain <= 0:
+                    break
                 self.apply(best)
                 changes += 1
         return changes
@@ -61,6 +56,7 @@ cdef class Regrouper:
         cdef double terms = self.tree.counts.tokens
         cdef double plenty = terms / (terms + tuning.half_bar_terms)
         cdef double top = tuning.least_bar + (tuning.most_bar - tuning.least_bar) * plenty
+        top += tuning.direction_bar if self.tree.directions.dimensions else 0
         return top + tuning.bar_step * (self.level - 1)
 
     cdef int bind(self) except -1 nogil:
@@ -88,13 +84,25 @@ cdef class Regrouper:
                 owners[a] += 1
             leaf_weights[a] = sqrt(self.tree.nodes[self.similarity.columns.data[a]].documents)
             weights[owners[a]] += leaf_weights[a]
+        cdef const int32_t* columns = self.similarity.columns.data
+        cdef double cosine
         for a in range(leaves):
             for b in range(leaves):
                 if owners[a] != owners[b]:
-                    bonds[owners[a] * size + owners[b]] += leaf_weights[a] * leaf_weights[b] * (
-                        self.similarity.cosines.data[a * leaves + b] - bar
-                    )
+                    cosine = self.similarity.cosines.data[a * leaves + b] - bar
+                    cosine -= tuning.newcomer_bar * self.came_apart(columns[a], columns[b])
+                    cosine *= leaf_weights[a] * leaf_weights[b]
+                    bonds[owners[a] * size + owners[b]] += cosine
         return 0
+
+    cdef inline bint came_apart(self, int column, int other) noexcept nogil:
+        return llabs(self.tree.nodes[column].origin - self.tree.nodes[other].origin) > tuning.youth
+
+    cdef bint swamps(self, int parent, int more) noexcept nogil:
+        """Whether an established parent, with so many more, is mostly young topics' documents."""
+        cdef int documents = self.tree.nodes[parent].documents + more
+        cdef double young = self.pull(self.size + 1, parent) + more
+        return 2 * young > documents and not self.budget.is_young(parent)
 
     cdef inline int parent_of(self, int child) noexcept nogil:
         return self.tree.nodes[self.children.data[child]].parent
@@ -103,36 +111,57 @@ cdef class Regrouper:
         return self.pulls.data[child * self.tree.node_count + parent]
 
     cdef int sum_pulls(self) except -1 nogil:
-        """The row after the children's holds each parent's weight."""
+        """After the children's rows come each parent's weight, and its young topics' documents."""
         cdef int a, b, columns = self.tree.node_count
-        self.pulls.grow((self.size + 1) * columns)
+        self.pulls.grow((self.size + 2) * columns)
         cdef double* pulls = self.pulls.data
-        memset(pulls, 0, (self.size + 1) * columns * sizeof(double))
+        memset(pulls, 0, (self.size + 2) * columns * sizeof(double))
         for a in range(self.size):
             pulls[self.size * columns + self.parent_of(a)] += self.weights.data[a]
+            pulls[(self.size + 1) * columns + self.parent_of(a)] += (
+                self.tree.nodes[self.children.data[a]].documents - self.upheaval(a)
+            )
             for b in range(self.size):
                 pulls[a * columns + self.parent_of(b)] += self.bonds.data[a * self.size + b]
         self.budget.charge(10 * self.size * self.size)
         return 0
 
-    cdef Change best_move(self, double allowed) noexcept nogil:
-        """A named parent gives no child away, since people route by its name."""
+    cdef inline int upheaval(self, int child) noexcept nogil:
+        """What moving it takes from the budget."""
+        cdef int column = self.children.data[child]
+        return 0 if self.budget.is_young(column) else self.tree.nodes[column].documents
+
+    cdef Change best_move(self, double allowed, bint has_room) noexcept nogil:
         cdef Change best = NO_CHANGE
-        cdef int child, source, target, documents
-        cdef double gain, weight
+        cdef const Node* nodes = self.tree.nodes
+        cdef const Node* node
+        cdef int child, source, target, young
+        cdef double gain, weight, siblings, hold
         for child in range(self.size):
-            source, weight = self.parent_of(child), self.weights.data[child]
-            documents = self.tree.nodes[self.children.data[child]].documents
-            if (
-                documents > allowed
-                or documents == self.tree.nodes[source].documents
-                or self.tree.is_named(source)
-            ):
+            node = &nodes[self.children.data[child]]
+            source, weight = node.parent, self.weights.data[child]
+            if self.upheaval(child) > allowed or node.documents == nodes[source].documents:
                 continue
+            siblings, hold = self.pull(self.size, source) - weight, self.pull(child, source)
+            young = node.documents - self.upheaval(child)
+            if young and self.swamps(source, 0):
+                hold = -weight * siblings  # As if it were the opposite of them all.
+            if node.origin > nodes[source].origin and not is_held(self.tree, source, node.origin):
+                gain = -hold - tuning.regroup_margin * weight * siblings
+                if gain > best.gain and (has_room or self.came_apart(source, node - nodes)):
+                    best = Change(gain, source, -1, child)
             for target in level_at(self.tree, self.level)[:level_size(self.tree, self.level)]:
-                gain = self.pull(child, target) - self.pull(child, source)
+                gain = self.pull(child, target) - hold
                 gain -= tuning.regroup_margin * weight * self.pull(self.size, target)
-                if target != source and gain > best.gain:
+                if gain <= best.gain or target == source or (young and self.swamps(target, young)):
+                    continue
+                # When something very different arrives, all the established topics seem more
+                # alike, and would drift to the largest parent. So they must be closer on average.
+                if self.upheaval(child) and (
+                    self.pull(child, target) * siblings <= hold * self.pull(self.size, target)
+                ):
+                    continue
+                if self.tree.may_pass(source, target, node.origin):
                     best = Change(gain, source, target, child)
         return best
 
@@ -145,9 +174,11 @@ cdef class Regrouper:
             for target in level_at(self.tree, self.level)[:parents]:
                 if (
                     source == target
-                    or self.tree.is_named(source)
-                    or nodes[source].documents > nodes[target].documents
+                    or not self.budget.is_young(source)
+                    or not self.budget.yields_to(source, target)
+                    or self.swamps(target, nodes[source].documents)
                     or self.tree.empties_a_name(source, target)
+                    or not self.tree.may_pass(source, target, nodes[source].origin)
                 ):
                     continue
                 gain = -tuning.regroup_margin * self.pull(self.size, source)
@@ -160,30 +191,41 @@ cdef class Regrouper:
         return best
 
     cdef Change best_division(self, double allowed) noexcept nogil:
+        """A named parent is never divided. Newcomers leave it one by one."""
         cdef Change best = NO_CHANGE
-        cdef int child, parent, documents, smaller
+        cdef int child, parent
         cdef double gain, weight
         for parent in level_at(self.tree, self.level)[:level_size(self.tree, self.level)]:
-            gain = self.divide(parent)
-            weight = documents = 0
+            if self.tree.is_named(parent):
+                continue
+            gain, weight = self.divide(parent), 0
             for child in range(self.size):
-                if self.part.data[child] == 1:
-                    weight += self.weights.data[child]
-                    documents += self.tree.nodes[self.children.data[child]].documents
+                weight += (self.part.data[child] == 1) * self.weights.data[child]
             gain -= tuning.regroup_margin * weight * (self.pull(self.size, parent) - weight)
-            smaller = 1 if 2 * documents <= self.tree.nodes[parent].documents else -1
-            documents = min(documents, self.tree.nodes[parent].documents - documents)
-            if gain > best.gain and self.take_part(smaller, documents, allowed):
+            if gain > best.gain and self.take_part(self.leaving_side(parent), allowed):
                 best = Change(gain, parent, -1, PART)
                 memcpy(self.best_part.data, self.part.data, self.size * sizeof(int32_t))
         return best
 
-    cdef bint take_part(self, int side, int whole, double allowed) noexcept nogil:
+    cdef int leaving_side(self, int parent) noexcept nogil:
+        """The one with fewer of the documents of the parent's early topics."""
+        cdef const Node* node
+        cdef int64_t origin = self.tree.nodes[parent].origin, lead = 0
+        cdef int child
+        for child in range(self.size):
+            node = &self.tree.nodes[self.children.data[child]]
+            if node.origin <= origin + tuning.early_share * (self.tree.now - origin):
+                lead += self.part.data[child] * node.documents
+        return -1 if lead > 0 else 1
+
+    cdef bint take_part(self, int side, double allowed) noexcept nogil:
         """Flags as many of one side as may go now. The rest follow later, one by one."""
-        cdef int child, documents, taken = 0
+        cdef int child, documents, taken = 0, whole = 0
         for child in range(self.size):
             documents = self.tree.nodes[self.children.data[child]].documents
-            self.part.data[child] = self.part.data[child] == side and taken + documents <= allowed
+            whole += (self.part.data[child] == side) * documents
+            self.part.data[child] = self.part.data[child] == side and self.upheaval(child) <= allowed
+            allowed -= self.part.data[child] * self.upheaval(child)
             taken += self.part.data[child] * documents
         return taken > 0 and (taken > tuning.least_part * self.tree.members.size or taken == whole)
 
@@ -218,18 +260,24 @@ cdef class Regrouper:
         return gain
 
     cdef int apply(self, Change change) except -1 nogil:
-        cdef int child, column
-        cdef bint goes
-        self.budget.note(LOST_ID, change.child == ALL)
-        if change.child == PART:
-            change.target = self.tree.split_node(change.source)
+        cdef int32_t* goes = self.best_part.data
+        cdef int64_t origin = self.tree.now
+        cdef int child
         for child in range(self.size):
-            column = self.children.data[child]
-            goes = self.best_part.data[child] if change.child == PART else change.child == child
-            if goes or change.child == ALL and self.parent_of(child) == change.source:
-                if goes:
-                    self.budget.note(NEW_BRANCH, self.tree.nodes[column].documents)
-                self.adopt(column, change.target)
+            if change.child == ALL:
+                goes[child] = self.parent_of(child) == change.source
+            elif change.child != PART:
+                goes[child] = change.child == child
+            if goes[child]:
+                origin = min(origin, self.tree.nodes[self.children.data[child]].origin)
+        cdef bint is_new = origin > self.tree.nodes[change.source].origin
+        if change.target < 0:
+            is_new &= self.budget.is_lately(origin)
+            change.target = self.tree.split_node(change.source, is_new, origin)
+        for child in range(self.size):
+            if goes[child]:
+                self.budget.note_moved(self.upheaval(child))
+                self.adopt(self.children.data[child], change.target)
         return 0
 
     cdef int adopt(self, int column, int parent) except -1 nogil:
@@ -237,5 +285,6 @@ cdef class Regrouper:
         cdef Node* node = &self.tree.nodes[column]
         cdef int before = node.parent
         node.parent, node.unsettled = parent, True
+        self.tree.nodes[parent].origin = min(self.tree.nodes[parent].origin, node.origin)
         self.tree.emit(MOVED, node.id, self.tree.nodes[parent].id)
         return self.tree.hand_over(before, parent, node.documents)

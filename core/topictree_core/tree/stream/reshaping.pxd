@@ -38,7 +38,5 @@ cdef class Reshaper:
     cdef int advance(self, int operations) except -1 nogil
 
     cdef bint step(self) except -1 nogil
-    cdef bint may_tidy(self, int leaf) noexcept nogil
-    cdef int ceiling(self) noexcept nogil
     cdef int survey(self) except -1 nogil
     cdef double drift(self) except? -1 nogil

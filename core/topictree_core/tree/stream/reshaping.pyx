@@ -22,7 +22,7 @@ from topictree_core.tree.tuning cimport tuning
 
 from topictree_core.sections import Section
 
-cdef int MOST_STEPS = 8  # In one operation. With one survey, this bounds the ids that it gives out.
+cdef int MOST_STEPS = 8  # In one operation, of which only the last may give out ids.
 
 
 @cython.final
@@ -38,19 +38,20 @@ cdef class Reshaper:
 
     cdef int advance(self, int operations) except -1 nogil:
         cdef double turmoil = self.schedule.turmoil, pace = 1 + tuning.turmoil_pace * turmoil
-        cdef double youth = tuning.young_documents / self.tree.members.size
-        cdef double credits = min(max(youth, pace), tuning.most_work_factor)
+        cdef double smallness = tuning.small_collection / self.tree.members.size
+        cdef double credits = min(max(smallness, pace), tuning.most_work_factor)
         cdef int _
         for _ in range(<int>(tuning.turmoil_visits * turmoil)):
             self.sweeper.seating.resample(self.tree.pick_any())
         self.schedule.since_survey += operations
-        self.budget.pass_time(<int>(operations * pace))
+        self.budget.pass_time(operations)
         self.budget.earn(<int64_t>(operations * credits * tuning.work))
         if self.budget.accounts.credit <= 0:
             return 0
         cdef double start = thread_seconds()
+        cdef int64_t next_id = self.tree.next_id
         for _ in range(MOST_STEPS):
-            if self.budget.accounts.credit <= 0 or not self.step():
+            if self.budget.accounts.credit <= 0 or self.tree.next_id != next_id or not self.step():
                 break
         self.seconds += thread_seconds() - start
         return 0
@@ -60,39 +61,30 @@ cdef class Reshaper:
         if self.sweeper.progress.phase != IDLE:
             self.sweeper.advance()
             return True
-        cdef int surplus = leaf_count(self.tree) - self.ceiling()
-        cdef int unpriced = self.merger.unpriced(), cheapest = self.merger.cheapest(0)
-        cdef int changed = self.splitter.most_changed()
-        cdef double survey_due = 8 + (surplus <= 0) * tuning.survey_share * self.tree.members.size
-        if unpriced:
+        cdef bint crowded = leaf_count(self.tree) > self.tree.max_leaves
+        cdef int unpriced = self.merger.unpriced(), changed = self.splitter.most_changed()
+        cdef int spare = self.merger.cheapest(0) if crowded else self.merger.needless()
+        cdef double survey_due = 8 + (not crowded) * tuning.survey_share * self.tree.members.size
+        cdef bint surveying = self.schedule.since_survey > survey_due
+        if self.tree.now - self.schedule.last_burst_search > tuning.burst_interval:
+            self.schedule.last_burst_search = self.tree.now
+            if self.splitter.gather_burst():
+                self.survey()
+        elif unpriced:
             self.merger.price(unpriced)
-        elif cheapest and (surplus > 0 or self.may_tidy(cheapest)):
-            self.merger.merge(cheapest)
+        elif spare:
+            self.merger.merge(spare)
             self.sweeper.start()
-        elif changed and self.schedule.examinations_due > 0:
-            self.schedule.examinations_due -= 1
-            self.splitter.examine(changed, surplus >= 0)
-        elif self.schedule.since_survey > survey_due:
-            self.schedule.examinations_due = tuning.examinations if surplus <= 0 else 0
+        elif changed and (self.schedule.examinations_due > 0 or not surveying):
+            self.schedule.examinations_due = max(self.schedule.examinations_due - 1, 0)
+            if self.splitter.examine(changed):
+                self.survey()  # Newcomers may need a branch of their own.
+        elif surveying:
+            self.schedule.examinations_due = 0 if crowded else tuning.examinations
             self.survey()
-        elif self.tree.now - self.schedule.last_burst_search > tuning.burst_interval:
-            self.schedule.examinations_due, self.schedule.last_burst_search = 1, self.tree.now
-            self.splitter.gather_burst(surplus >= 0)
-        elif changed:
-            self.splitter.examine(changed, surplus >= 0)
         else:
             return False
         return True
-
-    cdef bint may_tidy(self, int leaf) noexcept nogil:
-        """Whether a merge that nothing forces is both right and affordable."""
-        return self.tree.nodes[leaf].merge_cost <= 0 and self.budget.may_lose_an_id()
-
-    cdef int ceiling(self) noexcept nogil:
-        cdef double documents = self.tree.members.size
-        cdef double usual = tuning.leaves * power(documents / 1e4, tuning.leaf_growth)
-        usual = min(usual, sqrt(documents))
-        return <int>min(max(usual * self.tree.granularity, 2), self.tree.max_leaves)
 
     cdef int survey(self) except -1 nogil:
         self.schedule.since_survey = 0
@@ -100,7 +92,7 @@ cdef class Reshaper:
         self.similarity.measure()
         if self.regrouper.regroup():
             self.sweeper.start()
-        self.merger.pair_off(self.similarity, leaf_count(self.tree) - self.ceiling())
+        self.merger.pair_off(self.similarity)
         return 0
 
     cdef double drift(self) except? -1 nogil:

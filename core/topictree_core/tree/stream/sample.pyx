@@ -1,12 +1,13 @@
 """A bounded sample of documents in a vocabulary of its own, from which reshapes are judged."""
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.buffers cimport Ints
 from topictree_core.corpus cimport document_at
 from topictree_core.learner cimport RECENT
 from topictree_core.random cimport below
+from topictree_core.tree.state cimport is_held
 from topictree_core.tree.stream.budget cimport Budget
 from topictree_core.tree.tuning cimport tuning
 
@@ -18,6 +19,10 @@ cdef class Sample:
         self.slots, self.starts, self.terms = Ints(), Ints(), Ints()
         self.words, self.totals, self.indices = Ints(), Ints(), Ints()
         self.candidates, self.document_terms = Ints(), Ints()
+
+    cdef int bulk(self) noexcept nogil:
+        cdef int vectors = self.slots.size if self.tree.directions.dimensions else 0
+        return max(self.terms.size, vectors * tuning.vector_terms)
 
     cdef int clear(self) except -1 nogil:
         self.slots.size = self.starts.size = self.terms.size = 0
@@ -72,29 +77,53 @@ cdef class Sample:
         return 0
 
     cdef int draw(self, int leaf, int other_leaf) except -1 nogil:
+        self.clear()
+        return self.fill(leaf, other_leaf, True)
+
+    cdef int draw_beside(self, Ints slots, int leaf) except -1 nogil:
+        cdef int32_t slot
+        self.clear()
+        for slot in slots.data[:slots.size]:
+            self.add(slot)
+        return self.fill(leaf, leaf, False)
+
+    cdef int fill(self, int leaf, int other_leaf, bint with_recent) except -1 nogil:
         cdef const int32_t* leaves = self.tree.leaves.data
         cdef int32_t slot
         self.candidates.size = 0
         for slot in self.tree.members.data[:self.tree.members.size]:
             if leaves[slot] == leaf or leaves[slot] == other_leaf:
-                self.candidates.push(slot)
+                if with_recent or not self.budget.is_recent(slot):
+                    self.candidates.push(slot)
         self.budget.charge(self.tree.members.size)
-        self.clear()
         cdef int32_t* slots = self.candidates.data
         cdef int left = self.candidates.size, chosen
-        while left and self.terms.size < tuning.sample_terms:
+        while left and self.bulk() < tuning.sample_terms:
             chosen = below(&self.tree.random, left)
             self.add(slots[chosen])
             left -= 1
             slots[chosen] = slots[left]
+        self.find_early(leaf)
         return self.finish()
+
+    cdef void find_early(self, int leaf) noexcept nogil:
+        """Those that a person named or, if none are left, those of the first part of its life."""
+        cdef int64_t start = self.tree.now
+        cdef int32_t slot
+        for slot in self.slots.data[:self.slots.size]:
+            start = min(start, self.tree.corpus.sequences.data[slot])
+        if is_held(self.tree, leaf, start):
+            self.early = self.tree.nodes[leaf].named_at
+        else:
+            start = max(start, self.tree.nodes[leaf].origin)
+            self.early = start + <int64_t>(tuning.early_share * (self.tree.now - start))
 
     cdef int take_latest(self, int count) except -1 nogil:
         cdef int32_t back, slot
         self.clear()
         for back in range(min(count, self.tree.now)):
             slot = self.tree.recent[(self.tree.now - back) % RECENT]
-            if self.terms.size >= 2 * tuning.sample_terms:
+            if self.bulk() >= 2 * tuning.sample_terms:
                 break
             if slot >= 0 and self.budget.is_recent(slot):
                 self.add(slot)

@@ -1,6 +1,6 @@
 # How alike the leaves are. A leaf's profile is the root of each word's share in a sample of it,
 # hashed with a sign into a short vector. Two leaves are as alike as the cosine of their profiles,
-# once the whole collection's is taken out of both.
+# once the whole collection's is taken out of both. With vectors, their directions count as well.
 
 cimport cython
 from libc.stdint cimport int16_t, int32_t
@@ -27,4 +27,5 @@ cdef class Similarity:
     cdef int take_profile(self, int leaf, const int32_t* counts) except -1 nogil
     cdef int measure(self) except -1 nogil
     cdef int normalise(self) except -1 nogil
+    cdef void blend_directions(self) noexcept nogil
     cdef const int16_t* profile_of(self, int leaf) except NULL nogil

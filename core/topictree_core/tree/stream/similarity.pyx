@@ -78,9 +78,12 @@ cdef class Similarity:
         cdef double* means = shares + size
         cdef double* lengths = means + size
         cdef double overall = 0
+        cdef double total = 0, most = tuning.largest_say * self.tree.members.size / <double>size
         for a in range(size):
-            shares[a] = self.tree.nodes[self.columns.data[a]].documents
-            shares[a] /= self.tree.members.size
+            shares[a] = min(self.tree.nodes[self.columns.data[a]].documents, most)
+            total += shares[a]
+        for a in range(size):
+            shares[a] /= total
         for a in range(size):
             means[a] = 0
             for b in range(size):
@@ -92,7 +95,21 @@ cdef class Similarity:
             for b in range(size):
                 table[a * size + b] += overall - means[a] - means[b]
                 table[a * size + b] /= lengths[a] * lengths[b]
+        if self.tree.directions.dimensions:
+            self.tree.directions.recentre(self.columns.data, shares, size)
+            self.blend_directions()
         return 0
+
+    cdef void blend_directions(self) noexcept nogil:
+        cdef const int32_t* columns = self.columns.data
+        cdef double* table = self.cosines.data
+        cdef int a, b, size = self.size
+        for a in range(size):
+            for b in range(a):
+                table[a * size + b] += tuning.direction_share * (
+                    self.tree.directions.cosine_of(columns[a], columns[b]) - table[a * size + b]
+                )
+                table[b * size + a] = table[a * size + b]
 
     def save(self):
         return self.profiles.save("tree.profiles")

@@ -1,6 +1,5 @@
-# Opens new leaves: by splitting one that holds two subjects, or for a burst. When the tree is at
-# its ceiling, the new leaf must be worth more than the cheapest merge costs, and that merge is
-# made.
+# Opens new leaves: by splitting one that holds two subjects, or for a burst. At `max_leaves`, the
+# new leaf must be worth more than the cheapest merge costs, and that merge is made.
 
 cimport cython
 
@@ -26,10 +25,11 @@ cdef class Splitter:
     cdef Sweeper sweeper
 
     cdef int most_changed(self) noexcept nogil  # The leaf most in need of a look, or 0.
-    cdef int examine(self, int leaf, bint full) except -1 nogil
-    cdef int gather_burst(self, bint full) except -1 nogil
+    # These two say whether they opened a leaf for newcomers.
+    cdef bint examine(self, int leaf) except -1 nogil
+    cdef bint gather_burst(self) except -1 nogil
 
     cdef double least_leaf(self) noexcept nogil
     cdef bint make_room(self, double worth, int spared) except -1 nogil
-    cdef int found(self, int leaf) except -1 nogil
+    cdef int open_beside(self, int leaf) except -1 nogil
     cdef void unsettle(self, int leaf) noexcept nogil

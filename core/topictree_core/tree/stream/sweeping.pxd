@@ -31,12 +31,14 @@ cdef class Sweeper:
     cdef Seating seating
     cdef Budget budget
     cdef Progress progress
+    cdef Ints row  # Scratch for a vector.
     cdef Ints votes  # By a hash of the word.
 
     cdef void start(self) noexcept nogil
     cdef int deal_out(self, int leaf, int offshoot, Bisection bisection) except -1 nogil
+    cdef bint may_move(self, int32_t slot, int leaf) noexcept nogil
     cdef int advance(self) except -1 nogil
 
     cdef int carry(self, int32_t slot, int split, int offshoot) except -1 nogil
-    cdef bint goes_to_offshoot(self, Ints terms) noexcept nogil
+    cdef bint goes_to_offshoot(self, int32_t slot, int split, int offshoot) noexcept nogil
     cdef void end_pass(self) noexcept nogil

@@ -3,15 +3,18 @@
 import numpy as np
 
 cimport cython
+from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Ints, malformed
 from topictree_core.corpus cimport document_at
+from topictree_core.tree.directions cimport dot
 from topictree_core.tree.seating cimport Seating
-from topictree_core.tree.state cimport Node
+from topictree_core.tree.state cimport Node, vector_of
 from topictree_core.tree.stream.bisection cimport Bisection
 from topictree_core.tree.stream.budget cimport Budget
+from topictree_core.tree.tuning cimport tuning
 
 from topictree_core.sections import Section
 
@@ -25,7 +28,8 @@ cdef enum:
 cdef class Sweeper:
     def __cinit__(self, Seating seating not None, Budget budget not None):
         self.tree, self.seating, self.budget = seating.tree, seating, budget
-        self.votes = Ints()
+        self.votes, self.row = Ints(), Ints()
+        self.row.grow(self.tree.directions.width)
 
     cdef void start(self) noexcept nogil:
         cdef Node* nodes = self.tree.nodes
@@ -72,26 +76,40 @@ cdef class Sweeper:
             self.end_pass()
         return 0
 
+    cdef bint may_move(self, int32_t slot, int leaf) noexcept nogil:
+        """Not out from under a name that holds it, and not if it is the last of its leaf."""
+        return (
+            self.tree.nodes[self.tree.leaves.data[slot]].documents > 1
+            and self.tree.is_under(leaf, self.tree.holder_of(slot))
+        )
+
     cdef int carry(self, int32_t slot, int split, int offshoot) except -1 nogil:
-        """An offshoot never gets the larger part, since that part keeps the id."""
         cdef int leaf = self.tree.leaves.data[slot]
         self.tree.read_terms(document_at(self.tree.corpus, slot), self.tree.terms)
         if (
             leaf == split
             and offshoot
-            and self.tree.nodes[split].documents > self.tree.nodes[offshoot].documents + 1
-            and self.goes_to_offshoot(self.tree.terms)
+            and self.may_move(slot, offshoot)
+            and self.goes_to_offshoot(slot, split, offshoot)
         ):
             leaf = offshoot
         return self.tree.place(slot, self.tree.terms, leaf, NULL)
 
-    cdef bint goes_to_offshoot(self, Ints terms) noexcept nogil:
+    cdef bint goes_to_offshoot(self, int32_t slot, int split, int offshoot) noexcept nogil:
         cdef const int64_t* fingerprints = self.tree.corpus.fingerprints.data
         cdef int64_t total = self.progress.bias
         cdef int32_t word
-        for word in terms.data[:terms.size]:
+        for word in self.tree.terms.data[:self.tree.terms.size]:
             total += self.votes.data[<uint64_t>fingerprints[word] % VOTE_BUCKETS]
-        return total > 0
+        if vector_of(self.tree, slot) == NULL:
+            return total > 0
+        cdef float* row = <float*>self.row.data
+        self.tree.directions.read(vector_of(self.tree, slot), row)
+        cdef double square = dot(row, row, self.tree.directions.width)
+        cdef double lead = self.tree.directions.cosine(offshoot, row, square, False)
+        lead -= self.tree.directions.cosine(split, row, square, True)
+        lead *= tuning.side_vector_weight * sqrt(self.tree.terms.size + 1)
+        return total + VOTE_UNIT * lead > 0
 
     cdef void end_pass(self) noexcept nogil:
         cdef int column

@@ -30,6 +30,7 @@ def dropped(fields: dict[str, Any]) -> None:
 
 
 STEPS: dict[str, list[Step]] = {
+    "tree.accounts": [without("bins")],
     "tree.schedule": [renamed(looks_owed="examinations_due", haste="turmoil")],
 }
 
