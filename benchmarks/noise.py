@@ -10,7 +10,7 @@ from benchmarks import corpora
 from benchmarks.quality import scores
 from benchmarks.quality.streams import Item, Run
 from topictree.text import Tokenizer
-from topictree_core import unpack_bag
+from topictree_core import Document, unpack_bag
 
 SEEDS = range(101, 106)
 LABEL_WORDS = 3
@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     folder = parser.parse_args().corpora
-    print("| Corpus | Noise | Leaves | Led by noise | Their documents | NMI |\n" + "|---" * 6 + "|")
+    print("| Corpus | Noise | Leaves | Led by noise | Their documents | AMI |\n" + "|---" * 6 + "|")
     for name in "hadoop_jira", "corefx_issues":
         documents = corpora.load(folder, name)
         kept, dropped = (
@@ -44,10 +44,13 @@ def main() -> None:
         left = holders(dropped)
         noise = {word for word, n in holders(kept).items() if n - left[word] >= MOSTLY * n}
         for treatment, bags in ("counted", kept), ("left out", dropped):
-            items = [Item(Document(bag), it.labels) for bag, it in zip(bags, documents, strict=True)]
+            items = [
+                Item(Document(bag), it.labels) for bag, it in zip(bags, documents, strict=True)
+            ]
             runs = [measure(items, noise, seed) for seed in SEEDS]
-            leaves, noisy, held, *nmi = map(mean, zip(*runs, strict=True))
-            figures = f"{leaves:.0f} | {noisy:.1f} | {held:.0f} | {f'{nmi[0]:.3f}' if nmi else ''}"
+            leaves, noisy, held, *agreement = map(mean, zip(*runs, strict=True))
+            ami = f"{agreement[1]:.3f}" if agreement else ""
+            figures = f"{leaves:.0f} | {noisy:.1f} | {held:.0f} | {ami}"
             print(f"| {name} | {treatment} | {figures} |")
 
 

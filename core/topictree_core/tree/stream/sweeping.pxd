@@ -22,6 +22,7 @@ cdef struct Progress:
     int64_t phase
     int64_t cursor  # It goes down `members`, so a deletion makes it miss none.
     int64_t split_id, offshoot_id  # Of a split in progress, or 0.
+    int64_t latest  # So many of the latest arrivals are resampled too, wherever they are.
     int64_t bias  # With `votes`, a linear rule for which documents go to the offshoot.
 
 

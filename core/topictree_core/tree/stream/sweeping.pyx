@@ -56,14 +56,16 @@ cdef class Sweeper:
     cdef int advance(self) except -1 nogil:
         cdef int split = self.tree.find_leaf(self.progress.split_id)
         cdef int offshoot = self.tree.find_leaf(self.progress.offshoot_id)
-        cdef int64_t work = 0
+        cdef int64_t work = 0, latest = self.progress.latest * (self.progress.phase == SETTLING)
         cdef int32_t slot
         self.progress.cursor = min(self.progress.cursor, self.tree.members.size)
         while self.progress.cursor > 0 and work < SLICE:
             self.progress.cursor -= 1
             work += 1
             slot = self.tree.members.data[self.progress.cursor]
-            if not self.tree.nodes[self.tree.leaves.data[slot]].unsettled:
+            if not self.tree.nodes[self.tree.leaves.data[slot]].unsettled and (
+                self.tree.now - self.tree.corpus.sequences.data[slot] >= latest
+            ):
                 continue
             if self.progress.phase == CARRYING:
                 self.carry(slot, split, offshoot)
@@ -112,12 +114,12 @@ cdef class Sweeper:
         return total + VOTE_UNIT * lead > 0
 
     cdef void end_pass(self) noexcept nogil:
-        cdef int column
+        cdef int column, latest = self.progress.latest
         if self.progress.phase == CARRYING:
-            self.progress = Progress(SETTLING, self.tree.members.size, 0, 0, 0)
+            self.progress = Progress(SETTLING, self.tree.members.size, 0, 0, latest, 0)
             self.votes.size = 0
             return
-        self.progress.phase = IDLE
+        self.progress.phase, self.progress.latest = IDLE, 0
         for column in range(self.tree.node_count):
             self.tree.nodes[column].unsettled = False
 
