@@ -30,6 +30,7 @@ cdef double USUAL_HOLDERS = 0.1  # The share of the documents that must have eac
 cdef double FEWEST_HOLDERS = 0.06  # or down to this, if no telling word is commoner.
 cdef double ENOUGH_HOLDERS = 0.6  # Once so many have one of its terms, a label is complete.
 cdef double WEAKEST_WORTH = 0.6  # Of a later term, against the first one's last word.
+cdef double CENTRAL = 0.8  # The first term needs a word that is about as good as the best.
 cdef double TOLD_ALREADY = 0.25  # What a document counts for if it has an earlier term.
 
 
@@ -218,6 +219,9 @@ cdef void choose_terms(
     cdef double merit, most, weakest = 0
     cdef int index, best, fresh, words = 0
     cdef bint enough
+    cdef double central = 0
+    for index in tally.table[:listed]:
+        central = max(central, CENTRAL * best_word(tally, index))
     label.size = label.shown = 0
     while label.size < LABEL_TERMS:
         best, most = 0, 0
@@ -227,7 +231,8 @@ cdef void choose_terms(
             fresh += count_bits(it.holders.high & ~told.high)
             merit = it.worth * (fresh + TOLD_ALREADY * (it.count - fresh))
             if merit > most and it.worth >= weakest and is_unsaid(tally, corpus, label, index):
-                best, most = index, merit
+                if label.size or best_word(tally, index) >= central:
+                    best, most = index, merit
         if not best:
             return
         it = &tally.candidates[best]
@@ -239,6 +244,16 @@ cdef void choose_terms(
             weakest = WEAKEST_WORTH * tally.candidates[it.end].worth
         label.size, words = label.size + 1, words + it.length
         told = Holders(told.low | it.holders.low, told.high | it.holders.high)
+
+
+cdef double best_word(const Tally* tally, int at) noexcept nogil:
+    """The greatest merit that one of the candidate's words has alone."""
+    cdef const Candidate* word
+    cdef double most = 0
+    while at:
+        word = &tally.candidates[tally.candidates[at].end]
+        at, most = tally.candidates[at].start, max(most, word.worth * word.count)
+    return most
 
 
 cdef bint is_unsaid(const Tally* tally, Corpus corpus, const Label* label, int at) noexcept nogil:
