@@ -274,7 +274,7 @@ cdef class TreeState(Learner):
 
     def set_name(self, id, name):
         super().set_name(id, name)
-        self.nodes[self.column_of(id)].named_at = self.now
+        self.nodes[self.column_of(id)].named_at = self.now if name else 0
 
     @property
     def memory_bytes(self):
