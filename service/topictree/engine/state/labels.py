@@ -30,9 +30,9 @@ class Titles(dict[int, Title]):
     def load(self, sections: Sections) -> None:
         for row in sections.get("titles").get("rows", list[object]()):
             match row:
-                case [int(topic_id), str(text), [*words]] if all(type(it) is str for it in words):
-                    "".join([text, *words]).encode()  # JSON can hold half a character.
-                    self[topic_id] = Title(text, words)
+                case [int(topic_id), str(text), list(words)]:
+                    self[topic_id] = Title(text, list(map(str, words)))
+                    "".join([text, *self[topic_id].words]).encode()  # JSON can hold a surrogate.
                 case _:
                     raise ValueError("a title is malformed")
 
