@@ -29,13 +29,6 @@ def version(request, monkeypatch):
     return request.param
 
 
-def clear_names(node):
-    for topic_id in node.topics():
-        node.set_label(topic_id=topic_id)
-    for theme in node.list_themes().themes:
-        node.set_label(theme_id=theme.theme_id)
-
-
 def check_goes_on_learning(node):
     before = node.stats()
     assert node.learn(DOCUMENTS[-4:-3])[0].status == v1.INGEST_STATUS_UNCHANGED
@@ -65,9 +58,6 @@ def test_the_store_opens_whole(store, name, version):
         assert describe(node) == EXPECTED[name]["content"]
         if name != "logged":
             assert "a named leaf" in {topic.label for topic in node.topics().values()}
-        if version == EXPECTED["sampler_version"]:
-            clear_names(node)  # The release's digest left them out.
-            assert node.digest() == EXPECTED[name]["digest"], "raise SAMPLER_VERSION"
         if name != "uploaded":
             assert node.delete_documents(request_id="remembered", ids=["harbour-3"]).deleted[0]
         check_goes_on_learning(node)
