@@ -1,8 +1,10 @@
 """Score the tree on corpora with signatures, forms and quoted replies added.
 
 python -m benchmarks.passages CORPORA [--only NAME ...] [--seeds N ...] [--documents N]
+    [--embed ENCODER] [--kept]
 
-It goes through the library, with themes off. Each row is a mean over the shuffles.
+It goes through the library, with themes off. Each cell is a mean over the shuffles: the NMI of the
+top level, and the AMI of the leaves.
 """
 
 import argparse
@@ -62,7 +64,7 @@ def framed(text: str, templates: tuple[str, ...], draw: Callable) -> str:
 
 
 def scores(
-    documents: list[corpora.Labelled], condition: str, seed: int, ignore: bool
+    documents: list[corpora.Labelled], condition: str, seed: int, **settings: object
 ) -> tuple[float, float]:
     """NMI of the top level, and AMI of the leaves."""
     draw = random.Random(seed).choice
@@ -70,7 +72,7 @@ def scores(
         {"id": it.id, "text": framed(it.text, CONDITIONS[condition], draw)} for it in documents
     ]
     with tempfile.TemporaryDirectory() as folder, topictree.open(f"{folder}/db") as client:
-        client.create_collection(themes=False, ignore_passages=ignore)
+        client.create_collection(themes=False, **settings)
         client.ingest(texts)
         paths = [it.path for it in client.get([it.id for it in documents])]
     branches = [path[min(1, len(path) - 1)].topic_id for path in paths]
@@ -87,18 +89,27 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=["agnews", "banking77", "20ng"])
     parser.add_argument("--seeds", nargs="+", type=int, default=range(101, 106))
     parser.add_argument("--documents", type=int, help="take only so many of each shuffle")
+    parser.add_argument("--embed", default="")
+    parser.add_argument("--kept", action="store_true", help="keep the passages, to see the harm")
     options = parser.parse_args()
-    print("| Corpus | Text | Passages | Top NMI | Leaf AMI |\n|---|---|---|---|---|")
+    columns = {"clean, passages kept": ("clean", False)}
+    columns |= {it: (it, not options.kept) for it in CONDITIONS}
+    print("| Corpus |", " | ".join(columns), "|\n" + "|---" * (1 + len(columns)) + "|")
     for name in options.only:
-        whole = corpora.load(options.corpora, name)
-        for condition, ignore in [("clean", False), *((it, True) for it in CONDITIONS)]:
+        whole, cells = corpora.load(options.corpora, name), []
+        for condition, ignore in columns.values():
             runs = [
-                scores(corpora.shuffled(whole, seed)[: options.documents], condition, seed, ignore)
+                scores(
+                    corpora.shuffled(whole, seed)[: options.documents],
+                    condition,
+                    seed,
+                    ignore_passages=ignore,
+                    embed=options.embed,
+                )
                 for seed in options.seeds
             ]
-            cells = [f"{mean(column):.3f}" for column in zip(*runs, strict=True)]
-            row = [name, condition, "ignored" if ignore else "kept", *cells]
-            print("|", " | ".join(row), "|", flush=True)
+            cells.append(" / ".join(f"{mean(it):.3f}" for it in zip(*runs, strict=True)))
+        print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":

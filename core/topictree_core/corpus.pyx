@@ -168,6 +168,9 @@ cdef class Corpus:
         memcpy(self.documents.allocate(slot, size), kept, size)
         return 0
 
+    def replace_vector(self, Py_ssize_t slot, bytes vector not None):
+        put_vector(self.vectors, slot, vector)
+
     def new_words(self, bytes bag not None):
         count_tokens(bag)
         cdef const char* at = bag

@@ -31,6 +31,7 @@ from topictree_core.settings import Settings
 from topictree_core.similar import Search
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
+from topictree_core.vectors import check_vector
 
 SAMPLER_VERSION = 2
 """Rises whenever the same operations would give another state."""
@@ -123,8 +124,14 @@ class Model:
         self._runner.remove_words(words)
         return self._outcome([])
 
-    def shorten(self, slot: int, bag: bytes) -> Outcome:
-        """Leaves a document only these of its words, at once. They must keep their order."""
+    def shorten(self, slot: int, bag: bytes, vector: bytes) -> Outcome:
+        """Leaves a document only these of its words, at once. They must keep their order.
+
+        If it has a vector, it gets this one instead.
+        """
+        check_vector(vector, self.settings.dimensions)
+        if vector and self.vector(slot):
+            (self._tree or self._corpus).replace_vector(slot, vector)
         self._runner.shorten(slot, bag)
         return self._outcome([])
 

@@ -51,7 +51,7 @@ def test_a_frame_is_left_out_even_of_the_first_documents(node, name, share):
 def test_400_signed_tickets_get_no_topics_of_signatures(node, ignore):
     frames = [FRAMES[name] for name in ("signature", "changing name", "same line")]
     node.create(ignore_passages=ignore).learn(framed(messages(400), *frames, "{text}"))
-    shown = {it.word for topic in node.leaves() for it in topic.words}
+    shown = {it.word for topic in node.topics().values() for it in topic.words}
     of_messages = {word for it in messages(400) for word in it["text"].split()}
     assert len(node.leaves()) > 2
     assert (shown <= of_messages) == ignore
@@ -184,3 +184,10 @@ def test_a_passage_is_taken_out_of_vectors_too(node, ignore):
     node.learn([{**questions[1], "id": "signed"}])
     [best] = node.find_similar(document=questions[0], count=1).results
     assert (best.document.id == "signed" and best.similarity > 0.9) == ignore
+
+
+def test_and_out_of_the_vectors_of_the_first_documents_that_had_it(node):
+    documents = with_vectors(framed(messages(12), "{text}" + 3 * SIGNATURE))
+    node.create(dimensions=32).learn(documents)
+    signature = {"vector": with_vectors([{"text": SIGNATURE}])[0]["vector"]}
+    assert all(it.similarity < 0.5 for it in node.find_similar(document=signature).results)

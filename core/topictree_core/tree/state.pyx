@@ -272,6 +272,11 @@ cdef class TreeState(Learner):
         self.count_frequencies(self.terms, 1)
         return self.count_seat(seat_at(self, slot), self.terms, 1)
 
+    def replace_vector(self, int32_t slot, bytes vector not None):
+        self.directions.move(vector_of(self, slot), self.leaves.data[slot], 0)
+        self.corpus.replace_vector(slot, vector)
+        self.directions.move(vector_of(self, slot), 0, self.leaves.data[slot])
+
     def set_name(self, id, name):
         super().set_name(id, name)
         self.nodes[self.column_of(id)].named_at = self.now if name else 0

@@ -99,7 +99,8 @@ class Ingestion:
         slot = self._staging.add(arriving.record)
         for it in arriving.learn(slot):
             bag = it.before.bag_without(it.newly_ignored, self._state.model.bag(it.slot))
-            self._staging.shorten(it.slot, bag)
+            vector = self._state.passages.vector_without(it.before, it.found)
+            self._staging.shorten(it.slot, bag, vector)
             recut_excerpt(self._state, it)
         return slot
 

@@ -45,10 +45,10 @@ class Staging:
         self._state.passages.forget(slot)
         self._count_operation()
 
-    def shorten(self, slot: int, bag: bytes) -> None:
+    def shorten(self, slot: int, bag: bytes, vector: bytes) -> None:
         """Leave a document only these of its words, within the revision of the latest operation."""
         self.run()
-        self.record_events(self._state.model.shorten(slot, bag))
+        self.record_events(self._state.model.shorten(slot, bag, vector))
         self._state.forget_answers()
 
     def refine(self) -> None:
