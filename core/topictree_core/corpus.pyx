@@ -271,6 +271,9 @@ cdef class Corpus:
             self.load_words()
             self.load_documents(source_count)
             self.check_vectors()
+
+    def check_vocabulary(self):
+        """Once all that holds words has been loaded."""
         for word in range(self.uses.size):
             if (self.uses.data[word] == 0) != (self.words.keys.data[word] == NULL):
                 malformed("vocabulary: it is not that of the documents")

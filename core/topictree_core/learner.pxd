@@ -20,6 +20,8 @@ cdef enum EventKind:  # As in results.py.
     MERGED = 3
     MOVED = 4
     RETIRED = 5
+    LOCKED = 7
+    UNLOCKED = 8
 
 
 cdef double thread_seconds() noexcept nogil

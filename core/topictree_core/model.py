@@ -29,6 +29,7 @@ from topictree_core.results import (
 from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.similar import Search
+from topictree_core.steering import Steering
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
 from topictree_core.vectors import check_vector
@@ -52,6 +53,7 @@ class Model:
         self._sources: dict[str, int] = {}
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
+        self._steering = Steering(self._tree, settings.depth) if self._tree else None
         self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
         self._runner = Runner(self._corpus, self._learners, threads)
         self._threads = threads
@@ -77,6 +79,13 @@ class Model:
             "reshaping": self._tree.reshaping_seconds if self._tree else 0.0,
             "themes": self._themes.seconds if self._themes else 0.0,
         }
+
+    @property
+    def steering(self) -> Steering:
+        """After a change through it, `edited` gives the events."""
+        if self._steering is None:
+            raise ValueError("the tree is switched off in this collection")
+        return self._steering
 
     # Changing
 
@@ -145,10 +154,23 @@ class Model:
 
     def name_topic(self, topic_id: int, name: str) -> None:
         """An empty name brings the automatic label back."""
-        _on(self._tree).set_name(topic_id, name)
+        self.steering.rename(topic_id, name)
 
     def name_theme(self, theme_id: int, name: str) -> None:
         _on(self._themes).set_name(theme_id, name)
+
+    def merge_themes(self, theme_ids: Iterable[int], into_id: int) -> None:
+        for theme_id in theme_ids:
+            _on(self._themes).merge(theme_id, into_id)
+
+    def keep_to_taught(self, taught_only: bool) -> None:
+        self.settings = dataclasses.replace(self.settings, taught_only=taught_only)
+        if self._tree:
+            self._tree.keep_to_taught(taught_only)
+
+    def edited(self) -> Outcome:
+        """What the changes since the last run did, that were made at once and gave no outcome."""
+        return self._outcome([])
 
     def id_ceiling(self, operations: int) -> int:
         """No topic or theme will have a higher id after this many more operations."""
@@ -199,6 +221,8 @@ class Model:
         ranked = (
             self._tree.classify(questions, path_count) if self._tree else [([], 0.0) for _ in bags]
         )
+        if self._steering and (unborn := self._steering.unborn_ids()):
+            ranked = [(_without(unborn, paths), novelty) for paths, novelty in ranked]
         shares = self._themes.classify(questions) if self._themes else [[] for _ in bags]
         return [
             Classification(paths, themes, novelty, known, total)
@@ -221,7 +245,7 @@ class Model:
 
     def topics(self) -> list[Topic]:
         """Parents come before their children."""
-        return self._tree.topics() if self._tree else []
+        return self._steering.topics() if self._steering else []
 
     def topic_words(self, topic_id: int, count: int) -> list[Word]:
         return _on(self._tree).words(topic_id, count)
@@ -272,6 +296,8 @@ class Model:
         yield from self._corpus.save()
         for learner in self._learners:
             yield from learner.save()
+        if self._steering:
+            yield from self._steering.save()
 
     @classmethod
     def load(cls, sections: Sections, threads: int = 2) -> "Model":
@@ -286,10 +312,19 @@ class Model:
             model._corpus.load(sections, len(model._sources))
             for learner in model._learners:
                 learner.load(sections)
+            model._corpus.check_vocabulary()
+            if model._steering:
+                model._steering.load(sections)
         except (LookupError, TypeError, OverflowError) as error:
             raise ValueError(f"malformed model: {error!r}") from error
         model._runner.rebuild()
         return model
+
+
+def _without(topic_ids: set[int], paths: list[list[Step]]) -> list[list[Step]]:
+    """The root alone, which says that no topic fits, is no alternative to a better path."""
+    cut = [[step for step in path if step.topic_id not in topic_ids] for path in paths]
+    return cut[:1] + [path for path in cut[1:] if len(path) > 1]
 
 
 def _on(learner: _Kind | None) -> _Kind:

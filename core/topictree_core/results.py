@@ -76,6 +76,10 @@ class Topic(NamedTuple):
     """0 for the root, whose own id is always 1."""
     level: int
     document_count: int
+    taught: bool = False
+    """Whether a person made it."""
+    locked: bool = False
+    edited: bool = False
 
 
 class Theme(NamedTuple):
@@ -94,6 +98,8 @@ class EventKind(IntEnum):
     """`other_id` is the new parent."""
     RETIRED = 5
     """Its last document was deleted."""
+    LOCKED = 7
+    UNLOCKED = 8
 
 
 class Event(NamedTuple):

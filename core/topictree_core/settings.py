@@ -1,4 +1,4 @@
-"""The settings of a model. Only `granularity` and `max_leaves` can change after creation."""
+"""The settings of a model. Only `granularity`, `max_leaves` and `taught_only` can change later."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -27,6 +27,8 @@ class Settings:
     """The top restaurant's concentration; learned when None."""
     dimensions: int = 0
     """How many numbers a document's vector has; 0 if documents have none."""
+    taught_only: bool = False
+    """Whether every document goes under a topic that a person made, once there is one."""
 
     def __post_init__(self) -> None:
         _check_range("seed", self.seed, 0, 2**64 - 1)

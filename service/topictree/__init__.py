@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from topictree import errors, results
     from topictree.client.asynchronous import AsyncClient
     from topictree.client.blocking import Client
-    from topictree.client.documents import Document
+    from topictree.client.documents import Document, NewTopic
     from topictree.client.local import FrozenModel, open
     from topictree.errors import TopicTreeError
 
@@ -20,6 +20,7 @@ __all__ = [
     "Client",
     "Document",
     "FrozenModel",
+    "NewTopic",
     "TopicTreeError",
     "errors",
     "open",
@@ -32,6 +33,7 @@ _HOMES = {
     "Client": "topictree.client.blocking",
     "Document": "topictree.client.documents",
     "FrozenModel": "topictree.client.local",
+    "NewTopic": "topictree.client.documents",
     "TopicTreeError": "topictree.errors",
     "open": "topictree.client.local",
 }

@@ -88,6 +88,8 @@ class StoredDocument(NamedTuple):
     arrival_topic_ids: list[int]
     arrival_time: datetime | None
     error: DocumentError | None
+    taught_topic_id: int = 0
+    """The topic on its path that a person put it under, if any."""
 
 
 class SimilarDocument(NamedTuple):
@@ -110,6 +112,19 @@ class Topic(NamedTuple):
     label: str
     words: list[Word]
     named: bool
+    taught: bool = False
+    """Whether a person made it."""
+    locked: bool = False
+    edited: bool = False
+    """Whether a person merged, moved or split it."""
+
+
+class Split(NamedTuple):
+    """The new leaf of a split."""
+
+    topic_id: int
+    document_count: int
+    revision: int
 
 
 class Theme(NamedTuple):
@@ -124,7 +139,7 @@ class Event(NamedTuple):
     """A change of shape. Its subject is a topic or a theme, and the other id is 0."""
 
     revision: int
-    kind: Literal["born", "split", "merged", "moved", "retired", "reset"]
+    kind: Literal["born", "split", "merged", "moved", "retired", "reset", "locked", "unlocked"]
     """A topic that is "born" is a new subject. One that is "split" is an old one cut finer."""
     topic_id: int
     theme_id: int
@@ -133,6 +148,8 @@ class Event(NamedTuple):
     time: datetime
     label: str
     """The one that the subject had then."""
+    by_person: bool = False
+    """Whether a person's teaching or edit caused it, and not the learner."""
 
 
 class TopicDetails(NamedTuple):
@@ -339,6 +356,7 @@ class Settings(TypedDict, total=False):
     ignore_patterns: list[str]
     granularity: Annotated[float, "Scales the number of topics: 0.5 is coarser, 2 finer."]
     max_leaves: Annotated[int, "Caps the size of the tree. At first 300."]
+    taught_only: Annotated[bool, "Put every document under a taught topic. Off by default."]
     retain_documents: Annotated[int, "Keep only this many of the latest; 0 for all."]
     retain_seconds: Annotated[int, "Keep a document this long after arrival; 0 for ever."]
     embed: Annotated[str, "Learn from meaning too: sentence, static, a hub name or a folder."]

@@ -42,6 +42,7 @@ _SETTINGS = [
     {"preset": "paper"},
     {"depth": 2, "max_leaves": 3},
     {"stem": True, "dimensions": 4},
+    {"dimensions": 4, "taught_only": False},  # It is taught and edited.
 ]
 _INTEGERS = [0, 1, 2, 3, 7, 100, 255, 256, 32767, 65535, 65536, 2**31 - 1, 2**31, 2**62, -1, -2]
 _FLOATS = [0.0, -1.0, 1e-300, 1e300, math.inf, -math.inf, math.nan]
@@ -65,6 +66,22 @@ def _documents(count, prefix, dimensions=0):
     ]
 
 
+def _steer(node, prefix, dimensions):
+    documents = _documents(12, prefix, dimensions)
+    node.learn([it | {"teach": [prefix, "ab"[n % 2]]} for n, it in enumerate(documents)])
+    made = node.create_topics(topics=[{"names": [prefix, it], "words": ["hops"]} for it in "abc"])
+    a, b, c = made.topic_ids
+    node.teach(ids=node.ids()[:5], topic_id=c)
+    node.teach(ids=node.ids()[:1], forget=True)
+    node.merge_topics(ids=[a], into_id=b)
+    new = node.split_topic(topic_id=b).topic_id
+    node.move_topic(topic_id=new, parent_id=node.leaves()[0].parent_id)
+    node.lock_topic(topic_id=c)
+    node.lock_topic(topic_id=b, unlock=True)
+    gone, kept = (theme.theme_id for theme in node.list_themes().themes[:2])
+    node.merge_topics(ids=[gone], into_id=kept, themes=True)
+
+
 def make_samples(folder):
     samples = []
     for number, settings in enumerate(_SETTINGS):
@@ -77,11 +94,15 @@ def make_samples(folder):
             node.create(**settings).learn(_documents(100, "doc", dimensions), request_id="r")
             node.delete_documents(ids=["doc-20", "doc-50"])
             node.set_label(topic_id=node.leaves()[0].topic_id, label="named")
+            if "taught_only" in settings:
+                _steer(node, "first", dimensions)
             blocks, version = snapshot_file.unframe([node.download()])
             last = store.open("default").head().last
             node.learn(_documents(20, "later", dimensions))
             node.delete_documents(ids=node.ids()[::4])
             node.refine(steps=3)
+            if "taught_only" in settings:
+                _steer(node, "second", dimensions)
             node.set_label(topic_id=node.leaves()[-1].topic_id, label="renamed")
             node.update_collection(add_stop_words=["orbit"], max_leaves=5)
             node.learn(_documents(10, "doc", dimensions))

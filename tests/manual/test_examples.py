@@ -90,6 +90,7 @@ class Reader:
         "docs/words.md",
         "docs/vectors.md",
         "docs/reports.md",
+        "docs/teaching.md",
     ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):

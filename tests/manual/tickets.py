@@ -31,6 +31,7 @@ OUTAGE = (
     "requests time out with a gateway error|the gateway returns error 502|sync fails with a timeout"
     "|every request gets a timeout error|the status page hides the gateway outage",
 )
+QUEUES = dict(zip(AREAS, ["Accounts", "Billing", "Delivery"], strict=True))
 COUNT = 1200
 
 
@@ -39,7 +40,7 @@ def write(file):
     generator = random.Random(0)
     subjects = [(area, subject) for area, within in AREAS.items() for subject in within]
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["id", "time", "source", "subject", "body", "priority"])
+    writer.writerow(["id", "time", "source", "subject", "body", "priority", "queue"])
     for number in range(COUNT):
         area, subject = (
             OUTAGE if number >= COUNT - 40 and number % 2 else generator.choice(subjects)
@@ -54,6 +55,7 @@ def write(file):
                 title,
                 f"{'. '.join(complaints)}. This is about {places}. Kind regards",
                 generator.choice(["low", "normal", "high"]),
+                QUEUES.get(area, "") if number % 3 else "",
             ]
         )
 

@@ -38,7 +38,9 @@ cdef class Franchise:
     cdef int dishes  # How many are in use.
     cdef int64_t price  # A new dish's weight is halved this many times.
     cdef int width  # Every dish in use is below this.
-    cdef Longs ids  # By dish: its theme's id, or 0 while it is too small to be shown.
+    # By dish: its theme's id, or 0 while it is too small to be shown. A theme that a person merged
+    # keeps its dishes, so that no sampling can undo that: one has the id, and the rest ~ that dish.
+    cdef Longs ids
     cdef Doubles top  # By dish: the top restaurant's customers.
     cdef int64_t top_total
     cdef Blobs sources  # By source: its SourceTables.

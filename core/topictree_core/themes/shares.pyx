@@ -46,6 +46,13 @@ cdef class Tally:
         cdef int64_t id
         cdef double size, total = 0
         cdef int dish, at, kept = 0
+        cdef double* words = self.words.data
+        for at in range(self.dishes.size):
+            dish = self.dishes.data[at]
+            id = self.franchise.ids.data[dish]
+            if id < 0:
+                words[~id] += words[dish]
+                words[dish], self.dishes.data[at] = 0, ~id
         for dish in self.dishes.data[:self.dishes.size]:
             id, size = self.franchise.ids.data[dish], self.words.data[dish]
             self.words.data[dish] = 0

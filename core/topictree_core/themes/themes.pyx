@@ -1,16 +1,20 @@
 """The themes of a stream: which documents are resampled when, and which themes are shown."""
 
+from collections import Counter
+
 import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
 
 from topictree_core.buffers cimport Longs, blob_length, malformed
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
-from topictree_core.counts cimport add_frequency
+from topictree_core.counts cimport BY_EXCESS, add_frequency
 from topictree_core.learner cimport (
     BORN,
     IDS_PER_OPERATION,
+    MERGED,
     REFINE_STEP,
     RETIRED,
     Learner,
@@ -27,7 +31,7 @@ from topictree_core.themes.shares cimport Tally
 from topictree_core.themes.smoothing cimport Smoothing, centred_smoothing, symmetric_smoothing
 from topictree_core.themes.visit cimport Evidence, Visit
 
-from topictree_core.results import Theme
+from topictree_core.results import Theme, Word
 from topictree_core.sections import Section
 from topictree_core.themes import queries
 from topictree_core.themes.recount import Recount
@@ -56,6 +60,33 @@ cdef double STRONGEST_PRIOR = 20  # In documents of average length.
 # A word seldom opens a table under a small alpha, and few tables teach a smaller alpha still.
 # Seating newcomers under at least this one keeps documents from collapsing onto one theme each.
 cdef double ARRIVAL_ALPHA = 1
+
+
+cdef int heir_of(Themes themes, int head) noexcept nogil:
+    """The largest other dish of a merged theme, if it is larger than this one; or else -1."""
+    cdef int dish, heir = head
+    for dish in range(themes.franchise.width):
+        if themes.franchise.ids.data[dish] == ~head:
+            if themes.counts.columns[dish].total > themes.counts.columns[heir].total:
+                heir = dish
+    return -1 if heir == head else heir
+
+
+cdef bint pass_on(Themes themes, int head, int heir) except -1 nogil:
+    """Gives a merged theme's id and name to another of its dishes or, with -1, lets those go."""
+    cdef int64_t* ids = themes.franchise.ids.data
+    cdef int dish, length
+    for dish in range(themes.franchise.width):
+        ids[dish] = ~heir if ids[dish] == ~head else ids[dish]
+    if heir < 0:
+        return False
+    ids[heir], ids[head] = ids[head], ~heir if themes.counts.columns[head].total else 0
+    if themes.is_named(head):
+        length = blob_length(themes.names.data[head])
+        themes.names.allocate(heir, length)
+        memcpy(themes.names.data[heir], themes.names.data[head], length)
+        themes.names.release(head)
+    return True
 
 
 @cython.final
@@ -214,14 +245,43 @@ cdef class Themes(Learner):
                     self.next_id += 1
                     self.spare_ids -= 1
                     self.emit(BORN, ids[dish], 0)
+            elif ids[dish] < 0:
+                ids[dish] *= words > 0
             elif words == 0 or 3 * words < enough and not self.is_named(dish):
+                if pass_on(self, dish, heir_of(self, dish)):
+                    continue
                 self.emit(RETIRED, ids[dish], 0)
                 self.names.release(dish)
                 ids[dish] = 0
         self.franchise.narrow()
         return 0
 
+    def merge(self, theme_id, into_id):
+        cdef int gone = self.column_of(theme_id), kept = self.column_of(into_id)
+        cdef int64_t* ids = self.franchise.ids.data
+        self.set_name(into_id, self.name(into_id) or self.name(theme_id))
+        self.emit(MERGED, theme_id, into_id)
+        self.names.release(gone)
+        for dish in range(self.franchise.width):
+            if dish == gone or ids[dish] == ~gone:
+                ids[dish] = ~kept
+        if self.counts.columns[gone].total > self.counts.columns[kept].total:
+            pass_on(self, kept, gone)
+
     # Asking
+
+    def words(self, theme_id, int count):
+        """Those of a merged theme's dishes, each by its share."""
+        cdef int dish, head = self.column_of(theme_id)
+        cdef const int64_t* ids = self.franchise.ids.data
+        dishes = [dish for dish in range(self.franchise.width) if ids[dish] == ~head] + [head]
+        if len(dishes) == 1:
+            return Learner.words(self, theme_id, count)
+        total, weights = sum([self.counts.columns[dish].total for dish in dishes]), Counter()
+        for dish in dishes:
+            for word, weight in self.counts.top_words(self.corpus, dish, count, BY_EXCESS):
+                weights[word] += weight * self.counts.columns[dish].total / total
+        return list(map(Word._make, weights.most_common(count)))
 
     cdef int find_column(self, int64_t id) noexcept nogil:
         cdef int dish
@@ -264,10 +324,13 @@ cdef class Themes(Learner):
     def themes(self, int source=0):
         sizes = queries.dish_sizes(self, self.franchise.width, source)
         total = sum(sizes)
+        for dish in range(self.franchise.width):
+            if self.franchise.ids.data[dish] < 0:
+                sizes[~self.franchise.ids.data[dish]] += sizes[dish]
         shown = [
             Theme(self.franchise.ids.data[dish], size / total)
             for dish, size in enumerate(sizes)
-            if size and self.franchise.ids.data[dish]
+            if size and self.franchise.ids.data[dish] > 0
         ]
         return sorted(shown, key=lambda theme: (-theme.share, theme.theme_id))
 
@@ -320,10 +383,10 @@ cdef class Themes(Learner):
         ):
             malformed("state of the themes")
         ids = sections.require("themes.ids").array("ids", np.int64)
-        given = ids[ids != 0]
+        given, heads = ids[ids > 0], ~ids[ids < 0]
         if (
             len(ids) != self.franchise.limit or len(set(given)) != len(given)
-            or not np.all((0 < given) & (given < self.next_id))
+            or not (np.all(given < self.next_id) and np.isin(heads, np.flatnonzero(ids > 0)).all())
         ):
             malformed("ids of the themes")
         self.franchise.ids.load(ids.tobytes())

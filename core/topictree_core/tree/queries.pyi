@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from topictree_core.learner import Questions
 from topictree_core.results import Step, Topic
-from topictree_core.tree.learning import TreeLearner
+from topictree_core.tree.steering.steered import SteeredTree
 
-class Tree(TreeLearner):
+class Tree(SteeredTree):
     def locate(self, slots: Iterable[int]) -> list[list[Step]]: ...
     def classify(
         self, questions: Questions, path_count: int

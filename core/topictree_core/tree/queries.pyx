@@ -15,6 +15,7 @@ from topictree_core.tree cimport labelling
 from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
+from topictree_core.tree.steering.steered cimport SteeredTree
 from topictree_core.vectors cimport vector_in
 
 from topictree_core.results import ROOT_PATH, Step, Topic
@@ -57,7 +58,7 @@ cdef class Paths:
 
 
 @cython.final
-cdef class Tree(TreeLearner):
+cdef class Tree(SteeredTree):
     def locate(self, slots):
         cdef Scorer scorer = Scorer(self)
         cdef Paths paths = Paths(self)

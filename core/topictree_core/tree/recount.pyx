@@ -70,7 +70,7 @@ cdef int count_documents(TreeState tree) except -1 nogil:
         for column in seat_at(tree, slot).path[:tree.depth]:
             nodes[column].seats += 1
     for column in tree.order.data[1:tree.order.size]:
-        if nodes[column].documents == 0:
+        if nodes[column].documents == 0 and not tree.lasts(column):
             malformed("topic: it has no documents")
         tree.directions.refresh(column)
     return 0

@@ -34,9 +34,16 @@ cdef extern from "tree/kernels.h" nogil:
 cdef void run_kernel(const Scoring* job) noexcept nogil
 
 
+cdef class Advisor:
+    """Adds what people have taught to a scorer's scores: see steering/advice.pxd."""
+    cdef int advise(self, Scorer scorer, int32_t slot, const int8_t* vector) except -1 nogil
+    cdef void weigh(self, Scorer scorer) noexcept nogil  # Amends the leaves' `probabilities`.
+
+
 @cython.final
 cdef class Scorer:
     cdef TreeState tree
+    cdef Advisor advisor  # None unless the tree has been taught.
     cdef Ints terms  # Of the document last scored.
     cdef Doubles scores  # By column, for leaves.
     cdef Doubles probabilities  # By column, once `weigh` has run.
@@ -62,5 +69,6 @@ cdef class Scorer:
     cdef void describe_topics(self) noexcept nogil
     cdef void add_priors(self, int leaf) noexcept nogil
     cdef int add_cosines(self, int leaf, const int8_t* vector) except -1 nogil
+    cdef double temperature(self) noexcept nogil  # Scores over this are log probabilities.
     cdef double word_weight(self) noexcept nogil
     cdef Summand summand(self, int column, double share) noexcept nogil

@@ -41,10 +41,18 @@ cdef void run_kernel(const Scoring* job) noexcept nogil:
     score_paths(job)
 
 
+cdef class Advisor:
+    cdef int advise(self, Scorer scorer, int32_t slot, const int8_t* vector) except -1 nogil:
+        return 0
+
+    cdef void weigh(self, Scorer scorer) noexcept nogil:
+        pass
+
+
 @cython.final
 cdef class Scorer:
     def __cinit__(self, TreeState tree not None):
-        self.tree = tree
+        self.tree, self.advisor = tree, tree.new_advisor()
         self.terms, self.levels, self.memory, self.totals = Ints(), Ints(), Ints(), Ints()
         self.scores, self.probabilities, self.cosines = Doubles(), Doubles(), Doubles()
         self.row = Ints()
@@ -52,12 +60,15 @@ cdef class Scorer:
 
     cdef int score_text(self, const Document* document, const int8_t* vector) except -1 nogil:
         self.tree.read_terms(document, self.terms)
-        return self.score(NULL, ROOT, vector)
+        self.score(NULL, ROOT, vector)
+        return 0 if self.advisor is None else self.advisor.advise(self, -1, vector)
 
     cdef int score_member(self, int32_t slot) except -1 nogil:
         self.tree.read_terms(document_at(self.tree.corpus, slot), self.terms)
         cdef int leaf = self.tree.leaves.data[slot]
-        return self.score(seat_at(self.tree, slot), leaf, vector_of(self.tree, slot))
+        cdef const int8_t* vector = vector_of(self.tree, slot)
+        self.score(seat_at(self.tree, slot), leaf, vector)
+        return 0 if self.advisor is None else self.advisor.advise(self, slot, vector)
 
     cdef int score(self, const Seat* seat, int leaf, const int8_t* vector) except -1 nogil:
         self.terms.size = min(self.terms.size, MOST_SCORED)
@@ -183,6 +194,10 @@ cdef class Scorer:
             total += weight
         return total
 
+    cdef double temperature(self) noexcept nogil:
+        cdef double temperature = tuning.caution * sqrt(self.word_weight() + 1)
+        return max(temperature + tuning.vector_caution * self.vector_weight, 1)
+
     cdef int best_leaf(self, int under) noexcept nogil:
         cdef int column, best = 0
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
@@ -194,12 +209,13 @@ cdef class Scorer:
         self.probabilities.grow(self.tree.node_count)
         cdef double* probabilities = self.probabilities.data
         cdef double best = self.scores.data[self.best_leaf(ROOT)]
-        cdef double temperature = tuning.caution * sqrt(self.word_weight() + 1)
-        temperature = max(temperature + tuning.vector_caution * self.vector_weight, 1)
+        cdef double temperature = self.temperature()
         cdef int i, column
         memset(probabilities, 0, self.tree.node_count * sizeof(double))
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             probabilities[column] = exp((self.scores.data[column] - best) / temperature)
+        if self.advisor is not None:
+            self.advisor.weigh(self)
         for i in range(self.tree.order.size - 1, 0, -1):
             column = self.tree.order.data[i]
             probabilities[self.tree.nodes[column].parent] += probabilities[column]

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t
 
 from topictree_core.learner cimport BORN
 from topictree_core.tree.scoring cimport Scorer
-from topictree_core.tree.state cimport ROOT, TreeState
+from topictree_core.tree.state cimport IS_MADE, ROOT, TreeState, has_mark
 
 
 cdef class Seating:
@@ -30,7 +30,7 @@ cdef class Seating:
     cdef bint holds_a_name(self, int leaf) noexcept nogil:
         """Whether a named topic would be left empty if this leaf lost a document."""
         while leaf != ROOT and self.tree.nodes[leaf].documents == 1:
-            if self.tree.is_named(leaf):
+            if self.tree.is_named(leaf) and not has_mark(self.tree, leaf, IS_MADE):
                 return True
             leaf = self.tree.nodes[leaf].parent
         return False

@@ -34,6 +34,21 @@ cdef struct Node:
     double merge_cost
 
 
+cdef enum Mark:  # What people have done to a topic. Only steering/ sets them.
+    IS_MADE = 1  # A person made it.
+    IS_LOCKED = 2
+    IS_EDITED = 4  # A person merged, moved or split it.
+    IS_UNBORN = 8  # It has never had a document, and is there so that one can come. It is hidden.
+    # The rest follow from those, and from the lessons.
+    IS_TAUGHT = 16  # Documents were taught to it.
+    IN_MADE = 32  # It or a topic above it was made.
+    IN_LOCK = 64
+    IS_ANCHORED = 128  # It or a topic below it was made or locked.
+    IS_STEADY = 256  # The learner may neither move it nor merge it away.
+    IS_SETTLED = 512  # A leaf that can be neither merged nor grouped with any other.
+    IS_CLOSED = IS_MADE | IN_LOCK  # The learner takes no topic into it, or out of it.
+
+
 cdef struct Seat:
     uint16_t path[MAX_DEPTH]  # Columns, root first. One level for each term follows.
 
@@ -61,6 +76,8 @@ cdef class TreeState(Learner):
     cdef int level_starts[MAX_DEPTH + 1]  # Where each level begins in `order`, and the last ends.
     cdef Ints leaves  # By slot: a member's leaf, or 0.
     cdef Directions directions  # Of the leaves, as `leaves` has them.
+    cdef Ints marks  # By column.
+    cdef Ints claims  # By column: how often lessons name it. Until none does, it is not used again.
     cdef Ints terms  # Scratch for the routines below.
 
     cdef double strength(self, int level) noexcept nogil  # The sum of the words' pseudo-counts
@@ -78,6 +95,9 @@ cdef class TreeState(Learner):
     cdef bint empties_a_name(self, int source, int target) noexcept nogil  # if it hands over all
     # Whether a topic that came at this time may pass between these two, as to their names.
     cdef bint may_pass(self, int source, int target, int64_t origin) noexcept nogil
+    cdef bint is_fenced(self, int source, int target) noexcept nogil  # by a closed topic between
+    cdef bint lasts(self, int column) noexcept nogil  # Whether it would live on with no documents.
+    cdef int learned_size(self, int level) noexcept nogil  # Its topics, but for people's own.
     cdef int close_node(self, int column) except -1 nogil
     cdef int add_documents(self, int column, int change) except -1 nogil  # Retires the empty.
     cdef int list_nodes(self) except -1 nogil
@@ -117,9 +137,20 @@ cdef inline int leaf_count(TreeState tree) noexcept nogil:
     return level_size(tree, tree.depth - 1)
 
 
+cdef inline bint has_mark(TreeState tree, int column, int marks) noexcept nogil:
+    return tree.marks.data[column] & marks != 0
+
+
+cdef inline int spare_leaves(TreeState tree) noexcept nogil:
+    """How many more there may be; below zero if there are too many."""
+    return tree.max_leaves - tree.learned_size(tree.depth - 1)
+
+
 cdef inline bint is_held(TreeState tree, int column, int64_t time) noexcept nogil:
     """Whether the topic's name was given to what came at this time, which must then stay in it."""
-    return time <= tree.nodes[column].named_at and tree.is_named(column)
+    return time <= tree.nodes[column].named_at and (
+        tree.is_named(column) or has_mark(tree, column, IS_EDITED)
+    )
 
 
 cdef inline void note_changes(TreeState tree, int leaf, int count) noexcept nogil:

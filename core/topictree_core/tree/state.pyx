@@ -50,6 +50,7 @@ cdef class TreeState(Learner):
         else:
             self.priors = stream_priors(self.depth)
         self.order, self.leaves, self.terms = Ints(), Ints(), Ints()
+        self.marks, self.claims = Ints(), Ints()
         self.directions = Directions(0 if settings.preset == "paper" else corpus.dimensions)
         self.open_node(-1)
 
@@ -107,8 +108,12 @@ cdef class TreeState(Learner):
 
     cdef int open_node(self, int parent) except -1 nogil:
         cdef int column = 0
-        while column < self.node_count and (self.nodes[column].id or self.nodes[column].seats):
+        while column < self.node_count and (
+            self.nodes[column].id or self.nodes[column].seats or self.claims.data[column]
+        ):
             column += 1
+        self.marks.grow(column + 1)
+        self.claims.grow(column + 1)
         self.counts.reserve_columns(column + 1)
         self.directions.reserve(column + 1)
         reserve(&self.nodes, &self.node_capacity, column + 1, sizeof(Node))
@@ -132,7 +137,7 @@ cdef class TreeState(Learner):
         while source != target:
             self.nodes[source].documents -= documents
             self.nodes[target].documents += documents
-            if self.nodes[source].documents == 0:
+            if self.nodes[source].documents == 0 and not self.lasts(source):
                 self.emit(MERGED, self.nodes[source].id, self.nodes[target].id)
                 self.close_node(source)
             source, target = self.nodes[source].parent, self.nodes[target].parent
@@ -141,7 +146,7 @@ cdef class TreeState(Learner):
     cdef bint empties_a_name(self, int source, int target) noexcept nogil:
         cdef int documents = self.nodes[source].documents
         while source != target and self.nodes[source].documents == documents:
-            if self.is_named(source):
+            if self.is_named(source) or has_mark(self, source, IS_STEADY):
                 return True
             source, target = self.nodes[source].parent, self.nodes[target].parent
         return False
@@ -153,6 +158,19 @@ cdef class TreeState(Learner):
             source, target = self.nodes[source].parent, self.nodes[target].parent
         return True
 
+    cdef bint is_fenced(self, int source, int target) noexcept nogil:
+        while source != target:
+            if has_mark(self, source, IS_CLOSED) or has_mark(self, target, IS_CLOSED):
+                return True
+            source, target = self.nodes[source].parent, self.nodes[target].parent
+        return False
+
+    cdef bint lasts(self, int column) noexcept nogil:
+        return column == ROOT
+
+    cdef int learned_size(self, int level) noexcept nogil:
+        return level_size(self, level)
+
     cdef int close_node(self, int column) except -1 nogil:
         self.nodes[column].id = 0
         self.names.release(column)
@@ -163,7 +181,7 @@ cdef class TreeState(Learner):
         while column >= 0:
             node = &self.nodes[column]
             node.documents += change
-            if node.documents == 0 and column != ROOT:
+            if node.documents == 0 and not self.lasts(column):
                 self.emit(RETIRED, node.id, 0)
                 self.close_node(column)
             column = node.parent
@@ -277,6 +295,9 @@ cdef class TreeState(Learner):
         self.corpus.replace_vector(slot, vector)
         self.directions.move(vector_of(self, slot), 0, self.leaves.data[slot])
 
+    def new_advisor(self):
+        return None
+
     def set_name(self, id, name):
         super().set_name(id, name)
         self.nodes[self.column_of(id)].named_at = self.now if name else 0
@@ -316,6 +337,8 @@ cdef class TreeState(Learner):
         for column in range(self.node_count):
             self.nodes[column] = nodes[column]
         self.counts.reserve_columns(self.node_count)
+        self.marks.grow(self.node_count)
+        self.claims.grow(self.node_count)
         self.leaves.load(sections.require("tree.leaves").array("leaves", np.int32).tobytes())
         self.leaves.grow(self.seats.size)
         self.directions.reserve(self.node_count)

@@ -28,6 +28,8 @@ _MODULES = {
     "themes": "topics",
     "label": "topics",
     "passages": "passages",
+    "teach": "steering",
+    "topic": "steering",
     "trends": "changes",
     "report": "report",
     "alerts": "alerts",

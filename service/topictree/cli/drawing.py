@@ -17,12 +17,19 @@ _EVENTS = {
     "merged": "was merged into #{}",
     "moved": "moved under #{}",
     "retired": "was retired",
+    "locked": "was locked",
+    "unlocked": "was unlocked",
+}
+_EDITS = {
+    "born": "was made under #{}",
+    "split": "was split off from #{}",
+    "moved": "was moved under #{}",
 }
 
 
 def tree(topics: results.Tree, deepest: int | None = None) -> Iterator[str]:
     root = topics[0]
-    if not root.document_count:
+    if len(topics) == 1 and not root.document_count:
         yield "No documents yet. Add some with 'topictree ingest FILE'."
         return
     leaves = count(len(topics.leaves), "leaf", "leaves")
@@ -37,16 +44,19 @@ def tree(topics: results.Tree, deepest: int | None = None) -> Iterator[str]:
         ),
     )
     yield from ("", heading)
+    locked = {one.topic_id for one in topics if one.locked}
     has_depth = any(one.level > 1 for _, one in shown)
     for numbers, (lines, topic) in zip(figures, shown, strict=True):
         if topic.level == 1 and has_depth:
             yield " " * terminal.width(numbers) + dim("  │")
         name = label(topic.label, named=topic.named, bold=topic.level <= 1)
+        if topic.locked and topic.parent_id not in locked:
+            name += dim(" (locked)")
         yield terminal.with_words(f"{numbers}  {dim(lines)}{name}", _further_words(topic))
 
 
 def _share(topic: results.Topic, root: results.Topic) -> str:
-    return f"{topic.document_count / root.document_count:.1%}"
+    return f"{topic.document_count / max(root.document_count, 1):.1%}"
 
 
 def _further_words(subject: results.Topic | results.Theme) -> list[str]:
@@ -125,7 +135,10 @@ def event(change: results.Event) -> str:
         return f"{when}  a snapshot was restored"
     subject = f"topic #{change.topic_id}" if change.topic_id else f"theme #{change.theme_id}"
     what = _EVENTS[change.kind].format(change.other_id)
-    if change.kind == "born" and change.other_id:
+    if change.by_person:
+        what = _EDITS.get(change.kind, _EVENTS[change.kind]).format(change.other_id)
+        what += " by a person"
+    elif change.kind == "born" and change.other_id:
         what += f" under #{change.other_id}, a new subject"
     return f"{when}  {subject} {what}" + (f": {clean(change.label)}" if change.label else "")
 

@@ -59,6 +59,7 @@ def read_options(
     vector: str | None,
     metadata: tuple[str, ...],
     columns: str | None,
+    teach: tuple[str, ...] = (),
     **same_names: Any,
 ) -> ReadOptions:
     return ReadOptions(
@@ -67,6 +68,7 @@ def read_options(
         time_field=time,
         source_field=source,
         vector_field=vector,
+        teach_fields=teach,
         metadata_fields=metadata,
         columns=tuple(columns.split(",")) if columns else (),
         **same_names,

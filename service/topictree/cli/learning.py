@@ -31,6 +31,12 @@ _DRY_RUN_ROWS = 5
 @click.argument("sources", metavar="FILE|FOLDER|-...", nargs=-1, required=True)
 @files.reading_options
 @option(
+    "--teach",
+    metavar="FIELD",
+    multiple=True,
+    help="The field of your own categories. Repeat it for deeper levels.",
+)
+@option(
     "--embed",
     metavar="NAME",
     help="Create the collection with this encoder: sentence, static, a hub name or a folder.",
@@ -130,6 +136,8 @@ def _preview(session: Session, feed: files.Feed) -> None:
 def _parts(row: Row) -> dict[str, Any]:
     parts = asdict(row)
     del parts["id_spellings"], parts["vector"]
+    if row.teach is None:
+        del parts["teach"]
     return parts if row.vector is None else parts | {"vector": list(row.vector)}
 
 

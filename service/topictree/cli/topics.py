@@ -82,6 +82,7 @@ def themes(
 @click.argument("subject_id", metavar="[ID]", type=WHOLE_NUMBER, required=False)
 @click.argument("name", required=False)
 @option("--theme", is_flag=True, help="ID is a theme's, and not a topic's.")
+@option("--exact", is_flag=True, help="Fail if ID was merged away, and name no successor.")
 @option("--title", is_flag=True, help="NAME is a title, which holds nothing in place.")
 @option(
     "--suggest", is_flag=True, help="Ask a language model for titles: for all, or from ID down."
@@ -97,6 +98,7 @@ def label(
     subject_id: int | None,
     name: str | None,
     theme: bool,
+    exact: bool,
     title: bool,
     suggest: bool,
     **asking: Any,
@@ -116,7 +118,7 @@ def label(
         outcome = f"has the title {terminal.clean(name)}" if name else "has no title"
         session.answer({"topic_id": subject_id, "title": name}, f"Topic {subject_id} {outcome}")
     else:
-        _name(session, subject_id, name, theme)
+        _name(session, subject_id, name, theme, exact)
 
 
 def _suggest(
@@ -133,9 +135,9 @@ def _suggest(
     titles.suggest(session, top, asked, **modes)
 
 
-def _name(session: Session, subject_id: int, name: str, theme: bool) -> None:
+def _name(session: Session, subject_id: int, name: str, theme: bool, exact: bool) -> None:
     kind = "theme" if theme else "topic"
     set_label = session.client.label_theme if theme else session.client.label_topic
-    named_id = set_label(subject_id, name)
+    named_id = set_label(subject_id, name, exact=exact)
     outcome = f"is now {terminal.label(name, named=True)}" if name else "has its automatic label"
     session.answer({f"{kind}_id": named_id, "label": name}, f"{kind.title()} {named_id} {outcome}")

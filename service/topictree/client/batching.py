@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from topictree import v1
 from topictree.client.documents import (
+    Named,
     content_id,
     each_document,
     given_id,
@@ -38,9 +39,9 @@ class Batch:
     def __len__(self) -> int:
         return len(self.documents) + len(self.refusals)
 
-    def add(self, document: Any, *, need_id: bool, vector_field: str) -> None:
+    def add(self, document: Any, *, need_id: bool, named: Named) -> None:
         try:
-            message = to_message(document, vector_field)
+            message = to_message(document, named)
         except (ValueError, TypeError, OverflowError) as fault:
             error = v1.DocumentError(
                 code="INVALID_ARGUMENT",
@@ -52,7 +53,7 @@ class Batch:
         if need_id and not message.id:
             message.id = content_id(message)
         if message is not document:
-            self.ignored_keys |= misleading_keys(document) - {vector_field}
+            self.ignored_keys |= misleading_keys(document) - {named.vector, *named.teach}
         self.documents.append(message)
         self.size += message.ByteSize()
 
@@ -62,19 +63,17 @@ class Batch:
         return Batch(self.documents[:middle]), Batch(self.documents[middle:])
 
 
-async def batches(
-    documents: Any, *, need_ids: bool, vector_field: str = ""
-) -> AsyncGenerator[Batch, None]:
+async def batches(documents: Any, *, need_ids: bool, named: Named) -> AsyncGenerator[Batch, None]:
     """A batch ends when it is full, or when its source has kept it waiting."""
     batch, due = Batch(), time.monotonic() + PATIENCE_SECONDS
-    async with aclosing(_iterate(each_document(documents, vector_field))) as source:
+    async with aclosing(_iterate(each_document(documents, named))) as source:
         async for document in source:
             if document is not PAUSE:
                 if len(batch) >= BATCH_DOCUMENTS or batch.size >= BATCH_BYTES:
                     batch.more_follow = True
                     yield batch
                     batch, due = Batch(), time.monotonic() + PATIENCE_SECONDS
-                batch.add(document, need_id=need_ids, vector_field=vector_field)
+                batch.add(document, need_id=need_ids, named=named)
             if batch and (document is PAUSE or time.monotonic() > due):
                 yield batch
                 batch, due = Batch(), time.monotonic() + PATIENCE_SECONDS

@@ -136,6 +136,17 @@ class Client:
     next_alert = blocking(Operations.next_alert)
     watch = iterating(Operations.watch)
 
+    teach = blocking(Operations.teach)
+    forget = blocking(Operations.forget)
+    create_topic = blocking(Operations.create_topic)
+    create_topics = blocking(Operations.create_topics)
+    merge_topics = blocking(Operations.merge_topics)
+    merge_themes = blocking(Operations.merge_themes)
+    move_topic = blocking(Operations.move_topic)
+    split_topic = blocking(Operations.split_topic)
+    lock_topic = blocking(Operations.lock_topic)
+    unlock_topic = blocking(Operations.unlock_topic)
+
     create_snapshot = blocking(Operations.create_snapshot)
     snapshots = blocking(Operations.snapshots)
     restore_snapshot = blocking(Operations.restore_snapshot)

@@ -28,6 +28,24 @@ class Document(NamedTuple):
     metadata: Mapping[str, object] | None = None
     vector: Iterable[float] | None = None
     """Your own, as a list or array. In a dict or a table, the option `vector` names its field."""
+    teach: str | Sequence[str] | None = None
+    """Your own category, or one for each level. The option `teach` names the fields of these."""
+
+
+class NewTopic(NamedTuple):
+    """A topic of your own, with a name for each level from `parent_id` down to it."""
+
+    names: str | Sequence[str]
+    words: Sequence[str] = ()
+    examples: Sequence[str] = ()
+    parent_id: int = 1
+
+
+class Named(NamedTuple):
+    """The fields of a dict or a table that are read only if the caller names them."""
+
+    vector: str = ""
+    teach: Sequence[str] = ()
 
 
 DocumentLike = str | Document | Mapping[str, Any] | Sequence[str] | v1.Document
@@ -38,25 +56,26 @@ _MISLEADING_KEYS = frozenset(
     spelling
     for key in (*Document._fields, "topic", "topic_id", "theme", "theme_id", "label", "labels")
     for spelling in (key, key.title(), key.upper())
-).difference(set(Document._fields) - {"vector"})
+).difference(set(Document._fields) - set(Named._fields))
+_NOTHING, _OWN = Named(), Named("vector", ["teach"])
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-def each_document(documents: Any, vector_field: str) -> Iterable[Any] | AsyncIterable[Any]:
+def each_document(documents: Any, named: Named) -> Iterable[Any] | AsyncIterable[Any]:
     """Guard against the things that can be iterated, but not to give documents."""
     if isinstance(documents, str | bytes | Document | Mapping | v1.Document):
         return [documents]
-    return rows_of(documents, {*Document._fields} - {"vector"} | {vector_field})
+    return rows_of(documents, {*Document._fields} - {*Named._fields} | {named.vector, *named.teach})
 
 
-def to_message(document: Any, vector_field: str = "") -> v1.Document:
+def to_message(document: Any, named: Named = _NOTHING) -> v1.Document:
     """Raises ValueError or TypeError for what cannot be sent."""
     if isinstance(document, v1.Document):
         return document
     if isinstance(document, str):
         return v1.Document(text=document)
     if (fields := _fields(document)) is not None:
-        return _from_fields(fields, "vector" if isinstance(document, Document) else vector_field)
+        return _from_fields(fields, _OWN if isinstance(document, Document) else named)
     if isinstance(document, list | tuple):
         return v1.Document(tokens=v1.Tokens(tokens=document))
     if _is_missing(document):
@@ -136,9 +155,9 @@ def _fields(document: Any) -> Mapping[str, Any] | None:
     return document if isinstance(document, Mapping) else None
 
 
-def _from_fields(fields: Mapping[str, Any], vector_field: str) -> v1.Document:
-    if vector_field and vector_field not in fields:
-        raise ValueError(f"it has no field {vector_field!r}, only {list(fields)}")
+def _from_fields(fields: Mapping[str, Any], named: Named) -> v1.Document:
+    if named.vector and named.vector not in fields:
+        raise ValueError(f"it has no field {named.vector!r}, only {list(fields)}")
     if not any(name in fields for name in _CONTENT):
         raise ValueError(f"it has no text, tokens or counts, only {list(fields)}")
     given = {name: fields[name] for name in Document._fields if not _is_missing(fields.get(name))}
@@ -153,9 +172,18 @@ def _from_fields(fields: Mapping[str, Any], vector_field: str) -> v1.Document:
     given["metadata"] = {key: str(value) for key, value in metadata}
     if "counts" in given:
         given["counts"] = _filled(given["counts"])
-    vector = fields[vector_field] if vector_field else None
+    given["teach"] = [name for field in named.teach for name in _categories(fields, field)]
+    vector = fields[named.vector] if named.vector else None
     given["vector"] = None if _is_missing(vector) else vector
     return build_message(given)
+
+
+def _categories(fields: Mapping[str, Any], field: str) -> list[str]:
+    if field not in fields:
+        raise ValueError(f"it has no field {field!r}, only {list(fields)}")
+    value = fields[field]
+    names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return ["" if _is_missing(name) else id_text(name) for name in names] or [""]
 
 
 def _filled(pairs: Any) -> dict[str, Any]:

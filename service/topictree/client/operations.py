@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import aclosing, closing
 from typing import Any, Self, Unpack, get_args
 from uuid import uuid4
@@ -12,12 +12,22 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from topictree import results, v1
 from topictree.client import bulk, reading, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
-from topictree.client.documents import DocumentLike, Documents, Time, id_text, timestamp, to_message
+from topictree.client.documents import (
+    DocumentLike,
+    Documents,
+    Named,
+    NewTopic,
+    Time,
+    id_text,
+    timestamp,
+    to_message,
+)
 from topictree.client.reading import read, read_placed
 from topictree.client.transport import Caller, Stream, Transport
 from topictree.errors import InvalidArgumentError, TopicTreeError, UnavailableError
 
 Ids = str | int | Iterable[str | int]
+Names = str | Sequence[str]
 
 _PAGE_SIZE = 1000
 
@@ -26,7 +36,8 @@ class Operations:
     """`min_probability` stops a path at the last topic that is at least so probable.
 
     `min_revision` makes a follower wait until it has caught up with an earlier answer.
-    `vector` names the key or column that holds your own vectors.
+    `vector` names the key or column that holds your own vectors, and `teach` those that hold your
+    own categories, one for each level.
     """
 
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
@@ -50,22 +61,36 @@ class Operations:
     # Learn
 
     async def ingest(
-        self, documents: Documents, *, min_probability: float = 0, vector: str = ""
+        self,
+        documents: Documents,
+        *,
+        min_probability: float = 0,
+        vector: str = "",
+        teach: Names = (),
     ) -> list[results.IngestResult]:
         """Learn documents, and return where each was put. One that is refused has an `error`.
 
         They may be strings, lists of tokens, Documents, dicts or the rows of a DataFrame.
         """
-        stream = self.ingest_stream(documents, min_probability=min_probability, vector=vector)
+        stream = self.ingest_stream(
+            documents, min_probability=min_probability, vector=vector, teach=teach
+        )
         return [result async for result in stream]
 
     async def ingest_stream(
-        self, documents: Documents, *, min_probability: float = 0, vector: str = ""
+        self,
+        documents: Documents,
+        *,
+        min_probability: float = 0,
+        vector: str = "",
+        teach: Names = (),
     ) -> AsyncGenerator[results.IngestResult, None]:
         """`ingest` in flat memory. It reads at most a thousand documents ahead of the results."""
         pipeline = bulk.IngestPipeline(self._caller, self._collection, min_probability)
         async with (
-            aclosing(batches(documents, need_ids=True, vector_field=vector)) as source,
+            aclosing(
+                batches(documents, need_ids=True, named=Named(vector, _names(teach)))
+            ) as source,
             aclosing(pipeline.run(source)) as answered,
         ):
             async for answers in answered:
@@ -172,7 +197,7 @@ class Operations:
                 min_revision=min_revision,
             )
 
-        async with aclosing(batches(documents, need_ids=False, vector_field=vector)) as source:
+        async with aclosing(batches(documents, need_ids=False, named=Named(vector))) as source:
             async for batch in source:
                 for message, revision in await bulk.answer(batch, send, v1.Classification):
                     yield read_placed(results.Classification, message, revision)
@@ -264,17 +289,19 @@ class Operations:
         """The leaves whose documents use a word, those with the most first."""
         return _read_all(results.WordUse, (await self._call("SearchWord", word=word)).topics)
 
-    async def label_topic(self, topic_id: int, label: str) -> int:
-        """Name a topic, or its successor, whose id is returned. An empty label clears the name."""
-        return int((await self._call("SetLabel", topic_id=topic_id, label=label)).topic_id)
+    async def label_topic(self, topic_id: int, label: str, *, exact: bool = False) -> int:
+        """Name a topic or, unless `exact`, its successor, whose id is returned. "" clears it."""
+        response = await self._call("SetLabel", topic_id=topic_id, label=label, exact=exact)
+        return int(response.topic_id)
 
     async def title_topic(self, topic_id: int, title: str) -> None:
         """Show this in place of the automatic label. Unlike a name, it holds nothing in place."""
         await self._call("SetLabel", topic_id=topic_id, label=title, title=True)
 
-    async def label_theme(self, theme_id: int, label: str) -> int:
-        """Name a theme, or its successor, whose id is returned. An empty label clears the name."""
-        return int((await self._call("SetLabel", theme_id=theme_id, label=label)).theme_id)
+    async def label_theme(self, theme_id: int, label: str, *, exact: bool = False) -> int:
+        """Name a theme or, unless `exact`, its successor, whose id is returned. "" clears it."""
+        response = await self._call("SetLabel", theme_id=theme_id, label=label, exact=exact)
+        return int(response.theme_id)
 
     async def trends(
         self,
@@ -379,6 +406,62 @@ class Operations:
                     after_revision = response.revision
                     response = await self._receive_unless_broken(stream)
 
+    # Teach and edit. An id that was merged away is refused.
+
+    async def teach(self, ids: Ids, topic_id: int) -> list[bool]:
+        """Put documents under a topic for good, and say of each whether it was there."""
+        responses = self._call_by_ids("Teach", ids, topic_id=topic_id)
+        return [was_there async for response in responses for was_there in response.found]
+
+    async def forget(self, ids: Ids) -> list[bool]:
+        """Take back what documents were taught, and say of each whether it was there."""
+        responses = self._call_by_ids("Teach", ids, forget=True)
+        return [was_there async for response in responses for was_there in response.found]
+
+    async def create_topic(
+        self,
+        name: Names,
+        *,
+        parent_id: int = 1,
+        words: Sequence[str] = (),
+        examples: Sequence[str] = (),
+    ) -> int:
+        """Make a topic, or a path of them, and return its id. One that exists is used."""
+        return (await self.create_topics([NewTopic(name, words, examples, parent_id)]))[0]
+
+    async def create_topics(self, topics: Iterable[NewTopic]) -> list[int]:
+        """Make a whole taxonomy, or none of it."""
+        sent = [topic._replace(names=_names(topic.names)) for topic in topics]
+        _check_lists(*(texts for topic in sent for texts in (topic.words, topic.examples)))
+        response = await self._call("CreateTopics", topics=[topic._asdict() for topic in sent])
+        return list(response.topic_ids)
+
+    async def merge_topics(self, ids: int | Iterable[int], *, into: int) -> None:
+        """Merge topics into another of their level."""
+        await self._call("MergeTopics", ids=[ids] if isinstance(ids, int) else ids, into_id=into)
+
+    async def merge_themes(self, ids: int | Iterable[int], *, into: int) -> None:
+        """Merge themes into another."""
+        many = [ids] if isinstance(ids, int) else ids
+        await self._call("MergeTopics", ids=many, into_id=into, themes=True)
+
+    async def move_topic(self, topic_id: int, parent_id: int) -> None:
+        """Put a topic under another topic of the level above it."""
+        await self._call("MoveTopic", topic_id=topic_id, parent_id=parent_id)
+
+    async def split_topic(self, topic_id: int, *, word: str = "", name: str = "") -> results.Split:
+        """Cut a leaf in two. With a word, the documents that use it go to the new leaf."""
+        response = await self._call("SplitTopic", topic_id=topic_id, word=word, name=name)
+        return read(results.Split, response)
+
+    async def lock_topic(self, topic_id: int = 1) -> None:
+        """Keep the learner from reshaping a topic, or by default the whole tree."""
+        await self._call("LockTopic", topic_id=topic_id)
+
+    async def unlock_topic(self, topic_id: int = 1) -> None:
+        """Take away a topic's lock, and any below it."""
+        await self._call("LockTopic", topic_id=topic_id, unlock=True)
+
     # Snapshots
 
     async def create_snapshot(self, name: str = "") -> results.Snapshot:
@@ -441,6 +524,7 @@ class Operations:
         keep_noise: bool | None = None,
         granularity: float | None = None,
         max_leaves: int | None = None,
+        taught_only: bool | None = None,
         retain_documents: int | None = None,
         retain_seconds: int | None = None,
         ignore_passages: bool | None = None,
@@ -457,6 +541,7 @@ class Operations:
             keep_noise=keep_noise,
             granularity=granularity,
             max_leaves=max_leaves,
+            taught_only=taught_only,
             retain_documents=retain_documents,
             retain_seconds=retain_seconds,
             ignore_passages=ignore_passages,
@@ -525,6 +610,10 @@ class Operations:
 
 def _read_all(kind: type[reading.Result], messages: Iterable[Any]) -> list[reading.Result]:
     return [read(kind, message) for message in messages]
+
+
+def _names(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _moment(time: Time | None) -> Timestamp | None:

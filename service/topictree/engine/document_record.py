@@ -20,6 +20,7 @@ SENT = {
     "time": "times",
     "source": "sources",
     "details": "details",
+    "categories": "categories",
 }
 DERIVED = {
     "bag": "bags",
@@ -60,6 +61,8 @@ class DocumentRecord:
     """More than the excerpt has, since a form may come before the message."""
     text_end: str = ""
     """From which to quote a signature."""
+    categories: str = ""
+    """The names of the topic that it is taught to, with a line for each level."""
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""

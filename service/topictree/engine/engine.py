@@ -9,7 +9,7 @@ from typing import IO, Protocol, Self
 
 from topictree import v1
 from topictree.engine import checks, settings, store_errors, times
-from topictree.engine.ingest import intake, submission
+from topictree.engine.ingest import intake, steering, submission
 from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
@@ -30,6 +30,7 @@ from topictree.engine.queries import (
     trends,
 )
 from topictree.engine.replication import expiry, restoring, saving
+from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.registry import Registry
 from topictree.engine.snapshots import snapshot_file
 from topictree.engine.snapshots.archive import capture
@@ -43,7 +44,7 @@ from topictree.errors import (
     TopicTreeError,
 )
 from topictree.store import Store
-from topictree.v1.stored_pb2 import LogEntry, LoggedLabel
+from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, LoggedLabel, StoredOutcome
 from topictree_core import unpack_bag
 
 _HEARTBEAT_SECONDS = 0.9
@@ -53,6 +54,12 @@ _Write = (
     v1.DeleteDocumentsRequest
     | v1.RefineRequest
     | v1.SetLabelRequest
+    | v1.TeachRequest
+    | v1.CreateTopicsRequest
+    | v1.MergeTopicsRequest
+    | v1.MoveTopicRequest
+    | v1.SplitTopicRequest
+    | v1.LockTopicRequest
     | v1.CreateCollectionRequest
     | v1.UpdateCollectionRequest
     | v1.RestoreSnapshotRequest
@@ -121,14 +128,15 @@ class Engine:
         self, request: submission.Request, after: Future[v1.IngestResponse] | None
     ) -> submission.Ingest:
         ingest = submission.Ingest(request, self._limits, self._encoders)
-        try:
-            collection = self._registry.find(request.collection)
-        except NotFoundError:
-            chosen = v1.Settings(dimensions=first_size(request.documents))
-            first = settings.creation(chosen, self._limits)
-            collection = self._registry.create(request.collection, first, exist_ok=True)
-        ingest.submit(collection, after)
+        ingest.submit(self._find_or_create(request.collection, request.documents), after)
         return ingest
+
+    def _find_or_create(self, name: str, documents: Sequence[v1.Document]) -> Collection:
+        try:
+            return self._registry.find(name)
+        except NotFoundError:
+            first = settings.creation(v1.Settings(dimensions=first_size(documents)), self._limits)
+            return self._registry.create(name, first, exist_ok=True)
 
     def ingest(self, request: v1.IngestRequest) -> v1.IngestResponse:
         return self._begin_ingest(request, None).response()
@@ -258,7 +266,8 @@ class Engine:
                 raise InvalidArgumentError("INVALID_LABEL", "only a topic can have a title")
             [bag] = collection.replica.configuration().tokenizer.bags([entry.label.label])
             entry.label.MergeFrom(LoggedLabel(title=True, title_words=unpack_bag(bag)))
-        outcome = collection.writer().write(entry)
+        entry.label.exact = request.exact
+        outcome = steering.accepted(collection.writer().write(entry))
         if not outcome.number:
             raise subjects.not_found(theme, subject_id)
         return v1.SetLabelResponse(
@@ -280,6 +289,63 @@ class Engine:
                 yield response
                 self._closed.wait(_WATCH_PAUSE_SECONDS)
                 replica.wait_for(revision + 1, _HEARTBEAT_SECONDS)
+
+    # Teaching and edits
+
+    def _steer(self, name: str, entry: LogEntry, of_themes: bool = False) -> StoredOutcome:
+        collection = self._registry.find(name)
+        subjects.require(collection.replica.state, of_themes)
+        return steering.accepted(collection.writer().write(entry))
+
+    def teach(self, request: v1.TeachRequest) -> v1.TeachResponse:
+        checks.batch(request.ids, request.ByteSize(), self._limits)
+        if request.forget == bool(request.topic_id):
+            raise steering.nonsense("either name a topic or say to forget")
+        entry = self._entry(request)
+        entry.teach.topic_id = request.topic_id
+        entry.teach.ids.extend(document_id.encode() for document_id in request.ids)
+        outcome = self._steer(request.collection, entry)
+        return v1.TeachResponse(revision=outcome.revision, found=map(bool, outcome.statuses))
+
+    def create_topics(self, request: v1.CreateTopicsRequest) -> v1.CreateTopicsResponse:
+        checks.batch((), request.ByteSize(), self._limits)
+        entry = self._entry(request)
+        configuration = self._find_or_create(request.collection, ()).replica.configuration()
+        entry.make.CopyFrom(
+            steering.read_topics(request, configuration, self._limits, self._encoders.embed)
+        )
+        outcome = self._steer(request.collection, entry)
+        return v1.CreateTopicsResponse(revision=outcome.revision, topic_ids=outcome.ids)
+
+    def merge_topics(self, request: v1.MergeTopicsRequest) -> v1.MergeTopicsResponse:
+        checks.batch(request.ids, request.ByteSize(), self._limits)
+        entry = self._entry(request)
+        entry.merge.CopyFrom(
+            LoggedEdit(ids=request.ids, target_id=request.into_id, themes=request.themes)
+        )
+        outcome = self._steer(request.collection, entry, request.themes)
+        return v1.MergeTopicsResponse(revision=outcome.revision)
+
+    def move_topic(self, request: v1.MoveTopicRequest) -> v1.MoveTopicResponse:
+        entry = self._entry(request)
+        entry.move.CopyFrom(LoggedEdit(ids=[request.topic_id], target_id=request.parent_id))
+        return v1.MoveTopicResponse(revision=self._steer(request.collection, entry).revision)
+
+    def split_topic(self, request: v1.SplitTopicRequest) -> v1.SplitTopicResponse:
+        entry = self._entry(request)
+        entry.split.CopyFrom(LoggedEdit(ids=[request.topic_id], name=checks.label(request.name)))
+        if request.word:
+            with self._registry.find(request.collection).replica.reading() as state:
+                entry.split.word = steering.stored_word(state, request.word)
+        outcome = self._steer(request.collection, entry)
+        return v1.SplitTopicResponse(
+            revision=outcome.revision, topic_id=outcome.ids[0], document_count=outcome.number
+        )
+
+    def lock_topic(self, request: v1.LockTopicRequest) -> v1.LockTopicResponse:
+        entry = self._entry(request)
+        setattr(entry, "unlock" if request.unlock else "lock", request.topic_id)
+        return v1.LockTopicResponse(revision=self._steer(request.collection, entry).revision)
 
     # Snapshots
 

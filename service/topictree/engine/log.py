@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 
 from topictree.engine import times
 from topictree.engine.compatibility import newer_format, refuse_unknown_fields
-from topictree.engine.document_record import read_records
+from topictree.engine.document_record import DocumentRecord, read_records
 from topictree.engine.settings import core_settings
 from topictree.errors import DataLossError
 from topictree.store import StoredCollection
@@ -90,6 +90,10 @@ def _check(entry: LogEntry, sequence: int) -> None:
     if change == "ingest":
         for record in read_records(entry.ingest):
             record.check()
+    elif change == "make":
+        for topic in entry.make.topics:
+            for bag, vector in zip(topic.bags, topic.vectors, strict=True):
+                DocumentRecord(id=b"example", bag=bag, vector=vector).check()
     elif change in ("create", "update"):
         core_settings(entry.create if change == "create" else entry.update.settings)
 

@@ -63,6 +63,7 @@ class FieldNames:
         self.time = "time" if options.time_field is None else options.time_field
         self.source = "source" if options.source_field is None else options.source_field
         self.vector = options.vector_field or ""
+        self.teach = options.teach_fields
         self.texts = options.text_fields
         self.content = self.texts or CONTENT
         self.metadata = [name for name in options.metadata_fields if name != ALL_OTHERS]
@@ -70,8 +71,9 @@ class FieldNames:
         """Those that several columns may share."""
         self.keeps_others = ALL_OTHERS in options.metadata_fields
         named = [options.id_field, *self.texts, options.time_field, options.source_field]
-        self.required = [name for name in [*named, self.vector, *self.metadata] if name]
-        used = [self.id, *self.content, self.time, self.source, self.vector, *self.metadata]
+        asked = [self.vector, *self.teach, *self.metadata]
+        self.required = [name for name in [*named, *asked] if name]
+        used = [self.id, *self.content, self.time, self.source, *asked]
         self.used = frozenset(plain_name(name) for name in used if name)
 
     def has_content(self, fields: Mapping[str, Any]) -> bool:

@@ -21,6 +21,7 @@ class ReadOptions:
     time_field: str | None = None  # --time
     source_field: str | None = None  # --source
     vector_field: str | None = None  # --vector; never read unless it is named
+    teach_fields: tuple[str, ...] = ()  # --teach; one for each level
     metadata_fields: tuple[str, ...] = ()  # --metadata; "*" is every field not otherwise used
     delimiter: str | None = None
     quote: str = '"'

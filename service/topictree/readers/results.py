@@ -46,6 +46,7 @@ class Row:
     source: str = ""
     metadata: dict[str, str] = field(default_factory=dict)
     vector: Sequence[float] | None = None
+    teach: list[str] | None = None
     id_spellings: tuple[str, ...] = ()
     """The ids under which a collection may already hold it, the file's own spelling first."""
 

@@ -110,6 +110,8 @@ class RowMaker:
         row.metadata = self._metadata(fields)
         if self._names.vector:
             row.vector = values.as_vector(self._field(fields, self._names.vector))
+        if self._names.teach:
+            row.teach = [values.as_category(self._field(fields, it)) for it in self._names.teach]
         row.id = values.as_id(self._field(fields, self._names.id))
         if not row.id:
             cells = {plain_name(name): values.as_string(value) for name, value in fields.items()}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 from topictree.readers import exports
 from topictree.readers.fields import MISSING
@@ -57,6 +58,14 @@ def as_prose(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, map(as_prose, value)))
     return exports.without_jira_byline(as_text(value)).replace("\r\n", "\n")
+
+
+def as_category(value: Any) -> str:
+    if isinstance(value, list | dict):
+        if isinstance(value, dict) or len(value) > 1:
+            raise ValueError("the field to teach holds several values, and a level takes one")
+        value = value[0] if value else None
+    return normalize("NFC", as_text(value))
 
 
 def as_id(value: Any) -> str:

@@ -39,7 +39,8 @@ class Method:
 
 
 def _role(method: MethodDescriptor) -> Role:
-    if method.name in ("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel"):
+    steers = method.input_type.file.name.endswith("/steering.proto")
+    if steers or method.name in ("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel"):
         return Role.WRITE
     pure = method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
     return Role.READ if pure and method.name != "DownloadSnapshot" else Role.ADMIN

@@ -50,6 +50,7 @@ class Settings(_message.Message):
     KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
     KEEP_NOISE_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
+    TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Seeds the samplers. Default 0."""
     preset: _builtins.str
@@ -99,6 +100,10 @@ class Settings(_message.Message):
     documents. Default true; unset in a collection from before there was this setting. Can be
     changed, for documents from then on.
     """
+    taught_only: _builtins.bool
+    """Whether every document goes under a taught topic, once there is one. Default false. Can be
+    changed.
+    """
     @_builtins.property
     def stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """More words and phrases to ignore. Can be changed."""
@@ -138,10 +143,11 @@ class Settings(_message.Message):
         keep_numbers: _builtins.bool | None = ...,
         keep_noise: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
+        taught_only: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -175,6 +181,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__stem: _TypeAlias = _typing.Literal["stem"]  # noqa: Y015
     _WhichOneofArgType__stem: _TypeAlias = _typing.Literal["_stem", b"_stem"]  # noqa: Y015
+    _WhichOneofReturnType__taught_only: _TypeAlias = _typing.Literal["taught_only"]  # noqa: Y015
+    _WhichOneofArgType__taught_only: _TypeAlias = _typing.Literal["_taught_only", b"_taught_only"]  # noqa: Y015
     _WhichOneofReturnType__theme_alpha: _TypeAlias = _typing.Literal["theme_alpha"]  # noqa: Y015
     _WhichOneofArgType__theme_alpha: _TypeAlias = _typing.Literal["_theme_alpha", b"_theme_alpha"]  # noqa: Y015
     _WhichOneofReturnType__theme_gamma: _TypeAlias = _typing.Literal["theme_gamma"]  # noqa: Y015
@@ -217,6 +225,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stem) -> _WhichOneofReturnType__stem | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__taught_only) -> _WhichOneofReturnType__taught_only | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__theme_alpha) -> _WhichOneofReturnType__theme_alpha | None: ...
     @_typing.overload
@@ -474,6 +484,7 @@ class UpdateCollectionRequest(_message.Message):
     KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
     KEEP_NOISE_FIELD_NUMBER: _builtins.int
     REMOVE_IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
+    TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
@@ -491,6 +502,8 @@ class UpdateCollectionRequest(_message.Message):
     """As in Settings, from now on."""
     keep_noise: _builtins.bool
     """As in Settings, from now on."""
+    taught_only: _builtins.bool
+    """As in Settings."""
     ignore_passages: _builtins.bool
     """As in Settings. False forgets the passages that are known."""
     @_builtins.property
@@ -524,11 +537,12 @@ class UpdateCollectionRequest(_message.Message):
         keep_numbers: _builtins.bool | None = ...,
         keep_noise: _builtins.bool | None = ...,
         remove_ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
+        taught_only: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
     _WhichOneofArgType__granularity: _TypeAlias = _typing.Literal["_granularity", b"_granularity"]  # noqa: Y015
@@ -544,6 +558,8 @@ class UpdateCollectionRequest(_message.Message):
     _WhichOneofArgType__retain_documents: _TypeAlias = _typing.Literal["_retain_documents", b"_retain_documents"]  # noqa: Y015
     _WhichOneofReturnType__retain_seconds: _TypeAlias = _typing.Literal["retain_seconds"]  # noqa: Y015
     _WhichOneofArgType__retain_seconds: _TypeAlias = _typing.Literal["_retain_seconds", b"_retain_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__taught_only: _TypeAlias = _typing.Literal["taught_only"]  # noqa: Y015
+    _WhichOneofArgType__taught_only: _TypeAlias = _typing.Literal["_taught_only", b"_taught_only"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__granularity) -> _WhichOneofReturnType__granularity | None: ...
     @_typing.overload
@@ -558,6 +574,8 @@ class UpdateCollectionRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__retain_documents) -> _WhichOneofReturnType__retain_documents | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__retain_seconds) -> _WhichOneofReturnType__retain_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__taught_only) -> _WhichOneofReturnType__taught_only | None: ...
 
 Global___UpdateCollectionRequest: _TypeAlias = UpdateCollectionRequest  # noqa: Y015
 

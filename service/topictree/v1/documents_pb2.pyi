@@ -35,7 +35,7 @@ class _IngestStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_IngestSt
     INGEST_STATUS_REPLACED: _IngestStatus.ValueType  # 3
     """The id was there with other content, which is now gone."""
     INGEST_STATUS_UPDATED: _IngestStatus.ValueType  # 4
-    """Only its time, source or metadata changed, and nothing was resampled."""
+    """Only its time, source, metadata or teaching changed."""
     INGEST_STATUS_REFUSED: _IngestStatus.ValueType  # 5
     """Nothing changed; the error says why."""
 
@@ -51,7 +51,7 @@ INGEST_STATUS_UNCHANGED: IngestStatus.ValueType  # 2
 INGEST_STATUS_REPLACED: IngestStatus.ValueType  # 3
 """The id was there with other content, which is now gone."""
 INGEST_STATUS_UPDATED: IngestStatus.ValueType  # 4
-"""Only its time, source or metadata changed, and nothing was resampled."""
+"""Only its time, source, metadata or teaching changed."""
 INGEST_STATUS_REFUSED: IngestStatus.ValueType  # 5
 """Nothing changed; the error says why."""
 Global___IngestStatus: _TypeAlias = IngestStatus  # noqa: Y015
@@ -90,6 +90,7 @@ class Document(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
+    TEACH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the caller. Ingest needs one; Classify only echoes it."""
     text: _builtins.str
@@ -118,6 +119,12 @@ class Document(_message.Message):
         say that it has none. A first ingest with vectors creates a collection that takes them.
         """
 
+    @_builtins.property
+    def teach(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The caller's own categories for it, from level 1 down. It is put under the topic of these
+        names, which is made if needed. An empty name ends them. Classify ignores them.
+        """
+
     def __init__(
         self,
         *,
@@ -129,10 +136,11 @@ class Document(_message.Message):
         source: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         vector: _abc.Iterable[_builtins.float] | None = ...,
+        teach: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "text", b"text", "time", b"time", "tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "id", b"id", "metadata", b"metadata", "source", b"source", "text", b"text", "time", b"time", "tokens", b"tokens", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "id", b"id", "metadata", b"metadata", "source", b"source", "teach", b"teach", "text", b"text", "time", b"time", "tokens", b"tokens", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_content: _TypeAlias = _typing.Literal["text", "tokens", "counts"]  # noqa: Y015
     _WhichOneofArgType_content: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
@@ -412,6 +420,7 @@ class StoredDocument(_message.Message):
     ARRIVAL_TOPIC_IDS_FIELD_NUMBER: _builtins.int
     ARRIVAL_TIME_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    TAUGHT_TOPIC_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that it was sent with."""
     source: _builtins.str
@@ -422,6 +431,8 @@ class StoredDocument(_message.Message):
     """Its usable words. With none, it sits at the root."""
     novelty: _builtins.float
     """Its novelty on arrival."""
+    taught_topic_id: _builtins.int
+    """The topic on its path that a person put it under, or 0."""
     @_builtins.property
     def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
         """Its present path, root first. Empty when the tree is off."""
@@ -465,10 +476,11 @@ class StoredDocument(_message.Message):
         arrival_topic_ids: _abc.Iterable[_builtins.int] | None = ...,
         arrival_time: _timestamp_pb2.Timestamp | None = ...,
         error: Global___DocumentError | None = ...,
+        taught_topic_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "error", b"error", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "id", b"id", "metadata", b"metadata", "novelty", b"novelty", "path", b"path", "source", b"source", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "id", b"id", "metadata", b"metadata", "novelty", b"novelty", "path", b"path", "source", b"source", "taught_topic_id", b"taught_topic_id", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,6 +7,7 @@ from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
+from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -140,6 +141,36 @@ class TopicTreeServiceStub:
                 '/topictree.v1.TopicTreeService/Watch',
                 request_serializer=topictree_dot_v1_dot_topics__pb2.WatchRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_topics__pb2.WatchResponse.FromString,
+                _registered_method=True)
+        self.Teach = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/Teach',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.TeachRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.TeachResponse.FromString,
+                _registered_method=True)
+        self.CreateTopics = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/CreateTopics',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.CreateTopicsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.CreateTopicsResponse.FromString,
+                _registered_method=True)
+        self.MergeTopics = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/MergeTopics',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.MergeTopicsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.MergeTopicsResponse.FromString,
+                _registered_method=True)
+        self.MoveTopic = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/MoveTopic',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.MoveTopicRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.MoveTopicResponse.FromString,
+                _registered_method=True)
+        self.SplitTopic = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/SplitTopic',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.SplitTopicRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.SplitTopicResponse.FromString,
+                _registered_method=True)
+        self.LockTopic = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/LockTopic',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.LockTopicRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.LockTopicResponse.FromString,
                 _registered_method=True)
         self.CreateSnapshot = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/CreateSnapshot',
@@ -354,6 +385,48 @@ class TopicTreeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Teach(self, request, context):
+        """Puts stored documents under a topic, or takes that back.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateTopics(self, request, context):
+        """Makes topics from names, words and example texts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MergeTopics(self, request, context):
+        """Merges topics or themes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MoveTopic(self, request, context):
+        """Puts a topic under another parent.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SplitTopic(self, request, context):
+        """Cuts a leaf in two.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LockTopic(self, request, context):
+        """Locks or unlocks a topic, or the whole tree.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateSnapshot(self, request, context):
         """Saves the present state in the store.
         """
@@ -547,6 +620,36 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.Watch,
                     request_deserializer=topictree_dot_v1_dot_topics__pb2.WatchRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_topics__pb2.WatchResponse.SerializeToString,
+            ),
+            'Teach': grpc.unary_unary_rpc_method_handler(
+                    servicer.Teach,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.TeachRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.TeachResponse.SerializeToString,
+            ),
+            'CreateTopics': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateTopics,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.CreateTopicsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.CreateTopicsResponse.SerializeToString,
+            ),
+            'MergeTopics': grpc.unary_unary_rpc_method_handler(
+                    servicer.MergeTopics,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.MergeTopicsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.MergeTopicsResponse.SerializeToString,
+            ),
+            'MoveTopic': grpc.unary_unary_rpc_method_handler(
+                    servicer.MoveTopic,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.MoveTopicRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.MoveTopicResponse.SerializeToString,
+            ),
+            'SplitTopic': grpc.unary_unary_rpc_method_handler(
+                    servicer.SplitTopic,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.SplitTopicRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.SplitTopicResponse.SerializeToString,
+            ),
+            'LockTopic': grpc.unary_unary_rpc_method_handler(
+                    servicer.LockTopic,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.LockTopicRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.LockTopicResponse.SerializeToString,
             ),
             'CreateSnapshot': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSnapshot,
@@ -1157,6 +1260,168 @@ class TopicTreeService:
             '/topictree.v1.TopicTreeService/Watch',
             topictree_dot_v1_dot_topics__pb2.WatchRequest.SerializeToString,
             topictree_dot_v1_dot_topics__pb2.WatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Teach(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/Teach',
+            topictree_dot_v1_dot_steering__pb2.TeachRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.TeachResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateTopics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/CreateTopics',
+            topictree_dot_v1_dot_steering__pb2.CreateTopicsRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.CreateTopicsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MergeTopics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/MergeTopics',
+            topictree_dot_v1_dot_steering__pb2.MergeTopicsRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.MergeTopicsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MoveTopic(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/MoveTopic',
+            topictree_dot_v1_dot_steering__pb2.MoveTopicRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.MoveTopicResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SplitTopic(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/SplitTopic',
+            topictree_dot_v1_dot_steering__pb2.SplitTopicRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.SplitTopicResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LockTopic(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/LockTopic',
+            topictree_dot_v1_dot_steering__pb2.LockTopicRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.LockTopicResponse.FromString,
             options,
             channel_credentials,
             insecure,

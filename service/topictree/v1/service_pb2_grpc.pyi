@@ -9,6 +9,7 @@ from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import documents_pb2 as _documents_pb2
 from topictree.v1 import reports_pb2 as _reports_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
+from topictree.v1 import steering_pb2 as _steering_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -80,6 +81,18 @@ class TopicTreeServiceStub:
     """Gives the next new topic or spike after a cursor, once for each incident."""
     Watch: _grpc.UnaryStreamMultiCallable[_topics_pb2.WatchRequest, _topics_pb2.WatchResponse]
     """Streams changes of shape. An answer comes at once, then at least once a second."""
+    Teach: _grpc.UnaryUnaryMultiCallable[_steering_pb2.TeachRequest, _steering_pb2.TeachResponse]
+    """Puts stored documents under a topic, or takes that back."""
+    CreateTopics: _grpc.UnaryUnaryMultiCallable[_steering_pb2.CreateTopicsRequest, _steering_pb2.CreateTopicsResponse]
+    """Makes topics from names, words and example texts."""
+    MergeTopics: _grpc.UnaryUnaryMultiCallable[_steering_pb2.MergeTopicsRequest, _steering_pb2.MergeTopicsResponse]
+    """Merges topics or themes."""
+    MoveTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.MoveTopicRequest, _steering_pb2.MoveTopicResponse]
+    """Puts a topic under another parent."""
+    SplitTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.SplitTopicRequest, _steering_pb2.SplitTopicResponse]
+    """Cuts a leaf in two."""
+    LockTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.LockTopicRequest, _steering_pb2.LockTopicResponse]
+    """Locks or unlocks a topic, or the whole tree."""
     CreateSnapshot: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]
     """Saves the present state in the store."""
     ListSnapshots: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.ListSnapshotsRequest, _snapshots_pb2.ListSnapshotsResponse]
@@ -155,6 +168,18 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Gives the next new topic or spike after a cursor, once for each incident."""
     Watch: _aio.UnaryStreamMultiCallable[_topics_pb2.WatchRequest, _topics_pb2.WatchResponse]  # type: ignore[assignment]
     """Streams changes of shape. An answer comes at once, then at least once a second."""
+    Teach: _aio.UnaryUnaryMultiCallable[_steering_pb2.TeachRequest, _steering_pb2.TeachResponse]  # type: ignore[assignment]
+    """Puts stored documents under a topic, or takes that back."""
+    CreateTopics: _aio.UnaryUnaryMultiCallable[_steering_pb2.CreateTopicsRequest, _steering_pb2.CreateTopicsResponse]  # type: ignore[assignment]
+    """Makes topics from names, words and example texts."""
+    MergeTopics: _aio.UnaryUnaryMultiCallable[_steering_pb2.MergeTopicsRequest, _steering_pb2.MergeTopicsResponse]  # type: ignore[assignment]
+    """Merges topics or themes."""
+    MoveTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.MoveTopicRequest, _steering_pb2.MoveTopicResponse]  # type: ignore[assignment]
+    """Puts a topic under another parent."""
+    SplitTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.SplitTopicRequest, _steering_pb2.SplitTopicResponse]  # type: ignore[assignment]
+    """Cuts a leaf in two."""
+    LockTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.LockTopicRequest, _steering_pb2.LockTopicResponse]  # type: ignore[assignment]
+    """Locks or unlocks a topic, or the whole tree."""
     CreateSnapshot: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]  # type: ignore[assignment]
     """Saves the present state in the store."""
     ListSnapshots: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.ListSnapshotsRequest, _snapshots_pb2.ListSnapshotsResponse]  # type: ignore[assignment]
@@ -347,6 +372,54 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_topics_pb2.WatchResponse], _abc.AsyncIterator[_topics_pb2.WatchResponse]]:
         """Streams changes of shape. An answer comes at once, then at least once a second."""
+
+    @_abc_1.abstractmethod
+    def Teach(
+        self,
+        request: _steering_pb2.TeachRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.TeachResponse, _abc.Awaitable[_steering_pb2.TeachResponse]]:
+        """Puts stored documents under a topic, or takes that back."""
+
+    @_abc_1.abstractmethod
+    def CreateTopics(
+        self,
+        request: _steering_pb2.CreateTopicsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.CreateTopicsResponse, _abc.Awaitable[_steering_pb2.CreateTopicsResponse]]:
+        """Makes topics from names, words and example texts."""
+
+    @_abc_1.abstractmethod
+    def MergeTopics(
+        self,
+        request: _steering_pb2.MergeTopicsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.MergeTopicsResponse, _abc.Awaitable[_steering_pb2.MergeTopicsResponse]]:
+        """Merges topics or themes."""
+
+    @_abc_1.abstractmethod
+    def MoveTopic(
+        self,
+        request: _steering_pb2.MoveTopicRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.MoveTopicResponse, _abc.Awaitable[_steering_pb2.MoveTopicResponse]]:
+        """Puts a topic under another parent."""
+
+    @_abc_1.abstractmethod
+    def SplitTopic(
+        self,
+        request: _steering_pb2.SplitTopicRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.SplitTopicResponse, _abc.Awaitable[_steering_pb2.SplitTopicResponse]]:
+        """Cuts a leaf in two."""
+
+    @_abc_1.abstractmethod
+    def LockTopic(
+        self,
+        request: _steering_pb2.LockTopicRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.LockTopicResponse, _abc.Awaitable[_steering_pb2.LockTopicResponse]]:
+        """Locks or unlocks a topic, or the whole tree."""
 
     @_abc_1.abstractmethod
     def CreateSnapshot(

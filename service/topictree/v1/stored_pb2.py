@@ -23,12 +23,13 @@ _sym_db = _symbol_database.Default()
 
 
 from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb2
+from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import stored_cut_pb2 as topictree_dot_v1_dot_stored__cut__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19topictree/v1/stored.proto\x12\x0ctopictree.v1\x1a\x1etopictree/v1/collections.proto\x1a\x1ctopictree/v1/snapshots.proto\x1a\x1dtopictree/v1/stored_cut.proto\x1a\x19topictree/v1/topics.proto\"\x83\x04\n\x08LogEntry\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x12\n\nid_ceiling\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x03\x12\x13\n\x0brequest_key\x18\x04 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x05 \x01(\x0c\x12(\n\x06\x63reate\x18\x06 \x01(\x0b\x32\x16.topictree.v1.SettingsH\x00\x12,\n\x06ingest\x18\x07 \x01(\x0b\x32\x1a.topictree.v1.LoggedIngestH\x00\x12,\n\x06\x64\x65lete\x18\x08 \x01(\x0b\x32\x1a.topictree.v1.LoggedDeleteH\x00\x12\x10\n\x06refine\x18\t \x01(\rH\x00\x12*\n\x05label\x18\n \x01(\x0b\x32\x19.topictree.v1.LoggedLabelH\x00\x12,\n\x06update\x18\x0b \x01(\x0b\x32\x1a.topictree.v1.LoggedUpdateH\x00\x12\x10\n\x06\x65xpire\x18\x0c \x01(\rH\x00\x12.\n\x07restore\x18\r \x01(\x0b\x32\x1b.topictree.v1.LoggedRestoreH\x00\x12\x14\n\ncheckpoint\x18\x0e \x01(\tH\x00\x12\x16\n\x0cscrub_labels\x18\x14 \x01(\x08H\x00\x12\x1e\n\x03\x63ut\x18( \x01(\x0b\x32\x11.topictree.v1.CutB\x08\n\x06\x63hange\"\xb1\x02\n\x0cLoggedIngest\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x0c\n\x04\x62\x61gs\x18\x02 \x03(\x0c\x12\x16\n\x0e\x63ontent_hashes\x18\x03 \x03(\x06\x12\r\n\x05times\x18\x04 \x03(\x10\x12\x0f\n\x07sources\x18\x05 \x03(\t\x12\x0f\n\x07\x64\x65tails\x18\x06 \x03(\x0c\x12\x16\n\x0e\x64ocument_limit\x18\x07 \x01(\x04\x12\x18\n\x10vocabulary_limit\x18\x08 \x01(\x04\x12\x13\n\x0bmemory_full\x18\t \x01(\x08\x12\x0f\n\x07vectors\x18\x14 \x03(\x0c\x12\x11\n\tspellings\x18( \x03(\x0c\x12\x10\n\x08outlines\x18\x1e \x03(\x0c\x12\x18\n\x10stemmed_outlines\x18\x1f \x03(\x0c\x12\x13\n\x0btext_starts\x18  \x03(\t\x12\x11\n\ttext_ends\x18! \x03(\t\"\x92\x01\n\x0f\x44ocumentDetails\x12\x0f\n\x07\x65xcerpt\x18\x01 \x01(\t\x12=\n\x08metadata\x18\x02 \x03(\x0b\x32+.topictree.v1.DocumentDetails.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x1b\n\x0cLoggedDelete\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\"c\n\x0bLoggedLabel\x12\r\n\x05theme\x18\x01 \x01(\x08\x12\x12\n\nsubject_id\x18\x02 \x01(\r\x12\r\n\x05label\x18\x03 \x01(\t\x12\r\n\x05title\x18\x14 \x01(\x08\x12\x13\n\x0btitle_words\x18\x15 \x03(\t\"O\n\x0cLoggedUpdate\x12(\n\x08settings\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x15\n\rremoved_words\x18\x02 \x03(\t\"\x83\x01\n\rLoggedRestore\x12\x13\n\x0bsnapshot_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x37\n\x08response\x18\x03 \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\x12\x12\n\nafter_loss\x18\x04 \x01(\x08\"\xf4\x01\n\rStoredOutcome\x12\x13\n\x0brequest_key\x18\x01 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x02 \x01(\x0c\x12\x10\n\x08revision\x18\x03 \x01(\x04\x12\x10\n\x08statuses\x18\x04 \x01(\x0c\x12\r\n\x05\x64\x65pth\x18\x05 \x01(\r\x12\x10\n\x08\x61rrivals\x18\x06 \x01(\x0c\x12\x14\n\x0ctheme_counts\x18\x07 \x01(\x0c\x12\x0e\n\x06themes\x18\x08 \x01(\x0c\x12\x0e\n\x06number\x18\t \x01(\r\x12\x36\n\x07restore\x18\n \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\"\x81\x02\n\x0eSnapshotHeader\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x12\n\nentry_hash\x18\x03 \x01(\x0c\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x0c\n\x04time\x18\x05 \x01(\x03\x12\x13\n\x0b\x63reate_time\x18\x06 \x01(\x03\x12\x11\n\tloss_time\x18\x07 \x01(\x03\x12(\n\x08settings\x18\x08 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x16\n\x0e\x64ocument_slots\x18\t \x01(\r\x12\x14\n\x0csource_slots\x18\n \x01(\r\x12\x10\n\x08\x61rrivals\x18\x0b \x01(\x04\"\xaa\x01\n\rStoredHistory\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.topictree.v1.Event\x12\x1a\n\x12\x66orgotten_revision\x18\x02 \x01(\x04\x12\x12\n\nmerged_ids\x18\x03 \x03(\r\x12\x15\n\rsuccessor_ids\x18\x04 \x03(\r\x12-\n\x0blabel_words\x18\x14 \x03(\x0b\x32\x18.topictree.v1.LabelWords\"*\n\nLabelWords\x12\r\n\x05label\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x03(\t\"\"\n\x0eStoredOutcomes\x12\x10\n\x08outcomes\x18\x01 \x03(\x0c\"\xa9\x01\n\x08Manifest\x12(\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Snapshot\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x13\n\x0b\x63hunk_count\x18\x03 \x01(\r\x12\x14\n\x0cneeded_until\x18\x04 \x01(\x04\x12\x11\n\tloss_time\x18\x05 \x01(\x03\x12\x13\n\x0brequest_key\x18\x06 \x01(\x0c\x12\x0e\n\x06\x62\x61\x63kup\x18\x07 \x01(\x08\"\x9f\x01\n\x0b\x41lertCursor\x12\x13\n\x0b\x63reate_time\x18\x01 \x01(\x03\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x14\n\x0cstart_serial\x18\x03 \x01(\x04\x12\x0e\n\x06serial\x18\x04 \x01(\x04\x12\x14\n\x0c\x61rrival_time\x18\x05 \x01(\x03\x12-\n\tincidents\x18\x06 \x03(\x0b\x32\x1a.topictree.v1.ToldIncident\"^\n\x0cToldIncident\x12\x10\n\x08topic_id\x18\x01 \x01(\r\x12\x14\n\x0c\x66irst_serial\x18\x02 \x01(\x04\x12\x13\n\x0blast_serial\x18\x03 \x01(\x04\x12\x11\n\twitnesses\x18\x04 \x03(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19topictree/v1/stored.proto\x12\x0ctopictree.v1\x1a\x1etopictree/v1/collections.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x1ctopictree/v1/snapshots.proto\x1a\x1dtopictree/v1/stored_cut.proto\x1a\x19topictree/v1/topics.proto\"\xfd\x05\n\x08LogEntry\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x12\n\nid_ceiling\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x03\x12\x13\n\x0brequest_key\x18\x04 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x05 \x01(\x0c\x12(\n\x06\x63reate\x18\x06 \x01(\x0b\x32\x16.topictree.v1.SettingsH\x00\x12,\n\x06ingest\x18\x07 \x01(\x0b\x32\x1a.topictree.v1.LoggedIngestH\x00\x12,\n\x06\x64\x65lete\x18\x08 \x01(\x0b\x32\x1a.topictree.v1.LoggedDeleteH\x00\x12\x10\n\x06refine\x18\t \x01(\rH\x00\x12*\n\x05label\x18\n \x01(\x0b\x32\x19.topictree.v1.LoggedLabelH\x00\x12,\n\x06update\x18\x0b \x01(\x0b\x32\x1a.topictree.v1.LoggedUpdateH\x00\x12\x10\n\x06\x65xpire\x18\x0c \x01(\rH\x00\x12.\n\x07restore\x18\r \x01(\x0b\x32\x1b.topictree.v1.LoggedRestoreH\x00\x12\x14\n\ncheckpoint\x18\x0e \x01(\tH\x00\x12\x16\n\x0cscrub_labels\x18\x14 \x01(\x08H\x00\x12*\n\x05teach\x18\x32 \x01(\x0b\x32\x19.topictree.v1.LoggedTeachH\x00\x12*\n\x04make\x18\x33 \x01(\x0b\x32\x1a.topictree.v1.LoggedTopicsH\x00\x12)\n\x05merge\x18\x34 \x01(\x0b\x32\x18.topictree.v1.LoggedEditH\x00\x12(\n\x04move\x18\x35 \x01(\x0b\x32\x18.topictree.v1.LoggedEditH\x00\x12)\n\x05split\x18\x36 \x01(\x0b\x32\x18.topictree.v1.LoggedEditH\x00\x12\x0e\n\x04lock\x18\x37 \x01(\rH\x00\x12\x10\n\x06unlock\x18\x38 \x01(\rH\x00\x12\x1e\n\x03\x63ut\x18( \x01(\x0b\x32\x11.topictree.v1.CutB\x08\n\x06\x63hange\"\xc5\x02\n\x0cLoggedIngest\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x0c\n\x04\x62\x61gs\x18\x02 \x03(\x0c\x12\x16\n\x0e\x63ontent_hashes\x18\x03 \x03(\x06\x12\r\n\x05times\x18\x04 \x03(\x10\x12\x0f\n\x07sources\x18\x05 \x03(\t\x12\x0f\n\x07\x64\x65tails\x18\x06 \x03(\x0c\x12\x16\n\x0e\x64ocument_limit\x18\x07 \x01(\x04\x12\x18\n\x10vocabulary_limit\x18\x08 \x01(\x04\x12\x13\n\x0bmemory_full\x18\t \x01(\x08\x12\x0f\n\x07vectors\x18\x14 \x03(\x0c\x12\x11\n\tspellings\x18( \x03(\x0c\x12\x12\n\ncategories\x18\x32 \x03(\t\x12\x10\n\x08outlines\x18\x1e \x03(\x0c\x12\x18\n\x10stemmed_outlines\x18\x1f \x03(\x0c\x12\x13\n\x0btext_starts\x18  \x03(\t\x12\x11\n\ttext_ends\x18! \x03(\t\"\x92\x01\n\x0f\x44ocumentDetails\x12\x0f\n\x07\x65xcerpt\x18\x01 \x01(\t\x12=\n\x08metadata\x18\x02 \x03(\x0b\x32+.topictree.v1.DocumentDetails.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x1b\n\x0cLoggedDelete\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\"r\n\x0bLoggedLabel\x12\r\n\x05theme\x18\x01 \x01(\x08\x12\x12\n\nsubject_id\x18\x02 \x01(\r\x12\r\n\x05label\x18\x03 \x01(\t\x12\r\n\x05title\x18\x14 \x01(\x08\x12\x13\n\x0btitle_words\x18\x15 \x03(\t\x12\r\n\x05\x65xact\x18\x32 \x01(\x08\",\n\x0bLoggedTeach\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x10\n\x08topic_id\x18\x02 \x01(\r\"9\n\x0cLoggedTopics\x12)\n\x06topics\x18\x01 \x03(\x0b\x32\x19.topictree.v1.LoggedTopic\"N\n\x0bLoggedTopic\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\r\n\x05names\x18\x02 \x03(\t\x12\x0c\n\x04\x62\x61gs\x18\x03 \x03(\x0c\x12\x0f\n\x07vectors\x18\x04 \x03(\x0c\"X\n\nLoggedEdit\x12\x0b\n\x03ids\x18\x01 \x03(\r\x12\x11\n\ttarget_id\x18\x02 \x01(\r\x12\x0e\n\x06themes\x18\x03 \x01(\x08\x12\x0c\n\x04word\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\"O\n\x0cLoggedUpdate\x12(\n\x08settings\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x15\n\rremoved_words\x18\x02 \x03(\t\"\x83\x01\n\rLoggedRestore\x12\x13\n\x0bsnapshot_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x37\n\x08response\x18\x03 \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\x12\x12\n\nafter_loss\x18\x04 \x01(\x08\"\xaf\x02\n\rStoredOutcome\x12\x13\n\x0brequest_key\x18\x01 \x01(\x0c\x12\x1b\n\x13request_fingerprint\x18\x02 \x01(\x0c\x12\x10\n\x08revision\x18\x03 \x01(\x04\x12\x10\n\x08statuses\x18\x04 \x01(\x0c\x12\r\n\x05\x64\x65pth\x18\x05 \x01(\r\x12\x10\n\x08\x61rrivals\x18\x06 \x01(\x0c\x12\x14\n\x0ctheme_counts\x18\x07 \x01(\x0c\x12\x0e\n\x06themes\x18\x08 \x01(\x0c\x12\x0e\n\x06number\x18\t \x01(\r\x12\x36\n\x07restore\x18\n \x01(\x0b\x32%.topictree.v1.RestoreSnapshotResponse\x12,\n\x07refusal\x18\x32 \x01(\x0b\x32\x1b.topictree.v1.DocumentError\x12\x0b\n\x03ids\x18\x33 \x03(\r\"\x81\x02\n\x0eSnapshotHeader\x12\x17\n\x0fsampler_version\x18\x01 \x01(\r\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x12\n\nentry_hash\x18\x03 \x01(\x0c\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12\x0c\n\x04time\x18\x05 \x01(\x03\x12\x13\n\x0b\x63reate_time\x18\x06 \x01(\x03\x12\x11\n\tloss_time\x18\x07 \x01(\x03\x12(\n\x08settings\x18\x08 \x01(\x0b\x32\x16.topictree.v1.Settings\x12\x16\n\x0e\x64ocument_slots\x18\t \x01(\r\x12\x14\n\x0csource_slots\x18\n \x01(\r\x12\x10\n\x08\x61rrivals\x18\x0b \x01(\x04\"\xaa\x01\n\rStoredHistory\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.topictree.v1.Event\x12\x1a\n\x12\x66orgotten_revision\x18\x02 \x01(\x04\x12\x12\n\nmerged_ids\x18\x03 \x03(\r\x12\x15\n\rsuccessor_ids\x18\x04 \x03(\r\x12-\n\x0blabel_words\x18\x14 \x03(\x0b\x32\x18.topictree.v1.LabelWords\"*\n\nLabelWords\x12\r\n\x05label\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x03(\t\"\"\n\x0eStoredOutcomes\x12\x10\n\x08outcomes\x18\x01 \x03(\x0c\"\xa9\x01\n\x08Manifest\x12(\n\x08snapshot\x18\x01 \x01(\x0b\x32\x16.topictree.v1.Snapshot\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x13\n\x0b\x63hunk_count\x18\x03 \x01(\r\x12\x14\n\x0cneeded_until\x18\x04 \x01(\x04\x12\x11\n\tloss_time\x18\x05 \x01(\x03\x12\x13\n\x0brequest_key\x18\x06 \x01(\x0c\x12\x0e\n\x06\x62\x61\x63kup\x18\x07 \x01(\x08\"\x9f\x01\n\x0b\x41lertCursor\x12\x13\n\x0b\x63reate_time\x18\x01 \x01(\x03\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x14\n\x0cstart_serial\x18\x03 \x01(\x04\x12\x0e\n\x06serial\x18\x04 \x01(\x04\x12\x14\n\x0c\x61rrival_time\x18\x05 \x01(\x03\x12-\n\tincidents\x18\x06 \x03(\x0b\x32\x1a.topictree.v1.ToldIncident\"^\n\x0cToldIncident\x12\x10\n\x08topic_id\x18\x01 \x01(\r\x12\x14\n\x0c\x66irst_serial\x18\x02 \x01(\x04\x12\x13\n\x0blast_serial\x18\x03 \x01(\x04\x12\x11\n\twitnesses\x18\x04 \x03(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,36 +38,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DOCUMENTDETAILS_METADATAENTRY']._loaded_options = None
   _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_options = b'8\001'
-  _globals['_LOGENTRY']._serialized_start=164
-  _globals['_LOGENTRY']._serialized_end=679
-  _globals['_LOGGEDINGEST']._serialized_start=682
-  _globals['_LOGGEDINGEST']._serialized_end=987
-  _globals['_DOCUMENTDETAILS']._serialized_start=990
-  _globals['_DOCUMENTDETAILS']._serialized_end=1136
-  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_start=1089
-  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_end=1136
-  _globals['_LOGGEDDELETE']._serialized_start=1138
-  _globals['_LOGGEDDELETE']._serialized_end=1165
-  _globals['_LOGGEDLABEL']._serialized_start=1167
-  _globals['_LOGGEDLABEL']._serialized_end=1266
-  _globals['_LOGGEDUPDATE']._serialized_start=1268
-  _globals['_LOGGEDUPDATE']._serialized_end=1347
-  _globals['_LOGGEDRESTORE']._serialized_start=1350
-  _globals['_LOGGEDRESTORE']._serialized_end=1481
-  _globals['_STOREDOUTCOME']._serialized_start=1484
-  _globals['_STOREDOUTCOME']._serialized_end=1728
-  _globals['_SNAPSHOTHEADER']._serialized_start=1731
-  _globals['_SNAPSHOTHEADER']._serialized_end=1988
-  _globals['_STOREDHISTORY']._serialized_start=1991
-  _globals['_STOREDHISTORY']._serialized_end=2161
-  _globals['_LABELWORDS']._serialized_start=2163
-  _globals['_LABELWORDS']._serialized_end=2205
-  _globals['_STOREDOUTCOMES']._serialized_start=2207
-  _globals['_STOREDOUTCOMES']._serialized_end=2241
-  _globals['_MANIFEST']._serialized_start=2244
-  _globals['_MANIFEST']._serialized_end=2413
-  _globals['_ALERTCURSOR']._serialized_start=2416
-  _globals['_ALERTCURSOR']._serialized_end=2575
-  _globals['_TOLDINCIDENT']._serialized_start=2577
-  _globals['_TOLDINCIDENT']._serialized_end=2671
+  _globals['_LOGENTRY']._serialized_start=194
+  _globals['_LOGENTRY']._serialized_end=959
+  _globals['_LOGGEDINGEST']._serialized_start=962
+  _globals['_LOGGEDINGEST']._serialized_end=1287
+  _globals['_DOCUMENTDETAILS']._serialized_start=1290
+  _globals['_DOCUMENTDETAILS']._serialized_end=1436
+  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_start=1389
+  _globals['_DOCUMENTDETAILS_METADATAENTRY']._serialized_end=1436
+  _globals['_LOGGEDDELETE']._serialized_start=1438
+  _globals['_LOGGEDDELETE']._serialized_end=1465
+  _globals['_LOGGEDLABEL']._serialized_start=1467
+  _globals['_LOGGEDLABEL']._serialized_end=1581
+  _globals['_LOGGEDTEACH']._serialized_start=1583
+  _globals['_LOGGEDTEACH']._serialized_end=1627
+  _globals['_LOGGEDTOPICS']._serialized_start=1629
+  _globals['_LOGGEDTOPICS']._serialized_end=1686
+  _globals['_LOGGEDTOPIC']._serialized_start=1688
+  _globals['_LOGGEDTOPIC']._serialized_end=1766
+  _globals['_LOGGEDEDIT']._serialized_start=1768
+  _globals['_LOGGEDEDIT']._serialized_end=1856
+  _globals['_LOGGEDUPDATE']._serialized_start=1858
+  _globals['_LOGGEDUPDATE']._serialized_end=1937
+  _globals['_LOGGEDRESTORE']._serialized_start=1940
+  _globals['_LOGGEDRESTORE']._serialized_end=2071
+  _globals['_STOREDOUTCOME']._serialized_start=2074
+  _globals['_STOREDOUTCOME']._serialized_end=2377
+  _globals['_SNAPSHOTHEADER']._serialized_start=2380
+  _globals['_SNAPSHOTHEADER']._serialized_end=2637
+  _globals['_STOREDHISTORY']._serialized_start=2640
+  _globals['_STOREDHISTORY']._serialized_end=2810
+  _globals['_LABELWORDS']._serialized_start=2812
+  _globals['_LABELWORDS']._serialized_end=2854
+  _globals['_STOREDOUTCOMES']._serialized_start=2856
+  _globals['_STOREDOUTCOMES']._serialized_end=2890
+  _globals['_MANIFEST']._serialized_start=2893
+  _globals['_MANIFEST']._serialized_end=3062
+  _globals['_ALERTCURSOR']._serialized_start=3065
+  _globals['_ALERTCURSOR']._serialized_end=3224
+  _globals['_TOLDINCIDENT']._serialized_start=3226
+  _globals['_TOLDINCIDENT']._serialized_end=3320
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from topictree.v1 import collections_pb2 as _collections_pb2
+from topictree.v1 import documents_pb2 as _documents_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 from topictree.v1 import stored_cut_pb2 as _stored_cut_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
@@ -45,6 +46,13 @@ class LogEntry(_message.Message):
     RESTORE_FIELD_NUMBER: _builtins.int
     CHECKPOINT_FIELD_NUMBER: _builtins.int
     SCRUB_LABELS_FIELD_NUMBER: _builtins.int
+    TEACH_FIELD_NUMBER: _builtins.int
+    MAKE_FIELD_NUMBER: _builtins.int
+    MERGE_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    LOCK_FIELD_NUMBER: _builtins.int
+    UNLOCK_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
     sampler_version: _builtins.int
     """The writer's."""
@@ -66,6 +74,10 @@ class LogEntry(_message.Message):
     """Take the words that no document has any more out of the labels of past events, and drop
     the titles that have one.
     """
+    lock: _builtins.int
+    """Lock a topic."""
+    unlock: _builtins.int
+    """Unlock a topic."""
     @_builtins.property
     def create(self) -> _collections_pb2.Settings:
         """Start a collection. Only ever entry 1."""
@@ -91,6 +103,26 @@ class LogEntry(_message.Message):
         """Go on from a snapshot's state."""
 
     @_builtins.property
+    def teach(self) -> Global___LoggedTeach:
+        """Teach stored documents."""
+
+    @_builtins.property
+    def make(self) -> Global___LoggedTopics:
+        """Make topics."""
+
+    @_builtins.property
+    def merge(self) -> Global___LoggedEdit:
+        """Merge topics or themes."""
+
+    @_builtins.property
+    def move(self) -> Global___LoggedEdit:
+        """Move a topic."""
+
+    @_builtins.property
+    def split(self) -> Global___LoggedEdit:
+        """Split a leaf."""
+
+    @_builtins.property
     def cut(self) -> _stored_cut_pb2.Cut:
         """With a create. A collection of the first release gets it with its next ingest or new word."""
 
@@ -112,13 +144,20 @@ class LogEntry(_message.Message):
         restore: Global___LoggedRestore | None = ...,
         checkpoint: _builtins.str = ...,
         scrub_labels: _builtins.bool = ...,
+        teach: Global___LoggedTeach | None = ...,
+        make: Global___LoggedTopics | None = ...,
+        merge: Global___LoggedEdit | None = ...,
+        move: Global___LoggedEdit | None = ...,
+        split: Global___LoggedEdit | None = ...,
+        lock: _builtins.int = ...,
+        unlock: _builtins.int = ...,
         cut: _stored_cut_pb2.Cut | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "split", b"split", "teach", b"teach", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "time", b"time", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "split", b"split", "teach", b"teach", "time", b"time", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -141,6 +180,7 @@ class LoggedIngest(_message.Message):
     MEMORY_FULL_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
     SPELLINGS_FIELD_NUMBER: _builtins.int
+    CATEGORIES_FIELD_NUMBER: _builtins.int
     OUTLINES_FIELD_NUMBER: _builtins.int
     STEMMED_OUTLINES_FIELD_NUMBER: _builtins.int
     TEXT_STARTS_FIELD_NUMBER: _builtins.int
@@ -184,6 +224,10 @@ class LoggedIngest(_message.Message):
         """How each document spelled its stems."""
 
     @_builtins.property
+    def categories(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each document's categories, with a line for each level."""
+
+    @_builtins.property
     def outlines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """Each text's words in order, as hashes. This column and the next three are for finding repeated
         passages.
@@ -215,6 +259,7 @@ class LoggedIngest(_message.Message):
         memory_full: _builtins.bool = ...,
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
         spellings: _abc.Iterable[_builtins.bytes] | None = ...,
+        categories: _abc.Iterable[_builtins.str] | None = ...,
         outlines: _abc.Iterable[_builtins.bytes] | None = ...,
         stemmed_outlines: _abc.Iterable[_builtins.bytes] | None = ...,
         text_starts: _abc.Iterable[_builtins.str] | None = ...,
@@ -222,7 +267,7 @@ class LoggedIngest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -311,6 +356,7 @@ class LoggedLabel(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
     TITLE_WORDS_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     theme: _builtins.bool
     """Whether the subject is a theme, and not a topic."""
     subject_id: _builtins.int
@@ -319,6 +365,8 @@ class LoggedLabel(_message.Message):
     """Empty to clear the name."""
     title: _builtins.bool
     """Whether it is a title, and not a name."""
+    exact: _builtins.bool
+    """Whether an id that was merged away is refused."""
     @_builtins.property
     def title_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A title's words, as the vocabulary would spell them."""
@@ -331,14 +379,147 @@ class LoggedLabel(_message.Message):
         label: _builtins.str = ...,
         title: _builtins.bool = ...,
         title_words: _abc.Iterable[_builtins.str] | None = ...,
+        exact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "subject_id", b"subject_id", "theme", b"theme", "title", b"title", "title_words", b"title_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exact", b"exact", "label", b"label", "subject_id", b"subject_id", "theme", b"theme", "title", b"title", "title_words", b"title_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LoggedLabel: _TypeAlias = LoggedLabel  # noqa: Y015
+
+@_typing.final
+class LoggedTeach(_message.Message):
+    """Documents to teach."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    TOPIC_ID_FIELD_NUMBER: _builtins.int
+    topic_id: _builtins.int
+    """0 to forget what they were taught."""
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """UTF-8."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.bytes] | None = ...,
+        topic_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "topic_id", b"topic_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LoggedTeach: _TypeAlias = LoggedTeach  # noqa: Y015
+
+@_typing.final
+class LoggedTopics(_message.Message):
+    """Topics to make."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOPICS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def topics(self) -> _containers.RepeatedCompositeFieldContainer[Global___LoggedTopic]:
+        """In order."""
+
+    def __init__(
+        self,
+        *,
+        topics: _abc.Iterable[Global___LoggedTopic] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["topics", b"topics"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LoggedTopics: _TypeAlias = LoggedTopics  # noqa: Y015
+
+@_typing.final
+class LoggedTopic(_message.Message):
+    """A topic to make."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_ID_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    BAGS_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
+    parent_id: _builtins.int
+    """Where the names start."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One for each level down."""
+
+    @_builtins.property
+    def bags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The word counts of its examples, of which the first is its name."""
+
+    @_builtins.property
+    def vectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """One for each bag, which may be empty."""
+
+    def __init__(
+        self,
+        *,
+        parent_id: _builtins.int = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        bags: _abc.Iterable[_builtins.bytes] | None = ...,
+        vectors: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "names", b"names", "parent_id", b"parent_id", "vectors", b"vectors"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LoggedTopic: _TypeAlias = LoggedTopic  # noqa: Y015
+
+@_typing.final
+class LoggedEdit(_message.Message):
+    """A merge, a move or a split."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    TARGET_ID_FIELD_NUMBER: _builtins.int
+    THEMES_FIELD_NUMBER: _builtins.int
+    WORD_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    target_id: _builtins.int
+    """The survivor of a merge, or the new parent."""
+    themes: _builtins.bool
+    """Whether these are themes."""
+    word: _builtins.str
+    """What to split by, as the vocabulary spells it."""
+    name: _builtins.str
+    """For the new leaf of a split."""
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those that are merged away, or the one that is moved or split."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.int] | None = ...,
+        target_id: _builtins.int = ...,
+        themes: _builtins.bool = ...,
+        word: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "name", b"name", "target_id", b"target_id", "themes", b"themes", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LoggedEdit: _TypeAlias = LoggedEdit  # noqa: Y015
 
 @_typing.final
 class LoggedUpdate(_message.Message):
@@ -422,6 +603,8 @@ class StoredOutcome(_message.Message):
     THEMES_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     RESTORE_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
     request_key: _builtins.bytes
     """As in the entry."""
     request_fingerprint: _builtins.bytes
@@ -444,6 +627,14 @@ class StoredOutcome(_message.Message):
     def restore(self) -> _snapshots_pb2.RestoreSnapshotResponse:
         """For a restore, its answer."""
 
+    @_builtins.property
+    def refusal(self) -> _documents_pb2.DocumentError:
+        """Why an edit changed nothing."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The topics that were made, or the successor of the one that a refused edit named."""
+
     def __init__(
         self,
         *,
@@ -457,10 +648,12 @@ class StoredOutcome(_message.Message):
         themes: _builtins.bytes = ...,
         number: _builtins.int = ...,
         restore: _snapshots_pb2.RestoreSnapshotResponse | None = ...,
+        refusal: _documents_pb2.DocumentError | None = ...,
+        ids: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["restore", b"restore"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "restore", b"restore"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "depth", b"depth", "number", b"number", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "revision", b"revision", "statuses", b"statuses", "theme_counts", b"theme_counts", "themes", b"themes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "depth", b"depth", "ids", b"ids", "number", b"number", "refusal", b"refusal", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "revision", b"revision", "statuses", b"statuses", "theme_counts", b"theme_counts", "themes", b"themes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

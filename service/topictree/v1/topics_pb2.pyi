@@ -43,6 +43,10 @@ class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.V
     """The subject lost its last document."""
     EVENT_KIND_RESET: _EventKind.ValueType  # 6
     """A snapshot was restored: fetch the tree and the themes again. It has no subject."""
+    EVENT_KIND_LOCKED: _EventKind.ValueType  # 7
+    """A person locked the subject and all below it."""
+    EVENT_KIND_UNLOCKED: _EventKind.ValueType  # 8
+    """A person unlocked the subject and all below it."""
 
 class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
     """How a model changed shape."""
@@ -63,6 +67,10 @@ EVENT_KIND_RETIRED: EventKind.ValueType  # 5
 """The subject lost its last document."""
 EVENT_KIND_RESET: EventKind.ValueType  # 6
 """A snapshot was restored: fetch the tree and the themes again. It has no subject."""
+EVENT_KIND_LOCKED: EventKind.ValueType  # 7
+"""A person locked the subject and all below it."""
+EVENT_KIND_UNLOCKED: EventKind.ValueType  # 8
+"""A person unlocked the subject and all below it."""
 Global___EventKind: _TypeAlias = EventKind  # noqa: Y015
 
 class _Interval:
@@ -140,6 +148,9 @@ class Topic(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     NAMED_FIELD_NUMBER: _builtins.int
+    TAUGHT_FIELD_NUMBER: _builtins.int
+    LOCKED_FIELD_NUMBER: _builtins.int
+    EDITED_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """Never reused. The root is 1."""
     parent_id: _builtins.int
@@ -152,6 +163,12 @@ class Topic(_message.Message):
     """A person's name for it, or else an automatic label."""
     named: _builtins.bool
     """Whether the label was set by a person."""
+    taught: _builtins.bool
+    """Whether a person made it. It then lasts while it is empty, and has no children until it is not."""
+    locked: _builtins.bool
+    """Whether it, or a topic above it, is locked."""
+    edited: _builtins.bool
+    """Whether a person merged, moved or split it."""
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Word]:
         """Its distinctive words, best first."""
@@ -166,10 +183,13 @@ class Topic(_message.Message):
         label: _builtins.str = ...,
         words: _abc.Iterable[Global___Word] | None = ...,
         named: _builtins.bool = ...,
+        taught: _builtins.bool = ...,
+        locked: _builtins.bool = ...,
+        edited: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "label", b"label", "level", b"level", "named", b"named", "parent_id", b"parent_id", "topic_id", b"topic_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "edited", b"edited", "label", b"label", "level", b"level", "locked", b"locked", "named", b"named", "parent_id", b"parent_id", "taught", b"taught", "topic_id", b"topic_id", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -229,6 +249,7 @@ class Event(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     NAMED_FIELD_NUMBER: _builtins.int
+    BY_PERSON_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that made the change."""
     kind: Global___EventKind.ValueType
@@ -245,6 +266,8 @@ class Event(_message.Message):
     """
     named: _builtins.bool
     """Whether the label was set by a person."""
+    by_person: _builtins.bool
+    """Whether a person's teaching or edit caused it, and not the learner."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the call that caused it arrived."""
@@ -260,10 +283,11 @@ class Event(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         label: _builtins.str = ...,
         named: _builtins.bool = ...,
+        by_person: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "label", b"label", "named", b"named", "other_id", b"other_id", "revision", b"revision", "theme_id", b"theme_id", "time", b"time", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_person", b"by_person", "kind", b"kind", "label", b"label", "named", b"named", "other_id", b"other_id", "revision", b"revision", "theme_id", b"theme_id", "time", b"time", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -842,6 +866,7 @@ class SetLabelRequest(_message.Message):
     THEME_ID_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -856,6 +881,8 @@ class SetLabelRequest(_message.Message):
     """Set or clear a topic's title instead. A title stands in for the automatic label while the topic
     has no name, and holds nothing in place.
     """
+    exact: _builtins.bool
+    """Fail with TOPIC_MERGED or THEME_MERGED if the subject was merged away, and name no successor."""
     def __init__(
         self,
         *,
@@ -865,10 +892,11 @@ class SetLabelRequest(_message.Message):
         theme_id: _builtins.int = ...,
         label: _builtins.str = ...,
         title: _builtins.bool = ...,
+        exact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["subject", b"subject", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "exact", b"exact", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["topic_id", "theme_id"]  # noqa: Y015
     _WhichOneofArgType_subject: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes
+from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes, spare_leaves
 from topictree_core.tree.stream.bisection cimport Bisection
 from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.tuning cimport tuning
@@ -24,7 +24,7 @@ cdef class Merger:
         cdef double one, other, distance, guess, best
         for leaf in columns[:size]:
             nodes[leaf].partner = 0
-        cdef int surplus = max(leaf_count(self.tree) - self.tree.max_leaves, 0)
+        cdef int surplus = max(-spare_leaves(self.tree), 0)
         for _ in range(min(tuning.priced_pairs + surplus, 3 * tuning.priced_pairs)):
             best, leaf, partner = INFINITY, 0, 0
             for a in range(size):
@@ -43,8 +43,10 @@ cdef class Merger:
         """To obey `max_leaves`, a named topic may take in a smaller one."""
         if leaf == partner or self.tree.empties_a_name(leaf, partner):
             return False
+        if self.tree.is_fenced(leaf, partner):
+            return False
         return self.budget.yields_to(leaf, partner) and (
-            leaf_count(self.tree) > self.tree.max_leaves
+            spare_leaves(self.tree) < 0
             or self.tree.may_pass(leaf, partner, self.tree.nodes[leaf].origin)
         )
 

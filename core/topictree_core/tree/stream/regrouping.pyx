@@ -9,7 +9,9 @@ from libc.string cimport memcpy, memset
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.learner cimport MOVED
 from topictree_core.maths cimport power
-from topictree_core.tree.state cimport MAX_DEPTH, Node, is_held, level_at, level_size
+from topictree_core.tree.state cimport (
+    IS_CLOSED, IS_STEADY, MAX_DEPTH, Node, has_mark, is_held, level_at, level_size,
+)
 from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.tuning cimport tuning
 
@@ -39,7 +41,7 @@ cdef class Regrouper:
             most = <int>(2 + tuning.branching * power(self.size, level / (level + 1.0)))
             for _ in range(MOST_CHANGES):
                 self.sum_pulls()
-                parents = level_size(self.tree, level)
+                parents = self.tree.learned_size(level)
                 allowed = self.budget.may_move()
                 best = self.best_merge()
                 other = self.best_move(allowed, parents < most)
@@ -63,6 +65,9 @@ cdef class Regrouper:
         cdef int a, b, leaves = self.similarity.size, size = level_size(self.tree, self.level + 1)
         cdef uint16_t path[MAX_DEPTH]
         cdef double bar = self.bar()
+        cdef const int32_t* children = level_at(self.tree, self.level + 1)
+        if self.level + 2 == self.tree.depth:
+            children, size = self.similarity.columns.data, leaves
         self.size = size
         self.children.grow(size)
         self.part.grow(size)
@@ -70,7 +75,7 @@ cdef class Regrouper:
         self.owners.grow(leaves)
         self.bonds.grow(size * size)
         self.weights.grow(size + leaves)
-        memcpy(self.children.data, level_at(self.tree, self.level + 1), size * sizeof(int32_t))
+        memcpy(self.children.data, children, size * sizeof(int32_t))
         cdef double* bonds = self.bonds.data
         cdef double* weights = self.weights.data
         cdef double* leaf_weights = weights + size
@@ -142,11 +147,15 @@ cdef class Regrouper:
             source, weight = node.parent, self.weights.data[child]
             if self.upheaval(child) > allowed or node.documents == nodes[source].documents:
                 continue
+            if has_mark(self.tree, self.children.data[child], IS_STEADY):
+                continue
             siblings, hold = self.pull(self.size, source) - weight, self.pull(child, source)
             young = node.documents - self.upheaval(child)
             if young and self.swamps(source, 0):
                 hold = -weight * siblings  # As if it were the opposite of them all.
-            if node.origin > nodes[source].origin and not is_held(self.tree, source, node.origin):
+            if node.origin > nodes[source].origin and not (
+                is_held(self.tree, source, node.origin) or has_mark(self.tree, source, IS_CLOSED)
+            ):
                 gain = -hold - tuning.regroup_margin * weight * siblings
                 if gain > best.gain and (has_room or self.came_apart(source, node - nodes)):
                     best = Change(gain, source, -1, child)
@@ -161,6 +170,8 @@ cdef class Regrouper:
                     self.pull(child, target) * siblings <= hold * self.pull(self.size, target)
                 ):
                     continue
+                if self.tree.is_fenced(source, target):
+                    continue
                 if self.tree.may_pass(source, target, node.origin):
                     best = Change(gain, source, target, child)
         return best
@@ -171,6 +182,8 @@ cdef class Regrouper:
         cdef int child, source, target, parents = level_size(self.tree, self.level)
         cdef double gain
         for source in level_at(self.tree, self.level)[:parents]:
+            if has_mark(self.tree, source, IS_STEADY):
+                continue
             for target in level_at(self.tree, self.level)[:parents]:
                 if (
                     source == target
@@ -178,6 +191,7 @@ cdef class Regrouper:
                     or not self.budget.yields_to(source, target)
                     or self.swamps(target, nodes[source].documents)
                     or self.tree.empties_a_name(source, target)
+                    or self.tree.is_fenced(source, target)
                     or not self.tree.may_pass(source, target, nodes[source].origin)
                 ):
                     continue
@@ -196,7 +210,7 @@ cdef class Regrouper:
         cdef int child, parent
         cdef double gain, weight
         for parent in level_at(self.tree, self.level)[:level_size(self.tree, self.level)]:
-            if self.tree.is_named(parent):
+            if self.tree.is_named(parent) or has_mark(self.tree, parent, IS_STEADY):
                 continue
             gain, weight = self.divide(parent), 0
             for child in range(self.size):

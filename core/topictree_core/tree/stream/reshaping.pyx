@@ -9,7 +9,7 @@ from topictree_core.buffers cimport Ints, malformed
 from topictree_core.learner cimport RECENT, thread_seconds
 from topictree_core.maths cimport log, power
 from topictree_core.tree.seating cimport Seating
-from topictree_core.tree.state cimport leaf_columns, leaf_count
+from topictree_core.tree.state cimport leaf_columns, leaf_count, spare_leaves
 from topictree_core.tree.stream.bisection cimport Bisection
 from topictree_core.tree.stream.budget cimport Budget
 from topictree_core.tree.stream.merging cimport Merger
@@ -61,7 +61,7 @@ cdef class Reshaper:
         if self.sweeper.progress.phase != IDLE:
             self.sweeper.advance()
             return True
-        cdef bint crowded = leaf_count(self.tree) > self.tree.max_leaves
+        cdef bint crowded = spare_leaves(self.tree) < 0
         cdef int unpriced = self.merger.unpriced(), changed = self.splitter.most_changed()
         cdef int spare = self.merger.cheapest(0) if crowded else self.merger.needless()
         cdef double survey_due = 8 + (not crowded) * tuning.survey_share * self.tree.members.size

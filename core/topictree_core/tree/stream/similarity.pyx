@@ -3,10 +3,10 @@
 cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from topictree_core.buffers cimport Blobs, Doubles, Ints, blob_length, malformed
-from topictree_core.tree.state cimport leaf_columns, leaf_count
+from topictree_core.tree.state cimport IS_SETTLED, has_mark, leaf_columns, leaf_count
 from topictree_core.tree.stream.sample cimport Sample
 from topictree_core.tree.tuning cimport tuning
 
@@ -56,18 +56,29 @@ cdef class Similarity:
         return <int16_t*>self.profiles.data[leaf]
 
     cdef int measure(self) except -1 nogil:
-        cdef int a, b, size = leaf_count(self.tree)
-        self.size = size
-        self.columns.grow(size)
+        cdef int a, b, size
+        self.columns.size = 0
+        for a in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            if not has_mark(self.tree, a, IS_SETTLED):
+                self.columns.push(a)
+        size = self.size = self.columns.size
         self.cosines.grow(size * size)
-        memcpy(self.columns.data, leaf_columns(self.tree), size * sizeof(int32_t))
         for a in range(size):
             for b in range(a + 1):
                 self.cosines.data[a * size + b] = self.cosines.data[b * size + a] = product(
                     self.profile_of(self.columns.data[a]), self.profile_of(self.columns.data[b])
                 )
         self.sample.budget.charge(size * size * PROFILE_SIZE // 32)
-        return self.normalise()
+        self.normalise()
+        if size < leaf_count(self.tree) and self.tree.directions.dimensions:
+            self.scratch.grow(leaf_count(self.tree))
+            for a in range(leaf_count(self.tree)):
+                b = self.tree.nodes[leaf_columns(self.tree)[a]].documents
+                self.scratch.data[a] = b / <double>self.tree.members.size
+            self.tree.directions.recentre(
+                leaf_columns(self.tree), self.scratch.data, leaf_count(self.tree)
+            )
+        return 0
 
     cdef int normalise(self) except -1 nogil:
         """Turns the products of the profiles into the cosines of their departures from the mean."""

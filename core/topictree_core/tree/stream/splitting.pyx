@@ -5,7 +5,9 @@ from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.corpus cimport document_at
-from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes
+from topictree_core.tree.state cimport (
+    IS_CLOSED, IS_STEADY, Node, has_mark, leaf_columns, leaf_count, note_changes, spare_leaves,
+)
 from topictree_core.tree.stream.bursts cimport Bursts
 from topictree_core.tree.stream.merging cimport Merger
 from topictree_core.tree.stream.similarity cimport Similarity
@@ -40,13 +42,16 @@ cdef class Splitter:
         """Renews the leaf's profile, and splits it if that pays and the budget allows."""
         cdef int documents = self.tree.nodes[leaf].documents
         self.tree.nodes[leaf].changes = 0
+        if documents == 0 or has_mark(self.tree, leaf, IS_CLOSED):
+            return False
         self.sample.draw(leaf, leaf)
         self.similarity.take_profile(leaf, self.sample.totals.data)
         if documents < 2 * min(self.least_leaf(), tuning.least_newcomers):
             return False
         cdef double scale = documents / <double>self.sample.slots.size
         cdef int least_side = max(<int>(self.least_leaf() / scale), 3)
-        cdef bint keeps_whole = self.tree.is_named(leaf) or not self.budget.may_reshape(leaf)
+        cdef bint keeps_whole = self.tree.is_named(leaf) or has_mark(self.tree, leaf, IS_STEADY)
+        keeps_whole |= not self.budget.may_reshape(leaf)
         if not self.bisection.search(least_side, keeps_whole):
             return False
         cdef bint newcomers = self.bisection.has_newcomers()
@@ -69,7 +74,7 @@ cdef class Splitter:
     cdef bint gather_burst(self) except -1 nogil:
         """A burst's documents found a leaf if they are unlike the one that most of them are in."""
         cdef int leaf = self.bursts.find()
-        if not leaf:
+        if not leaf or has_mark(self.tree, leaf, IS_CLOSED):
             return False
         self.sample.draw_beside(self.bursts.slots, leaf)
         if not self.bisection.search_from(self.bursts.slots.size):
@@ -82,7 +87,7 @@ cdef class Splitter:
         return True
 
     cdef bint make_room(self, double worth, int spared) except -1 nogil:
-        if leaf_count(self.tree) < self.tree.max_leaves:
+        if spare_leaves(self.tree) > 0:
             return True
         cdef int rival = self.merger.cheapest(spared)
         if not rival or self.tree.nodes[rival].merge_cost > tuning.young_merge_worth * worth:

@@ -83,6 +83,7 @@ cdef class Sweeper:
         return (
             self.tree.nodes[self.tree.leaves.data[slot]].documents > 1
             and self.tree.is_under(leaf, self.tree.holder_of(slot))
+            and not self.tree.is_fenced(self.tree.leaves.data[slot], leaf)
         )
 
     cdef int carry(self, int32_t slot, int split, int offshoot) except -1 nogil:

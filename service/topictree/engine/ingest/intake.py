@@ -5,10 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from topictree import v1
 from topictree.engine import times
-from topictree.engine.checks import short_hash
+from topictree.engine.checks import label, short_hash
 from topictree.engine.document_record import DERIVED, MARGIN, SENT, DocumentRecord, write_columns
 from topictree.engine.ingest.vectors import Embed, sent_vector
 from topictree.engine.options import Limits
@@ -152,6 +153,21 @@ class _Intake:
             raise InvalidArgumentError("SOURCE_TOO_LARGE", message)
         if document.HasField("time"):
             record.time = times.from_timestamp(document.time)
+        if document.teach:
+            record.categories = self._categories(document.teach)
+
+    def _categories(self, sent: Sequence[str]) -> str:
+        names, settings = list(takewhile(bool, map(label, sent))), self._settings
+        if names and (not settings.tree or settings.preset == "paper"):
+            message = "only a tree of the stream preset can be taught"
+            raise InvalidArgumentError("INVALID_CATEGORIES", message)
+        if len(names) >= settings.depth:
+            raise InvalidArgumentError(
+                "INVALID_CATEGORIES",
+                f"{len(names)} levels of categories need a collection of depth {len(names) + 1},"
+                f" and this one has {settings.depth}",
+            )
+        return "\n".join(names)
 
     def _details(self, document: v1.Document, text: str) -> bytes:
         start_of_text = self._tokenizer.excerpt(text, self._excerpt_length)

@@ -11,6 +11,7 @@ from topictree.engine.ingest.intake import Batch, document_error
 from topictree.engine.replication.writer import Applied
 from topictree.engine.state.ingestion import THEME_SHARE, Status, arrivals_of
 from topictree.errors import ResourceExhaustedError
+from topictree_core.steering import MAX_MADE_TOPICS
 
 _FULL = {
     Status.COLLECTION_FULL: "the collection has as many documents as it may",
@@ -25,6 +26,11 @@ _REFUSALS = {
     )
     for status, cause in _FULL.items()
 }
+_REFUSALS[Status.TOPICS_FULL] = document_error(
+    ResourceExhaustedError(
+        "TOPICS_FULL", f"its category is new, and there can be {MAX_MADE_TOPICS:,} taught topics"
+    )
+)
 
 
 def ingested(

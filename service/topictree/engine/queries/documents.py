@@ -31,6 +31,7 @@ def stored_documents(
             novelty=novelty,
             arrival_topic_ids=filter(None, topic_ids.tolist()),
             arrival_time=times.to_timestamp(arrival_time),
+            taught_topic_id=model.steering.lesson(slot)[0] if placement.path else 0,
             **{field.name: value for field, value in table.details(slot).ListFields()},
         )
         paths.fill(document, placement.path, placement.themes, labels, min_probability)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from topictree.engine.log import Record
 from topictree.engine.settings import changed, core_settings
+from topictree.engine.state import steering
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
 from topictree.engine.state.labels import Title
@@ -17,7 +18,8 @@ _UNITS_PER_REFINE_STEP = 4
 
 def most_operations(entry: LogEntry) -> int:
     """A bound on the operations of the core that an entry can cause."""
-    updates = 1 if entry.HasField("update") else 0
+    updates = 1 if entry.WhichOneof("change") in ("update", "label", *steering.CHANGES) else 0
+    updates += len(entry.teach.ids) + len(entry.make.topics) + len(entry.merge.ids)
     return 2 * len(entry.ingest.ids) + len(entry.delete.ids) + entry.refine + entry.expire + updates
 
 
@@ -107,6 +109,9 @@ class Application:
                 self._scrub_labels()
             case "update":
                 self._update()
+            case change if change in steering.CHANGES:
+                edit = steering.Edit(self._state, self._staging, self.outcome)
+                yield from edit.steps(self._entry)
 
     def _delete(self) -> Iterator[int]:
         found = []
@@ -134,6 +139,9 @@ class Application:
     def _label(self) -> None:
         state, label = self._state, self._entry.label
         subject_id = (state.live_theme if label.theme else state.live_topic)(label.subject_id)
+        if label.exact and subject_id != label.subject_id:
+            steering.note_gone(self.outcome, state, label.subject_id, label.theme)
+            return
         if label.title and subject_id != label.subject_id:  # It would not fit the successor.
             subject_id = 0
         self.outcome.number = subject_id
@@ -146,8 +154,7 @@ class Application:
                 state.titles[subject_id] = Title(label.label, words)
             else:
                 state.titles.pop(subject_id, None)
-            state.revision += 1
-            state.forget_answers()
+            self._staging.note_edit()
 
     def _scrub_labels(self) -> None:
         state = self._state
@@ -166,7 +173,10 @@ class Application:
         state.revision += 1
         if not state.settings.ignore_passages:
             state.passages = Finder()
-        if (core := core_settings(state.settings)) != state.model.settings:
+        core = core_settings(state.settings)
+        if core.taught_only != state.model.settings.taught_only:
+            state.model.keep_to_taught(core.taught_only)
+        if core != state.model.settings:
             state.model.resize(core.granularity, core.max_leaves)
         if update.removed_words:
             self._staging.record_events(state.model.remove_words(update.removed_words))

@@ -24,7 +24,7 @@ class History:
         self._successors: OrderedDict[int, int] = OrderedDict()
         self._words: dict[str, list[str]] = {}  # By label: the counted words that it came from.
 
-    def record(self, event: Event, revision: int, time: int) -> None:
+    def record(self, event: Event, revision: int, time: int, by_person: bool = False) -> None:
         self._append(
             v1.Event(
                 revision=revision,
@@ -32,6 +32,7 @@ class History:
                 topic_id=0 if self._of_themes else event.subject_id,
                 theme_id=event.subject_id if self._of_themes else 0,
                 other_id=event.other_id,
+                by_person=by_person,
                 time=times.to_timestamp(time),
             )
         )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topictree.engine.document_record import DocumentRecord, read_records
+from topictree.engine.state.categories import Categories, Lesson
 from topictree.engine.state.documents import arrival_type
 from topictree.engine.state.passages import Arriving, recut_excerpt
 from topictree.engine.state.staging import Staging
@@ -30,6 +31,7 @@ class Status(IntEnum):
     COLLECTION_FULL = 16
     VOCABULARY_FULL = 17
     MEMORY_FULL = 18
+    TOPICS_FULL = 19
 
 
 def arrivals_of(outcome: StoredOutcome) -> NDArray[np.void]:
@@ -42,6 +44,7 @@ class Ingestion:
         self._staging = staging
         self._batch = batch
         self._records = read_records(batch)
+        self._categories = Categories(state, staging)
         self._retained = state.settings.retain_documents
         self._cramped = self._nears_a_limit()
 
@@ -82,21 +85,33 @@ class Ingestion:
         """What becomes of a document, and its slot: -1 if it is refused."""
         table = self._state.documents
         slot = table.find(record.id)
-        if slot >= 0 and self._is_same(slot, record):
-            if not table.update(slot, Arriving(self._state, record).record):
-                return Status.UNCHANGED, slot
-            self._state.revision += 1
-            return Status.UPDATED, slot
+        is_same, present = slot >= 0 and self._is_same(slot, record), self._categories.present(slot)
         displaced = table.oldest() if slot < 0 and 0 < self._retained <= len(table) else slot
         arriving = Arriving(self._state, record)
-        if self._cramped and (refusal := self._refusal(arriving.record, grows=displaced < 0)):
+        if (
+            self._cramped
+            and not is_same
+            and (refusal := self._refusal(arriving.record, grows=displaced < 0))
+        ):
             return refusal, -1
+        try:
+            lesson = self._categories.wanted(record, present)
+        except ValueError:
+            return Status.TOPICS_FULL, -1
+        if is_same:
+            if lesson != present:
+                self._categories.teach(slot, lesson)
+            if updated := table.update(slot, arriving.record):
+                self._state.revision += 1
+            return Status.UPDATED if updated or lesson != present else Status.UNCHANGED, slot
         if displaced >= 0:
             self._staging.remove(displaced)
-        return Status.ADDED if slot < 0 else Status.REPLACED, self._add(arriving)
+        return Status.ADDED if slot < 0 else Status.REPLACED, self._add(arriving, lesson)
 
-    def _add(self, arriving: Arriving) -> int:
+    def _add(self, arriving: Arriving, lesson: Lesson) -> int:
         slot = self._staging.add(arriving.record)
+        if lesson[0]:
+            self._state.model.steering.expect(slot, *lesson)
         for it in arriving.learn(slot):
             bag = it.before.bag_without(it.newly_ignored, self._state.model.bag(it.slot))
             vector = self._state.passages.vector_without(it.before, it.found)

@@ -55,6 +55,12 @@ class Staging:
         self._state.model.stage_refine()
         self._count_operation()
 
+    def note_edit(self) -> None:
+        """After a change that a person made at once, with nothing staged. It is one revision."""
+        self._state.revision += 1
+        self._state.forget_answers()
+        self.record_events(self._state.model.edited(), by_person=True)
+
     def _count_operation(self) -> None:
         self._state.revision += 1
         self._revisions.append(self._state.revision)
@@ -68,7 +74,7 @@ class Staging:
                 self._record_arrivals(outcome.arrivals)
             self._revisions, self._added, self._former_details = [], [], {}
 
-    def record_events(self, outcome: Outcome) -> None:
+    def record_events(self, outcome: Outcome, by_person: bool = False) -> None:
         """Those of a change that was not staged get the present revision."""
         state, gone = self._state, []
         for history, events, due in (
@@ -79,7 +85,7 @@ class Staging:
                 while due and due[0].position == position:
                     self._label(history, due.popleft())
                 revision = self._revisions[event.operation] if self._revisions else state.revision
-                history.record(event, revision, self._time)
+                history.record(event, revision, self._time, by_person)
                 if history is state.topic_history and event.kind in _LAST_KINDS:
                     gone.append(event.subject_id)
             for label in due:

@@ -1,0 +1,238 @@
+"""People's teaching and edits: checks each, and finds topics by the names that they were given.
+
+Nonsense raises ValueError, with a message fit to show, before anything has changed. Nothing may be
+staged during a change. Those that are iterators make it in steps, between which it can be read.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+from topictree_core.results import ROOT_ID, Document, Topic
+from topictree_core.sections import Section, Sections
+from topictree_core.tree import Tree
+from topictree_core.tree.steering.editing import Editor
+
+MAX_MADE_TOPICS = 2000
+MAX_LEAVES = 4000
+MAX_ALIASES = 10_000
+_Key = tuple[int, str]
+"""A parent's id and a name."""
+
+
+class Steering:
+    def __init__(self, tree: Tree, depth: int) -> None:
+        self._tree = tree
+        self._depth = depth
+        self._aliases: dict[_Key, int] = {}  # What made topics were called, oldest first.
+        self._index: dict[_Key, int] | None = None  # Of made topics, which only people change.
+
+    @cached_property
+    def _editor(self) -> Editor:
+        return Editor(self._tree)
+
+    @property
+    def is_used(self) -> bool:
+        return self._tree.steered
+
+    def topics(self) -> list[Topic]:
+        """With their marks, and without those that are only there for a document to come."""
+        if not self.is_used:
+            return self._tree.topics()
+        marks = {topic_id: flags for topic_id, *flags, unborn in self._tree.marked() if not unborn}
+        shown = (topic for topic in self._tree.topics() if topic.topic_id in marks)
+        return [Topic._make([*topic[:4], *marks[topic.topic_id]]) for topic in shown]
+
+    def unborn_ids(self) -> set[int]:
+        return {topic_id for topic_id, *_, unborn in self._tree.marked() if unborn}
+
+    def _by_id(self) -> dict[int, Topic]:
+        return {topic.topic_id: topic for topic in self.topics()}
+
+    def _named(self, topics: Iterable[Topic]) -> dict[_Key, int]:
+        """Of two siblings with one name, a made one counts, and then the older."""
+        ordered = sorted(topics, key=lambda topic: (topic.taught, -topic.topic_id))
+        named = {(it.parent_id, self._tree.name(it.topic_id)): it.topic_id for it in ordered}
+        return {key: topic_id for key, topic_id in named.items() if key[1]}
+
+    # Making
+
+    def find(self, names: Iterable[str]) -> int:
+        """The made topic that has or had these names, or 0. Operations may be staged."""
+        topic_id = ROOT_ID
+        for name in names:
+            topic_id = topic_id and self._child(topic_id, name)
+        return topic_id
+
+    def _child(self, parent_id: int, name: str) -> int:
+        return self._made.get((parent_id, name)) or self._aliases.get((parent_id, name), 0)
+
+    @property
+    def _made(self) -> dict[_Key, int]:
+        if self._index is None:
+            self._index = self._named(topic for topic in self.topics() if topic.taught)
+        return self._index
+
+    def check_paths(self, paths: Sequence[tuple[int, Sequence[str]]]) -> None:
+        """That topics of these names can be made below these parents."""
+        _ = self._editor  # It refuses the paper preset.
+        topics = self._by_id() if any(parent_id != ROOT_ID for parent_id, _ in paths) else {}
+        made, new = self._made, set()
+        for parent_id, names in paths:
+            if not names or not all(names):
+                raise ValueError("a topic needs a name")
+            level = len(names) + (0 if parent_id == ROOT_ID else topics[parent_id].level)
+            if level >= self._depth:
+                raise ValueError(
+                    f"{names[-1]!r} would be on level {level}, but the leaves are on level"
+                    f" {self._depth - 1}: that takes a greater depth"
+                )
+            for at, name in enumerate(names):
+                if (parent_id, name) not in made:
+                    new |= {(parent_id, *names[at : end + 1]) for end in range(at, len(names))}
+                    break
+                parent_id = made[parent_id, name]
+        if new and self._tree.made_count + len(new) > MAX_MADE_TOPICS:
+            raise ValueError(f"a collection can have at most {MAX_MADE_TOPICS:,} taught topics")
+
+    def make(self, parent_id: int, names: Sequence[str], *, by_aliases: bool) -> int:
+        """The topic at the end of a path that has been checked. Whatever is missing is made."""
+        for name in names:
+            key, topic_id = (parent_id, name), self._child(parent_id, name)
+            if not (key in self._made or (topic_id and by_aliases)):
+                if topic_id := self._tree.child_named(parent_id, name):
+                    self._editor.adopt(topic_id)
+                topic_id = self._made[key] = topic_id or self._editor.make(parent_id, name)
+                self._aliases.pop(key, None)
+            parent_id = topic_id
+        return parent_id
+
+    def set_examples(self, topic_id: int, examples: Iterable[Document]) -> None:
+        self._editor.set_examples(topic_id, examples)
+
+    def rename(self, topic_id: int, name: str) -> None:
+        if self.is_used:
+            self._leave_alias(self._by_id()[topic_id], topic_id if name else 0)
+        self._tree.set_name(topic_id, name)
+
+    def _leave_alias(self, topic: Topic, heir_id: int) -> None:
+        """Its present name and those before it lead to the heir from now on, or with 0 nowhere."""
+        self._index = None
+        if topic.taught:
+            self._aliases[topic.parent_id, self._tree.name(topic.topic_id)] = topic.topic_id
+        heirs = {topic.topic_id: heir_id}
+        self._aliases = {
+            (heirs.get(parent_id) or parent_id, name): heirs.get(found, found)
+            for (parent_id, name), found in list(self._aliases.items())[-MAX_ALIASES:]
+            if heirs.get(found, found)
+        }
+
+    # Teaching
+
+    def expect(self, slot: int, topic_id: int, tag: int) -> None:
+        """Teaches a staged document as it arrives. The tag is only kept."""
+        self._tree.expect(slot, topic_id, tag)
+
+    def lesson(self, slot: int) -> tuple[int, int]:
+        """The topic that a document was taught to, and its tag; or zeros."""
+        return self._tree.lesson(slot)
+
+    def check_teachable(self, topic_id: int) -> None:
+        _ = self._editor
+        if topic_id == ROOT_ID:
+            raise ValueError("every document is under the root: teach it a topic below that")
+
+    def teach(self, slot: int, topic_id: int, tag: int = 0) -> None:
+        """A topic of 0 takes the lesson back, and a tag of 0 keeps the one that it has."""
+        made = self._tree.made_count
+        if topic_id:
+            self._editor.teach(slot, topic_id, tag)
+        else:
+            self._editor.forget(slot)
+        if made != self._tree.made_count:  # A named topic lost its last document, and now lasts.
+            self._index = None
+
+    # Editing
+
+    def lock(self, topic_id: int, locked: bool) -> None:
+        self._editor.lock(topic_id, locked)
+
+    def merge(self, topic_ids: Sequence[int], into_id: int) -> Iterator[int]:
+        topics, _ = self._by_id(), self._editor
+        for topic_id in topic_ids:
+            if (level := topics[topic_id].level) != topics[into_id].level:
+                raise ValueError(
+                    f"topic {topic_id} is on level {level} and topic {into_id} on level"
+                    f" {topics[into_id].level}, and only topics of one level can be merged"
+                )
+        for topic_id in topic_ids:
+            self._merge(topic_id, into_id)
+        yield from self._carry(into_id)
+
+    def _merge(self, topic_id: int, into_id: int) -> None:
+        """Children of one name are merged too."""
+        topics = self._by_id()
+        if topic_id not in topics or into_id not in topics:  # It was empty, and has gone meanwhile.
+            return
+        named = self._named(it for it in topics.values() if it.parent_id in (topic_id, into_id))
+        self._leave_alias(topics[topic_id], into_id)
+        self._editor.merge(topic_id, into_id)
+        for (parent_id, name), child_id in named.items():
+            if parent_id == topic_id and (into_id, name) in named:
+                self._merge(child_id, named[into_id, name])
+
+    def move(self, topic_id: int, parent_id: int) -> Iterator[int]:
+        topics, _ = self._by_id(), self._editor
+        topic, level = topics[topic_id], topics[parent_id].level
+        if topic_id == ROOT_ID:
+            raise ValueError("the root cannot be moved")
+        if level != topic.level - 1:
+            raise ValueError(
+                f"a topic keeps its level, so topic {topic_id} needs a parent on level"
+                f" {topic.level - 1}, and topic {parent_id} is on level {level}"
+            )
+        name = self._tree.name(topic_id)
+        if name and (twin := self._tree.child_named(parent_id, name)) not in (0, topic_id):
+            raise ValueError(f"topic {twin} is there already as {name!r}: merge the two instead")
+        self._leave_alias(topic, topic_id)
+        self._editor.move(topic_id, parent_id)
+        yield from self._carry(topic_id)
+
+    def _carry(self, topic_id: int) -> Iterator[int]:
+        return chain([topic_id], self._editor.carry(topic_id) if topic_id in self._by_id() else ())
+
+    def split(self, topic_id: int, word: str, name: str) -> Iterator[int]:
+        """Yields the new leaf's id."""
+        topics = self._by_id()
+        if topics[topic_id].level != self._depth - 1:
+            raise ValueError(f"topic {topic_id} is no leaf: move some of its children instead")
+        if topics[topic_id].document_count < 2:
+            raise ValueError(f"topic {topic_id} has too few documents to be split")
+        if sum(it.level == self._depth - 1 for it in topics.values()) >= MAX_LEAVES:
+            raise ValueError(f"a tree can have at most {MAX_LEAVES:,} leaves")
+        if name and (twin := self._tree.child_named(topics[topic_id].parent_id, name)):
+            raise ValueError(f"topic {twin} is called {name!r} already")
+        if name and topics[topic_id].taught:
+            self.check_paths([(topics[topic_id].parent_id, [name])])
+        self._index = None
+        yield from self._editor.split(topic_id, word, name)
+
+    # The whole state
+
+    def save(self) -> Iterator[Section]:
+        if self._aliases:
+            parents, names = map(list, zip(*self._aliases, strict=True))
+            ids = list(self._aliases.values())
+            yield Section("tree.aliases", {"parents": parents, "names": names, "ids": ids})
+
+    def load(self, sections: Sections) -> None:
+        fields = sections.get("tree.aliases")
+        parents, ids = fields.get("parents", list[int]()), fields.get("ids", list[int]())
+        keys = zip(parents, fields.get("names", list[str]()), strict=True)
+        self._aliases = dict(zip(keys, ids, strict=True))
+        topics = self._by_id() if ids else {}
+        for (parent_id, name), topic_id in self._aliases.items():
+            topic = topics[topic_id]
+            level = topics[parent_id].level + 1 if parent_id in topics else topic.level
+            if not (topic.taught and topic.level == level and isinstance(name, str)):
+                raise ValueError("malformed model: bad former names of topics")

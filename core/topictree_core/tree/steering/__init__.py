@@ -1,0 +1,1 @@
+"""What people do to the tree: the topics that they make, teach, edit and lock."""

@@ -1,0 +1,58 @@
+# Adds the teaching to a scorer's scores.
+#
+# A leaf's class is the nearest topic above it, or itself, that was made or taught; or else the
+# root. Within a class, the tree chooses among the leaves as ever. Between classes, it is by
+#
+#     margin = pull of the weights - tree weight * (how much less likely the tree finds the class)
+#
+# and a bias for the classes that are outside all made topics.
+
+cimport cython
+from libc.stdint cimport int8_t, int32_t
+
+from topictree_core.buffers cimport Doubles, Ints
+from topictree_core.tree.scoring cimport Advisor, Scorer
+from topictree_core.tree.steering.marking cimport MarkedTree
+from topictree_core.tree.steering.weights cimport Lengths, Lesson, Weights
+
+
+cdef struct Calibration:  # See calibrating.pyx.
+    double sharpness  # Times the margins, it gives log probabilities.
+    double bias
+    double redundancy  # The part of a lesson's share that others would have made up for.
+    double first_lead  # The mean lead of a new lesson's topic over its best rival.
+    # The recent shares that went outside the made topics, of the untaught arrivals; and that would
+    # have, of the lessons.
+    double outside, strays
+    double studies, firsts, arrivals  # How many each mean is of, up to a bound.
+
+
+@cython.final
+cdef class Lessons:
+    """All that an advisor reads."""
+    cdef MarkedTree tree
+    cdef Weights weights
+    cdef Calibration calibration
+    cdef Ints memory  # The lessons, in a repeatable order.
+    cdef int size
+    cdef Ints places  # By slot: the index of the document's lesson plus one, or 0.
+
+    cdef Lesson* at(self, int index) noexcept nogil  # Valid until one is added or dropped.
+    cdef Lesson* of(self, int32_t slot) noexcept nogil  # NULL if it has none.
+    cdef int topic_of(self, int32_t slot) noexcept nogil  # Of a member; the root if it has none.
+
+
+@cython.final
+cdef class Advice(Advisor):
+    cdef Lessons lessons
+    cdef MarkedTree tree
+    cdef int topic  # The one that a text, which has no slot, must go under.
+    cdef bint idle  # Nothing is taught or made, so the scores were left alone.
+    cdef Lengths lengths
+    cdef Ints classes  # Those that have leaves.
+    cdef Ints class_of  # By column.
+    cdef Doubles pulls, bests, margins, sums  # By column, for classes.
+
+    cdef int measure(self, Scorer scorer, const int8_t* vector) except -1 nogil  # Without the bias.
+    cdef void add_bias(self) noexcept nogil
+    cdef int best_class(self) noexcept nogil

@@ -1,0 +1,132 @@
+"""Weighs the taught topics against each other, and against the rest of the tree."""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t, int32_t
+from libc.string cimport memset
+
+from topictree_core.buffers cimport Doubles, Ints
+from topictree_core.maths cimport exp, log
+from topictree_core.tree.scoring cimport Advisor, Scorer
+from topictree_core.tree.state cimport (
+    IN_MADE, IS_MADE, IS_TAUGHT, ROOT, has_mark, leaf_columns, leaf_count,
+)
+from topictree_core.tree.steering.marking cimport MarkedTree
+from topictree_core.tree.steering.tuning cimport tuning
+from topictree_core.tree.steering.weights cimport Lesson, Weights
+
+cdef double RULED_OUT = 1e4  # Off a margin.
+
+
+@cython.final
+cdef class Lessons:
+    def __cinit__(self, MarkedTree tree not None):
+        self.tree, self.weights, self.memory, self.places = tree, Weights(tree), Ints(), Ints()
+        self.calibration.sharpness = 1 / tuning.tree_weight
+
+    cdef Lesson* at(self, int index) noexcept nogil:
+        return <Lesson*>self.memory.data + index
+
+    cdef Lesson* of(self, int32_t slot) noexcept nogil:
+        if slot >= self.places.size or self.places.data[slot] == 0:
+            return NULL
+        return self.at(self.places.data[slot] - 1)
+
+    cdef int topic_of(self, int32_t slot) noexcept nogil:
+        cdef const Lesson* lesson = self.of(slot)
+        if lesson == NULL:
+            return ROOT
+        if slot >= self.tree.leaves.size or self.tree.leaves.data[slot] == 0:  # It is arriving.
+            return lesson.topic
+        return self.tree.ancestor(self.tree.leaves.data[slot], lesson.level)
+
+
+@cython.final
+cdef class Advice(Advisor):
+    def __cinit__(self, Lessons lessons not None):
+        self.lessons, self.tree = lessons, lessons.tree
+        self.classes, self.class_of = Ints(), Ints()
+        self.pulls, self.bests, self.margins, self.sums = Doubles(), Doubles(), Doubles(), Doubles()
+
+    cdef int measure(self, Scorer scorer, const int8_t* vector) except -1 nogil:
+        cdef int column, parent, own, columns = self.tree.node_count
+        self.class_of.grow(columns)
+        self.pulls.grow(columns)
+        self.bests.grow(columns)
+        self.margins.grow(columns)
+        self.sums.grow(columns)
+        cdef int32_t* class_of = self.class_of.data
+        cdef double* pulls = self.pulls.data
+        cdef double* bests = self.bests.data
+        cdef double gap, best = -INFINITY, temperature = scorer.temperature()
+        memset(pulls, 0, columns * sizeof(double))
+        self.lengths = self.lessons.weights.pull(scorer, vector != NULL, pulls)
+        bests[ROOT], pulls[ROOT] = -INFINITY, 0
+        for column in self.tree.order.data[1:self.tree.order.size]:
+            parent = class_of[column] = class_of[self.tree.nodes[column].parent]
+            if has_mark(self.tree, column, IS_MADE | IS_TAUGHT):
+                class_of[column] = column
+            pulls[column] += pulls[parent]
+            bests[column] = -INFINITY
+        self.classes.size = 0
+        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            own = class_of[column]
+            if bests[own] == -INFINITY:
+                self.classes.push(own)
+            bests[own] = max(bests[own], scorer.scores.data[column])
+            best = max(best, bests[own])
+        for own in self.classes.data[:self.classes.size]:
+            gap = tuning.knee * log(1 + (best - bests[own]) / (temperature * tuning.knee))
+            self.margins.data[own] = pulls[own] - tuning.tree_weight * gap
+        return 0
+
+    cdef void add_bias(self) noexcept nogil:
+        cdef double* margins = self.margins.data
+        cdef double bias = -RULED_OUT if self.tree.taught_only else self.lessons.calibration.bias
+        cdef int own
+        for own in self.classes.data[:self.classes.size if self.tree.made_count else 0]:
+            margins[own] += 0 if has_mark(self.tree, own, IN_MADE) else bias
+
+    cdef int best_class(self) noexcept nogil:
+        cdef int own, best = self.classes.data[0]
+        for own in self.classes.data[:self.classes.size]:
+            best = own if self.margins.data[own] > self.margins.data[best] else best
+        return best
+
+    cdef int advise(self, Scorer scorer, int32_t slot, const int8_t* vector) except -1 nogil:
+        self.idle = not (self.lessons.size or self.tree.made_count)
+        if self.idle:
+            return 0
+        self.measure(scorer, vector)
+        self.add_bias()
+        cdef double* margins = self.margins.data
+        cdef double* scores = scorer.scores.data
+        cdef double nats = scorer.temperature() / tuning.tree_weight
+        cdef int own, leaf, topic = self.topic if slot < 0 else self.lessons.topic_of(slot)
+        for own in self.classes.data[:self.classes.size if topic != ROOT else 0]:
+            margins[own] -= 0 if self.tree.is_under(own, topic) else 2 * RULED_OUT
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            own = self.class_of.data[leaf]
+            scores[leaf] += nats * margins[own] - self.bests.data[own]
+        return 0
+
+    cdef void weigh(self, Scorer scorer) noexcept nogil:
+        if self.idle:
+            return
+        cdef double* probabilities = scorer.probabilities.data
+        cdef double* sums = self.sums.data
+        cdef const double* margins = self.margins.data
+        cdef double temperature = scorer.temperature(), best = margins[self.best_class()]
+        cdef int own, leaf
+        memset(sums, 0, self.tree.node_count * sizeof(double))
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            own = self.class_of.data[leaf]
+            probabilities[leaf] = exp(
+                scorer.scores.data[leaf] / temperature - margins[own] / tuning.tree_weight
+            )
+            sums[own] += probabilities[leaf]
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            own = self.class_of.data[leaf]
+            probabilities[leaf] *= exp(
+                self.lessons.calibration.sharpness * (margins[own] - best)
+            ) / sums[own]

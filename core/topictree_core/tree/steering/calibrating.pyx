@@ -1,0 +1,108 @@
+"""Learns how far the margins can be trusted, from where each lesson would go without itself."""
+
+from libc.math cimport INFINITY
+
+from topictree_core.maths cimport exp
+from topictree_core.tree.state cimport IN_MADE, ROOT, has_mark
+from topictree_core.tree.steering.advice cimport Advice, Calibration, Lessons
+from topictree_core.tree.steering.tuning cimport tuning
+from topictree_core.tree.steering.weights cimport AMOUNT_UNIT, AMOUNTS, Lesson
+
+cdef double MEMORY = 2000, SHORT_MEMORY = 400  # How many the means are of.
+cdef double LEAST_SHARPNESS = 0.5, MOST_SHARPNESS = 20
+
+
+cdef inline double clamp(double value, double low, double high) noexcept nogil:
+    return min(max(value, low), high)
+
+
+cdef void calibrate(Advice advice, const Lesson* lesson) noexcept nogil:
+    cdef Calibration* now = &advice.lessons.calibration
+    now.studies = min(now.studies + 1, MEMORY)
+    make_up_for(advice, lesson)
+    advice.add_bias()
+    step_sharpness(advice, lesson.topic)
+    if has_mark(advice.tree, lesson.topic, IN_MADE) and not advice.tree.taught_only:
+        step_bias(advice, lesson.topic)
+
+
+cdef void make_up_for(Advice advice, const Lesson* lesson) noexcept nogil:
+    """Taking a lesson out is not the same as never having had it: others have come to rely on it.
+
+    So a part of its share is put back, such that old lessons do as well as new ones do.
+    """
+    cdef Calibration* now = &advice.lessons.calibration
+    cdef double* margins = advice.margins.data
+    cdef double part = now.redundancy * advice.lengths.square / AMOUNT_UNIT
+    cdef double own = -INFINITY, rival = -1e9
+    cdef int at, column
+    for at in range(AMOUNTS):
+        margins[lesson.columns[at]] += part * lesson.amounts[at]
+    for column in advice.classes.data[:advice.classes.size]:
+        if advice.tree.is_under(column, lesson.topic):
+            own = max(own, margins[column])
+        else:
+            rival = max(rival, margins[column])
+    cdef double lead = clamp(own - rival, -0.5, 0.5)
+    if lesson.scale:
+        now.redundancy += 0.005 * (now.first_lead - lead)
+        now.redundancy = clamp(now.redundancy, tuning.x[0], 0.7)
+    elif not lesson.is_correction:
+        now.firsts = min(now.firsts + 1, SHORT_MEMORY)
+        now.first_lead += (lead - now.first_lead) / now.firsts
+
+
+cdef void step_sharpness(Advice advice, int topic) noexcept nogil:
+    """Up the gradient of the topic's log probability."""
+    cdef Calibration* now = &advice.lessons.calibration
+    cdef const double* margins = advice.margins.data
+    cdef double lead, weight, best = margins[advice.best_class()]
+    cdef double mass = 0, mean = 0, own_mass = 0, own_mean = 0
+    cdef int column
+    for column in advice.classes.data[:advice.classes.size]:
+        lead = max(margins[column] - best, -10)
+        weight = exp(now.sharpness * lead)
+        mass, mean = mass + weight, mean + weight * lead
+        if advice.tree.is_under(column, topic):
+            own_mass, own_mean = own_mass + weight, own_mean + weight * lead
+    if own_mass:
+        lead = max(now.sharpness * (own_mean / own_mass - mean / mass), -10)
+        now.sharpness *= exp(2 * lead / (now.studies + 50))
+        now.sharpness = clamp(now.sharpness, LEAST_SHARPNESS, MOST_SHARPNESS)
+
+
+cdef void step_bias(Advice advice, int topic) noexcept nogil:
+    """Towards where a chosen share of the lessons would be lost: placed outside the made topics,
+    and otherwise rightly. That share is small unless untaught documents go outside more often than
+    lessons would, which shows that they have subjects of their own.
+    """
+    cdef Calibration* now = &advice.lessons.calibration
+    cdef const double* margins = advice.margins.data
+    cdef int column, inside = ROOT
+    for column in advice.classes.data[:advice.classes.size]:
+        if has_mark(advice.tree, column, IN_MADE):
+            inside = column if inside == ROOT or margins[column] > margins[inside] else inside
+    cdef bint strays = advice.best_class() != inside
+    now.strays += (strays - now.strays) / min(now.studies, SHORT_MEMORY)
+    cdef double doubt = 0.01 + tuning.x[3] / advice.lessons.size
+    cdef double excess = ((now.outside + doubt) / (now.strays + doubt) - tuning.x[1]) / tuning.x[2]
+    cdef double loss = clamp(excess * tuning.most_loss, tuning.least_loss, tuning.most_loss)
+    if now.bias < 0:  # Holding on to every lesson would draw in much that is not like them.
+        loss = max(loss, tuning.loss_share * (now.outside - now.strays))
+    now.bias += tuning.bias_step * (loss - (strays and advice.tree.is_under(inside, topic)))
+    now.bias = clamp(now.bias, -tuning.most_bias, tuning.most_bias)
+
+
+cdef void note_arrival(Lessons lessons, int leaf) noexcept nogil:
+    cdef Calibration* now = &lessons.calibration
+    now.arrivals = min(now.arrivals + 1, SHORT_MEMORY)
+    now.outside += ((not has_mark(lessons.tree, leaf, IN_MADE)) - now.outside) / now.arrivals
+
+
+cdef bint is_sound(const Calibration* now) noexcept nogil:
+    return (
+        LEAST_SHARPNESS <= now.sharpness <= MOST_SHARPNESS and -10 < now.bias < 10
+        and -1 <= now.redundancy <= 1 and -1 <= now.first_lead <= 1
+        and 0 <= now.outside <= 1 and 0 <= now.strays <= 1
+        and 0 <= now.studies <= MEMORY and 0 <= now.firsts <= MEMORY and 0 <= now.arrivals <= MEMORY
+    )

@@ -1,0 +1,3 @@
+DEFAULTS: dict[str, object]
+
+def vary(**changes: object) -> None: ...

@@ -1,0 +1,140 @@
+"""The commands by which people teach the tree and edit it."""
+
+from pathlib import Path
+
+import click
+
+from topictree.cli import terminal
+from topictree.cli.session import EXISTING_FILE, WHOLE_NUMBER, Session, in_session, option
+from topictree.cli.terminal import count
+from topictree.client.documents import NewTopic
+from topictree.readers.taxonomy import read_taxonomy
+
+_topic_argument = click.argument("topic_id", metavar="ID", type=WHOLE_NUMBER)
+_topic_or_root_argument = click.argument("topic_id", metavar="[ID]", type=WHOLE_NUMBER, default=1)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@option("--topic", type=WHOLE_NUMBER, metavar="ID", help="The topic that they belong under.")
+@option("--forget", is_flag=True, help="Take back what they were taught.")
+@in_session()
+def teach(session: Session, ids: tuple[str, ...], topic: int | None, forget: bool) -> None:
+    """Put documents under a topic. They stay there, and the next ones like them follow.
+
+    The exit status is 1 if one of them is not there.
+    """
+    if forget == (topic is not None):
+        raise click.UsageError("Give either --topic or --forget.")
+    found = session.client.forget(ids) if topic is None else session.client.teach(ids, topic)
+    for document_id, was_there in zip(ids, found, strict=True):
+        if not was_there:
+            terminal.note(f"There is no document {document_id!r}")
+    done = "left to the model" if forget else f"taught to topic {topic}"
+    session.answer({"found": found}, f"{count(sum(found), 'document')} {done}")
+    if not all(found):
+        raise SystemExit(1)
+
+
+@click.group()
+def topic() -> None:
+    """Create, merge, move, split and lock topics. The learner never undoes any of it."""
+
+
+@topic.command()
+@click.argument("name", required=False)
+@option("--parent", type=WHOLE_NUMBER, default=1, metavar="ID", help="By default, the root.")
+@option("--word", multiple=True, metavar="WORD", help="A word that it would use. Repeatable.")
+@option("--example", multiple=True, metavar="TEXT", help="A text that belongs there. Repeatable.")
+@option("--file", type=EXISTING_FILE, help="A whole taxonomy: an indented outline, or JSON.")
+@in_session(may_create_store=True)
+def create(
+    session: Session,
+    name: str | None,
+    parent: int,
+    word: tuple[str, ...],
+    example: tuple[str, ...],
+    file: Path | None,
+) -> None:
+    """Make a topic of your own, which lasts while it is empty.
+
+    \b
+    An outline has a name on each line, with any words after a colon:
+      Billing: invoice, charged twice
+        Refunds: refund, money back
+      Delivery
+    """
+    if file and (name is not None or word or example):
+        raise click.UsageError("--file cannot be combined with NAME, --word or --example.")
+    if file:
+        topics = [NewTopic(*it, parent_id=parent) for it in read_taxonomy(file)]
+    elif name is not None:
+        topics = [NewTopic([name], word, example, parent)]
+    else:
+        raise click.UsageError("Give a NAME or --file.")
+    ids = session.client.create_topics(topics)
+    lines = [
+        f"Topic {topic_id} is {' > '.join(terminal.label(it, named=True) for it in new.names)}"
+        for topic_id, new in zip(ids, topics, strict=True)
+    ]
+    session.answer({"topic_ids": ids} if file else {"topic_id": ids[0]}, lines)
+
+
+@topic.command()
+@click.argument("ids", metavar="ID...", type=WHOLE_NUMBER, nargs=-1, required=True)
+@option("--into", type=WHOLE_NUMBER, metavar="ID", help="The one that stays; by default the last.")
+@option("--theme", is_flag=True, help="The ids are those of themes.")
+@in_session()
+def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool) -> None:
+    """Merge topics of one level, or themes. The ids that go lead to the one that stays."""
+    kind, into = "theme" if theme else "topic", ids[-1] if into is None else into
+    (session.client.merge_themes if theme else session.client.merge_topics)(ids, into=into)
+    session.answer(
+        {f"{kind}_id": into}, f"Merged {count(len(set(ids) - {into}), kind)} into {kind} {into}"
+    )
+
+
+@topic.command()
+@_topic_argument
+@option("--parent", type=WHOLE_NUMBER, metavar="ID", required=True, help="On the level above it.")
+@in_session()
+def move(session: Session, topic_id: int, parent: int) -> None:
+    """Put a topic under another parent, with all that is below it."""
+    session.client.move_topic(topic_id, parent)
+    session.answer(
+        {"topic_id": topic_id, "parent_id": parent}, f"Topic {topic_id} is under topic {parent}"
+    )
+
+
+@topic.command()
+@_topic_argument
+@option("--word", default="", metavar="WORD", help="The documents that use it go to the new leaf.")
+@option("--name", default="", metavar="NAME", help="A name for the new leaf.")
+@in_session()
+def split(session: Session, topic_id: int, word: str, name: str) -> None:
+    """Cut a leaf in two, where the model finds best or by a word."""
+    new = session.client.split_topic(topic_id, word=word, name=name)
+    taken = count(new.document_count, "document")
+    session.answer(new, f"Topic {new.topic_id} took {taken} from topic {topic_id}")
+
+
+@topic.command()
+@_topic_or_root_argument
+@in_session()
+def lock(session: Session, topic_id: int) -> None:
+    """Keep the learner from reshaping a topic, or the whole tree. Documents still go there."""
+    session.client.lock_topic(topic_id)
+    session.answer({"topic_id": topic_id, "locked": True}, f"{_part(topic_id)} is locked")
+
+
+@topic.command()
+@_topic_or_root_argument
+@in_session()
+def unlock(session: Session, topic_id: int) -> None:
+    """Take away the lock of a topic, or of the whole tree, and any locks below it."""
+    session.client.unlock_topic(topic_id)
+    session.answer({"topic_id": topic_id, "locked": False}, f"{_part(topic_id)} is unlocked")
+
+
+def _part(topic_id: int) -> str:
+    return "The tree" if topic_id == 1 else f"Topic {topic_id}"

@@ -1,0 +1,125 @@
+"""What a person's teaching and edits do to a state. One that is refused changes nothing."""
+
+from collections.abc import Iterator
+
+from topictree import v1
+from topictree.engine.state.staging import Staging
+from topictree.engine.state.state import State
+from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, StoredOutcome
+from topictree_core import Document
+
+CHANGES = "teach", "make", "merge", "move", "split", "lock", "unlock"
+_UNITS_PER_STEP = 32
+
+
+class _GoneError(Exception):
+    """The id is that of no live topic or theme."""
+
+
+def note_gone(outcome: StoredOutcome, state: State, subject_id: int, themes: bool) -> None:
+    successor = (state.live_theme if themes else state.live_topic)(subject_id)
+    kind = "theme" if themes else "topic"
+    if successor:
+        outcome.ids.append(successor)
+        message = f"{kind} {subject_id} has been merged into {kind} {successor}"
+        refusal = "FAILED_PRECONDITION", f"{kind.upper()}_MERGED", message
+    else:
+        message = (
+            f"there is no {kind} {subject_id}: it never existed, or has lost its last document"
+        )
+        refusal = "NOT_FOUND", f"{kind.upper()}_NOT_FOUND", message
+    outcome.refusal.code, outcome.refusal.reason, outcome.refusal.message = refusal
+
+
+class Edit:
+    """Each step is one revision."""
+
+    def __init__(self, state: State, staging: Staging, outcome: StoredOutcome) -> None:
+        self._state = state
+        self._staging = staging
+        self._outcome = outcome
+
+    def steps(self, entry: LogEntry) -> Iterator[int]:
+        """Yields the cost of each."""
+        try:
+            for cost in self._changes(entry):
+                self._staging.note_edit()
+                yield cost
+        except _GoneError as gone:
+            note_gone(self._outcome, self._state, *gone.args)
+        except ValueError as nonsense:
+            self._outcome.refusal.CopyFrom(
+                v1.DocumentError(
+                    code="INVALID_ARGUMENT", reason="INVALID_EDIT", message=str(nonsense)
+                )
+            )
+
+    def _live(self, subject_id: int, themes: bool = False) -> int:
+        live = self._state.live_theme if themes else self._state.live_topic
+        if not subject_id or live(subject_id) != subject_id:
+            raise _GoneError(subject_id, themes)
+        return subject_id
+
+    def _changes(self, entry: LogEntry) -> Iterator[int]:
+        model = self._state.model
+        match entry.WhichOneof("change"):
+            case "teach":
+                yield from self._teach(entry)
+            case "make":
+                yield from self._make(entry)
+            case "merge":
+                yield from self._merge(entry.merge)
+            case "move":
+                (topic_id,) = map(self._live, entry.move.ids)
+                parent_id = self._live(entry.move.target_id)
+                yield from (_UNITS_PER_STEP for _ in model.steering.move(topic_id, parent_id))
+            case "split":
+                yield from self._split(entry.split)
+            case change:
+                topic_id = self._live(entry.lock or entry.unlock)
+                model.steering.lock(topic_id, change == "lock")
+                yield 1
+
+    def _teach(self, entry: LogEntry) -> Iterator[int]:
+        steering = self._state.model.steering
+        topic_id = entry.teach.topic_id and self._live(entry.teach.topic_id)
+        steering.check_teachable(topic_id)
+        slots = [self._state.documents.find(document_id) for document_id in entry.teach.ids]
+        self._outcome.statuses = bytes(slot >= 0 for slot in slots)
+        for slot in slots:
+            if slot >= 0 and steering.lesson(slot)[0] != topic_id:
+                steering.teach(slot, topic_id)
+                yield 1
+
+    def _make(self, entry: LogEntry) -> Iterator[int]:
+        steering, topics = self._state.model.steering, entry.make.topics
+        steering.check_paths([(self._live(it.parent_id), it.names[:]) for it in topics])
+        known = {it.topic_id for it in self._state.topics().values() if it.taught}
+        for topic in topics:
+            topic_id = steering.make(topic.parent_id, topic.names[:], by_aliases=False)
+            self._outcome.ids.append(topic_id)
+            if topic_id not in known or len(topic.bags) > 1:
+                examples = zip(topic.bags, topic.vectors, strict=True)
+                steering.set_examples(
+                    topic_id, [Document(bag, vector=it) for bag, it in examples if bag or it]
+                )
+            known.add(topic_id)
+            yield len(topic.bags)
+
+    def _merge(self, edit: LoggedEdit) -> Iterator[int]:
+        model, into_id = self._state.model, self._live(edit.target_id, edit.themes)
+        ids = [self._live(it, edit.themes) for it in dict.fromkeys(edit.ids) if it != into_id]
+        if not ids:
+            raise ValueError(f"name at least one other to merge into {into_id}")
+        if edit.themes:
+            model.merge_themes(ids, into_id)
+            yield 1
+        else:
+            yield from (_UNITS_PER_STEP for _ in model.steering.merge(ids, into_id))
+
+    def _split(self, edit: LoggedEdit) -> Iterator[int]:
+        (topic_id,) = map(self._live, edit.ids)
+        for new_id in self._state.model.steering.split(topic_id, edit.word, edit.name):
+            self._outcome.ids[:] = [new_id]
+            yield _UNITS_PER_STEP
+        self._outcome.number = self._state.topics()[self._outcome.ids[0]].document_count

@@ -1,0 +1,68 @@
+"""Teaching and editing from the command line, with taxonomies as people save them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+OUTLINE = "# Our queues\nCafé: espresso, flat white\n  - Milk\n\n  - Beans:\nPost: parcel\n"
+TAXONOMY = [{"name": "Café", "words": ["espresso"], "children": ["Milk", "Beans"]}, "Post"]
+
+
+def test_a_file_is_taught_corrected_and_edited(shell):
+    rows = "1,late parcel,Post,Late\n2,lost parcel,Post,\n3,wrong invoice,Billing,\n4,invoice,,\n"
+    Path("tickets.csv").write_text(f"id,text,Queue,Tag\n{rows}")
+    assert "no field 'team'" in shell("ingest tickets.csv --teach team", status=1).stderr
+    shell("ingest tickets.csv --teach queue --teach tag")
+    ids = {it["label"]: it["topic_id"] for it in shell.json("tree")["topics"]}
+    assert shell.json("path 4")["path"][1]["label"] == "Billing"
+    assert "no document '9'" in shell(f"teach 4 9 --topic {ids['Late']}", status=1).stderr
+    new = shell.json(f"topic split {ids['Late']} --word invoice --name Unpaid")["topic_id"]
+    shell(f"topic move {new} --parent {ids['Billing']}")
+    shell(f"topic merge {ids['Billing']} --into {ids['Post']}")
+    assert [it["label"] for it in shell.json("path 4")["path"][1:]] == ["Post", "Unpaid"]
+    assert "has been merged" in shell(f"label {ids['Billing']} Late --exact", status=1).stderr
+    shell("topic lock")
+    assert shell("tree").stdout.count("(locked)") == 1
+    shell("topic unlock")
+    assert "by a person" in shell(f"tree --topic {new}").stdout
+    assert shell("teach 4 --forget").stdout == "1 document left to the model\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        OUTLINE.encode(),
+        OUTLINE.replace("\n", "\r\n").replace("  ", "\t").encode("utf-16"),
+        json.dumps(TAXONOMY, ensure_ascii=False).encode("utf-8-sig"),
+    ],
+    ids=["outline", "outline from Windows", "JSON"],
+)
+def test_a_taxonomy_is_read_from_a_file(shell, data):
+    Path("queues").write_bytes(data)
+    first = shell.json("topic create --file queues")
+    assert shell.json("topic create --file queues") == first
+    assert str(shell.client.tree()).split("\n")[1:] == [
+        "├─ Café (0)",
+        "│  ├─ Milk (0)",
+        "│  └─ Beans (0)",
+        "└─ Post (0)",
+    ]
+    assert shell.client.classify("an espresso")[0].path[1].label == "Café"
+    assert "Beans" in shell("tree").stdout
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (OUTLINE.encode("cp1252"), "not in UTF-8"),
+        (b"\n", "names no topic"),
+        (b'[{"title": "Post"}]', "a topic has a name"),
+        (b"a\n b\n  c\n", "greater depth"),
+        (b"a\n" * 600_000, "at most 1,048,576 bytes"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_taxonomy_is_refused_with_its_cause(shell, data, cause):
+    Path("queues").write_bytes(data)
+    assert cause in shell("topic create --file queues", status=1).stderr
