@@ -17,7 +17,7 @@ from aiohttp import web
 from topictree import errors, v1
 from topictree.client import bulk
 from topictree.client.batching import BATCH_BYTES, BATCH_DOCUMENTS, Batch
-from topictree.client.documents import row_message
+from topictree.client.documents import Named, row_message
 from topictree.explorer.preview import Roles, with_roles, without_path
 from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
 
@@ -107,7 +107,7 @@ def _batches(reader: Reader) -> Iterator[tuple[Batch, list[int], list[Problem]]]
     batch, lines, bad = Batch(), list[int](), list[Problem]()
     for item in reader:
         if isinstance(item, Row):
-            batch.add(row_message(item), need_id=True, vector_field="")
+            batch.add(row_message(item), need_id=True, named=Named())
             lines.append(item.line)
         else:
             bad.append(item)
