@@ -402,6 +402,29 @@ class Collection(NamedTuple):
     create_time: datetime
 
 
+class Carried(NamedTuple):
+    """What became of a person's decision in a rebuild. The ids are a theme's for that kind."""
+
+    kind: Literal["name", "teaching", "examples", "lock", "edit", "theme"]
+    old_id: int
+    label: str
+    new_id: int
+    """0 if it could not be placed."""
+    overlap: float
+    """Of the documents that are in the old or the new topic, the share that is in both."""
+    problem: str
+
+
+class Rebuild(NamedTuple):
+    collection: Collection
+    carried: list[Carried]
+    missing_ids: list[str]
+    """The old collection's documents that the new one lacks."""
+    skipped_count: int
+    """How many were given that the old collection does not hold."""
+    refused: list[IngestResult]
+
+
 class Tree(list[Topic]):
     """The topics, parents first and siblings largest first. It draws itself in a notebook."""
 

@@ -10,7 +10,7 @@ import click
 from google.protobuf.message import Message
 
 from topictree import results, v1
-from topictree.cli import drawing, terminal
+from topictree.cli import drawing, files, rebuilding, terminal
 from topictree.cli.session import (
     EXISTING_FILE,
     WHOLE_NUMBER,
@@ -60,7 +60,7 @@ def health(session: Session) -> None:
 
 @click.group()
 def collection() -> None:
-    """Create, change, list and delete collections."""
+    """Create, change, rebuild, list and delete collections."""
 
 
 def _setting_options(request: type[Message]) -> Decorator:
@@ -141,6 +141,34 @@ def update(session: Session, name: str | None, **chosen: Any) -> None:
     client = session.client.using(name or session.collection)
     updated = client.update_collection(**lists, **chosen)
     session.answer({"collection": updated}, _describe("Updated", updated))
+
+
+@collection.command()
+@_name_argument
+@option("--into", metavar="NAME", required=True, help="The new collection.")
+@option(
+    "--file",
+    "sources",
+    metavar="FILE|FOLDER|-",
+    multiple=True,
+    help="Read the documents again from here. Can be repeated.",
+)
+@files.reading_options
+@_list_options
+@_setting_options(v1.Settings)
+@in_session()
+def rebuild(
+    session: Session, name: str | None, into: str, sources: tuple[str, ...], **chosen: Any
+) -> None:
+    """Learn a collection again under other settings, with its names, teaching and locks.
+
+    Settings that are not given stay, and so does the old collection. Its stored counts suffice for
+    another depth or seed. Another language or encoder needs --file, with the options of `ingest`.
+    """
+    settings = _take_lists(chosen, prefix="")
+    settings |= {key: chosen.pop(key) for key in chosen.keys() & results.Settings.__annotations__}
+    feed = files.Feed(sources, files.read_options(**chosen)) if sources else None
+    rebuilding.rebuild(session, name or session.collection, into, feed, settings)
 
 
 @collection.command()

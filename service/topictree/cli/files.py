@@ -101,18 +101,23 @@ class Feed:
         origins: deque[tuple[str, int]] = deque()
 
         def documents() -> Iterator[Any]:
-            for reader in self.readers:
-                rows = self.rows(reader) if reader.total_bytes else _with_pauses(self.rows(reader))
-                for row in held.respell(rows) if held else rows:
-                    if row is not None:
-                        origins.append((row.file, row.line))
-                    yield PAUSE if row is None else row_message(row)
+            for row, message in self.documents(held):
+                if row is not None:
+                    origins.append((row.file, row.line))
+                yield message
 
         for answer in ask(documents()):
             origin = origins.popleft()
             if answer.error:
                 terminal.note(str(Problem(*origin, answer.error.message)))
             yield answer
+
+    def documents(self, held: HeldIds | None) -> Iterator[tuple[Row | None, Any]]:
+        """Each row with its message, or None with a pause."""
+        for reader in self.readers:
+            rows = self.rows(reader) if reader.total_bytes else _with_pauses(self.rows(reader))
+            for row in held.respell(rows) if held else rows:
+                yield row, PAUSE if row is None else row_message(row)
 
     def rows(self, reader: Reader) -> Iterator[Row]:
         try:

@@ -159,6 +159,7 @@ class Client:
     stats = blocking(Operations.stats)
     update_collection = blocking(Operations.update_collection)
     collections = blocking(Operations.collections)
+    rebuild = blocking(Operations.rebuild)
     delete_collection = blocking(Operations.delete_collection)
     purge = blocking(Operations.purge)
     accept_data_loss = blocking(Operations.accept_data_loss)

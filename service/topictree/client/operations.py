@@ -10,7 +10,7 @@ from uuid import uuid4
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from topictree import results, v1
-from topictree.client import bulk, reading, snapshot_files
+from topictree.client import bulk, reading, rebuilding, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
 from topictree.client.documents import (
     DocumentLike,
@@ -547,6 +547,27 @@ class Operations:
             ignore_passages=ignore_passages,
         )
         return read(results.Collection, response.collection)
+
+    async def rebuild(
+        self,
+        new_collection: str,
+        documents: Documents | None = None,
+        *,
+        vector: str = "",
+        **settings: Unpack[results.Settings],
+    ) -> results.Rebuild:
+        """Learn the collection again into a new one, with its names, teaching and locks.
+
+        Settings that are not given stay. Those that concern the texts need the `documents` again.
+        """
+        _check_lists(*map(settings.get, ("stop_words", "keep_words", "ignore_patterns")))
+        new = self.using(new_collection)
+
+        async def send(batch: Batch) -> Any:
+            fields = {"from_collection": self._collection, "documents": batch.documents}
+            return await new._call("CopyDocuments", **fields)
+
+        return await rebuilding.Rebuild(self, new, send).run(documents, Named(vector), settings)
 
     async def collections(self) -> list[results.Collection]:
         """All collections, by name."""

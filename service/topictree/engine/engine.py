@@ -4,12 +4,13 @@ import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from itertools import chain
 from typing import IO, Protocol, Self
 
 from topictree import v1
 from topictree.engine import checks, settings, store_errors, times
-from topictree.engine.ingest import intake, steering, submission
+from topictree.engine.ingest import copying, intake, steering, submission
 from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
@@ -149,6 +150,19 @@ class Engine:
         It fails if `after`, the batch before it, does. How many are in flight is up to the caller.
         """
         return self._begin_ingest(request, after).future(self._answering)
+
+    def copy_documents(self, request: v1.CopyDocumentsRequest) -> v1.CopyDocumentsResponse:
+        checks.batch(request.documents, request.ByteSize(), self._limits)
+        target, ids = self._registry.find(request.collection), [it.id for it in request.documents]
+        configuration = target.replica.configuration()
+        with self._registry.find(request.from_collection).replica.reading() as state:
+            stored = copying.stored_records(state, ids, configuration, self._limits.batch_bytes)
+        sent = v1.IngestRequest(request_id=request.request_id, documents=request.documents)
+        read = partial(intake.read_copies, stored=stored)
+        ingest = submission.Ingest(sent, self._limits, self._encoders, read)
+        ingest.submit(target, None)
+        answer = ingest.response()
+        return v1.CopyDocumentsResponse(revision=answer.revision, results=answer.results)
 
     def delete_documents(self, request: v1.DeleteDocumentsRequest) -> v1.DeleteDocumentsResponse:
         checks.batch(request.ids, request.ByteSize(), self._limits)

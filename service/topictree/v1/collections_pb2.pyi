@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from topictree.v1 import documents_pb2 as _documents_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 import builtins as _builtins
 import sys
@@ -810,3 +811,69 @@ class AcceptDataLossResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AcceptDataLossResponse: _TypeAlias = AcceptDataLossResponse  # noqa: Y015
+
+@_typing.final
+class CopyDocumentsRequest(_message.Message):
+    """Stored documents to learn in another collection. Both must count words alike, and the new one must
+    have the same kind of vectors or none.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLLECTION_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    FROM_COLLECTION_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    collection: _builtins.str
+    """The collection that learns them, which must exist; "default" when empty."""
+    request_id: _builtins.str
+    """Any string unique to this call. A repeat gets the first answer and changes nothing."""
+    from_collection: _builtins.str
+    """The collection that has them; "default" when empty."""
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.Document]:
+        """Only their id and teach are read. All else comes from what is stored."""
+
+    def __init__(
+        self,
+        *,
+        collection: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        from_collection: _builtins.str = ...,
+        documents: _abc.Iterable[_documents_pb2.Document] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "documents", b"documents", "from_collection", b"from_collection", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CopyDocumentsRequest: _TypeAlias = CopyDocumentsRequest  # noqa: Y015
+
+@_typing.final
+class CopyDocumentsResponse(_message.Message):
+    """What became of them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The revision that this answer reflects."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.IngestResult]:
+        """One for each document, in order."""
+
+    def __init__(
+        self,
+        *,
+        revision: _builtins.int = ...,
+        results: _abc.Iterable[_documents_pb2.IngestResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CopyDocumentsResponse: _TypeAlias = CopyDocumentsResponse  # noqa: Y015

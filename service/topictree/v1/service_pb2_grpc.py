@@ -227,6 +227,11 @@ class TopicTreeServiceStub:
                 request_serializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionResponse.FromString,
                 _registered_method=True)
+        self.CopyDocuments = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/CopyDocuments',
+                request_serializer=topictree_dot_v1_dot_collections__pb2.CopyDocumentsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_collections__pb2.CopyDocumentsResponse.FromString,
+                _registered_method=True)
         self.PurgeCollection = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/PurgeCollection',
                 request_serializer=topictree_dot_v1_dot_collections__pb2.PurgeCollectionRequest.SerializeToString,
@@ -504,6 +509,13 @@ class TopicTreeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CopyDocuments(self, request, context):
+        """Learns documents of another collection from their stored counts, as a step of a rebuild.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PurgeCollection(self, request, context):
         """Removes deleted documents from the log and the snapshots.
         """
@@ -705,6 +717,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.DeleteCollection,
                     request_deserializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionResponse.SerializeToString,
+            ),
+            'CopyDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.CopyDocuments,
+                    request_deserializer=topictree_dot_v1_dot_collections__pb2.CopyDocumentsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_collections__pb2.CopyDocumentsResponse.SerializeToString,
             ),
             'PurgeCollection': grpc.unary_unary_rpc_method_handler(
                     servicer.PurgeCollection,
@@ -1719,6 +1736,33 @@ class TopicTreeService:
             '/topictree.v1.TopicTreeService/DeleteCollection',
             topictree_dot_v1_dot_collections__pb2.DeleteCollectionRequest.SerializeToString,
             topictree_dot_v1_dot_collections__pb2.DeleteCollectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CopyDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/CopyDocuments',
+            topictree_dot_v1_dot_collections__pb2.CopyDocumentsRequest.SerializeToString,
+            topictree_dot_v1_dot_collections__pb2.CopyDocumentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -115,6 +115,8 @@ class TopicTreeServiceStub:
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]
     """Deletes a collection with its log and all its snapshots."""
+    CopyDocuments: _grpc.UnaryUnaryMultiCallable[_collections_pb2.CopyDocumentsRequest, _collections_pb2.CopyDocumentsResponse]
+    """Learns documents of another collection from their stored counts, as a step of a rebuild."""
     PurgeCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.PurgeCollectionRequest, _collections_pb2.PurgeCollectionResponse]
     """Removes deleted documents from the log and the snapshots."""
     AcceptDataLoss: _grpc.UnaryUnaryMultiCallable[_collections_pb2.AcceptDataLossRequest, _collections_pb2.AcceptDataLossResponse]
@@ -202,6 +204,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]  # type: ignore[assignment]
     """Deletes a collection with its log and all its snapshots."""
+    CopyDocuments: _aio.UnaryUnaryMultiCallable[_collections_pb2.CopyDocumentsRequest, _collections_pb2.CopyDocumentsResponse]  # type: ignore[assignment]
+    """Learns documents of another collection from their stored counts, as a step of a rebuild."""
     PurgeCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.PurgeCollectionRequest, _collections_pb2.PurgeCollectionResponse]  # type: ignore[assignment]
     """Removes deleted documents from the log and the snapshots."""
     AcceptDataLoss: _aio.UnaryUnaryMultiCallable[_collections_pb2.AcceptDataLossRequest, _collections_pb2.AcceptDataLossResponse]  # type: ignore[assignment]
@@ -508,6 +512,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.DeleteCollectionResponse, _abc.Awaitable[_collections_pb2.DeleteCollectionResponse]]:
         """Deletes a collection with its log and all its snapshots."""
+
+    @_abc_1.abstractmethod
+    def CopyDocuments(
+        self,
+        request: _collections_pb2.CopyDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_collections_pb2.CopyDocumentsResponse, _abc.Awaitable[_collections_pb2.CopyDocumentsResponse]]:
+        """Learns documents of another collection from their stored counts, as a step of a rebuild."""
 
     @_abc_1.abstractmethod
     def PurgeCollection(

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from topictree import v1
@@ -14,7 +14,7 @@ from topictree.engine.document_record import DERIVED, MARGIN, SENT, DocumentReco
 from topictree.engine.ingest.vectors import Embed, sent_vector
 from topictree.engine.options import Limits
 from topictree.engine.state.configuration import Configuration, tokenizer_unavailable
-from topictree.errors import InvalidArgumentError, TopicTreeError
+from topictree.errors import InvalidArgumentError, NotFoundError, TopicTreeError
 from topictree.text import CutUnavailableError, SlowPatternError
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 
@@ -49,6 +49,22 @@ def read_arrivals(
     batch = _Intake(configuration, limits, embed, to_keep=True).read(documents)
     if configuration.warning:
         batch.warnings.append(configuration.warning)
+    return _logged(batch, configuration, limits), batch
+
+
+def read_copies(
+    documents: Sequence[v1.Document],
+    configuration: Configuration,
+    limits: Limits,
+    embed: Embed,
+    stored: Mapping[str, DocumentRecord],
+) -> tuple[LogEntry, Batch]:
+    """The same for documents that only name a stored one, and perhaps its categories."""
+    batch = _Intake(configuration, limits, embed, to_keep=True).copy(documents, stored)
+    return _logged(batch, configuration, limits), batch
+
+
+def _logged(batch: Batch, configuration: Configuration, limits: Limits) -> LogEntry:
     entry = LogEntry(cut=configuration.unstored_cut)
     logged = entry.ingest
     write_columns(logged, batch.records, SENT)
@@ -57,7 +73,7 @@ def read_arrivals(
     write_columns(logged, batch.records, DERIVED)
     logged.document_limit = limits.collection_documents
     logged.vocabulary_limit = limits.vocabulary_words
-    return entry, batch
+    return entry
 
 
 class _Intake:
@@ -94,6 +110,19 @@ class _Intake:
             self._embed(self._settings, with_text, texts)
         if self._to_keep:
             batch.warnings += self._tokenizer.hints(texts)
+        return batch
+
+    def copy(self, documents: Sequence[v1.Document], stored: Mapping[str, DocumentRecord]) -> Batch:
+        batch = Batch()
+        for position, document in enumerate(documents):
+            try:
+                if document.id not in stored:
+                    message = f"there is no document {document.id[:80]!r}"
+                    raise NotFoundError("DOCUMENT_NOT_FOUND", message)
+                categories = self._categories(document.teach)
+                batch.records.append(replace(stored[document.id], categories=categories))
+            except TopicTreeError as error:
+                batch.errors[position] = document_error(error)
         return batch
 
     def _clean(self, text: str) -> str:

@@ -1,5 +1,6 @@
 """One batch on its way from a request, through the writer, to its answer."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
 from functools import partial
 
@@ -7,33 +8,43 @@ from topictree import v1
 from topictree.engine import checks
 from topictree.engine.ingest import intake
 from topictree.engine.ingest.response import ingested
-from topictree.engine.ingest.vectors import Encoders
+from topictree.engine.ingest.vectors import Embed, Encoders
 from topictree.engine.options import Limits
 from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.writer import Applied, StaleConfigurationError
+from topictree.engine.state.configuration import Configuration
 from topictree.errors import ResourceExhaustedError
+from topictree.v1.stored_pb2 import LogEntry
 
 Request = v1.IngestRequest | v1.StreamIngestRequest
+Read = Callable[[list[v1.Document], Configuration, Limits, Embed], tuple[LogEntry, intake.Batch]]
 
 
 class Ingest:
     _batch: intake.Batch
     _applied: Future[Applied]
 
-    def __init__(self, request: Request, limits: Limits, encoders: Encoders) -> None:
+    def __init__(
+        self,
+        request: Request,
+        limits: Limits,
+        encoders: Encoders,
+        read: Read = intake.read_arrivals,
+    ) -> None:
         checks.batch(request.documents, request.ByteSize(), limits)
         self._min_probability = checks.probability(request.min_probability)
         self._key = checks.request_key(request.request_id, limits)
         self._documents = request.documents[:]
         self._limits = limits
         self._encoders = encoders
+        self._read = read
 
     def submit(self, collection: Collection, after: Future[v1.IngestResponse] | None) -> None:
         replica, limits = collection.replica, self._limits
         embed = partial(self._encoders.embed, replica=replica)
         while True:
             writer, configuration = collection.writer(), replica.configuration()
-            entry, self._batch = intake.read_arrivals(self._documents, configuration, limits, embed)
+            entry, self._batch = self._read(self._documents, configuration, limits, embed)
             entry.request_key = self._key
             entry.ingest.memory_full = replica.sizes.memory_bytes >= limits.collection_memory_bytes
             try:

@@ -1,0 +1,70 @@
+"""What `collection rebuild` does, and how it tells of it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from topictree import results
+from topictree.cli import files, terminal
+from topictree.cli.held_ids import HeldIds
+from topictree.cli.progress import Progress
+from topictree.cli.session import Session
+from topictree.cli.terminal import clean, count
+
+_LISTED_IDS = 5
+_KINDS = {"theme": "theme's name"}
+
+
+def rebuild(
+    session: Session, name: str, into: str, feed: files.Feed | None, settings: dict[str, Any]
+) -> None:
+    old = session.client.using(name)
+    total = old.get_collection().statistics.document_count
+    terminal.note(
+        f"Learning {count(total, 'document')} again,"
+        f" from {'the files' if feed else 'their stored counts'}"
+    )
+    documents = _with_progress(feed, HeldIds(lambda: old)) if feed else None
+    done = old.rebuild(into, documents, **settings)
+    for refused in done.refused:
+        terminal.note(f"{refused.id}: {refused.error.message if refused.error else ''}")
+    session.answer(done, _describe(name, done))
+    if done.refused or (feed and feed.failed):
+        raise SystemExit(1)
+
+
+def _with_progress(feed: files.Feed, held: HeldIds) -> Iterator[Any]:
+    with Progress(feed.fraction_done) as progress:
+        for _, document in feed.documents(held):
+            progress.advance()
+            yield document
+
+
+def _describe(name: str, done: results.Rebuild) -> Iterator[str]:
+    figures = done.collection.statistics
+    yield (
+        f"Rebuilt {clean(name)} as {done.collection.name}:"
+        f" {count(figures.document_count, 'document')} in"
+        f" {count(figures.leaf_count, 'leaf', 'leaves')}. Its topics and themes have new ids."
+    )
+    rows = [
+        (
+            _KINDS.get(it.kind, it.kind),
+            clean(it.label),
+            str(it.old_id),
+            str(it.new_id),
+            f"{it.overlap:.0%}",
+        )
+        for it in done.carried
+        if it.new_id
+    ]
+    if rows:
+        yield from ("", *terminal.table(["carried", "", ">old id", ">new id", ">overlap"], rows))
+    for it in done.carried:
+        if not it.new_id:
+            what = f"the {_KINDS.get(it.kind, it.kind)} of {clean(it.label)} #{it.old_id}"
+            yield f"Could not place {what}: {clean(it.problem)}"
+    if missing := done.missing_ids:
+        some = ", ".join(missing[:_LISTED_IDS]) + (" …" if missing[_LISTED_IDS:] else "")
+        yield f"{count(len(missing), 'document')} did not come along: {clean(some)}"
+    if done.skipped_count:
+        yield f"Left out {count(done.skipped_count, 'row')} that {clean(name)} does not hold"
