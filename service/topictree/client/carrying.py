@@ -40,7 +40,7 @@ class Places:
         theme_id = document.themes[0].theme_id if document.themes else 0
         return [*path, *[0] * (_MOST_LEVELS - len(path)), theme_id]
 
-    def put(self, at: int | slice, rows: Iterable[int] | NDArray[np.uint32]) -> None:
+    def put(self, at: int | slice, rows: list[int] | NDArray[np.uint32]) -> None:
         self._rows[at] = rows
 
 

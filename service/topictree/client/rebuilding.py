@@ -14,7 +14,7 @@ from topictree.client.batching import Batch, batches
 from topictree.client.carrying import Carrier, Places
 from topictree.client.documents import Documents, Named, timestamp
 from topictree.client.reading import read_placed
-from topictree.errors import InvalidArgumentError, TopicTreeError
+from topictree.errors import FailedPreconditionError, InvalidArgumentError, TopicTreeError
 
 if TYPE_CHECKING:
     from topictree.client.operations import Operations
@@ -43,7 +43,7 @@ def new_settings(old: results.Settings, chosen: results.Settings, has_texts: boo
         name for name in _OF_TEXT if changes.get(name) not in (None, "") and not has_texts
     ]:
         message = f"to change {needy[0]}, give the documents again: their texts are not kept"
-        raise InvalidArgumentError("TEXTS_NEEDED", message)
+        raise FailedPreconditionError("TEXTS_NEEDED", message)
     if changes.keys() & {"embed", "dimensions"}:
         for name in "embed", "embed_fingerprint", "dimensions":
             before.pop(name, None)
