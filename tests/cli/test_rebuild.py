@@ -46,17 +46,20 @@ def test_stored_counts_give_another_depth_with_names_teaching_and_locks(shell, n
     odd = [it.id for it in old.documents(topic_id=old.tree().leaves[-1].topic_id)][:3]
     old.teach(odd, old.create_topic("Odd ones"))
     old.create_topic("Empty", words=["walrus"])
+    old.create_topic("Legal", words=["lawyer"])
+    old.ingest({"id": "suit", "text": "My lawyer will write"})
     old.label_theme(old.themes()[0].theme_id, "Largest")
     digest = old.stats().digest
 
     done = shell.json(f"{shell.into} --depth {depth}")
     lost = [(it["kind"], it["label"]) for it in done["carried"] if it["problem"]]
-    assert lost == [("examples", "Empty")] and old.stats().digest == digest
+    assert sorted(lost) == [("examples", "Empty"), ("examples", "Legal")]
+    assert ids_under(new, "Legal") == {"suit"} and old.stats().digest == digest
     assert max(it.level for it in new.tree()) == depth - 1 and attributes(new) == attributes(old)
     for label in "First", "Second":
         before, after = ids_under(old, label), ids_under(new, label)
         assert len(before & after) >= len(before | after) / 2
-    assert {it.id for it in new.documents() if it.taught_topic_id} == set(odd)
+    assert {it.id for it in new.documents() if it.taught_topic_id} == {*odd, "suit"}
     assert ids_under(new, "Odd ones") >= set(odd)
     assert [it.label for it in new.tree() if it.locked and it.named] == ["Second"]
     assert "Empty" in [it.label for it in new.tree() if it.taught]

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 _ROOT = 1
 _MOST_LEVELS = 6
+_STAND_INS = 10
 _SAME_TOPIC = 0.5  # The share of two topics' documents that must be in both.
 _SAME_THEME = 0.25  # Looser, since a document's main theme may be a small part of it.
 _REFUSALS = errors.InvalidArgumentError, errors.FailedPreconditionError, errors.NotFoundError
@@ -64,7 +64,6 @@ class Carrier:
         self._topics = {topic.topic_id: topic for topic in tree}
         self._heirs = {_ROOT: (_ROOT, 0)}  # By old id: the new topic's id and level.
         self._made: set[int] = set()  # The old ids of those whose heirs were not learned.
-        self._with_lessons: set[int] = set()
         self._report: list[Carried] = []
 
     def categories(self, topic_id: int) -> list[str]:
@@ -78,29 +77,32 @@ class Carrier:
         topic = self._topics.get(topic_id)
         return [*self._line(topic.parent_id), topic] if topic and topic.level else []
 
-    async def begin(self, taught_ids: Iterable[int]) -> None:
-        """Makes the taught topics before any document comes, so that the tree grows around them."""
-        self._with_lessons = {it.topic_id for taught in taught_ids for it in self._line(taught)}
+    async def begin(self, old: "Operations", lessons: dict[str, int]) -> None:
+        """Makes the taught topics before any document comes, so that the tree grows around them.
+
+        One that was made from examples alone gets its typical documents added to the `lessons`.
+        """
+        with_lessons = {
+            it.topic_id for taught in set(lessons.values()) for it in self._line(taught)
+        }
+        for topic in reversed(self._topics.values()):
+            if topic.taught and topic.topic_id not in with_lessons:
+                cause = "the texts are not kept: if it had any, give them again to 'topic create'"
+                self._report.append(Carried("examples", topic.topic_id, topic.label, 0, 0.0, cause))
+                details = await old.topic(topic.topic_id, typical_count=_STAND_INS)
+                for document in details.typical_documents:
+                    lessons.setdefault(document.id, topic.topic_id)
         wanted = {
             step.topic_id: step
             for topic in self._topics.values()
-            if topic.taught or topic.topic_id in self._with_lessons
+            if topic.taught or topic.topic_id in with_lessons
             for step in self._line(topic.topic_id)[: len(self.categories(topic.topic_id))]
         }
         for topic in wanted.values():
             await self._make(topic, *self._anchor(topic))
 
     async def _make(self, topic: Topic, parent_id: int, parent_level: int) -> None:
-        examples = []
-        if topic.taught and topic.topic_id not in self._with_lessons:
-            cause = "the texts are not kept: if it had any, give them again to 'topic create'"
-            self._report.append(Carried("examples", topic.topic_id, topic.label, 0, 0.0, cause))
-            examples = [" ".join(it.word for it in topic.words)] if topic.words else []
-        make = partial(self._new.create_topic, topic.label, parent_id=parent_id)
-        try:
-            new_id = await make(examples=examples)
-        except errors.InvalidArgumentError:  # The new settings may count none of those words.
-            new_id = await make()
+        new_id = await self._new.create_topic(topic.label, parent_id=parent_id)
         self._heirs[topic.topic_id] = new_id, parent_level + 1
         self._made.add(topic.topic_id)
 

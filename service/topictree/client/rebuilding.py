@@ -80,7 +80,7 @@ class Rebuild:
         places = await self._survey()
         teachable = made.settings["tree"] and made.settings["preset"] == "stream"
         carrier = Carrier(self._new, tree, made.settings["depth"] if teachable else 0)
-        await carrier.begin(set(self._lessons.values()))
+        await carrier.begin(self._old, self._lessons)
         sent = (v1.Document(id=it) for it in self._rows) if documents is None else documents
         async with aclosing(batches(sent, need_ids=True, named=named)) as source:
             async for batch in source:
