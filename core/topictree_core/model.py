@@ -30,6 +30,7 @@ from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.similar import Search
 from topictree_core.steering import Steering
+from topictree_core.sudden import sudden_uses
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
 from topictree_core.vectors import check_vector
@@ -208,6 +209,11 @@ class Model:
 
     def slots_with_word(self, word: str) -> NDArray[np.int64]:
         return self._corpus.slots_with(self._corpus.flag_words([word]))
+
+    def sudden_uses(
+        self, slots: NDArray[np.int64], cut: int, fewest: int, rise: float
+    ) -> NDArray[np.int64]:
+        return sudden_uses(self._corpus, slots, cut, fewest, rise)
 
     def locate(self, slots: Sequence[int]) -> list[Placement]:
         paths = self._tree.locate(slots) if self._tree else [[] for _ in slots]

@@ -9,7 +9,6 @@ import pytest
 from tests.engine.harness import Node, refused
 from tests.support.text import SUBJECTS, planted_documents
 from topictree import v1
-from topictree.engine.queries import alerts
 
 KNOWN = [subject for subject in SUBJECTS if subject != "tennis"]
 
@@ -75,12 +74,9 @@ def test_an_incident_is_told_early_and_once_and_again_only_if_it_returns(node):
     assert (again.kind, subjects([again])) == (v1.ALERT_KIND_SPIKE, ["baking"])
 
 
-def test_a_caller_that_was_away_is_told_of_all_and_a_new_one_of_nothing(
-    node, open_node, monkeypatch
-):
-    monkeypatch.setattr(alerts, "_STEP", 500)
+def test_a_caller_that_was_away_is_told_of_all_and_a_new_one_of_nothing(node, open_node):
     follower = Follower(node)
-    node.learn(stream("new", 150, "tennis") + stream("calm", 600) + stream("spike", 150, "baking"))
+    node.learn(stream("new", 150, "tennis") + stream("calm", 900) + stream("spike", 150, "baking"))
     node.crash()
     node = open_node(node.url)
     newcomer = Follower(node)
@@ -89,6 +85,15 @@ def test_a_caller_that_was_away_is_told_of_all_and_a_new_one_of_nothing(
     assert subjects(found) == ["tennis", "baking"]
     assert [it.kind for it in found] == [v1.ALERT_KIND_NEW, v1.ALERT_KIND_SPIKE]
     assert not follower.news(node) and not newcomer.news(node)
+
+
+def test_a_subject_that_is_scattered_over_the_topics_is_found_by_its_word(node):
+    documents = stream("calm", 200)
+    for document in documents[::4]:
+        document["text"] += " outage"
+    [alert] = Follower(node).live(node, documents)
+    assert (alert.kind, alert.words[0]) == (v1.ALERT_KIND_SPIKE, "outage")
+    assert alert.document_count <= 30
 
 
 def test_a_cursor_outlasts_a_restore_and_a_new_collection_of_the_same_name(node, backlog):

@@ -33,7 +33,7 @@ class _AlertKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AlertKind.V
     ALERT_KIND_NEW: _AlertKind.ValueType  # 1
     """The topic came into being with these documents."""
     ALERT_KIND_SPIKE: _AlertKind.ValueType  # 2
-    """A topic that was there got far more than its share."""
+    """A topic that was there, or a word, got far more than its share."""
 
 class AlertKind(_AlertKind, metaclass=_AlertKindEnumTypeWrapper):
     """What an alert tells of."""
@@ -43,7 +43,7 @@ ALERT_KIND_UNSPECIFIED: AlertKind.ValueType  # 0
 ALERT_KIND_NEW: AlertKind.ValueType  # 1
 """The topic came into being with these documents."""
 ALERT_KIND_SPIKE: AlertKind.ValueType  # 2
-"""A topic that was there got far more than its share."""
+"""A topic that was there, or a word, got far more than its share."""
 Global___AlertKind: _TypeAlias = AlertKind  # noqa: Y015
 
 @_typing.final
@@ -319,7 +319,7 @@ Global___GetReportResponse: _TypeAlias = GetReportResponse  # noqa: Y015
 
 @_typing.final
 class Alert(_message.Message):
-    """An incident: a run of arrivals of which one topic has far more than of those before."""
+    """An incident: a run of arrivals of which a topic, or a word, has far more than of those before."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -338,22 +338,22 @@ class Alert(_message.Message):
     kind: Global___AlertKind.ValueType
     """What it is."""
     topic_id: _builtins.int
-    """The topic that has the documents now."""
+    """The topic that has the documents now, or the most of them."""
     label: _builtins.str
     """A person's name for it, or else an automatic label."""
     named: _builtins.bool
     """Whether the label was set by a person."""
     document_count: _builtins.int
-    """The topic's documents in the run, so far."""
+    """The incident's documents in the run, so far."""
     arrival_count: _builtins.int
     """All documents in the run."""
     expected_count: _builtins.float
-    """What the topic would have of them at its earlier rate."""
+    """What the topic or word would have of them at its earlier rate."""
     score: _builtins.float
     """By how many standard deviations it exceeds that."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
-        """The earliest own time of the topic's documents in the run."""
+        """The earliest own time of the incident's documents."""
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:

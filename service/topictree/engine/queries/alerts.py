@@ -5,7 +5,6 @@ incident's documents to other topics, so an incident is known again by a sample 
 """
 
 import base64
-from collections import Counter
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -24,7 +23,7 @@ _EXAMPLES = 3
 _WITNESSES = 16
 _MOST_INCIDENTS = 200
 # These count arrivals.
-_STEP = 5000  # The most that one call takes up.
+_STEP = 1000  # The most that one call takes up.
 _HISTORY = 50_000  # What they are compared with.
 _LOOKBACK = 1000  # A topic gathers its documents some time after they came.
 _QUIET = 1000  # So many without a surge end an incident, however short.
@@ -105,18 +104,7 @@ class _Stretch:
         self._reached = table.last_serial if self.is_last else reached
         self._slots = np.concatenate([before[::-1], after])
         self._serials = table.rows["serial"][self._slots].astype(np.int64)
-        self._earliest_last = len(before) - _LOOKBACK
-        self._paths = self._present_paths()
-
-    def _present_paths(self) -> NDArray[np.int64]:
-        """A row for each level below the root, with each arrival's topic there, or 0."""
-        paths: dict[int, list[int]] = {}
-        for topic in self._state.topics().values():
-            paths[topic.topic_id] = [*paths[topic.parent_id], topic.topic_id] if topic.level else []
-        known, levels = sorted(paths), self._state.settings.depth - 1
-        padded = np.array([(paths[topic_id] + [0] * levels)[:levels] for topic_id in known])
-        leaves = subjects.leaf_ids(self._state)[self._slots]
-        return padded.take(np.searchsorted(known, leaves), axis=0).T
+        self._series = surges.Series(state, self._slots, max(len(before) - _LOOKBACK, 0))
 
     def _position_after(self, serial: int) -> int:
         return int(np.searchsorted(self._serials, serial, "right"))
@@ -134,37 +122,40 @@ class _Stretch:
         cursor.incidents.extend(kept)
 
     def first_untold(self, min_score: float) -> v1.Alert | None:
-        start = self._position_after(self._cursor.start_serial)
-        found = np.concatenate(
-            [surges.find(level, start, self._earliest_last, min_score) for level in self._paths]
-        )
-        found = found[np.lexsort((-found["score"], found["last"]))]
+        found = self._series.surges(self._position_after(self._cursor.start_serial), min_score)
+        if not len(found):
+            return None
         holders = [(incident, self._holders(incident)) for incident in self._cursor.incidents]
-        for incident, topic_ids in holders:
-            found = self._without(found, incident, topic_ids)
+        for incident, series in holders:
+            found = self._without(found, incident, series)
         while len(found):
-            for incident, topic_ids in holders:
-                if found[0]["topic_id"] in topic_ids and self._goes_on(incident, found[0]):
-                    incident.last_serial = int(self._serials[found[0]["last"]])
-                    found = self._without(found, incident, topic_ids)
+            surge = found[0]
+            alike = self._series.holding(self._series.documents(surge), 1 / 2)
+            # A word is narrow enough to vouch for a part of an incident. A topic may not be.
+            marks = {surge["series"], *(series for series in alike if series < 0)}
+            for incident, series in holders:
+                if marks.intersection(series) and self._goes_on(incident, surge):
+                    last_serial = int(self._serials[surge["last"]])
+                    incident.last_serial = max(incident.last_serial, last_serial)
+                    found = self._without(found, incident, [*series, surge["series"]])
                     break
             else:
-                return self._tell(self._peak(found))
+                rivals = found[np.isin(found["series"], alike) & (found["first"] <= surge["last"])]
+                return self._tell(rivals[rivals["score"].argmax()])
         return None
 
     def _holders(self, incident: ToldIncident) -> list[int]:
-        """The topics that have a good part of its documents now."""
+        """The series that have a good part of its documents now."""
         at = np.flatnonzero(np.isin(self._serials, incident.witnesses))
         if not len(at):
             return [self._state.live_topic(incident.topic_id)]
-        counts = Counter(self._paths[:, at].ravel().tolist())
-        return [topic_id for topic_id, count in counts.items() if 4 * count >= len(at)]
+        return self._series.holding(at, 1 / 4)
 
     def _without(
-        self, found: NDArray[np.void], incident: ToldIncident, topic_ids: list[int]
+        self, found: NDArray[np.void], incident: ToldIncident, series: list[int]
     ) -> NDArray[np.void]:
         told = found["first"] < self._position_after(incident.last_serial)
-        return found[~(told & np.isin(found["topic_id"], topic_ids))]
+        return found[~(told & np.isin(found["series"], series))]
 
     def _goes_on(self, incident: ToldIncident, surge: np.void) -> bool:
         end = self._position_after(incident.last_serial)
@@ -173,18 +164,12 @@ class _Stretch:
         length = end - self._position_after(incident.first_serial)
         return bool(lull <= length or (lull <= _QUIET and after - before < _DAY))
 
-    def _peak(self, found: NDArray[np.void]) -> np.void:
-        """Of the surges that overlap the first, in its topic or above or below, the clearest."""
-        line = np.unique(self._paths[:, (self._paths == found[0]["topic_id"]).any(axis=0)])
-        rivals = found[np.isin(found["topic_id"], line) & (found["first"] <= found[0]["last"])]
-        peak: np.void = rivals[rivals["score"].argmax()]
-        return peak
-
     def _tell(self, surge: np.void) -> v1.Alert:
         state, table = self._state, self._state.documents
-        topic_id, first, last, count, expected, score = surge.item()
-        members = np.flatnonzero((self._paths[:, : last + 1] == topic_id).any(axis=0))
-        own = members[-count:]
+        series, first, last, count, expected, score = surge.item()
+        own = self._series.documents(surge)
+        leaf_ids, counts = np.unique(self._series.leaf_ids[own], return_counts=True)
+        topic_id = series if series > 0 else int(leaf_ids[counts.argmax()])
         self._cursor.incidents.add(
             topic_id=topic_id,
             first_serial=int(self._serials[first]),
@@ -194,10 +179,13 @@ class _Stretch:
         del self._cursor.incidents[:-_MOST_INCIDENTS]
         # Ids rise, so a topic is younger than the run if no earlier arrival got so high a one.
         young = topic_id > table.arrivals["topic_ids"][self._slots[:first]].max(initial=0)
+        members = self._series.members(topic_id)
+        new = young and 2 * np.isin(own, members).sum() > (members <= last).sum()
+        new = new and not state.topics()[topic_id].taught
         moments = table.times(self._slots[own])
         label, named = state.topic_labels([topic_id])[topic_id]
         alert = v1.Alert(
-            kind=v1.ALERT_KIND_NEW if young and 2 * count > len(members) else v1.ALERT_KIND_SPIKE,
+            kind=v1.ALERT_KIND_NEW if new else v1.ALERT_KIND_SPIKE,
             topic_id=topic_id,
             label=label,
             named=named,

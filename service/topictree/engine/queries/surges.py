@@ -1,16 +1,19 @@
-"""Finds runs of arrivals of which a topic has far more than it had of those before."""
+"""Finds runs of arrivals of which a topic or a word has far more than it had of those before."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from topictree.engine.queries import subjects
 from topictree.engine.queries.significance import surprise
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
 
 LONGEST_RUN = 10_000
 """In arrivals."""
-SURGE = np.dtype(
+_SURGE = np.dtype(
     [
-        ("topic_id", "i8"),
-        ("first", "i8"),  # The run starts and ends with a document of the topic.
+        ("series", "i8"),
+        ("first", "i8"),  # The run starts and ends with a document of the series.
         ("last", "i8"),
         ("count", "i8"),
         ("expected", "f8"),
@@ -19,27 +22,74 @@ SURGE = np.dtype(
 )
 _SIZES = np.unique(np.geomspace(4, 2048, 36).astype(int))
 _LEAST_RISE = 3  # In a large stream, even a slight rise is no chance.
+_FEWEST_USES = 10
+_WORD_HANDICAP = 1.5  # Words are many, and one person or thread can repeat one.
 
 
-def find(
-    topic_ids: NDArray[np.int64], earliest_first: int, earliest_last: int, min_score: float
-) -> NDArray[np.void]:
-    """Takes the topic of each arrival at one level, or 0. Runs are given as positions there."""
-    positions = np.argsort(topic_ids, kind="stable")
-    owners = topic_ids[positions]
-    earlier = np.arange(len(owners)) - np.searchsorted(owners, owners)  # In the same topic.
-    ends = np.flatnonzero((positions >= earliest_last) & (owners > 0))
-    rows, columns = np.nonzero(earlier[ends, None] + 1 >= _SIZES)
-    ends, counts = ends[rows], _SIZES[columns]
-    starts = ends - counts + 1
-    first, last = positions[starts], positions[ends]
-    lengths = last - first + 1
-    expected = earlier[starts] / np.maximum(first, 1) * lengths
-    fit = (first >= earliest_first) & (lengths <= LONGEST_RUN) & (counts >= _LEAST_RISE * expected)
-    surges = np.zeros(fit.sum(), SURGE)
-    surges["topic_id"], surges["count"] = owners[ends[fit]], counts[fit]
-    surges["first"], surges["last"], surges["expected"] = first[fit], last[fit], expected[fit]
-    surges["score"] = surprise(
-        *(column[fit].astype(float) for column in (counts, lengths, earlier[starts], first))
-    )
-    return surges[surges["score"] >= min_score]
+class Series:
+    """Among some arrivals, the positions of each topic's documents and of each sudden word's.
+
+    A topic's series has its id, and a word's has a negative number. Words show a new subject while
+    it is still scattered, or lost in a large topic, or if the tree may not grow.
+    """
+
+    def __init__(self, state: State, slots: Slots, recent: int) -> None:
+        """Surges end at the position `recent` or later."""
+        self._recent = recent
+        self.leaf_ids = subjects.leaf_ids(state)[slots]
+        paths = _paths(state, self.leaf_ids)
+        in_topics, _ = np.nonzero(paths)
+        words, with_words = state.model.sudden_uses(slots, recent, _FEWEST_USES, _LEAST_RISE)
+        series = np.concatenate([paths[paths > 0], -words])
+        order = np.argsort(series, kind="stable")
+        self._series = series[order]
+        self._positions = np.concatenate([in_topics, with_words])[order]
+
+    def members(self, series: int) -> Slots:
+        start, stop = np.searchsorted(self._series, [series, series + 1])
+        return self._positions[start:stop]
+
+    def documents(self, surge: np.void) -> Slots:
+        members = self.members(surge["series"])
+        return members[(members >= surge["first"]) & (members <= surge["last"])]
+
+    def holding(self, positions: Slots, share: float) -> list[int]:
+        """Those that have at least this share of these documents."""
+        found, counts = np.unique(
+            self._series[np.isin(self._positions, positions)], return_counts=True
+        )
+        return list(found[counts >= share * len(positions)].tolist())
+
+    def surges(self, earliest: int, min_score: float) -> NDArray[np.void]:
+        """Those that start at this position or later, by their ends. Of ties, clearest first."""
+        series, positions = self._series, self._positions
+        earlier = np.arange(len(series)) - np.searchsorted(series, series)  # In the same series.
+        ends = np.flatnonzero(positions >= self._recent)
+        rows, columns = np.nonzero(earlier[ends, None] + 1 >= _SIZES)
+        ends, counts = ends[rows], _SIZES[columns]
+        starts = ends - counts + 1
+        first, last = positions[starts], positions[ends]
+        lengths = last - first + 1
+        expected = earlier[starts] / np.maximum(first, 1) * lengths
+        fit = (first >= earliest) & (lengths <= LONGEST_RUN) & (counts >= _LEAST_RISE * expected)
+        found = np.zeros(fit.sum(), _SURGE)
+        found["series"], found["count"] = series[ends[fit]], counts[fit]
+        found["first"], found["last"], found["expected"] = first[fit], last[fit], expected[fit]
+        found["score"] = surprise(
+            *(column[fit].astype(float) for column in (counts, lengths, earlier[starts], first))
+        )
+        found = found[
+            found["score"] >= min_score * np.where(found["series"] < 0, _WORD_HANDICAP, 1)
+        ]
+        return found[np.lexsort((-found["score"], found["last"]))]
+
+
+def _paths(state: State, leaf_ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each of these, its topic at each level below the root, or 0."""
+    paths: dict[int, list[int]] = {}
+    for topic in state.topics().values():
+        paths[topic.topic_id] = [*paths[topic.parent_id], topic.topic_id] if topic.level else []
+    known, levels = sorted(paths), state.settings.depth - 1
+    padded = np.array([(paths[topic_id] + [0] * levels)[:levels] for topic_id in known])
+    chosen: NDArray[np.int64] = padded[np.searchsorted(known, leaf_ids)]
+    return chosen
