@@ -127,6 +127,7 @@ class Model:
             self._themes.take_events() if self._themes else [],
             self._tree.take_labels() if self._tree else [],
             self._themes.take_labels() if self._themes else [],
+            self._tree.take_moves() if self._tree else b"",
         )
 
     def remove_words(self, words: Iterable[str]) -> Outcome:

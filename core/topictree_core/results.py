@@ -136,3 +136,5 @@ class Outcome(NamedTuple):
     theme_events: list[Event]
     topic_labels: list[EventLabel]
     theme_labels: list[EventLabel]
+    moves: bytes
+    """Pairs of 32-bit numbers: an operation, and a slot whose leaf it changed."""

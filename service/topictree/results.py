@@ -92,6 +92,13 @@ class StoredDocument(NamedTuple):
     """The topic on its path that a person put it under, if any."""
 
 
+class Changes(NamedTuple):
+    deleted_ids: list[str]
+    documents: list[StoredDocument]
+    next_after_revision: int
+    """Keep it once the page is applied, to go on from the next time."""
+
+
 class SimilarDocument(NamedTuple):
     document: StoredDocument
     similarity: float

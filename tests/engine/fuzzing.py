@@ -22,6 +22,7 @@ from topictree.engine.queries import (
     alerts,
     classifying,
     events,
+    feed,
     listing,
     passages,
     report,
@@ -179,6 +180,9 @@ def _ask(state):
         themes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
     for of_themes in False, True:
         get_trends(state, v1.GetTrendsRequest(themes=of_themes), 0)
+    feed.list_changes(
+        state, v1.ListChangesRequest(after_revision=state.feed.forgotten_revision + 1)
+    )
     report.get_report(state, v1.GetReportRequest(), 0)
     alerts.next_alert(state, v1.NextAlertRequest(start_time={}))
     state.digest()

@@ -19,7 +19,7 @@ WRITES = {"Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel"}
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
-    *("ListPassages", "FindSimilar", "GetReport", "NextAlert"),
+    *("ListPassages", "FindSimilar", "ListChanges", "GetReport", "NextAlert"),
     *("GetCollection", "ListCollections"),
 }
 EVERY_CALL = set(v1.SERVICE.methods_by_name)

@@ -74,7 +74,8 @@ cdef class TreeState(Learner):
     cdef Py_ssize_t node_count, node_capacity  # Columns, the free ones included.
     cdef Ints order  # The live columns, level by level.
     cdef int level_starts[MAX_DEPTH + 1]  # Where each level begins in `order`, and the last ends.
-    cdef Ints leaves  # By slot: a member's leaf, or 0.
+    cdef Ints leaves  # By slot: a member's leaf, or 0. Only `set_leaf` changes one.
+    cdef Ints moves  # In pairs: an operation, and a slot whose leaf it changed.
     cdef Directions directions  # Of the leaves, as `leaves` has them.
     cdef Ints marks  # By column.
     cdef Ints claims  # By column: how often lessons name it. Until none does, it is not used again.
@@ -114,6 +115,14 @@ cdef class TreeState(Learner):
 
 cdef inline Seat* seat_at(TreeState tree, int32_t slot) noexcept nogil:
     return <Seat*>tree.seats.data[slot]
+
+
+cdef inline int set_leaf(TreeState tree, int32_t slot, int leaf) except -1 nogil:
+    if tree.leaves.data[slot] != leaf:
+        tree.moves.push(tree.operation)
+        tree.moves.push(slot)
+    tree.leaves.data[slot] = leaf
+    return 0
 
 
 cdef inline const int8_t* vector_of(TreeState tree, int32_t slot) noexcept nogil:

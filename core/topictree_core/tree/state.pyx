@@ -49,7 +49,7 @@ cdef class TreeState(Learner):
             self.priors = paper_priors(self.depth)
         else:
             self.priors = stream_priors(self.depth)
-        self.order, self.leaves, self.terms = Ints(), Ints(), Ints()
+        self.order, self.leaves, self.moves, self.terms = Ints(), Ints(), Ints(), Ints()
         self.marks, self.claims = Ints(), Ints()
         self.directions = Directions(0 if settings.preset == "paper" else corpus.dimensions)
         self.open_node(-1)
@@ -230,7 +230,8 @@ cdef class TreeState(Learner):
                 self.nodes[seat.path[level]].seats -= 1
                 self.nodes[fresh.path[level]].seats += 1
             seat[0] = fresh
-        before, self.leaves.data[slot] = self.leaves.data[slot], leaf
+        before = self.leaves.data[slot]
+        set_leaf(self, slot, leaf)
         self.directions.move(vector_of(self, slot), before, leaf)
         return self.hand_over(before, leaf, 1) if before else self.add_documents(leaf, 1)
 
@@ -266,8 +267,7 @@ cdef class TreeState(Learner):
         self.count_frequencies(self.terms, -1)
         self.directions.move(vector_of(self, slot), self.leaves.data[slot], 0)
         self.add_documents(self.leaves.data[slot], -1)
-        self.leaves.data[slot] = 0
-        return 0
+        return set_leaf(self, slot, 0)
 
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:
         """Words keep their levels. Those that only now become terms start at the root."""
@@ -297,6 +297,10 @@ cdef class TreeState(Learner):
 
     def new_advisor(self):
         return None
+
+    def take_moves(self):
+        moves, self.moves = self.moves.dump(), Ints()
+        return moves
 
     def set_name(self, id, name):
         super().set_name(id, name)

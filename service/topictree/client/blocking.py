@@ -117,6 +117,7 @@ class Client:
 
     get = blocking(Operations.get)
     documents = iterating(Operations.documents)
+    changes = iterating(Operations.changes)
     classify = blocking(Operations.classify)
     classify_stream = iterating(Operations.classify_stream)
     similar = blocking(Operations.similar)

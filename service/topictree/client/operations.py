@@ -158,6 +158,14 @@ class Operations:
             for document in page.documents:
                 yield read_placed(results.StoredDocument, document)
 
+    async def changes(self, after_revision: int) -> AsyncGenerator[results.Changes, None]:
+        """Pages of what was removed, added, moved or updated since. Start an empty copy from 0.
+
+        Raises OutOfRangeError if the copy must be made anew.
+        """
+        async for page in self._pages("ListChanges", after_revision=after_revision):
+            yield read(results.Changes, page)
+
     async def classify(
         self,
         documents: Documents,

@@ -19,6 +19,7 @@ from topictree.engine.queries import (
     describing,
     documents,
     events,
+    feed,
     listing,
     passages,
     report,
@@ -33,6 +34,7 @@ from topictree.engine.queries import (
 from topictree.engine.replication import expiry, restoring, saving
 from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.registry import Registry
+from topictree.engine.replication.replica import REVISION_WAIT_SECONDS
 from topictree.engine.snapshots import snapshot_file
 from topictree.engine.snapshots.archive import capture
 from topictree.engine.state.passages import without_passages
@@ -196,6 +198,15 @@ class Engine:
     def list_documents(self, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
         with self._reading(request) as state:
             return listing.list_documents(state, request)
+
+    def list_changes(self, request: v1.ListChangesRequest) -> v1.ListChangesResponse:
+        replica = self._registry.find(request.collection).replica
+        # A follower may lag behind the server that gave this revision. If it never gets there, the
+        # revision is of another collection.
+        replica.wait_for(request.after_revision, REVISION_WAIT_SECONDS)
+        first_page = feed.Place.of(request.page_token).revision
+        with replica.reading(max(request.min_revision, first_page)) as state:
+            return feed.list_changes(state, request)
 
     @contextmanager
     def _asking_about(

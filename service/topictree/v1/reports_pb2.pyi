@@ -466,3 +466,83 @@ class NextAlertResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___NextAlertResponse: _TypeAlias = NextAlertResponse  # noqa: Y015
+
+@_typing.final
+class ListChangesRequest(_message.Message):
+    """Which changes to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLLECTION_FIELD_NUMBER: _builtins.int
+    AFTER_REVISION_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    MIN_REVISION_FIELD_NUMBER: _builtins.int
+    collection: _builtins.str
+    """The collection; "default" when empty."""
+    after_revision: _builtins.int
+    """An earlier answer's next_after_revision. 0 gives all documents, for a copy that is empty."""
+    page_size: _builtins.int
+    """The most to return: 0 means 100, and more than 1,000 means 1,000."""
+    page_token: _builtins.str
+    """The previous answer's next_page_token; empty for the first page."""
+    min_revision: _builtins.int
+    """Answer only from this revision or a later one, waiting briefly for it."""
+    def __init__(
+        self,
+        *,
+        collection: _builtins.str = ...,
+        after_revision: _builtins.int = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        min_revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_revision", b"after_revision", "collection", b"collection", "min_revision", b"min_revision", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListChangesRequest: _TypeAlias = ListChangesRequest  # noqa: Y015
+
+@_typing.final
+class ListChangesResponse(_message.Message):
+    """One page of changes. Apply the pages in order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    DELETED_IDS_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    NEXT_AFTER_REVISION_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The revision that this answer reflects."""
+    next_page_token: _builtins.str
+    """Where the next page starts; empty after the last."""
+    next_after_revision: _builtins.int
+    """Keep it once this page is applied, to go on from the next time. It rises with the last page."""
+    @_builtins.property
+    def deleted_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Documents that are gone. The copy may never have had some of them."""
+
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.StoredDocument]:
+        """Those with a new path, time, source, metadata or excerpt, and those that were added."""
+
+    def __init__(
+        self,
+        *,
+        revision: _builtins.int = ...,
+        deleted_ids: _abc.Iterable[_builtins.str] | None = ...,
+        documents: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
+        next_page_token: _builtins.str = ...,
+        next_after_revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deleted_ids", b"deleted_ids", "documents", b"documents", "next_after_revision", b"next_after_revision", "next_page_token", b"next_page_token", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListChangesResponse: _TypeAlias = ListChangesResponse  # noqa: Y015

@@ -72,6 +72,11 @@ class TopicTreeServiceStub:
                 request_serializer=topictree_dot_v1_dot_documents__pb2.ListDocumentsRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_documents__pb2.ListDocumentsResponse.FromString,
                 _registered_method=True)
+        self.ListChanges = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/ListChanges',
+                request_serializer=topictree_dot_v1_dot_reports__pb2.ListChangesRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_reports__pb2.ListChangesResponse.FromString,
+                _registered_method=True)
         self.Classify = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/Classify',
                 request_serializer=topictree_dot_v1_dot_documents__pb2.ClassifyRequest.SerializeToString,
@@ -287,6 +292,13 @@ class TopicTreeServiceServicer:
 
     def ListDocuments(self, request, context):
         """Pages through documents in order of arrival.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListChanges(self, request, context):
+        """Pages through the documents that were removed, added, moved or updated after a revision.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -562,6 +574,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.ListDocuments,
                     request_deserializer=topictree_dot_v1_dot_documents__pb2.ListDocumentsRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_documents__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'ListChanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListChanges,
+                    request_deserializer=topictree_dot_v1_dot_reports__pb2.ListChangesRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_reports__pb2.ListChangesResponse.SerializeToString,
             ),
             'Classify': grpc.unary_unary_rpc_method_handler(
                     servicer.Classify,
@@ -899,6 +916,33 @@ class TopicTreeService:
             '/topictree.v1.TopicTreeService/ListDocuments',
             topictree_dot_v1_dot_documents__pb2.ListDocumentsRequest.SerializeToString,
             topictree_dot_v1_dot_documents__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListChanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/ListChanges',
+            topictree_dot_v1_dot_reports__pb2.ListChangesRequest.SerializeToString,
+            topictree_dot_v1_dot_reports__pb2.ListChangesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -53,6 +53,8 @@ class TopicTreeServiceStub:
     """Gives the present path and themes of documents, by id."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]
     """Pages through documents in order of arrival."""
+    ListChanges: _grpc.UnaryUnaryMultiCallable[_reports_pb2.ListChangesRequest, _reports_pb2.ListChangesResponse]
+    """Pages through the documents that were removed, added, moved or updated after a revision."""
     Classify: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ClassifyRequest, _documents_pb2.ClassifyResponse]
     """Says where documents would belong, and learns nothing."""
     FindSimilar: _grpc.UnaryUnaryMultiCallable[_documents_pb2.FindSimilarRequest, _documents_pb2.FindSimilarResponse]
@@ -142,6 +144,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Gives the present path and themes of documents, by id."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     """Pages through documents in order of arrival."""
+    ListChanges: _aio.UnaryUnaryMultiCallable[_reports_pb2.ListChangesRequest, _reports_pb2.ListChangesResponse]  # type: ignore[assignment]
+    """Pages through the documents that were removed, added, moved or updated after a revision."""
     Classify: _aio.UnaryUnaryMultiCallable[_documents_pb2.ClassifyRequest, _documents_pb2.ClassifyResponse]  # type: ignore[assignment]
     """Says where documents would belong, and learns nothing."""
     FindSimilar: _aio.UnaryUnaryMultiCallable[_documents_pb2.FindSimilarRequest, _documents_pb2.FindSimilarResponse]  # type: ignore[assignment]
@@ -264,6 +268,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.ListDocumentsResponse, _abc.Awaitable[_documents_pb2.ListDocumentsResponse]]:
         """Pages through documents in order of arrival."""
+
+    @_abc_1.abstractmethod
+    def ListChanges(
+        self,
+        request: _reports_pb2.ListChangesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reports_pb2.ListChangesResponse, _abc.Awaitable[_reports_pb2.ListChangesResponse]]:
+        """Pages through the documents that were removed, added, moved or updated after a revision."""
 
     @_abc_1.abstractmethod
     def Classify(

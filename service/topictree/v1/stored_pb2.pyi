@@ -72,7 +72,7 @@ class LogEntry(_message.Message):
     """Change nothing. The writer's digest here, for followers to compare."""
     scrub_labels: _builtins.bool
     """Take the words that no document has any more out of the labels of past events, and drop
-    the titles that have one.
+    the titles that have one. Forget the ids of removed documents.
     """
     lock: _builtins.int
     """Lock a topic."""

@@ -14,7 +14,7 @@ from topictree_core.random cimport Random
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport (
     IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, IS_UNBORN, ROOT, has_mark, note_changes, seat_at,
-    vector_of,
+    set_leaf, vector_of,
 )
 from topictree_core.tree.steering.steered cimport SteeredTree
 from topictree_core.tree.steering.tuning cimport tuning
@@ -160,7 +160,7 @@ cdef class Editor:
         if tree.nodes[source].level == tree.depth - 1:
             for slot in tree.members.data[:tree.members.size]:
                 if tree.leaves.data[slot] == source:
-                    tree.leaves.data[slot] = target
+                    set_leaf(tree, slot, target)
             tree.directions.merge(source, target)
             tree.reshaper.merger.forget_prices(target)
             note_changes(tree, target, documents)

@@ -4,7 +4,9 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from topictree_core.tree.state cimport Node, leaf_columns, leaf_count, note_changes, spare_leaves
+from topictree_core.tree.state cimport (
+    Node, leaf_columns, leaf_count, note_changes, set_leaf, spare_leaves,
+)
 from topictree_core.tree.stream.bisection cimport Bisection
 from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.tuning cimport tuning
@@ -105,7 +107,8 @@ cdef class Merger:
         cdef int32_t* leaves = self.tree.leaves.data
         cdef int32_t slot, partner = self.tree.find_leaf(nodes[leaf].partner)
         for slot in range(self.tree.leaves.size):
-            leaves[slot] = partner if leaves[slot] == leaf else leaves[slot]
+            if leaves[slot] == leaf:
+                set_leaf(self.tree, slot, partner)
         self.budget.note_reshape(leaf)
         if not self.budget.is_young(leaf) and nodes[leaf].parent != nodes[partner].parent:
             self.budget.note_moved(nodes[leaf].documents)

@@ -1,12 +1,14 @@
 """Stored documents, with where they are now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from topictree import v1
 from topictree.engine import checks, paths, times
 from topictree.engine.ingest.intake import document_error
 from topictree.engine.state.state import State
 from topictree.errors import NotFoundError
+
+_PAGE_BYTES = 3 << 20  # Under gRPC's default limit on a message.
 
 
 def not_found(document_id: str) -> NotFoundError:
@@ -37,6 +39,17 @@ def stored_documents(
         paths.fill(document, placement.path, placement.themes, labels, min_probability)
         documents.append(document)
     return documents
+
+
+def page_of_documents(
+    state: State, slots: Sequence[int], min_probability: float = 0.0
+) -> Iterator[v1.StoredDocument]:
+    """As many of them as a page has room for."""
+    room = _PAGE_BYTES
+    for document in stored_documents(state, slots, min_probability):
+        yield document
+        if (room := room - document.ByteSize()) < 0:
+            return
 
 
 def get_documents(state: State, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:

@@ -6,13 +6,12 @@ from numpy.typing import NDArray
 from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.queries import subjects
-from topictree.engine.queries.documents import not_found, stored_documents
+from topictree.engine.queries.documents import not_found, page_of_documents
 from topictree.engine.queries.searching import Search
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
 
 MIN_THEME_SHARE = 0.1
-_PAGE_BYTES = 3 << 20  # Under gRPC's default limit on a message.
 _RUN = 2048
 # How many documents one page may put through the filters that cost more than a comparison.
 _METADATA_BUDGET = 10_000
@@ -149,12 +148,7 @@ def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDoc
         response.document_count, response.count_is_partial = len(slots), reached is not None
     else:
         slots, reached = order.after(start, size, 1)
-    room = _PAGE_BYTES
-    for document in stored_documents(state, slots[:size], min_probability):
-        response.documents.append(document)
-        room -= document.ByteSize()
-        if room < 0:
-            break
+    response.documents.extend(page_of_documents(state, slots[:size], min_probability))
     if len(response.documents) < len(slots):
         reached = order.place(slots[len(response.documents) - 1])
     response.next_page_token = "" if reached is None else str(reached)

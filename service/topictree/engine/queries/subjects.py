@@ -39,8 +39,8 @@ def theme_id(state: State, asked: int) -> int:
     return live
 
 
-def subtree(state: State, root_id: int) -> list[int]:
-    below = {root_id}
+def subtree(state: State, *root_ids: int) -> list[int]:
+    below = set(root_ids)
     for topic in state.topics().values():
         if topic.parent_id in below:
             below.add(topic.topic_id)

@@ -73,7 +73,7 @@ def purge(replica: Replica, writer: Writer, force: bool) -> v1.PurgeCollectionRe
     with writer.paused() as state:
         histories = state.topic_history, state.theme_history
         stale = (history.stale_labels(state.knows_word) for history in histories)
-        if any(stale) or state.titles.stale(state.knows_word):
+        if any(stale) or state.titles.stale(state.knows_word) or state.feed.has_removals:
             writer.write(LogEntry(scrub_labels=True))
     deleted = empty_log(replica, writer)
     replica.stored.scrub()

@@ -160,6 +160,7 @@ class Application:
         state = self._state
         for history in state.topic_history, state.theme_history:
             history.scrub_labels(state.knows_word)
+        state.feed.forget_removals()
         for topic_id in state.titles.stale(state.knows_word):
             del state.titles[topic_id]
         state.forget_answers()

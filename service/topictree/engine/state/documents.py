@@ -40,7 +40,7 @@ def arrival_type(depth: int) -> np.dtype[np.void]:
     )
 
 
-def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     if size <= len(array):
         return array
     grown = np.zeros(max(size, 1024, len(array) * 3 // 2), array.dtype)
@@ -59,7 +59,7 @@ def _as_sent(details: bytes) -> DocumentDetails:
     return sent
 
 
-def _block_ranges(slots: int) -> Iterator[tuple[int, int]]:
+def block_ranges(slots: int) -> Iterator[tuple[int, int]]:
     for start in range(0, slots, _BLOCK_SLOTS):
         yield start, min(start + _BLOCK_SLOTS, slots)
 
@@ -118,8 +118,8 @@ class _ArrivalOrder:
         if self.stop == len(self.slots):
             fresh = rows["serial"][self.slots] == self.serials
             self.start, self.stop = 0, int(fresh.sum())
-            self.slots = _with_room(self.slots[fresh], self.stop + 1)
-            self.serials = _with_room(self.serials[fresh], self.stop + 1)
+            self.slots = with_room(self.slots[fresh], self.stop + 1)
+            self.serials = with_room(self.serials[fresh], self.stop + 1)
         self.slots[self.stop] = slot
         self.serials[self.stop] = serial
         self.stop += 1
@@ -230,8 +230,8 @@ class DocumentTable:
     def _extend(self, slot_count: int) -> None:
         self.slot_count = slot_count
         if slot_count > len(self.rows):
-            self.rows = _with_room(self.rows, slot_count)
-            self.arrivals = _with_room(self.arrivals, slot_count)
+            self.rows = with_room(self.rows, slot_count)
+            self.arrivals = with_room(self.arrivals, slot_count)
 
     def _put_details(self, slot: int, details: bytes) -> None:
         if details:
@@ -245,10 +245,10 @@ class DocumentTable:
     def save(self) -> Iterator[Section]:
         sizes = {"slots": self.slot_count, "source_slots": len(self.sources.counts)}
         yield Section("documents", {**sizes, "last_serial": self.last_serial})
-        for start, stop in _block_ranges(len(self.sources.counts)):
+        for start, stop in block_ranges(len(self.sources.counts)):
             names = self.sources.names.dump(start, stop)
             yield Section("documents.sources", {"start": start, "names": names})
-        for start, stop in _block_ranges(self.slot_count):
+        for start, stop in block_ranges(self.slot_count):
             rows, arrivals = self.rows[start:stop], self.arrivals[start:stop].copy()
             arrivals[rows["serial"] == 0] = 0
             texts = {"ids": self._ids.dump(start, stop), "details": self._details.dump(start, stop)}

@@ -103,7 +103,10 @@ class Ingestion:
                 self._categories.teach(slot, lesson)
             if updated := table.update(slot, arriving.record):
                 self._state.revision += 1
-            return Status.UPDATED if updated or lesson != present else Status.UNCHANGED, slot
+            if not updated and lesson == present:
+                return Status.UNCHANGED, slot
+            self._state.feed.touch(slot, self._state.revision)
+            return Status.UPDATED, slot
         if displaced >= 0:
             self._staging.remove(displaced)
         return Status.ADDED if slot < 0 else Status.REPLACED, self._add(arriving, lesson)

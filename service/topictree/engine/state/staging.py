@@ -34,21 +34,25 @@ class Staging:
         self._state.spellings.add(slot, record.spellings)
         self._added.append((slot, serial, count_tokens(record.bag)))
         self._count_operation()
+        self._state.feed.touch(slot, self._state.revision)
         return slot
 
     def remove(self, slot: int) -> None:
         """The one way out for a document, whether it is deleted, replaced or expires."""
+        document_id = self._state.documents.id_of(slot)
         self._state.model.stage_delete(slot)
         self._former_details[slot] = self._state.documents.packed_details(slot)
         self._state.documents.remove(slot)
         self._state.spellings.remove(slot)
         self._state.passages.forget(slot)
         self._count_operation()
+        self._state.feed.note_removal(document_id, self._state.revision, len(self._state.documents))
 
     def shorten(self, slot: int, bag: bytes, vector: bytes) -> None:
         """Leave a document only these of its words, within the revision of the latest operation."""
         self.run()
         self.record_events(self._state.model.shorten(slot, bag, vector))
+        self._state.feed.touch(slot, self._state.revision)
         self._state.forget_answers()
 
     def refine(self) -> None:
@@ -77,6 +81,10 @@ class Staging:
     def record_events(self, outcome: Outcome, by_person: bool = False) -> None:
         """Those of a change that was not staged get the present revision."""
         state, gone = self._state, []
+        if outcome.moves:
+            operations, slots = np.frombuffer(outcome.moves, np.int32).reshape(-1, 2).T
+            revisions = np.take(self._revisions, operations) if self._revisions else state.revision
+            state.feed.note_moves(slots, revisions)
         for history, events, due in (
             (state.topic_history, outcome.topic_events, deque(outcome.topic_labels)),
             (state.theme_history, outcome.theme_events, deque(outcome.theme_labels)),

@@ -10,6 +10,7 @@ from topictree.engine.log import Position
 from topictree.engine.settings import core_settings
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
+from topictree.engine.state.feed import Feed
 from topictree.engine.state.history import History
 from topictree.engine.state.labels import Titles, Wordings
 from topictree.engine.state.outcomes import Outcomes
@@ -32,6 +33,7 @@ class State:
         self.configuration = Configuration(settings, None)
         self.model = model
         self.documents = documents
+        self.feed = Feed()
         self.spellings = SpellingTable()
         self.topic_history = History(of_themes=False)
         self.theme_history = History(of_themes=True)
@@ -60,6 +62,7 @@ class State:
         return (
             self.model.memory_bytes
             + self.documents.memory_bytes
+            + self.feed.memory_bytes
             + self.outcomes.memory_bytes
             + self.spellings.memory_bytes
             + self.passages.memory_bytes
@@ -174,6 +177,7 @@ class State:
         yield from self.spellings.save()
         yield from self.documents.save()
         yield from self.model.save()
+        yield from self.feed.save(self.documents.slot_count)
         yield Section("topic_history", {"message": self.topic_history.save()})
         yield Section("theme_history", {"message": self.theme_history.save()})
         yield Section("outcomes", {"message": self.outcomes.save()})
@@ -200,6 +204,7 @@ class State:
         state.configuration = Configuration(settings, cut if cut.rules else None)
         state.spellings = spellings
         state._load_header(header)
+        state.feed.load(sections, documents.slot_count, state.revision)
         state.topic_history.load(sections.require("topic_history").get("message", b""))
         state.theme_history.load(sections.require("theme_history").get("message", b""))
         state.outcomes.load(sections.require("outcomes").get("message", b""))

@@ -89,6 +89,7 @@ class Edit:
         for slot in slots:
             if slot >= 0 and steering.lesson(slot)[0] != topic_id:
                 steering.teach(slot, topic_id)
+                self._state.feed.touch(slot, self._state.revision + 1)
                 yield 1
 
     def _make(self, entry: LogEntry) -> Iterator[int]:
