@@ -91,7 +91,7 @@ def test_a_preview_finds_the_text_of_a_file(api, name, file, text):
 @pytest.mark.parametrize(
     ("file", "plan", "words"),
     [
-        (b"", {}, "the file is empty"),
+        (b"", {}, "the file has no rows"),
         (b"%PDF-1.7", {}, "PDF"),
         (b"text", {"roles": 7}, "plan of the upload"),
         (b"text", {"time_zone": "Mars", "encoding": "zlib"}, "Mars|zlib"),
@@ -101,6 +101,15 @@ def test_a_bad_upload_gets_a_reason_that_names_no_folder(api, file, plan, words)
     status, refusal = upload(api, "PreviewFile", file, **plan)
     assert status == 400 and re.search(words, refusal["message"])
     assert "topictree-upload" not in refusal["message"]
+
+
+def test_a_file_that_is_sent_again_adds_nothing_however_its_ids_were_spelled(api, client):
+    client.ingest([{"id": "1.0", "text": "red comet"}])
+    plan = {"collection": client.get_collection().name, "roles": {"id": ["id"], "text": ["text"]}}
+    file = b"id,text\n1.0,red comet\n2.0,blue comet\n"
+    tallies = [upload(api, "LearnFile", file, name="a.csv", **plan)[1]["tally"] for _ in range(2)]
+    assert [it["unchanged"] for it in tallies] == [1, 2]
+    assert [it.id for it in client.documents()] == ["1.0", "2"]
 
 
 def test_it_obeys_the_tokens_and_the_tls_of_grpc(start_server, sqlite_url, tmp_path):

@@ -138,7 +138,7 @@ class Operations:
     ) -> AsyncGenerator[results.StoredDocument, None]:
         """The documents that pass every filter given, in order of arrival.
 
-        `least_certain_first` gives only the latest 5,000, by their probability in their leaves.
+        `least_certain_first` ranks the untaught among the latest 5,000 by their probability.
         """
         pages = self._pages(
             "ListDocuments",

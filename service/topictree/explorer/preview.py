@@ -10,7 +10,7 @@ from topictree.readers import Problem, Reader, ReadError, ReadOptions, Row
 from topictree.readers.fields import CONTENT, LIKELY_TEXT, plain_name
 
 Roles = dict[str, list[str]]
-"""The columns that give each part of a document: text, id, time, source and metadata."""
+"""The columns that give each part of a document: text, id, time, source, metadata and teach."""
 _Samples = dict[str, list[str]]
 
 _SAMPLED_ROWS, _SHOWN, _SHOWN_LENGTH = 200, 3, 300
@@ -31,6 +31,7 @@ def with_roles(options: ReadOptions, roles: Roles) -> ReadOptions:
         id_field="".join(roles.get("id", [])),
         time_field="".join(roles.get("time", [])),
         source_field="".join(roles.get("source", [])),
+        teach_fields=tuple(roles.get("teach", [])),
         metadata_fields=tuple(roles.get("metadata", [])),
     )
 
@@ -78,7 +79,9 @@ def _samples(path: Path, options: ReadOptions) -> _Samples:
         rows, problems = _start(Reader(path, named))
     if not rows:
         raise ReadError(
-            f"line {problems[0].line}: {problems[0].message}" if problems else "the file is empty"
+            f"line {problems[0].line}: {problems[0].message}"
+            if problems
+            else "the file has no rows"
         )
     samples: _Samples = {name: [] for name in names}
     for row in rows:
@@ -121,4 +124,5 @@ def _shown(row: Row) -> dict[str, Any]:
         "time": row.time and row.time.isoformat(),
         "source": row.source,
         "metadata": row.metadata,
+        "teach": row.teach,
     }

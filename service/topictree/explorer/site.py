@@ -36,6 +36,7 @@ STATIC = Path(__file__).with_name("static")
 
 _CALLS = (
     "Classify",
+    "CreateTopics",
     "FindSimilar",
     "GetCollection",
     "GetDocuments",
@@ -46,8 +47,13 @@ _CALLS = (
     "ListCollections",
     "ListDocuments",
     "ListThemes",
+    "LockTopic",
+    "MergeTopics",
+    "MoveTopic",
     "SearchWord",
     "SetLabel",
+    "SplitTopic",
+    "Teach",
 )
 _REQUEST_BYTES = 2 << 20
 _FILES_AT_ONCE = 4
@@ -157,7 +163,7 @@ async def _learn(server: Server, request: web.Request, file: upload.Upload) -> w
     with suppress(ConnectionError):
         await response.prepare(request)
         try:
-            async for report in upload.learn(file, partial(server.call, request, "Ingest")):
+            async for report in upload.learn(file, partial(server.call, request)):
                 await response.write(f"{json.dumps(report)}\n".encode())
         except errors.TopicTreeError as error:
             refusal = _refusal(error) | {"message": without_path(error.message, file.path)}

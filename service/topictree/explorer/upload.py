@@ -8,7 +8,8 @@ import json
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,13 +18,14 @@ from aiohttp import web
 from topictree import errors, v1
 from topictree.client import bulk
 from topictree.client.batching import BATCH_BYTES, BATCH_DOCUMENTS, Batch
-from topictree.client.documents import Named, row_message
+from topictree.client.documents import row_message
 from topictree.explorer.preview import Roles, with_roles, without_path
 from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
 
 MAX_FILE_BYTES = 256 << 20
 _SHOWN_PROBLEMS = 20
 _TEXT_OPTIONS = ("format", "encoding", "date_order", "time_zone", "sheet", "delimiter", "quote")
+_Call = Callable[[str, Any], Awaitable[Any]]
 
 
 class Upload(NamedTuple):
@@ -70,29 +72,30 @@ def _planned(plan: Any, folder: Path) -> Upload:
     return Upload(folder / (name.lstrip(".") or "file"), str(plan["collection"]), options, roles)
 
 
-async def learn(
-    upload: Upload, ingest: Callable[[v1.IngestRequest], Awaitable[Any]]
-) -> AsyncIterator[dict[str, Any]]:
+async def learn(upload: Upload, call: _Call) -> AsyncIterator[dict[str, Any]]:
     """Gives the progress so far after each batch. The last report says that it is `done`."""
     reader = Reader(upload.path, with_roles(upload.options, upload.roles))
-    batches = _batches(reader)
+    items = iter(reader)
     tally: Counter[str] = Counter()
     problems: list[str] = []
     warnings: set[str] = set()
 
     async def send(batch: Batch) -> Any:
         request = v1.IngestRequest(collection=upload.collection, documents=batch.documents)
-        response = await ingest(request)
+        response = await call("Ingest", request)
         warnings.update(response.warnings)
         return response
 
     report: dict[str, Any] = {"tally": tally, "problems": problems}
-    while taken := await asyncio.to_thread(next, batches, None):
-        batch, lines, bad = taken
-        answers = await bulk.answer(batch, send, v1.IngestResult) if batch else []
-        for line, (result, _) in zip(lines, answers, strict=True):
+    while some := await asyncio.to_thread(_take, items):
+        rows = [item for item in some if isinstance(item, Row)]
+        bad = [item for item in some if isinstance(item, Problem)]
+        await _respell(rows, upload.collection, call)
+        batch = Batch(list(map(row_message, rows)))
+        answers = await bulk.answer(batch, send, v1.IngestResult) if rows else []
+        for row, (result, _) in zip(rows, answers, strict=True):
             if result.HasField("error"):
-                bad.append(Problem("", line, result.error.message))
+                bad.append(Problem(row.file, row.line, result.error.message))
             else:
                 tally[v1.IngestStatus.Name(result.status).rpartition("_")[2].lower()] += 1
         tally["refused"] += len(bad)
@@ -102,16 +105,25 @@ async def learn(
     yield report | {"share": 1, "done": True, "warnings": sorted(warnings)}
 
 
-def _batches(reader: Reader) -> Iterator[tuple[Batch, list[int], list[Problem]]]:
-    """Each with its documents' lines, and the rows that were left out among them."""
-    batch, lines, bad = Batch(), list[int](), list[Problem]()
-    for item in reader:
-        if isinstance(item, Row):
-            batch.add(row_message(item), need_id=True, named=Named())
-            lines.append(item.line)
-        else:
-            bad.append(item)
-        if len(lines) + len(bad) >= BATCH_DOCUMENTS or batch.size >= BATCH_BYTES:
-            yield batch, lines, bad
-            batch, lines, bad = Batch(), [], []
-    yield batch, lines, bad
+def _take(items: Iterator[Row | Problem]) -> list[Row | Problem]:
+    """As many as make a batch."""
+    taken, size = [], 0
+    for item in islice(items, BATCH_DOCUMENTS):
+        taken.append(item)
+        if isinstance(item, Row) and (size := size + len(item.text or "")) >= BATCH_BYTES:
+            break
+    return taken
+
+
+async def _respell(rows: list[Row], collection: str, call: _Call) -> None:
+    """A collection that holds the id 1001.0 must not get the same row again as 1001."""
+    numbered, held = [row for row in rows if row.id_spellings], set[str]()
+    if numbered:
+        request = v1.GetDocumentsRequest(
+            collection=collection, ids=[f"{it.id}.0" for it in numbered]
+        )
+        with suppress(errors.NotFoundError):
+            found = (await call("GetDocuments", request)).documents
+            held = {document.id for document in found if not document.HasField("error")}
+    for row in numbered:
+        row.id += ".0" * (f"{row.id}.0" in held)

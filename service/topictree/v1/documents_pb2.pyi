@@ -934,7 +934,9 @@ class ListDocumentsRequest(_message.Message):
     the tokeniser leaves out, such as numbers.
     """
     least_certain_first: _builtins.bool
-    """List only the latest 5,000 that pass the filters, the least probable in its leaf first."""
+    """Of the latest 5,000 that pass the filters, list those that are neither taught nor at the root,
+    the least probable in its leaf first.
+    """
     after_id: _builtins.str
     """With no page token, start after this document. It need not pass the filters."""
     count: _builtins.bool

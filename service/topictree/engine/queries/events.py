@@ -41,6 +41,7 @@ def newly_born(state: State) -> list[int]:
         event.topic_id
         for event in state.topic_history.after(state.revision * 4 // 5)
         if event.kind == v1.EVENT_KIND_BORN
+        and not event.by_person
         and event.time.ToMicroseconds() > state.position.time - _WEEK
     }
     return sorted(born & state.topics().keys())

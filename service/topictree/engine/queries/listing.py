@@ -10,6 +10,7 @@ from topictree.engine.queries.documents import not_found, page_of_documents
 from topictree.engine.queries.searching import Search
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
+from topictree_core.results import ROOT_ID
 
 MIN_THEME_SHARE = 0.1
 _RUN = 2048
@@ -105,13 +106,16 @@ class _ByArrival:
 
 
 class _ByDoubt:
-    """The latest arrivals that have words, the least probable in its leaf first."""
+    """The latest untaught arrivals with a seat, the least probable in its leaf first."""
 
     def __init__(self, state: State, chosen: Filter) -> None:
         subjects.require(state, themes=False)
         self._state = state
         latest, _ = _ByArrival(state, chosen, True).after(None, _RANKED, _BUDGETS_OF_A_SURVEY)
-        self._slots = [slot for slot in latest[:_RANKED] if state.model.word_count(slot)]
+        leaf_ids, lesson = subjects.leaf_ids(state), state.model.steering.lesson
+        self._slots = [
+            slot for slot in latest[:_RANKED] if leaf_ids[slot] != ROOT_ID and not lesson(slot)[0]
+        ]
 
     def _places(self, slots: list[int]) -> list[int]:
         return [

@@ -11,6 +11,8 @@ const PLAIN_WORDS = {
   MALFORMED_REQUEST: "this address has a mistake in it",
   REVISION_NOT_REACHED: "this server is still catching up with your change",
   ROLE_TOO_LOW: "your token lets you look, but not change anything",
+  THEME_MERGED: "that theme has been merged into another since this page was loaded: refresh it",
+  TOPIC_MERGED: "that topic has been merged into another since this page was loaded: refresh it",
   STORE_UNAVAILABLE: "the server cannot reach its store, so nothing can be changed for now",
 };
 

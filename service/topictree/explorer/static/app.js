@@ -29,10 +29,11 @@ let latestTurn = 0;
 const askedName = () => new URLSearchParams(location.search).get("collection");
 
 function pageFor({ kind, value, options }) {
-  if (["topic", "theme"].includes(kind)) return subjectPage(kind, Number(value), options, refresh);
+  if (["topic", "theme"].includes(kind))
+    return subjectPage(kind, Number(value) || value, options, refresh);
   if (kind === "themes") return themesPage();
   if (kind === "documents") return listPage(options, refresh);
-  if (kind === "document" && value) return documentPage(value, options, refresh);
+  if (kind === "document" && value) return documentPage(value, options);
   if (kind === "search" && value) return searchPage(value);
   return kind === "classify" ? classifyPage(refresh) : newsPage(refresh);
 }
@@ -123,6 +124,7 @@ onSubmit(signIn, ({ token }) => {
   signIn.hidden = true;
   refresh();
 });
+addEventListener("edit", poll);
 followRoutes((route) => {
   panel.open(() => pageFor(route));
   markTab("tools", location.hash || "#");

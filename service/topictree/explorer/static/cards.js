@@ -19,7 +19,8 @@ export function documentCards(documents, list) {
   return documents.length ? h("ul.cards", {}, documents.map(item)) : note("None.");
 }
 
-export const listLink = (text, list) => h("a.button", { href: link("documents", "", list) }, text);
+export const listLink = (text, list) =>
+  h("a.button.onward", { href: link("documents", "", list) }, text);
 
 /** Such as "1,204 documents", for a page that was counted. */
 export const total = (count, { count_is_partial }) =>

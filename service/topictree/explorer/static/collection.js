@@ -9,18 +9,22 @@ const MOST = 1000;
 const WORDS = 12;
 const [KNOWN_FIELDS, KNOWN_VALUES] = [50, 200];
 
+// By name and time of creation: what each state of a collection hands on to the next.
+const lastingParts = new Map();
+
 export class Collection {
   /** Gives `known` back if nothing has changed since it was loaded. */
   static async load(name, known) {
     const edited = known?.name === name && known.edited;
     // A follower may not have the user's change yet.
     const request = { collection: name, min_revision: edited ? known.#lasting.revision : 0 };
-    const { collection: described } = await call("GetCollection", request);
-    const { settings, statistics, create_time } = described;
-    const isSame = known?.name === name && known.create_time === create_time;
-    if (isSame && !edited && known.statistics.revision === statistics.revision) return known;
-    const loaded = Object.assign(new Collection(), { name, settings, statistics, create_time });
-    if (isSame) loaded.#lasting = known.#lasting;
+    const { settings, statistics, create_time } = (await call("GetCollection", request)).collection;
+    const key = `${name} ${create_time}`;
+    const version = `${key} ${statistics.revision}`;
+    if (version === known?.version && !edited) return known;
+    const loaded = Object.assign(new Collection(), { name, version, settings, statistics });
+    loaded.#lasting = lastingParts.get(key) ?? loaded.#lasting;
+    lastingParts.set(key, loaded.#lasting);
     loaded.editCount = loaded.#lasting.editCount;
     const [tree, list] = await Promise.all([
       settings.tree && loaded.ask("GetTree", { word_count: WORDS }),
@@ -36,7 +40,6 @@ export class Collection {
     return collections.map(({ name }) => name);
   }
 
-  /** What each state of the collection hands on to the next. */
   #lasting = { editCount: 0, revision: 0, requestIds: new Map(), fields: new Map() };
 
   get isEmpty() {
@@ -57,7 +60,10 @@ export class Collection {
     return call(method, { collection: this.name, ...request });
   }
 
-  /** A change that got no answer keeps its request id, so trying again does not make it twice. */
+  /**
+   * The window gets an "edit" event once the change is made. One that got no answer keeps its
+   * request id, so that trying again does not make it twice.
+   */
   async change(method, request) {
     const [lasting, key] = [this.#lasting, JSON.stringify([method, request])];
     const request_id = lasting.requestIds.get(key) ?? randomId();
@@ -67,6 +73,7 @@ export class Collection {
       throw refusal;
     });
     Object.assign(lasting, { editCount: lasting.editCount + 1, revision: answer.revision });
+    dispatchEvent(new Event("edit"));
     return answer;
   }
 
@@ -76,7 +83,7 @@ export class Collection {
 
   /** The node of a topic or theme, or a bare one for an id that is gone, too new or too small. */
   node(kind, id, label) {
-    const bare = { id, label: label || `${kind} ${id}`, href: link(kind, id), badges: [] };
+    const bare = { id, label: label || `${kind} ${id}`, href: link(kind, id) };
     return this.treeOf(kind).nodes.get(id) ?? bare;
   }
 

@@ -3,22 +3,31 @@
 import { unless } from "./api.js";
 import { documentCards, noveltyText, stepRow, themeSection } from "./cards.js";
 import { fieldsOf } from "./collection.js";
+import { corrections } from "./corrections.js";
 import { fill, h } from "./dom.js";
 import { fieldName, filterOf, orderOf } from "./filters.js";
 import { counted, moment } from "./format.js";
-import { bars, note, section, stepLink, trail } from "./parts.js";
+import { badge, bars, note, section, stepLink, trail } from "./parts.js";
 import { link } from "./route.js";
 
 const SIMILAR = 6;
 
-export function documentPage(id, options, refresh) {
+export function documentPage(id, options) {
   const [top, left, right] = [h("div"), h("div"), h("div")];
-  const element = h("div", {}, top, h("div.halves", {}, left, right));
+  let shown;
+  const controls = h(
+    "div.controls",
+    {},
+    corrections(() => shown),
+  );
+  const element = h("div", {}, top, controls, h("div.halves", {}, left, right));
   // Settled once, since a correction changes the document's place in its list.
   let list, neighbours;
 
   async function load(collection) {
     const [stored] = (await collection.ask("GetDocuments", { ids: [id] })).documents;
+    shown = [collection, [stored]];
+    controls.hidden = Boolean(stored.error) || !collection.settings.tree;
     if (stored.error) {
       fill(top, h("h2", { dir: "auto" }, id), note("There is no document with this id."));
       for (const half of [left, right]) fill(half);
@@ -80,7 +89,8 @@ function describe(collection, stored) {
   return [
     stored.excerpt && h("blockquote", { dir: "auto" }, stored.excerpt),
     h("dl", {}, facts.map(fact)),
-    steps.length > 0 && section("Path", bars(steps, 1)),
+    steps.length > 0 &&
+      section(["Path", stored.taught_topic_id > 0 && badge("taught")], bars(steps, 1)),
     themeSection(collection, stored.themes),
   ];
 }

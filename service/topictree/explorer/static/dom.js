@@ -56,6 +56,9 @@ export function button(text, act, attributes = {}) {
   return element;
 }
 
+export const textInput = (attributes) =>
+  h("input", { autocomplete: "off", dir: "auto", ...attributes });
+
 export const labelled = (text, control) => h("label", {}, h("span", {}, text), control);
 
 /** The options of a select or a datalist. */

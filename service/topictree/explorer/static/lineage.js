@@ -32,12 +32,24 @@ export async function lineage(collection, kind, id, events) {
       subject === id ? other && (await name(other)) : await name(subject, event.label);
     const then = event.label && !event.label.startsWith("#") && `, as “${event.label}”`;
     const sentence = {
-      BORN: [other ? "Born as a new subject under " : "Born", counterpart, then],
+      BORN: [
+        event.by_person ? "Made" : "Born as a new subject",
+        other && " under ",
+        counterpart,
+        then,
+      ],
       SPLIT: subject === id ? ["Split from ", counterpart, then] : ["Gave off ", counterpart],
       MERGED: ["Took in ", counterpart],
       MOVED: ["Moved under ", counterpart],
+      LOCKED: ["Locked"],
+      UNLOCKED: ["Unlocked"],
     }[event.kind.replace("EVENT_KIND_", "")];
-    const when = h("small", { title: moment(event.time) }, ago(event.time));
+    const when = h(
+      "small",
+      { title: moment(event.time) },
+      ago(event.time),
+      event.by_person && ", by a person",
+    );
     return sentence && h("li", {}, sentence, when);
   }
   const items = (await Promise.all(shown.map(item))).filter(Boolean);

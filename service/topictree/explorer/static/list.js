@@ -1,16 +1,16 @@
 // All the documents of a topic, a theme or a search, page by page, under filters.
 
-import { card, total } from "./cards.js";
-import { button, choices, fill, h, labelled } from "./dom.js";
+import { total } from "./cards.js";
+import { button, choices, fill, h, labelled, textInput } from "./dom.js";
 import { download } from "./download.js";
 import { fieldFilters, filterOf, orderOf } from "./filters.js";
-import { number, percent } from "./format.js";
+import { number } from "./format.js";
 import { note, stepLink, trail } from "./parts.js";
 import { amend, link } from "./route.js";
+import { Rows } from "./rows.js";
 
 const PAGE = 50;
 const ORDERS = { "": "Newest first", oldest: "Oldest first", uncertain: "Least certain first" };
-const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 /** The option `pages` has the token of each page up to this one, so that there is a way back. */
 export function listPage(options, refresh) {
@@ -18,65 +18,38 @@ export function listPage(options, refresh) {
     amend(Object.assign(options, changes, { pages: "" }));
     refresh();
   }
-  const input = (text, name, control) => {
-    control.value = (options[name] ?? "").slice(0, control.type === "date" ? 10 : undefined);
-    control.addEventListener("change", () => set({ [name]: control.value.trim() }));
-    return labelled(text, control);
-  };
-  const order = h(
-    "select",
-    {},
-    choices(Object.keys(ORDERS), (name) => ORDERS[name]),
-  );
-  const fields = fieldFilters(options, set);
-  const [path, title, size, rows, turns] = ["div", "h2", "div", "ul.rows", "nav.controls"].map(
-    (selector) => h(selector),
-  );
-  let shown;
-  const save = button("Download CSV", () => download(shown, request(), save));
-  const element = h(
-    "div",
-    {},
-    path,
-    h("div.heading", {}, title, save),
-    h(
-      "div.controls",
-      {},
-      input("Words", "search", h("input", { type: "search", dir: "auto" })),
-      input("From", "since", h("input", { type: "date" })),
-      input("To", "until", h("input", { type: "date" })),
-      input("Order", "order", order),
-    ),
-    fields.element,
-    size,
-    rows,
-    turns,
-  );
-  rows.addEventListener("keydown", stepThroughRows);
-
   const request = () => ({ ...filterOf(options), ...orderOf(options) });
+  const [path, title, size, turns] = ["div", "h2", "div", "nav.controls"].map((tag) => h(tag));
+  const [controls, fields, rows] = [
+    listControls(options, set),
+    fieldFilters(options, set),
+    new Rows(),
+  ];
+  let shown, page;
+  const save = button("Download CSV", () => download(shown, request(), save));
+  const top = h("div.heading", {}, title, save);
+  const element = h("div", {}, path, top, controls, fields.element, size, rows.element, turns);
 
-  async function load(collection) {
+  async function load(collection, isEcho) {
     const tokens = options.pages ? options.pages.split(".") : [];
     const kind = options.theme ? "theme" : "topic";
-    const [page, details] = await Promise.all([
-      collection.page({ ...request(), page_token: tokens.at(-1), count: true }, PAGE),
-      options[kind] && collection.details(kind, options[kind]),
-    ]);
+    const details = options[kind] && (await collection.details(kind, options[kind]));
+    // A document that was corrected stays in its row, where that can be seen and taken back.
+    page =
+      isEcho && page
+        ? await broughtUpToDate(collection, page)
+        : await collection.page({ ...request(), page_token: tokens.at(-1), count: true }, PAGE);
     shown = collection;
     const node = details && collection.node(kind, details.id, details.subject.label);
     const name = heading(node, options);
     const turn = (text, pages, key) =>
       stepLink(text, pages && link("documents", "", { ...options, pages: pages.join(".") }), key);
-    order.lastChild.hidden = !collection.settings.tree;
+    controls.querySelector("[value=uncertain]").hidden = !collection.settings.tree;
     fields.show(collection);
+    rows.show(collection, page.documents, { order: "newest", ...options });
     fill(path, node && trail(node.path ?? [node]));
     fill(title, name);
     fill(size, note(extent(page, tokens.length * PAGE, options)));
-    fill(
-      rows,
-      page.documents.map((stored) => row(stored, { order: "newest", ...options })),
-    );
     fill(
       turns,
       turn("Previous page", tokens.length > 0 && tokens.slice(0, -1), "p"),
@@ -86,6 +59,36 @@ export function listPage(options, refresh) {
     return { title: name, kind, id: node?.id, filter: !tokens.length && filterOf(options) };
   }
   return { element, load, wide: true };
+}
+
+function listControls(options, set) {
+  function control(text, name, input) {
+    input.value = (options[name] ?? "").slice(0, input.type === "date" ? 10 : undefined);
+    // A year that is half typed is no date yet.
+    input.addEventListener(
+      "change",
+      () => input.validity.valid && set({ [name]: input.value.trim() }),
+    );
+    return labelled(text, input);
+  }
+  const date = () => h("input", { type: "date", min: "1000-01-01", max: "9998-12-31" });
+  const orders = choices(Object.keys(ORDERS), (name) => ORDERS[name]);
+  const order = control("Order", "order", h("select", {}, orders));
+  order.control.value ||= "";
+  return h(
+    "div.controls.filters",
+    {},
+    control("Words", "search", textInput({ type: "search" })),
+    order,
+    control("From", "since", date()),
+    control("To", "until", date()),
+  );
+}
+
+async function broughtUpToDate(collection, page) {
+  const ids = page.documents.map((stored) => stored.id);
+  const { documents } = await collection.ask("GetDocuments", { ids });
+  return { ...page, documents: documents.filter((stored) => !stored.error) };
 }
 
 function heading(node, { order, search }) {
@@ -100,22 +103,8 @@ function extent(page, before, { order, since, until }) {
   return [
     `${number(before + 1)} to ${number(before + page.documents.length)} of ${total(count, page)}`,
     since?.includes("T") && since === until && `in the hour from ${since.slice(11)}:00 UTC`,
-    order === "uncertain" && "(only the latest 5,000 are ranked)",
+    order === "uncertain" && "that were not taught, among the latest 5,000",
   ]
     .filter(Boolean)
     .join(" ");
-}
-
-function row(stored, list) {
-  const leaf = stored.path.length > 1 && stored.path.at(-1);
-  const place = leaf && [" · ", h("b", {}, leaf.label), ` ${percent(leaf.probability)}`];
-  return h("li", {}, card(stored, list, place));
-}
-
-function stepThroughRows(event) {
-  const rows = [...event.currentTarget.children];
-  const next = rows[rows.indexOf(event.target.closest("li")) + STEPS[event.key]];
-  if (!next || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  next.querySelector(event.target.localName).focus();
 }

@@ -78,12 +78,13 @@ async function origin(collection, kind, node) {
   return { node, event: details?.lineage.find((event) => event[`${kind}_id`] === node.id) };
 }
 
-const isBirth = (event) => event?.kind === "EVENT_KIND_BORN";
+const isBirth = (event) => event?.kind === "EVENT_KIND_BORN" && !event.by_person;
 
 function originList(origins) {
   const item = ({ node, event }) => {
     const split = event?.kind === "EVENT_KIND_SPLIT";
-    const how = isBirth(event) ? "born" : split && "cut from an old subject";
+    const learned = isBirth(event) ? "born" : split && "cut from an old subject";
+    const how = event?.by_person ? "made by a person" : learned;
     return newsItem(node, how ? `${node.caption}, ${how} ${ago(event.time)}` : node.caption);
   };
   return h("ul.news", {}, origins.slice(0, NEWEST).map(item));

@@ -64,7 +64,7 @@ export class Outline {
     setAttribute(row, "aria-selected", String(node === this.#selected));
     setAttribute(row, "aria-expanded", foldable(node) && String(this.#isOpen(node)));
     const label = h("span.label", { dir: "auto" }, node.label);
-    fill(row, h("span.twist"), label, badges(node), h("span.figure", {}, node.figure));
+    fill(row, h("span.twist"), label, badges(node, true), h("span.figure", {}, node.figure));
   }
 
   #nodeAt(element) {

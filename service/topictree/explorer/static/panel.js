@@ -1,9 +1,10 @@
 // The panel holds its page still while documents arrive, and keeps the latest pages for Back.
 //
-// A page has an `element`, and a `load(collection)` that fills it and gives a view. A view has a
-// `title`, and says what the picture should show: a `kind` (topic or theme), and perhaps an `id` to
-// select or `marks` to bring out. Its `filter`, if any, tells which new documents are worth offering.
-// A page may also be `wide`, and may `follow(collection)` with those parts that need not hold still.
+// A page has an `element`, and a `load(collection, isEcho)` that fills it and gives a view. An echo
+// is a load that nobody asked for, to show the user's own edit. A view has a `title`, and says what
+// the picture should show: a `kind` (topic or theme), and perhaps an `id` to select or `marks` to
+// bring out. Its `filter`, if any, tells which new documents are worth offering. A page may also be
+// `wide`, and may `follow(collection)` with those parts that need not hold still.
 
 import { unless } from "./api.js";
 import { byId, fill, h, randomId, setAttribute } from "./dom.js";
@@ -65,10 +66,11 @@ export class Panel {
   /** The loads of one page take turns, so that the last one stands. */
   load(collection) {
     const visit = this.#visit;
-    // What the user has changed since is no news to them, and must show at once.
+    const isEcho = !visit.isStale;
     if (visit.isStale || visit.editCount !== collection.editCount) {
       Object.assign(visit, { isStale: false, editCount: collection.editCount });
-      visit.loading = Promise.allSettled([visit.loading]).then(() => loadVisit(visit, collection));
+      const earlier = Promise.allSettled([visit.loading]);
+      visit.loading = earlier.then(() => loadVisit(visit, collection, isEcho));
     }
     return visit.loading;
   }
@@ -77,7 +79,7 @@ export class Panel {
     const visit = this.#visit;
     document.querySelector("main").classList.toggle("wide", Boolean(visit.page.wide));
     setAttribute(byId("page"), "aria-busy", null);
-    if (visit.loaded === collection) this.#offer.hidden = true;
+    if (visit.loaded === collection.version) this.#offer.hidden = true;
     if (visit === this.#shown && visit.content.isConnected) return;
     this.#shown = visit;
     putInPanel(visit.content);
@@ -91,28 +93,28 @@ export class Panel {
 
   async offerNews(collection) {
     const visit = this.#visit;
-    if (this.isWaiting || visit.loaded === collection) return;
+    if (this.isWaiting || visit.loaded === collection.version) return;
     const inUse = this.#element.matches(":hover, :has(:focus-visible)");
-    if (visit.followed !== collection && visit.content === visit.page.element && !inUse) {
+    if (visit.followed !== collection.version && visit.content === visit.page.element && !inUse) {
       await visit.page.follow?.(collection);
-      visit.followed = collection;
+      visit.followed = collection.version;
     }
-    if (visit.counted !== collection) {
+    if (visit.counted !== collection.version) {
       const { filter } = visit.view;
       const arrivals = filter && collection.countAfter(visit.newest, filter);
       visit.news = await arrivals?.catch(unless(...LASTING_REFUSALS));
-      visit.counted = collection;
+      visit.counted = collection.version;
     }
-    if (visit !== this.#visit || visit.loaded === collection || this.isWaiting) return;
+    if (visit !== this.#visit || visit.loaded === collection.version || this.isWaiting) return;
     fill(this.#offer, visit.news ? `Show ${counted(visit.news, "new document")}` : "Refresh");
     this.#offer.className = visit.news ? "primary" : "";
     this.#offer.hidden = false;
   }
 }
 
-async function loadVisit(visit, collection) {
+async function loadVisit(visit, collection, isEcho) {
   try {
-    const loading = [collection.latest({}, 1), visit.page.load(collection)];
+    const loading = [collection.latest({}, 1), visit.page.load(collection, isEcho)];
     [[visit.newest], visit.view] = await Promise.all(loading);
     visit.content = visit.page.element;
   } catch (error) {
@@ -123,5 +125,5 @@ async function loadVisit(visit, collection) {
     }
     visit.content = h("p.notice", {}, error.message, " ", h("a", { href: "#" }, "Go to the start"));
   }
-  visit.loaded = collection;
+  visit.loaded = collection.version;
 }

@@ -29,8 +29,21 @@ export function trail(nodes) {
 export const stepLink = (text, href, key) =>
   h("a.button", href ? { href, "aria-keyshortcuts": key, title: `Key: ${key}` } : {}, text);
 
-/** Whether a topic is taught, named, locked or new. */
-export const badges = (node) => node.badges.map((badge) => h(`span.badge.${badge}`, {}, badge));
+/** Whether a topic is taught, named, locked or new. `briefly`, a lock shows only at its top. */
+export function badges(node, briefly) {
+  const locked = node.locked && !(briefly && node.parent?.locked);
+  const states = {
+    taught: node.taught,
+    named: node.named && !node.taught,
+    locked,
+    new: node.isNew,
+  };
+  return Object.keys(states)
+    .filter((state) => states[state])
+    .map(badge);
+}
+
+export const badge = (state) => h(`span.badge.${state}`, {}, state);
 
 /** Rows of {node, figure, value, above}, each with a bar as long as its value out of `whole`. */
 export function bars(rows, whole = Math.max(...rows.map((row) => row.value))) {

@@ -101,7 +101,7 @@ function draw(tile, { node, box, role }, mark) {
     left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
     --hue: ${node.hue}; --mark: ${mark ?? 1}; --lines: ${lines}`;
   const more = roomy && h("span.more", {}, furtherWords(node).join(" "));
-  const label = h("b", { dir: "auto" }, node.label, box.width >= 76 && badges(node));
+  const label = h("b", { dir: "auto" }, node.label, box.width >= 76 && badges(node, true));
   const text = box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, label, more);
   const figure = hasFigure && h("span.figure", {}, node.figure);
   fill(tile, role === "branch" ? label : text, figure);

@@ -11,6 +11,7 @@ const ROLES = {
   time: "Time",
   source: "Source",
   metadata: "Keep for filters",
+  teach: "Your category",
 };
 
 /** The columns that the form has chosen for each role. */
@@ -35,10 +36,10 @@ export function previewOf({ columns, roles, documents = [], problems = [] }) {
     return h("li", {}, h("div", {}, h("b", { dir: "auto" }, name), sample), chooser);
   }
 
-  function card({ id, excerpt, time, source, metadata }) {
+  function card({ id, excerpt, time, source, metadata, teach }) {
     const pairs = Object.entries(metadata).map((pair) => pair.join(": "));
     const when = time ? moment(new Date(time).toISOString()) : "timed on arrival";
-    const facts = [id, when, source, ...pairs].filter(Boolean).join(" · ");
+    const facts = [id, when, source, teach?.join(" › "), ...pairs].filter(Boolean).join(" · ");
     return h("li.card", {}, h("span.excerpt", { dir: "auto" }, excerpt), h("small", {}, facts));
   }
 

@@ -13,8 +13,9 @@ const FETCHED = 30;
 
 export function subjectPage(kind, id, options, refresh) {
   const [path, title, size, top, rest] = ["div", "h2", "div", "div", "div"].map((tag) => h(tag));
-  const [edits, time] = [subjectEdits(kind, refresh), timeline(kind, options, refresh)];
-  const element = h("div", {}, path, title, size, edits.element, top, time.element, rest);
+  const lists = h("div.controls");
+  const [edits, time] = [subjectEdits(kind), timeline(kind, options, refresh)];
+  const element = h("div", {}, path, title, size, lists, edits.element, top, time.element, rest);
   title.dir = "auto";
   let node;
 
@@ -32,16 +33,15 @@ export function subjectPage(kind, id, options, refresh) {
     if (node.hue) element.style.setProperty("--hue", node.hue);
     fill(path, node.parent && trail(node.parent.path));
     follow(collection);
+    fill(
+      lists,
+      listLink("All documents", list),
+      kind === "topic" && listLink("Least certain", { ...list, order: "uncertain" }),
+    );
     edits.aim(collection, node);
     fill(
       top,
       node.id !== id && h("p.notice", {}, `The ${kind} with id ${id} was merged into this one.`),
-      h(
-        "div.controls",
-        {},
-        listLink("All documents", list),
-        kind === "topic" && listLink("Least certain", { ...list, order: "uncertain" }),
-      ),
       !isRoot && section("Words", wordChips(details.subject.words)),
     );
     time.show(collection, node, counts);

@@ -50,9 +50,9 @@ export function topicTree({ topics = [], new_topic_ids = [] }) {
     href: link("topic", topic.topic_id),
     label: topic.parent_id || topic.named ? topic.label : "All topics",
     named: topic.named,
-    badges: [topic.named && "named", new_topic_ids.includes(topic.topic_id) && "new"].filter(
-      Boolean,
-    ),
+    taught: topic.taught,
+    locked: topic.locked,
+    isNew: new_topic_ids.includes(topic.topic_id),
     words: topic.words,
     size: topic.document_count,
     figure: number(topic.document_count),
@@ -62,14 +62,13 @@ export function topicTree({ topics = [], new_topic_ids = [] }) {
 }
 
 export function themeTree(themes) {
-  const root = { id: 0, href: "#themes", label: "All themes", words: [], badges: [], size: 1 };
+  const root = { id: 0, href: "#themes", label: "All themes", words: [], size: 1 };
   const nodes = themes.map((theme) => ({
     id: theme.theme_id,
     parentId: root.id,
     href: link("theme", theme.theme_id),
     label: theme.label,
     named: theme.named,
-    badges: theme.named ? ["named"] : [],
     words: theme.words,
     size: theme.share,
     figure: percent(theme.share),

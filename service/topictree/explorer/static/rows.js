@@ -1,0 +1,75 @@
+// A page of a list: rows to step through, tick and correct.
+
+import { card } from "./cards.js";
+import { corrections } from "./corrections.js";
+import { fill, h } from "./dom.js";
+import { percent } from "./format.js";
+import { badge } from "./parts.js";
+
+const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+export class Rows {
+  #list = h("ul.rows");
+  #all = h("input", { type: "checkbox", "aria-label": "Tick all on this page" });
+  #toolbar = h(
+    "div.controls.toolbar",
+    {},
+    this.#all,
+    corrections(
+      () => [this.#collection, this.#chosen()],
+      () => this.#tick(() => false),
+    ),
+  );
+  #collection;
+  #documents = [];
+  element = h("div", {}, this.#toolbar, this.#list);
+
+  constructor() {
+    this.#all.addEventListener("change", () => this.#tick(() => this.#all.checked));
+    this.#list.addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  /** `list` holds the options of the list. */
+  show(collection, documents, list) {
+    const ticked = this.#having(":checked").map(({ id }) => id);
+    [this.#collection, this.#documents] = [collection, documents];
+    const { tree } = collection.settings;
+    this.#toolbar.hidden = !tree || !documents.length;
+    const tick = ({ id }) => tree && h("input", { type: "checkbox", "aria-label": `Tick ${id}` });
+    const row = (stored) => h("li", {}, tick(stored), card(stored, list, placeOf(stored)));
+    fill(this.#list, documents.map(row));
+    this.#tick(({ id }) => ticked.includes(id));
+  }
+
+  #tick(isTicked) {
+    const boxes = [...this.#list.querySelectorAll("input")];
+    boxes.forEach((box, index) => (box.checked = isTicked(this.#documents[index])));
+    this.#all.checked = boxes.every((box) => box.checked);
+  }
+
+  #having(selector) {
+    return this.#documents.filter((_, index) => this.#list.children[index].querySelector(selector));
+  }
+
+  /** Those that are ticked, or else the one that the keyboard is on. */
+  #chosen() {
+    return this.#having(this.#list.querySelector(":checked") ? ":checked" : ":focus");
+  }
+
+  #press(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const [rows, row] = [[...this.#list.children], event.target.closest("li")];
+    if (event.key === "x") row.querySelector("input")?.click();
+    const next = rows[rows.indexOf(row) + STEPS[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    next.querySelector(event.target.localName).focus();
+  }
+}
+
+function placeOf({ path, taught_topic_id }) {
+  if (path.length < 2) return [];
+  const { label, probability } = path.find((it) => it.topic_id === taught_topic_id) ?? path.at(-1);
+  const certainty = taught_topic_id ? badge("taught") : ` ${percent(probability)}`;
+  return [" · ", h("b", {}, label), certainty];
+}

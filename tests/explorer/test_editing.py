@@ -1,0 +1,112 @@
+"""Steering the tree from the page."""
+
+from playwright.sync_api import expect
+
+from tests.explorer.looking import heading, part
+from tests.support.text import planted, planted_documents
+
+
+def edit(page, button, *fields):
+    """Opens a dialog, types in it, and waits for it to close."""
+    page.get_by_role("button", name=button, exact=True).press("Enter")
+    type_in_dialog(page, *fields)
+
+
+def type_in_dialog(page, *fields):
+    expect(page.get_by_role("dialog")).to_be_visible()
+    for text in fields[:-1]:
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
+    page.keyboard.type(f"{fields[-1]}\n")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_a_topic_is_made_split_moved_merged_and_locked_by_keyboard(visit, client):
+    client.ingest(planted_documents(200))
+    leaf = client.label_topic(client.search("racket")[0].topic_id, "Tennis")
+    size = client.topic(leaf).topic.document_count
+    page = visit(f"{client.page}#topic=1")
+    selected = page.get_by_role("treeitem", selected=True)
+    edit(page, "New topic", "Leisure", "hobby, weekend")
+    expect(selected).to_have_text("Leisuretaught0")
+
+    page.goto(f"{client.page}#topic={leaf}")
+    expect(selected).to_contain_text("Tennisnamed")
+    lobs = len(list(client.documents(topic_id=leaf, word="lob")))
+    edit(page, "Split", "lob", "Lobs")
+    expect(heading(page)).to_have_text("Lobs")
+    expect(selected).to_contain_text(str(lobs))
+    edit(page, "Move", "leis")
+    expect(page.get_by_label("Path")).to_have_text("All topicsLeisure")
+    expect(part(page, "Lineage").locator("li").first).to_contain_text("Moved under Leisure")
+    edit(page, "Merge", "tennis")
+    expect(heading(page)).to_have_text("Tennis")
+    edit(page, "Lock", "")
+    expect(selected).to_contain_text("locked")
+    topic = client.topic(leaf).topic
+    assert (topic.document_count, topic.locked) == (size, True)
+    edit(page, "Unlock", "")
+    expect(selected).not_to_contain_text("locked")
+
+    # A page that is out of date must not rename the topic that its own went into.
+    other = client.label_topic(client.search("yeast")[0].topic_id, "Baking")
+    client.merge_topics([leaf], into=other)
+    page.get_by_role("button", name="Rename").click()
+    page.keyboard.type("Too late\n")
+    expect(page.get_by_role("dialog")).to_contain_text("has been merged into another")
+    assert client.topic(other).topic.label == "Baking"
+
+
+def test_the_least_certain_documents_are_corrected_one_or_several_at_a_time(visit, client):
+    client.ingest(planted_documents(150) + planted_documents(30, length=1, prefix="short"))
+    ids = [it.id for it in client.documents(least_certain_first=True)]
+    baking = client.label_topic(client.search("yeast")[0].topic_id, "Baking")
+    page = visit(client.page)
+    page.get_by_role("link", name="Least certain").click()
+    rows = page.locator(".rows li")
+    rows.first.get_by_role("link").focus()
+    page.keyboard.type("xjxm")
+    type_in_dialog(page, "bakin")
+    expect(rows.nth(1)).to_contain_text("Bakingtaught")
+    expect(rows.nth(1).get_by_role("link")).to_be_focused()
+    page.keyboard.type("jc")
+    expect(rows.nth(2)).to_contain_text("taught")
+
+    page.get_by_label(f"Tick {ids[3]}", exact=True).check()
+    page.get_by_role("button", name="Move to a topic").click()
+    page.get_by_label("To", exact=True).last.fill("Oddments")
+    page.get_by_label("Choices").select_option("A new topic, “Oddments”")
+    page.get_by_role("button", name="Move", exact=True).click()
+    expect(page.get_by_role("treeitem", name="Oddments")).to_have_text("Oddmentstaught1")
+    taught = [it.taught_topic_id for it in client.get(ids[:5])]
+    assert taught[:2] == [baking, baking] and all(taught[2:4]) and not taught[4]
+    page.reload()
+    expect(rows.first).to_be_visible()
+    expect(page.locator(".rows .taught")).to_have_count(0)
+
+    page.goto(f"{client.page}#document={ids[0]}")
+    expect(part(page, "Path")).to_contain_text("taught")
+    page.get_by_role("button", name="Forget").click()
+    expect(part(page, "Path")).not_to_contain_text("taught")
+
+
+def test_a_column_of_a_file_teaches_its_categories(visit, client):
+    lines = ["text,queue", *(f"{it.text},{it.area}" for it in planted(60))]
+    file = {"name": "tagged.csv", "mimeType": "", "buffer": "\n".join(lines).encode()}
+    page = visit(client.page)
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_label("Read queue as").select_option("Your category")
+    page.get_by_role("button", name="Learn this file").click()
+    expect(page.locator("#outline .taught")).to_have_count(3)
+    assert {it.label for it in client.tree().children(1)} == {"food", "science", "sport"}
+
+
+def test_a_subject_that_has_just_come_is_marked_as_new(visit, client):
+    client.ingest(planted_documents(600, subjects=["baking", "brewing", "genetics"]))
+    client.ingest(planted_documents(80, subjects=["tennis"], prefix="tennis"))
+    tennis, baking = (client.search(word)[0].topic_id for word in ("racket", "yeast"))
+    page = visit(f"{client.page}#topic={tennis}")
+    expect(page.locator("#page .badge")).to_have_text("new")
+    page.goto(f"{client.page}#topic={baking}")
+    expect(page.locator("#page")).to_contain_text(f"topic {baking}")
+    expect(page.locator("#page .badge")).to_have_count(0)
