@@ -12,14 +12,16 @@ expect.set_options(timeout=30_000)
 
 
 # Not for the session: Playwright keeps an event loop running, which other tests must not meet.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     programs = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     program = next(programs, None) or pytest.fail("the explorer's tests need Chromium on the PATH")
     with sync_playwright() as playwright:
         # Playwright would switch off a cache that users have.
         cached = ["--disable-back-forward-cache"]
-        yield playwright.chromium.launch(executable_path=program, ignore_default_args=cached)
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu"], ignore_default_args=cached
+        )
 
 
 @pytest.fixture
@@ -52,7 +54,7 @@ def client(shared_server):
         yield client
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def learned(shared_server):
     """Ten days of documents, of which only the last has any tennis. Tests only read it."""
     usual = planted(600, subjects=[subject for subject in SUBJECTS if subject != "tennis"])

@@ -1,0 +1,1 @@
+"""The explorer. It is a package so that its tests can share one browser."""
