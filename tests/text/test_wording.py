@@ -44,3 +44,7 @@ def test_a_phrase_is_written_as_most_texts_have_it(words, texts, expected):
 def test_stems_become_the_words_of_the_phrase():
     texts = ["late deliveries", "two late deliveries", "a late delivery"]
     assert worded(["late", "deliveri"], texts, STOP_WORDS, stemmed=True) == "late deliveries"
+
+
+def test_a_word_with_digits_between_its_capitals_keeps_them():
+    assert worded(["a4b5c"], ["the A4B5C", "an A4B5C"], (), stemmed=False) == "A4B5C"
