@@ -1,5 +1,7 @@
 """How a label's phrase is read back from excerpts."""
 
+import random
+
 import pytest
 
 from topictree.text.english import STOP_WORDS
@@ -48,3 +50,36 @@ def test_stems_become_the_words_of_the_phrase():
 
 def test_a_word_with_digits_between_its_capitals_keeps_them():
     assert worded(["a4b5c"], ["the A4B5C", "an A4B5C"], (), stemmed=False) == "A4B5C"
+
+
+def test_no_text_makes_it_fail():
+    """It runs while an entry is applied, where a fault would stop the collection."""
+    draw = random.Random(0)
+    pieces = [
+        "a",
+        "A4B5C",
+        "up",
+        "Not",
+        "İ",
+        "ß",
+        "ẞ",
+        "ǅ",
+        "Σ",
+        "ς",
+        "ﬁ",
+        "索",
+        "马",
+        "ก",
+        "7",
+        "x y",
+    ]
+    between = ["", " ", " ", " ", ". ", "-", "'s ", "’", " of ", "…", "\u0301", "\x00"]
+    found = 0
+    for _ in range(2000):
+        words = ["".join(draw.choices(pieces, k=draw.randint(1, 2))) for _ in range(3)]
+        cases = draw.choices([str, str.lower, str.upper, str.title], k=2)
+        text = "".join(draw.choice(between) + word for word in ["so", *words, *words])
+        texts = [draw.choice(cases)(text) for _ in range(draw.randrange(5))]
+        asked = [word.lower() for word in words[: draw.randint(1, 3)]]
+        found += bool(worded(asked, texts, STOP_WORDS, stemmed=draw.random() < 0.3))
+    assert found > 500

@@ -110,7 +110,6 @@ def _usual(uses: Counter[str]) -> str:
     cases = Counter({it: count for it, count in uses.items() if it.lower() == form})
     if cases.total() < 2 or cases[form] >= _LOWER_CASE_WINS * cases.total():
         return form
-    if cases[form.title()] and len(form) > 4 and not form.title().isupper():
-        # Capitals throughout are then a headline's.
-        del cases[form.upper()]
+    if cases[form.title()] and len(form) > 4:  # Capitals throughout are then a headline's.
+        return max(cases, key=lambda it: (not it.isupper(), cases[it]))
     return cases.most_common(1)[0][0]
