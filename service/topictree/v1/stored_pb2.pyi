@@ -884,7 +884,7 @@ class AlertCursor(_message.Message):
     create_time: _builtins.int
     """Of the collection, to tell it from a later one of the same name."""
     revision: _builtins.int
-    """Of the answer that gave it."""
+    """When it last moved on."""
     start_serial: _builtins.int
     """Only later arrivals can be part of an incident."""
     serial: _builtins.int

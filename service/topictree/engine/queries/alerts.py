@@ -36,14 +36,14 @@ def next_alert(state: State, request: v1.NextAlertRequest) -> v1.NextAlertRespon
         raise InvalidArgumentError("INVALID_SCORE", "the least score must be 3 or more")
     cursor = _resume(state, request.cursor) if request.cursor else _start(state, request)
     response = v1.NextAlertResponse(revision=state.revision, caught_up=True)
-    if cursor.revision <= state.revision:  # Or this server lags behind the one that gave it.
+    # Otherwise nothing has changed, or this server lags behind the one that gave the cursor.
+    if (cursor.revision, cursor.serial) < (state.revision, state.documents.last_serial):
         stretch = _Stretch(state, cursor)
         if alert := stretch.first_untold(min_score):
             response.alert.CopyFrom(alert)
         else:
             stretch.pass_over()
         response.caught_up = stretch.is_last and not alert
-        cursor.revision = state.revision
     response.cursor = base64.urlsafe_b64encode(cursor.SerializeToString()).decode()
     return response
 
@@ -111,7 +111,7 @@ class _Stretch:
 
     def pass_over(self) -> None:
         cursor = self._cursor
-        cursor.serial = self._reached
+        cursor.serial, cursor.revision = self._reached, self._state.revision
         if len(self._slots):
             arrived = int(self._state.documents.rows["arrival_time"][self._slots[-1]])
             # The rest of a batch has the same time, and may be still to come.
