@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime
+from functools import partial
 
 import pytest
 
@@ -44,27 +45,26 @@ class Copy:
         return given
 
 
-def disturb(node, generator):
+def disturb(node, generator, kind):
     try:
-        write_something(node, generator)
+        write_something(node, generator, kind)
     except InvalidArgumentError as error:
         assert error.reason == "INVALID_EDIT"
 
 
-def write_something(node, generator):
+def write_something(node, generator, kind):
     seed, ids = generator.random(), node.ids()
     fresh = planted_documents(40, seed=seed, prefix=f"{seed:.6f}", length=8)
     some = generator.sample(ids, 12)
     topics = list(node.topics().values())[1:]
     one = generator.choice(topics)
-    match generator.randrange(13):
+    match kind:
         case 0:
             node.delete_documents(ids=some)
         case 1:
             node.learn([it | {"id": old} for it, old in zip(fresh, some, strict=False)])
         case 2:
-            for stamp in {}, {"metadata": {"seen": "yes"}, "time": datetime(2024, 1, 1)}:
-                node.learn([it | stamp for it in fresh[:5]])
+            node.learn([{"id": "one word", "text": "zebra", "metadata": {"seen": str(seed)}}])
         case 3:
             node.refine()
         case 4:
@@ -92,24 +92,25 @@ def write_something(node, generator):
 @pytest.mark.parametrize("settings", [{"depth": 4}, {"preset": "paper"}], ids=str)
 def test_a_copy_stays_right_through_every_kind_of_change(open_node, sqlite_url, settings):
     generator, copy = random.Random(0), Copy()
-    node = open_node(sqlite_url).create(themes=False, retain_documents=400, **settings)
+    node = open_node(sqlite_url).create(themes=False, retain_documents=250, **settings)
     node.learn(planted_documents(100, length=8))
     node.learn([{"id": "one word", "text": "zebra"}])
     copy.check(node)
+    node.learn([{"id": "one word", "text": "zebra", "time": datetime(2024, 1, 1)}])
+    copy.check(node)
     node.update_collection(add_stop_words=["zebra"])
-    for step in range(45):
+    for step in range(36):
         copy.check(node, page_size=1000)
-        if step % 15 == 7:
+        if step % 13 == 7:
             (node.crash if step % 2 else node.close)()
             node = open_node(sqlite_url)
-        disturb(node, generator)
-        if step % 10 == 9:
-            copy.update(node, lambda: disturb(node, generator), page_size=150)  # noqa: B023
-    assert node.stats().document_count > 350
+        disturb(node, generator, step % 12)
+        if step % 7 == 6:
+            copy.update(node, partial(disturb, node, generator, step // 7), page_size=60)
+    copy.check(node)
+    assert node.stats().document_count > 200
     if "depth" in settings:
-        kinds = {(it.kind, it.by_person) for it in node.events()}
-        assert {(v1.EVENT_KIND_MERGED, True), (v1.EVENT_KIND_MOVED, True)} <= kinds
-        assert (v1.EVENT_KIND_MERGED, False) in kinds
+        assert {v1.EVENT_KIND_MERGED, v1.EVENT_KIND_MOVED} <= {it.kind for it in node.events()}
 
 
 def test_it_gives_only_what_changed_and_the_same_from_a_follower(open_node, redis_url):

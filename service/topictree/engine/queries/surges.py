@@ -51,7 +51,8 @@ class Series:
 
     def documents(self, surge: np.void) -> Slots:
         members = self.members(surge["series"])
-        return members[(members >= surge["first"]) & (members <= surge["last"])]
+        start = int(members.searchsorted(surge["first"]))
+        return members[start : start + int(surge["count"])]
 
     def holding(self, positions: Slots, share: float) -> list[int]:
         """Those that have at least this share of these documents."""
