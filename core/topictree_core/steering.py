@@ -112,7 +112,12 @@ class Steering:
 
     def rename(self, topic_id: int, name: str) -> None:
         if self.is_used:
-            self._leave_alias(self._by_id()[topic_id], topic_id if name else 0)
+            topics = self._by_id()
+            topic = topics[topic_id]
+            twin = topic.parent_id and self._tree.child_named(topic.parent_id, name)
+            if twin not in (0, topic_id) and (topic.taught or topics[twin].taught):
+                raise ValueError(f"topic {twin} is called {name!r} already: merge the two instead")
+            self._leave_alias(topic, topic_id if name else 0)
         self._tree.set_name(topic_id, name)
 
     def _leave_alias(self, topic: Topic, heir_id: int) -> None:

@@ -56,6 +56,16 @@ def test_a_merge_stands_and_a_late_edit_of_what_went_fails(node):
     assert node.topics()[kept].label == "Leisure"
 
 
+def test_a_learned_leaf_that_is_merged_into_a_taught_one_stays_there(node):
+    leaves = leaves_by_subject(node)
+    bread = {"parent_id": shape(node)[leaves["baking"]], "names": ["Bread"], "words": ["flour"]}
+    [made] = node.create_topics(topics=[bread]).topic_ids
+    held = set(node.ids(topic_id=leaves["brewing"]))
+    node.merge_topics(ids=[leaves["brewing"]], into_id=made)
+    go_on(node)
+    assert held <= set(node.ids(topic_id=made))
+
+
 def test_a_move_stands(node):
     leaves, parents = leaves_by_subject(node), shape(node)
     moved, parent = leaves["tennis"], parents[leaves["baking"]]
@@ -123,6 +133,8 @@ def test_tags_follow_their_topic_through_edits(reference):
     node.learn(documents(60, ["area", "subject"]))
     node.create_topics(topics=[{"names": [it, "other"]} for it in ("food", "sport")])
     ids = {name: topic.topic_id for name, topic in named(node).items()}
+    with refused("INVALID_EDIT", "merge the two"):
+        node.set_label(topic_id=ids["baking"], label="brewing")
     node.set_label(topic_id=ids["baking"], label="bread")
     node.move_topic(topic_id=ids["genetics"], parent_id=ids["food"])
     node.merge_topics(ids=[ids["food"]], into_id=ids["sport"])

@@ -61,6 +61,18 @@ def test_a_correction_in_a_learned_tree_draws_its_like_and_no_others(node):
     )
 
 
+def test_a_correction_leaves_the_probabilities_of_other_documents_alone(node):
+    node.learn([*documents(200), {"id": "ticket", "text": "orbit invoice overdue"}])
+    asked = [{"text": "racket volley"}, {"text": "hops, penalty"}]
+
+    def probabilities():
+        return [it.path[-1].probability for it in node.classify(documents=asked).results]
+
+    before = probabilities()
+    node.teach(ids=["ticket"], topic_id=leaves_by_subject(node)["baking"])
+    assert probabilities() == pytest.approx(before, abs=0.01)
+
+
 def test_a_correction_outlasts_its_file_but_not_a_new_tag(node):
     file = documents(60, ["subject"])
     node.learn(file)

@@ -15,7 +15,10 @@ from topictree import Client, v1
 from topictree.errors import InvalidArgumentError, PermissionDeniedError, TopicTreeError
 from topictree.server import Tls
 
-WRITES = {"Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel"}
+WRITES = {
+    *("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel", "Teach"),
+    *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "LockTopic"),
+}
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),

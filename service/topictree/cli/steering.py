@@ -16,7 +16,7 @@ _topic_or_root_argument = click.argument("topic_id", metavar="[ID]", type=WHOLE_
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@option("--topic", type=WHOLE_NUMBER, metavar="ID", help="The topic that they belong under.")
+@option("--topic", type=WHOLE_NUMBER, metavar="ID", help="The id of their topic, as `tree` shows.")
 @option("--forget", is_flag=True, help="Take back what they were taught.")
 @in_session()
 def teach(session: Session, ids: tuple[str, ...], topic: int | None, forget: bool) -> None:
@@ -38,7 +38,10 @@ def teach(session: Session, ids: tuple[str, ...], topic: int | None, forget: boo
 
 @click.group()
 def topic() -> None:
-    """Create, merge, move, split and lock topics. The learner never undoes any of it."""
+    """Create, merge, move, split and lock topics. The learner never undoes any of it.
+
+    To remove a topic of your own, take its name away: label ID "".
+    """
 
 
 @topic.command()

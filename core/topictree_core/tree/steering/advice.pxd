@@ -24,7 +24,11 @@ cdef struct Calibration:  # See calibrating.pyx.
     # The recent shares that went outside the made topics, of the untaught arrivals; and that would
     # have, of the lessons.
     double outside, strays
-    double studies, firsts, arrivals  # How many each mean is of, up to a bound.
+    double tagged  # The share of the last few arrivals that were taught.
+    # Its mean square, over the untaught arrivals. If they came among taught ones, their having no
+    # tag says something. If they came later, their words differ by the mere passing of time.
+    double passed_over
+    double studies, firsts, untaught  # How many each mean is of, up to a bound.
 
 
 @cython.final
@@ -46,7 +50,8 @@ cdef class Lessons:
 cdef class Advice(Advisor):
     cdef Lessons lessons
     cdef MarkedTree tree
-    cdef int topic  # The one that a text, which has no slot, must go under.
+    cdef bint seats  # A text, which has no slot, is then an arrival that the tree has counted.
+    cdef int topic  # The one that it must go under.
     cdef bint idle  # Nothing is taught or made, so the scores were left alone.
     cdef Lengths lengths
     cdef Ints classes  # Those that have leaves.
@@ -54,5 +59,5 @@ cdef class Advice(Advisor):
     cdef Doubles pulls, bests, margins, sums  # By column, for classes.
 
     cdef int measure(self, Scorer scorer, const int8_t* vector) except -1 nogil  # Without the bias.
-    cdef void add_bias(self) noexcept nogil
+    cdef void add_bias(self, Scorer scorer, bint counted, bint taught) noexcept nogil
     cdef int best_class(self) noexcept nogil

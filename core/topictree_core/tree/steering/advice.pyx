@@ -16,13 +16,22 @@ from topictree_core.tree.steering.tuning cimport tuning
 from topictree_core.tree.steering.weights cimport Lesson, Weights
 
 cdef double RULED_OUT = 1e4  # Off a margin.
+cdef double FIRST_SHARPNESS = 10
+
+
+cdef inline double as_margin(double nats) noexcept nogil:
+    return tuning.tree_weight * tuning.knee * log(1 + nats / tuning.knee)
+
+
+cdef inline double as_nats(double margin) noexcept nogil:
+    return tuning.knee * (exp(margin / (tuning.tree_weight * tuning.knee)) - 1)
 
 
 @cython.final
 cdef class Lessons:
     def __cinit__(self, MarkedTree tree not None):
         self.tree, self.weights, self.memory, self.places = tree, Weights(tree), Ints(), Ints()
-        self.calibration.sharpness = 1 / tuning.tree_weight
+        self.calibration.sharpness = FIRST_SHARPNESS
 
     cdef Lesson* at(self, int index) noexcept nogil:
         return <Lesson*>self.memory.data + index
@@ -58,7 +67,7 @@ cdef class Advice(Advisor):
         cdef int32_t* class_of = self.class_of.data
         cdef double* pulls = self.pulls.data
         cdef double* bests = self.bests.data
-        cdef double gap, best = -INFINITY, temperature = scorer.temperature()
+        cdef double best = -INFINITY, temperature = scorer.temperature()
         memset(pulls, 0, columns * sizeof(double))
         self.lengths = self.lessons.weights.pull(scorer, vector != NULL, pulls)
         bests[ROOT], pulls[ROOT] = -INFINITY, 0
@@ -76,15 +85,19 @@ cdef class Advice(Advisor):
             bests[own] = max(bests[own], scorer.scores.data[column])
             best = max(best, bests[own])
         for own in self.classes.data[:self.classes.size]:
-            gap = tuning.knee * log(1 + (best - bests[own]) / (temperature * tuning.knee))
-            self.margins.data[own] = pulls[own] - tuning.tree_weight * gap
+            self.margins.data[own] = pulls[own] - as_margin((best - bests[own]) / temperature)
         return 0
 
-    cdef void add_bias(self) noexcept nogil:
+    cdef void add_bias(self, Scorer scorer, bint counted, bint taught) noexcept nogil:
         cdef double* margins = self.margins.data
         cdef double bias = -RULED_OUT if self.tree.taught_only else self.lessons.calibration.bias
         cdef int own
-        for own in self.classes.data[:self.classes.size if self.tree.made_count else 0]:
+        if not self.tree.made_count:
+            return
+        cdef double weight = tuning.strangeness_weight * self.lessons.calibration.passed_over
+        if weight > 0.01:
+            bias += weight * self.lessons.weights.strangeness(scorer.terms, counted, taught)
+        for own in self.classes.data[:self.classes.size]:
             margins[own] += 0 if has_mark(self.tree, own, IN_MADE) else bias
 
     cdef int best_class(self) noexcept nogil:
@@ -98,11 +111,11 @@ cdef class Advice(Advisor):
         if self.idle:
             return 0
         self.measure(scorer, vector)
-        self.add_bias()
         cdef double* margins = self.margins.data
         cdef double* scores = scorer.scores.data
         cdef double nats = scorer.temperature() / tuning.tree_weight
         cdef int own, leaf, topic = self.topic if slot < 0 else self.lessons.topic_of(slot)
+        self.add_bias(scorer, slot >= 0 or self.seats, topic != ROOT)
         for own in self.classes.data[:self.classes.size if topic != ROOT else 0]:
             margins[own] -= 0 if self.tree.is_under(own, topic) else 2 * RULED_OUT
         for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
@@ -111,22 +124,29 @@ cdef class Advice(Advisor):
         return 0
 
     cdef void weigh(self, Scorer scorer) noexcept nogil:
+        """The made classes, and all the others as one, share the probability by their margins.
+
+        Those others then share theirs in the tree's own nats, as if none had been taught.
+        """
         if self.idle:
             return
         cdef double* probabilities = scorer.probabilities.data
         cdef double* sums = self.sums.data
         cdef const double* margins = self.margins.data
         cdef double temperature = scorer.temperature(), best = margins[self.best_class()]
+        cdef double lead, outside = -INFINITY
         cdef int own, leaf
         memset(sums, 0, self.tree.node_count * sizeof(double))
+        for own in self.classes.data[:self.classes.size]:
+            outside = outside if has_mark(self.tree, own, IN_MADE) else max(outside, margins[own])
         for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             own = self.class_of.data[leaf]
-            probabilities[leaf] = exp(
-                scorer.scores.data[leaf] / temperature - margins[own] / tuning.tree_weight
-            )
+            lead = scorer.scores.data[leaf] / temperature - margins[own] / tuning.tree_weight
+            if not has_mark(self.tree, own, IN_MADE):
+                lead, own = lead - as_nats(outside - margins[own]), ROOT
+            probabilities[leaf] = exp(lead)
             sums[own] += probabilities[leaf]
         for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            own = self.class_of.data[leaf]
-            probabilities[leaf] *= exp(
-                self.lessons.calibration.sharpness * (margins[own] - best)
-            ) / sums[own]
+            own = self.class_of.data[leaf] if has_mark(self.tree, leaf, IN_MADE) else ROOT
+            lead = (outside if own == ROOT else margins[own]) - best
+            probabilities[leaf] *= exp(self.lessons.calibration.sharpness * lead) / sums[own]

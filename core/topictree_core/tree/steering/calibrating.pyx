@@ -1,14 +1,17 @@
 """Learns how far the margins can be trusted, from where each lesson would go without itself."""
 
 from libc.math cimport INFINITY
+from libc.stdint cimport int32_t
 
 from topictree_core.maths cimport exp
+from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport IN_MADE, ROOT, has_mark
 from topictree_core.tree.steering.advice cimport Advice, Calibration, Lessons
 from topictree_core.tree.steering.tuning cimport tuning
 from topictree_core.tree.steering.weights cimport AMOUNT_UNIT, AMOUNTS, Lesson
 
 cdef double MEMORY = 2000, SHORT_MEMORY = 400  # How many the means are of.
+cdef int FEWEST_LESSONS = 3  # Without itself, a lesson of a smaller topic says nothing.
 cdef double LEAST_SHARPNESS = 0.5, MOST_SHARPNESS = 20
 
 
@@ -16,13 +19,19 @@ cdef inline double clamp(double value, double low, double high) noexcept nogil:
     return min(max(value, low), high)
 
 
-cdef void calibrate(Advice advice, const Lesson* lesson) noexcept nogil:
+cdef void calibrate(Advice advice, Scorer scorer, const Lesson* lesson) noexcept nogil:
+    """Corrections are no fair sample, since people pick them for being wrong."""
+    if (
+        lesson.pupil < 0 or lesson.is_correction or not has_mark(advice.tree, lesson.topic, IN_MADE)
+        or advice.tree.taught.data[lesson.topic] < FEWEST_LESSONS
+    ):
+        return
     cdef Calibration* now = &advice.lessons.calibration
     now.studies = min(now.studies + 1, MEMORY)
     make_up_for(advice, lesson)
-    advice.add_bias()
+    advice.add_bias(scorer, True, True)
     step_sharpness(advice, lesson.topic)
-    if has_mark(advice.tree, lesson.topic, IN_MADE) and not advice.tree.taught_only:
+    if not advice.tree.taught_only:
         step_bias(advice, lesson.topic)
 
 
@@ -46,21 +55,24 @@ cdef void make_up_for(Advice advice, const Lesson* lesson) noexcept nogil:
     cdef double lead = clamp(own - rival, -0.5, 0.5)
     if lesson.scale:
         now.redundancy += 0.005 * (now.first_lead - lead)
-        now.redundancy = clamp(now.redundancy, tuning.x[0], 0.7)
-    elif not lesson.is_correction:
+        now.redundancy = clamp(now.redundancy, -0.3, 0.7)
+    else:
         now.firsts = min(now.firsts + 1, SHORT_MEMORY)
         now.first_lead += (lead - now.first_lead) / now.firsts
 
 
 cdef void step_sharpness(Advice advice, int topic) noexcept nogil:
-    """Up the gradient of the topic's log probability."""
+    """Up the gradient of the topic's log probability. A few lessons flatter themselves, since the
+    tree has gathered other documents around them, so the sharpness that they favour is toned down.
+    """
     cdef Calibration* now = &advice.lessons.calibration
     cdef const double* margins = advice.margins.data
     cdef double lead, weight, best = margins[advice.best_class()]
+    cdef double flattery = 1 + tuning.flattery / advice.tree.taught.data[topic]
     cdef double mass = 0, mean = 0, own_mass = 0, own_mean = 0
     cdef int column
     for column in advice.classes.data[:advice.classes.size]:
-        lead = max(margins[column] - best, -10)
+        lead = max(flattery * (margins[column] - best), -10)
         weight = exp(now.sharpness * lead)
         mass, mean = mass + weight, mean + weight * lead
         if advice.tree.is_under(column, topic):
@@ -84,8 +96,8 @@ cdef void step_bias(Advice advice, int topic) noexcept nogil:
             inside = column if inside == ROOT or margins[column] > margins[inside] else inside
     cdef bint strays = advice.best_class() != inside
     now.strays += (strays - now.strays) / min(now.studies, SHORT_MEMORY)
-    cdef double doubt = 0.01 + tuning.x[3] / advice.lessons.size
-    cdef double excess = ((now.outside + doubt) / (now.strays + doubt) - tuning.x[1]) / tuning.x[2]
+    cdef double doubt = 0.01 + tuning.doubt / advice.lessons.size
+    cdef double excess = (now.outside + doubt) / (now.strays + doubt) - tuning.usual_excess
     cdef double loss = clamp(excess * tuning.most_loss, tuning.least_loss, tuning.most_loss)
     if now.bias < 0:  # Holding on to every lesson would draw in much that is not like them.
         loss = max(loss, tuning.loss_share * (now.outside - now.strays))
@@ -93,10 +105,14 @@ cdef void step_bias(Advice advice, int topic) noexcept nogil:
     now.bias = clamp(now.bias, -tuning.most_bias, tuning.most_bias)
 
 
-cdef void note_arrival(Lessons lessons, int leaf) noexcept nogil:
+cdef void note_arrival(Lessons lessons, int32_t slot) noexcept nogil:
     cdef Calibration* now = &lessons.calibration
-    now.arrivals = min(now.arrivals + 1, SHORT_MEMORY)
-    now.outside += ((not has_mark(lessons.tree, leaf, IN_MADE)) - now.outside) / now.arrivals
+    cdef bint outside = not has_mark(lessons.tree, lessons.tree.leaves.data[slot], IN_MADE)
+    now.tagged += ((lessons.of(slot) != NULL) - now.tagged) / 16
+    if lessons.of(slot) == NULL:
+        now.untaught = max(min(now.untaught + 1, lessons.tree.members.size - lessons.size), 1)
+        now.passed_over += (now.tagged * now.tagged - now.passed_over) / now.untaught
+        now.outside += (outside - now.outside) / min(now.untaught, SHORT_MEMORY)
 
 
 cdef bint is_sound(const Calibration* now) noexcept nogil:
@@ -104,5 +120,6 @@ cdef bint is_sound(const Calibration* now) noexcept nogil:
         LEAST_SHARPNESS <= now.sharpness <= MOST_SHARPNESS and -10 < now.bias < 10
         and -1 <= now.redundancy <= 1 and -1 <= now.first_lead <= 1
         and 0 <= now.outside <= 1 and 0 <= now.strays <= 1
-        and 0 <= now.studies <= MEMORY and 0 <= now.firsts <= MEMORY and 0 <= now.arrivals <= MEMORY
+        and 0 <= now.tagged <= 1 and 0 <= now.passed_over <= 1
+        and 0 <= now.studies <= MEMORY and 0 <= now.firsts <= MEMORY and 0 <= now.untaught < 1e15
     )

@@ -42,13 +42,13 @@ cdef class Editor:
         return self.tree.note_due_labels()
 
     cdef int make_own(self, int column) except -1:
-        self.tree.nodes[column].named_at = -1  # It holds what is taught to it, and no more.
+        if not has_mark(self.tree, column, IS_EDITED):
+            self.tree.nodes[column].named_at = -1  # It holds what is taught to it, and no more.
         return self.tree.mark(column, IS_MADE)
 
     cdef int hold(self, int column) except -1:
         """The learner may not take from it what it has now."""
-        if not has_mark(self.tree, column, IS_MADE):
-            self.tree.nodes[column].named_at = self.tree.now
+        self.tree.nodes[column].named_at = self.tree.now
         return self.tree.mark(column, IS_EDITED)
 
     cdef int spare_names(self, int source, int target, int documents) except -1:

@@ -28,6 +28,7 @@ cdef class SteeredTree(MarkedTree):
         if self.teacher is None:
             self.teacher = Teacher(self.lessons)
             self.scorer.advisor = self.advice = Advice(self.lessons)
+            self.advice.seats = True
         return 0
 
     def new_advisor(self):
@@ -77,8 +78,8 @@ cdef class SteeredTree(MarkedTree):
         self.advice.topic = self.lessons.topic_of(slot)
         MarkedTree.add(self, slot)
         self.tidy()
+        note_arrival(self.lessons, slot)
         if self.lessons.of(slot) == NULL:
-            note_arrival(self.lessons, self.leaves.data[slot])
             self.teacher.study_others(tuning.other_studies)
         else:
             self.teacher.study(self.lessons.of(slot))
@@ -104,6 +105,8 @@ cdef class SteeredTree(MarkedTree):
         if lesson != NULL:
             self.lessons.weights.add(lesson, document_at(self.corpus, slot), vector, -1)
             self.lessons.weights.add(lesson, kept, vector, 1)
+            self.lessons.weights.count_uses(document_at(self.corpus, slot), -1)
+            self.lessons.weights.count_uses(kept, 1)
         return MarkedTree.shorten(self, slot, kept)
 
     def replace_vector(self, int32_t slot, bytes vector not None):

@@ -27,7 +27,6 @@ LESSON = np.dtype([
     ("scale", "<f4"), ("columns", "<i4", (AMOUNTS,)), ("amounts", "<i4", (AMOUNTS,)),
 ])
 cdef int SECTION_LESSONS = 16_384
-cdef int FEWEST_TO_CALIBRATE = 3  # Without itself, a lesson of a smaller topic says nothing.
 
 
 @cython.final
@@ -64,6 +63,7 @@ cdef class Teacher:
         if pupil >= 0:
             self.lessons.places.grow(pupil + 1)
             self.lessons.places.data[pupil] = self.lessons.size
+            self.lessons.weights.count_uses(self.document(lesson), 1)
         self.count(topic, 1)
         return lesson
 
@@ -83,6 +83,8 @@ cdef class Teacher:
             self.tree.corpus.count_uses(self.document(lesson), -1)
             self.examples.release(~pupil)
             self.example_vectors.release(~pupil)
+        else:
+            self.lessons.weights.count_uses(self.document(lesson), -1)
         self.lessons.size -= 1
         lesson[0] = self.lessons.at(self.lessons.size)[0]
         if lesson.pupil >= 0:
@@ -103,8 +105,7 @@ cdef class Teacher:
         self.advice.measure(self.scorer, vector)
         cdef Lesson before = lesson[0]
         self.solve(lesson)
-        if lesson.pupil >= 0 and self.tree.taught.data[lesson.topic] >= FEWEST_TO_CALIBRATE:
-            calibrate(self.advice, &before)
+        calibrate(self.advice, self.scorer, &before)
         return self.lessons.weights.add(lesson, document, vector, 1)
 
     cdef int study_others(self, int count) except -1 nogil:
@@ -284,4 +285,6 @@ cdef class Teacher:
             lesson = self.lessons.at(index)
             self.check_lesson(lesson)
             self.count(lesson.topic, 1)
+            if lesson.pupil >= 0:
+                self.lessons.weights.count_uses(self.document(lesson), 1)
             self.lessons.weights.add(lesson, self.document(lesson), self.vector(lesson), 1)

@@ -4,7 +4,7 @@ cdef struct Tuning:
     double tree_weight, knee, vector_share, softness, correction_margin, learned_margin
     int taught_studies, other_studies
     double least_loss, most_loss, loss_share, bias_step, most_bias
-    double x[8]
+    double usual_excess, doubt, strangeness_weight, strangeness_prior, flattery
 
 
 cdef Tuning tuning

@@ -3,19 +3,23 @@
 DEFAULTS = dict(
     # What a nat of the tree's own log probability is worth, where a lesson asks for a margin of 1.
     # Past the knee, in nats, each further one is worth less.
-    tree_weight=0.1, knee=4,
+    tree_weight=0.15, knee=1.5,
     vector_share=1,  # The squared length of a document's vector, where its terms have 1.
-    softness=0.5,  # How far a lesson falls short of its margin for each unit of its amount.
+    softness=0.8,  # How far a lesson falls short of its margin for each unit of its amount.
     # The margin of a document that a person has moved; and of any that is taught to a learned
     # topic, where no lessons of the others bound its pull.
-    correction_margin=1.5, learned_margin=0.4,
+    correction_margin=1.5, learned_margin=0.5,
     # Earlier lessons that are studied again for each taught arrival, and for any other.
     taught_studies=8, other_studies=1,
-    # The share of the taught documents that would be placed outside the made topics is held to this
-    # share of that of the other documents, within bounds.
-    least_loss=0.005, most_loss=0.05, loss_share=0.33,
+
+    # The share of the lessons that the bias may lose to the topics outside. It rises from the least
+    # once untaught documents go there so many times as often as lessons would. `doubt` lessons are
+    # added to both, and below zero the bias gives up this share of the difference.
+    least_loss=0.003, most_loss=0.05, usual_excess=1.3, doubt=15, loss_share=0.33,
     bias_step=0.01, most_bias=1.2,
-    x=[-0.1, 1.3, 1, 5, 0, 0, 0, 0],
+    # What words that only untaught documents use add to that bias, and their pseudo-count.
+    strangeness_weight=1, strangeness_prior=8,
+    flattery=3,  # The sharpness from a topic of so many lessons is halved.
 )
 
 

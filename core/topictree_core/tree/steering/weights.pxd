@@ -7,7 +7,7 @@
 # a lesson that is taken out leaves none of its words or its vector in them.
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 from topictree_core.buffers cimport Doubles, Ints, Longs
 from topictree_core.corpus cimport Document
@@ -44,6 +44,8 @@ cdef class Weights:
     cdef Longs sums  # Of the vectors, by column and then dimension.
     cdef Longs totals  # By column: the amounts of those vectors.
     cdef Ints rows  # By column: the sums as floats.
+    cdef Ints uses  # By word: the taught documents that have it as a term.
+    cdef int64_t all_uses
     cdef Ints terms  # Scratch.
 
     cdef int reserve(self) except -1 nogil  # For all of the tree's words and columns.
@@ -53,5 +55,10 @@ cdef class Weights:
     ) except -1 nogil
     # Adds to `pulls`, by column, the product with the document that the scorer has just scored.
     cdef Lengths pull(self, Scorer scorer, bint has_vector, double* pulls) noexcept nogil
+
+    cdef int count_uses(self, const Document* document, int change) except -1 nogil
+    # How much more its terms are those of the untaught documents than those of the taught ones. It
+    # is left out of both, if it is `counted` in the tree and if it is `taught`.
+    cdef double strangeness(self, Ints terms, bint counted, bint taught) noexcept nogil
 
     cdef void add_vector(self, int column, const int8_t* vector, int amount) noexcept nogil

@@ -26,6 +26,7 @@ cdef class Weights:
     def __cinit__(self, TreeState tree not None):
         self.tree, self.words = tree, WordCounts()
         self.sums, self.totals, self.rows, self.terms = Longs(), Longs(), Ints(), Ints()
+        self.uses = Ints()
 
     cdef int reserve(self) except -1 nogil:
         self.words.reserve_words(self.tree.corpus.uses.size)
@@ -100,6 +101,30 @@ cdef class Weights:
                 pulls[column] += share * feature / AMOUNT_UNIT
         return lengths
 
+    cdef int count_uses(self, const Document* document, int change) except -1 nogil:
+        self.uses.grow(self.tree.corpus.uses.size)
+        self.tree.read_terms(document, self.terms)
+        cdef int32_t* uses = self.uses.data
+        cdef int32_t word
+        for word in self.terms.data[:self.terms.size]:
+            uses[word] += change
+        self.all_uses += change * self.terms.size
+        return 0
+
+    cdef double strangeness(self, Ints terms, bint counted, bint taught) noexcept nogil:
+        cdef double share = self.all_uses / (self.tree.counts.tokens + 1.0)
+        cdef double uses, known, total = 0, prior = tuning.strangeness_prior
+        cdef int32_t word
+        for word in terms.data[:terms.size]:
+            uses = self.tree.counts.rows[word].frequency - counted
+            known = (self.uses.data[word] if word < self.uses.size else 0) - taught
+            total += log(
+                (uses - known + prior) * (uses * share + prior)
+                / ((uses * (1 - share) + prior) * (known + prior))
+            )
+        return total / sqrt(terms.size + 1)
+
     @property
     def memory_bytes(self):
-        return self.words.memory_bytes() + 8 * self.sums.capacity + 4 * self.rows.capacity
+        numbers = 2 * self.sums.capacity + self.rows.capacity + self.uses.capacity
+        return self.words.memory_bytes() + 4 * numbers

@@ -148,7 +148,11 @@ class Application:
         if subject_id:
             if not label.title:
                 name = state.model.name_theme if label.theme else state.model.name_topic
-                name(subject_id, label.label)
+                try:
+                    name(subject_id, label.label)
+                except ValueError as nonsense:
+                    steering.note_nonsense(self.outcome, nonsense)
+                    return
             elif label.label:
                 words = list(filter(state.knows_word, label.title_words))
                 state.titles[subject_id] = Title(label.label, words)

@@ -31,6 +31,12 @@ def note_gone(outcome: StoredOutcome, state: State, subject_id: int, themes: boo
     outcome.refusal.code, outcome.refusal.reason, outcome.refusal.message = refusal
 
 
+def note_nonsense(outcome: StoredOutcome, nonsense: ValueError) -> None:
+    outcome.refusal.CopyFrom(
+        v1.DocumentError(code="INVALID_ARGUMENT", reason="INVALID_EDIT", message=str(nonsense))
+    )
+
+
 class Edit:
     """Each step is one revision."""
 
@@ -48,11 +54,7 @@ class Edit:
         except _GoneError as gone:
             note_gone(self._outcome, self._state, *gone.args)
         except ValueError as nonsense:
-            self._outcome.refusal.CopyFrom(
-                v1.DocumentError(
-                    code="INVALID_ARGUMENT", reason="INVALID_EDIT", message=str(nonsense)
-                )
-            )
+            note_nonsense(self._outcome, nonsense)
 
     def _live(self, subject_id: int, themes: bool = False) -> int:
         live = self._state.live_theme if themes else self._state.live_topic
