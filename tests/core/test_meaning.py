@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from tests.core.streams import agreement, leaves, planted, reloaded, topics_at, tree_model
+from tests.core.streams import agreement, learn, leaves, planted, reloaded, topics_at, tree_model
 from topictree_core import Document, pack_bag, pack_vector
 from topictree_core.results import EventKind
 
@@ -150,3 +150,11 @@ def test_vectors_alone_find_as_many_leaves_as_there_are_subjects(count):
     stream.model.run()
     assert agreement(topics_at(stream.model, slots, 2), subjects) > 0.9
     assert reloaded(stream.model).digest() == stream.model.digest()
+
+
+def test_a_run_of_one_text_is_novel_only_at_first():
+    model = tree_model()
+    learn(model, planted(2000, NINE)[0])
+    novelties = [it.novelty for it in learn(model, flood(1)[0] * 1000)[1].arrivals]
+    assert novelties[0] > 0.95
+    assert max(novelties[20:]) < 0.5

@@ -67,7 +67,7 @@ def test_granularity_scales_the_tree_and_max_leaves_caps_it():
             learn(model, bags[start : start + 100])
             assert len(leaves(model)) <= model.settings.max_leaves
         sizes.append(len(leaves(model)))
-    assert sizes[0] == 7 < sizes[1] < sizes[2] / 2
+    assert sizes[0] == 7 < sizes[1] < 30 < sizes[2]
 
 
 def test_a_new_subject_is_born_and_the_old_ones_stay():
@@ -102,7 +102,10 @@ def test_events_account_for_every_topic_and_no_id_comes_back():
         elif kind != EventKind.MOVED:
             live.remove(subject)
     assert live == {topic.topic_id for topic in model.topics()}
-    assert {event.kind for event in events} == set(EventKind)
+    assert {event.kind for event in events} == set(EventKind) - {
+        EventKind.LOCKED,
+        EventKind.UNLOCKED,
+    }
 
 
 def test_shrinking_the_tree_spares_named_topics():

@@ -88,7 +88,7 @@ cdef class TreeLearner(TreeState):
         cdef int i
         for i in range(min(self.fits.count, RECENT)):
             near = (min(self.fits.lengths[i], length) + 1) / (max(self.fits.lengths[i], length) + 1)
-            near *= near
+            near *= near * near
             near *= near
             total += near
             better += near * (self.fits.latest[i] > fit)

@@ -26,6 +26,7 @@ cdef extern from "tree/kernels.h" nogil:
 
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
+cdef double FULL_FIT = 1.5  # In nats for each term. Texts that fit better are no less novel.
 
 cdef Kernel score_paths = avx2_kernel() if avx2_kernel() != NULL else score_paths_plain
 KERNELS = ("plain", "avx2") if avx2_kernel() != NULL else ("plain",)
@@ -180,7 +181,7 @@ cdef class Scorer:
         self.cosines.grow(self.tree.node_count)
         self.tree.directions.read(vector, row)
         cdef double square = dot(row, row, self.tree.directions.width)
-        self.vector_weight = tuning.vector_weight * sqrt(self.terms.size + 1)
+        self.vector_weight = tuning.vector_weight
         cdef double* cosines = self.cosines.data
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             cosines[column] = self.tree.directions.cosine(column, row, square, column == leaf)
@@ -224,23 +225,23 @@ cdef class Scorer:
         return 0
 
     cdef double fit(self, int leaf, int strangers) noexcept nogil:
-        """How familiar the document is: its words on this path and at all, and its vector."""
+        """The mean log of how much likelier this path makes the words; and the vector's part."""
         cdef uint16_t path[MAX_DEPTH]
-        cdef double unseen = 0, rarity = 0, weight = self.word_weight()
+        cdef double unseen = 0, weight = self.word_weight()
         cdef Summand topic
-        cdef int i
         self.tree.trace(leaf, path)
         for topic in self.job.topics[:self.job.topic_count]:
             if path[self.tree.nodes[topic.column].level] == topic.column:
                 unseen += topic.unseen
-        for i in range(self.terms.size):
-            rarity += self.job.weight[i] * log(max(self.job.rarity[i], 1))
-        # An unknown word has the others' mean weight, and is as rare as a word can be.
+        # An unknown word has the others' mean weight.
         cdef double unknown = strangers * (weight + 1) / (self.terms.size + 1)
-        cdef double total = self.job.scores[leaf] + unknown * log(unseen)
-        total -= tuning.rarity_weight * (rarity + unknown * log(self.tree.counts.tokens + 1))
-        total /= max(weight + unknown, 1)
-        return total + (tuning.cosine_weight * self.cosines.data[leaf] if self.vector_weight else 0)
+        cdef double mean = self.job.scores[leaf] + unknown * log(unseen)
+        mean /= max(weight + unknown, 1)
+        # The more of all text a leaf has, the less it can differ from it. So a flood fits fully.
+        cdef double held = self.tree.nodes[leaf].documents * <double>self.terms.size
+        cdef double most = 0.7 * log(0.5 + 0.5 * self.tree.counts.tokens / (held + 1))
+        mean = min(mean / min(max(most, 0.1), FULL_FIT), 1)
+        return mean + (tuning.cosine_weight * self.cosines.data[leaf] if self.vector_weight else 0)
 
     cdef const uint8_t* draw_levels(self, int leaf, Random* random) except NULL nogil:
         """One term at a time, given the levels drawn so far."""

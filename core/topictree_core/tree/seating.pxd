@@ -9,6 +9,7 @@ from topictree_core.tree.state cimport TreeState
 cdef class Seating:
     cdef TreeState tree
     cdef Scorer scorer
+    cdef double turmoil  # As the reshaper last measured it.
 
     # Seats a newcomer, whose words are in the frequencies and which `scorer` has just scored
     # unless the tree has no leaf yet.

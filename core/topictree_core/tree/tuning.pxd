@@ -4,16 +4,16 @@ cdef struct Tuning:
     double root_strength, branch_strength, leaf_strength
     double root_alpha, branch_alpha, leaf_alpha, prior_power
     float lead, lead_terms
-    double vector_weight, caution, vector_caution, rarity_weight, cosine_weight
+    double vector_weight, caution, vector_caution, cosine_weight
     double visits, visit_decline, most_visits, stay, inertia
-    double work, most_work_factor, small_collection, steady_drift, turmoil_pace, turmoil_visits
+    double work, most_work_factor, small_collection, steady_drift, turmoil_inertia
     double youth, youth_terms, reshapes, young_reshapes, branch_churn, survey_share
-    int windows, examinations
+    int latest_arrivals, windows, examinations
     double changed_share, changed_documents, least_leaf, least_evidence
-    double least_gain, least_vector_gain, words_beside_vectors, size_power, settling_documents
-    double least_uses, gain_price, young_merge_worth, merge_worth
+    double least_gain, least_vector_gain, words_beside_vectors, size_power, length_power
+    double gain_price, young_merge_worth, merge_worth
     double early_share, newcomer_ratio, surge, usual_recent_share
-    int least_newcomers, priced_pairs
+    int least_uses, least_newcomers, priced_pairs
     int sample_terms, sample_document_terms, vector_terms, passes, power_iterations
     double word_strength, common_strength, side_power
     double kind_strengths[3]
@@ -23,7 +23,6 @@ cdef struct Tuning:
     double profile_discount, largest_say, direction_share
     double least_bar, most_bar, half_bar_terms, bar_step, direction_bar, newcomer_bar
     double regroup_margin, branching, least_part
-    double x0, x1, x2, x3, x4, x5
 
 
 cdef Tuning tuning

@@ -18,9 +18,9 @@ def most_typical(
 
     Each of their terms has its candidate, its word, and how many of all `total` documents use that.
     """
-    _, words, holders = np.unique(words, return_inverse=True, return_counts=True)
+    _, kinds, holders = np.unique(words, return_inverse=True, return_counts=True)
     # A word counts by how many of the other candidates have it, beyond its usual share.
-    shares = (holders[words] - 1) / max(size - 1, 1)
+    shares = (holders[kinds] - 1) / max(size - 1, 1)
     weights = shares * shares / (shares + 3 * uses / max(total, 1))
     lengths = np.bincount(owners, minlength=size)
     # A long text has more chances to hold such words.

@@ -16,6 +16,8 @@ cdef class Bisection:
     cdef Ints sides  # By document of the sample: 0 or 1.
     cdef Ints counts  # By word: its occurrences on side 1.
     cdef int documents, terms  # On side 1.
+    cdef Ints recent  # By document of the sample: 0 or 1.
+    cdef int tallies[2][2]  # Documents, by whether they are recent and then by side.
     cdef Doubles strengths  # By word: the sum of its Beta's parameters.
     cdef Ints best_sides
     cdef Doubles loadings, scales, positions  # Scratch for the principal direction.
@@ -23,7 +25,7 @@ cdef class Bisection:
     # Ways to divide the sample. The first two say whether they found a division with enough
     # evidence, whose side 1 is the one that would leave. `only_newcomers` admits no other side 1.
     cdef bint search(self, int least_side, bint only_newcomers) except -1 nogil
-    cdef bint search_from(self, int count) except -1 nogil  # From its first documents, as newcomers.
+    cdef bint search_from(self, int count) except -1 nogil  # The first so many, as newcomers.
     cdef int divide_at(self, int leaf) except -1 nogil  # Its documents are side 1.
     cdef int divide_by(self, int word) except -1 nogil  # Those that have it are. `prepare` first.
 
@@ -39,6 +41,7 @@ cdef class Bisection:
 
     cdef double merit(self, int least_side, bint only_newcomers) except? -1 nogil
     cdef void count_early(self, int* early) noexcept nogil
+    cdef double word_gain(self) except? -1 nogil
     cdef double word_evidence(self, int least) except? -1 nogil
     cdef double price(self) noexcept nogil
     cdef double promise(self) noexcept nogil

@@ -13,12 +13,14 @@ from topictree_core.tree.stream.points cimport Points
 from topictree_core.tree.stream.sample cimport Sample
 from topictree_core.tree.tuning cimport tuning
 
+cdef int SEEDS = 4  # One by direction, one by age, and the rest by words.
+
 
 @cython.final
 cdef class Bisection:
     def __cinit__(self, Sample sample not None):
         self.sample, self.weigher, self.points = sample, Evidence(), Points(sample)
-        self.sides, self.counts, self.best_sides = Ints(), Ints(), Ints()
+        self.sides, self.counts, self.best_sides, self.recent = Ints(), Ints(), Ints(), Ints()
         self.strengths, self.loadings = Doubles(), Doubles()
         self.scales, self.positions = Doubles(), Doubles()
 
@@ -28,7 +30,7 @@ cdef class Bisection:
         if self.sample.terms.size == 0 and not self.points.width:
             return False
         self.prepare()
-        for seed in range(3 if self.sample.terms.size else 2):
+        for seed in range(SEEDS if self.sample.terms.size else 2):
             if seed == 0 and self.points.width:
                 self.points.seed(self.sides.data)
             elif seed == 0:
@@ -55,15 +57,16 @@ cdef class Bisection:
 
     cdef double merit(self, int least_side, bint only_newcomers) except? -1 nogil:
         """Improves the sides from where they are, and ranks the result. 0 rules it out."""
-        cdef int i, size = self.sample.slots.size
+        cdef int i, _, size = self.sample.slots.size
         cdef int early[2]
         self.tally()
-        for i in range(tuning.passes):
+        for _ in range(tuning.passes):
             if self.improve() <= size // 100:
                 break
-        # The side with the early documents stays or, if that is a near thing, the larger one.
+        # The side with the early documents stays or, if that is a near thing, with the older ones.
         self.count_early(early)
-        if early[1] > early[0] if abs(early[1] - early[0]) > 2 else 2 * self.documents > size:
+        cdef int lead = early[1] - early[0]
+        if lead > 0 if abs(lead) > 2 else self.tallies[False][1] > self.tallies[False][0]:
             for i in range(size):
                 self.move(i)
         if self.has_newcomers():
@@ -83,8 +86,10 @@ cdef class Bisection:
             early[self.sides.data[i]] += sequences[self.sample.slots.data[i]] <= self.sample.early
 
     cdef bint has_newcomers(self) noexcept nogil:
-        """Side 1's share of the early documents is under a part of its share of the later ones."""
+        """Side 1 is far more recent, or has far less of the early documents than of the rest."""
         cdef int early[2]
+        if self.recent_share(1) - self.recent_share(0) > 0.5:
+            return True
         self.count_early(early)
         cdef double late = self.sample.slots.size - early[0] - early[1]
         cdef double late_share = (self.documents - early[1]) / (late + 1)
@@ -104,11 +109,14 @@ cdef class Bisection:
         return 0
 
     cdef int prepare(self) except -1 nogil:
-        cdef int word, words = self.sample.words.size
+        cdef int slot, word, words = self.sample.words.size
         cdef double frequency, tokens = self.sample.tree.counts.tokens
         self.sides.grow(self.sample.slots.size)
         self.best_sides.grow(self.sample.slots.size)
         self.counts.grow(words + 1)
+        self.recent.size = 0
+        for slot in self.sample.slots.data[:self.sample.slots.size]:
+            self.recent.push(self.sample.budget.is_recent(slot))
         self.strengths.grow(words)
         for word in range(words):
             frequency = self.sample.tree.counts.rows[self.sample.words.data[word]].frequency
@@ -122,7 +130,9 @@ cdef class Bisection:
         memset(self.counts.data, 0, self.sample.words.size * sizeof(int32_t))
         self.documents = self.terms = 0
         self.points.clear()
+        memset(self.tallies, 0, sizeof(self.tallies))
         for document in range(self.sample.slots.size):
+            self.tallies[self.recent.data[document]][0] += 1
             if self.sides.data[document]:
                 self.sides.data[document] = 0
                 self.move(document)
@@ -136,6 +146,9 @@ cdef class Bisection:
             counts[word] += change
         self.sides.data[document] = 1 - self.sides.data[document]
         self.documents += change
+        cdef int* tallies = self.tallies[self.recent.data[document]]
+        tallies[0] -= change
+        tallies[1] += change
         self.points.move(document, change)
         self.terms += change * (starts[document + 1] - starts[document])
 
@@ -148,12 +161,14 @@ cdef class Bisection:
         cdef const double* strengths = self.strengths.data
         cdef int document, side, at, length, moved = 0, size = self.sample.slots.size
         cdef int32_t word
+        cdef const int* peers
         cdef double share, one, zero, log_odds
         for document in range(size):
             side, length = self.sides.data[document], starts[document + 1] - starts[document]
             share = (self.terms - side * length + 1.0) / (self.sample.terms.size - length + 2.0)
+            peers = self.tallies[self.recent.data[document]]
             log_odds = length * log((1 - share) / share) + tuning.side_power * log(
-                (self.documents - side + 1.0) / (size - self.documents + side)
+                (peers[1] - side + 1.0) / (peers[0] + side)
             )
             log_odds += self.points.log_odds(document, side, self.documents)
             one = zero = 1
@@ -171,35 +186,40 @@ cdef class Bisection:
         return moved
 
     cdef double evidence(self) except? -1 nogil:
-        return self.word_evidence(0) + self.points.evidence(self.documents) - (1 - tuning.x4) * self.price()
+        return self.word_evidence(0) + self.points.evidence(self.documents) - self.price()
 
     cdef double word_evidence(self, int least) except? -1 nogil:
         self.sample.budget.charge(15 * self.sample.words.size)
-        return self.weigher.weigh(self.counts.data, self.sample.totals.data, self.sample.words.size, least)
+        cdef const int32_t* totals = self.sample.totals.data
+        return self.weigher.weigh(self.counts.data, totals, self.sample.words.size, least)
 
     cdef double price(self) noexcept nogil:
-        """Of saying which side each document is on.
+        """Of saying which side each document is on, which is low if its age nearly says so.
 
         While most words have been seen only once they can show no evidence, so it is lowered.
         """
-        cdef int size = self.sample.slots.size
-        cdef double tokens = max(self.sample.tree.counts.tokens, 1)
-        return (1 - self.sample.tree.counts.distinct / tokens) * (
-            log_rising(2, size) - log_rising(1, self.documents)
-            - log_rising(1, size - self.documents)
-        )
+        cdef double total = 0, tokens = max(self.sample.tree.counts.tokens, 1)
+        cdef int recent, zeros, ones
+        for recent in range(2):
+            zeros, ones = self.tallies[recent][0], self.tallies[recent][1]
+            total += log_rising(2, zeros + ones) - log_rising(1, zeros) - log_rising(1, ones)
+        return total * (1 - self.sample.tree.counts.distinct / tokens)
 
     cdef double worth(self, int documents) except? -1 nogil:
-        cdef double gain = self.word_evidence(0), shared = self.word_evidence(<int>tuning.least_uses)
-        gain = (gain - tuning.gain_price * self.price()) * power(min(max(shared / max(gain, 1), 0.2), 1), tuning.x2)
-        gain /= tuning.least_gain * max(self.sample.drawn_terms, 1)
-        gain *= power(max(self.sample.drawn_terms / <double>self.sample.slots.size, 1) / 10, tuning.x3)
+        cdef double gain = self.word_gain() / tuning.least_gain
         if self.points.width:
             gain *= tuning.words_beside_vectors
-            gain += power(self.points.gain(self.documents) / tuning.least_vector_gain, tuning.x5)
-        cdef double share = documents / (self.sample.tree.members.size + tuning.settling_documents)
-        gain *= power(self.sample.tree.granularity, 1.5)
-        return gain * power(50 * share, tuning.size_power) * self.promise()
+            gain += power(self.points.gain(self.documents) / tuning.least_vector_gain, 2)
+        gain *= power(50.0 * documents / self.sample.tree.members.size, tuning.size_power)
+        return gain * power(self.sample.tree.granularity, 1.5) * self.promise()
+
+    cdef double word_gain(self) except? -1 nogil:
+        """For each document, and less for long ones. Threads and stories count for little."""
+        cdef double evidence = self.word_evidence(0), size = self.sample.slots.size
+        cdef double common = self.word_evidence(tuning.least_uses) / max(evidence, 1)
+        common = min(max(common, 0.2), 1)
+        evidence = (evidence - tuning.gain_price * self.price()) * common * common
+        return evidence / size / power(max(self.sample.drawn_terms / size, 1), tuning.length_power)
 
     cdef double promise(self) noexcept nogil:
         """A subject that has just begun is likely to grow."""
@@ -207,12 +227,8 @@ cdef class Bisection:
         return 1 + tuning.surge * max(excess, 0)
 
     cdef double recent_share(self, int side) noexcept nogil:
-        cdef int i, recent = 0, size = 2
-        for i in range(self.sample.slots.size):
-            if self.sides.data[i] == side:
-                recent += self.sample.budget.is_recent(self.sample.slots.data[i])
-                size += 1
-        return recent / <double>size
+        cdef double recent = self.tallies[True][side]
+        return recent / (recent + self.tallies[False][side] + 2)
 
     cdef double prior_log_odds(self) noexcept nogil:
         cdef double others = self.sample.slots.size - self.documents
@@ -267,9 +283,7 @@ cdef class Bisection:
 
     cdef void seed_by_age(self) noexcept nogil:
         """The recent documents against the rest, which finds a subject that has just begun."""
-        cdef int i
-        for i in range(self.sample.slots.size):
-            self.sides.data[i] = self.sample.budget.is_recent(self.sample.slots.data[i])
+        memcpy(self.sides.data, self.recent.data, self.recent.size * sizeof(int32_t))
 
     cdef void seed_by_word(self, int word) noexcept nogil:
         cdef const int32_t* starts = self.sample.starts.data

@@ -38,7 +38,9 @@ cdef class Budget:
     cdef void reopen(self) noexcept nogil
     # A young topic changes readily, and an established one seldom.
     cdef bint is_young(self, int column) noexcept nogil
-    cdef double maturity(self, int column) noexcept nogil  # From 0 to 1, when it is established.
+    # For splits and merges a leaf of short texts is young for longer, as they bring less evidence.
+    cdef bint is_forming(self, int leaf) noexcept nogil
+    cdef int64_t age(self, int column) noexcept nogil
     cdef bint yields_to(self, int column, int other) noexcept nogil  # Which would go in a merge.
     cdef bint is_lately(self, int64_t time) noexcept nogil
     cdef bint is_recent(self, int32_t slot) noexcept nogil  # Whether it came within the window.

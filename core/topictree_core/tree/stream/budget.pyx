@@ -23,17 +23,17 @@ cdef class Budget:
         self.accounts.credit -= work
 
     cdef void note_growth(self, int leaf) noexcept nogil:
-        cdef bint young = self.is_young(leaf)
+        cdef bint young = self.is_forming(leaf)
         cdef double* reshapes = &self.accounts.reshapes[young]
         cdef double rate = tuning.young_reshapes if young else tuning.reshapes
         if reshapes[0] < 1 + rate:
             reshapes[0] += rate / self.tree.nodes[leaf].documents
 
     cdef bint may_reshape(self, int leaf) noexcept nogil:
-        return self.accounts.reshapes[self.is_young(leaf)] >= 1
+        return self.accounts.reshapes[self.is_forming(leaf)] >= 1
 
     cdef void note_reshape(self, int leaf) noexcept nogil:
-        self.accounts.reshapes[self.is_young(leaf)] -= self.may_reshape(leaf)
+        self.accounts.reshapes[self.is_forming(leaf)] -= self.may_reshape(leaf)
 
     cdef void pass_time(self, int operations) noexcept nogil:
         cdef double* moved = self.accounts.moved
@@ -56,15 +56,15 @@ cdef class Budget:
         self.accounts.reopened = self.tree.now
         self.accounts.reshapes[True] = self.tree.max_leaves
 
-    cdef bint is_young(self, int column) noexcept nogil:
-        return self.maturity(column) < 1
+    cdef int64_t age(self, int column) noexcept nogil:
+        return self.tree.now - max(self.tree.nodes[column].origin, self.accounts.reopened)
 
-    cdef double maturity(self, int column) noexcept nogil:
-        """Short texts take longer, since they bring less evidence."""
-        cdef int64_t start = max(self.tree.nodes[column].origin, self.accounts.reopened)
+    cdef bint is_young(self, int column) noexcept nogil:
+        return self.age(column) < tuning.youth
+
+    cdef bint is_forming(self, int leaf) noexcept nogil:
         cdef double length = (self.tree.counts.tokens + 1.0) / (self.tree.members.size + 1.0)
-        cdef double youth = tuning.youth * (1 + tuning.youth_terms / (length + 1))
-        return min((self.tree.now - start) / youth, 1)
+        return self.age(leaf) < tuning.youth * (1 + tuning.youth_terms / (length + 1))
 
     cdef bint yields_to(self, int column, int other) noexcept nogil:
         """A young topic to an established one, or else the smaller to the larger."""

@@ -39,8 +39,8 @@ cdef class Bursts:
 
     cdef int gather(self) except -1 nogil:
         """From the documents with the word to all like them, if those are still a minority."""
-        cdef int i
-        for i in range(tuning.burst_passes):
+        cdef int i, _
+        for _ in range(tuning.burst_passes):
             self.bisection.improve()
         if 2 * self.bisection.documents >= self.sample.slots.size:
             return 0

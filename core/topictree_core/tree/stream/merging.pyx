@@ -82,7 +82,7 @@ cdef class Merger:
         for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             partner = self.tree.find_leaf(nodes[leaf].partner)
             if partner and self.may_merge(leaf, partner) and self.budget.may_reshape(leaf):
-                young = self.budget.is_young(leaf) and self.budget.is_young(partner)
+                young = self.budget.is_forming(leaf) and self.budget.is_forming(partner)
                 if nodes[leaf].merge_cost < (
                     tuning.young_merge_worth if young else tuning.merge_worth
                 ):

@@ -1,13 +1,11 @@
 """What a sample's vectors say about dividing it in two."""
 
 cimport cython
-from libc.math cimport sqrt
 from libc.stdint cimport int8_t, int32_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.corpus cimport vector_at
-from topictree_core.maths cimport power
 from topictree_core.random cimport below
 from topictree_core.tree.directions cimport dot
 from topictree_core.tree.stream.sample cimport Sample
@@ -51,8 +49,7 @@ cdef class Points:
                 add_to(self.row(i), total, -1.0 / present, self.width)
                 self.squares.data[i] = dot(self.row(i), self.row(i), self.width)
         self.offset = dot(total, total, self.width) / max(<double>present * present, 1)
-        cdef double length = self.sample.drawn_terms / max(<double>self.size, 1)
-        self.precision = sqrt(length + 1) / self.sample.tree.directions.spread()
+        self.precision = 1 / self.sample.tree.directions.spread()
         self.sample.budget.charge(self.size * self.width // 4)
         return 0
 
@@ -88,7 +85,7 @@ cdef class Points:
 
     cdef double gain(self, int ones) noexcept nogil:
         cdef double apart = max(self.between(ones) / self.size, 1e-9)
-        return apart / power(apart + self.offset, 1 - tuning.x0)
+        return apart / (apart + self.offset)
 
     cdef double between(self, int ones) noexcept nogil:
         """The sum of squares between the sides, less what fitting any two sides would give."""

@@ -234,13 +234,14 @@ cdef class Regrouper:
 
     cdef bint take_part(self, int side, double allowed) noexcept nogil:
         """Flags as many of one side as may go now. The rest follow later, one by one."""
-        cdef int child, documents, taken = 0, whole = 0
+        cdef int child, documents, goes, taken = 0, whole = 0
         for child in range(self.size):
             documents = self.tree.nodes[self.children.data[child]].documents
             whole += (self.part.data[child] == side) * documents
-            self.part.data[child] = self.part.data[child] == side and self.upheaval(child) <= allowed
-            allowed -= self.part.data[child] * self.upheaval(child)
-            taken += self.part.data[child] * documents
+            goes = self.part.data[child] == side and self.upheaval(child) <= allowed
+            self.part.data[child] = goes
+            allowed -= goes * self.upheaval(child)
+            taken += goes * documents
         return taken > 0 and (taken > tuning.least_part * self.tree.members.size or taken == whole)
 
     cdef double divide(self, int parent) noexcept nogil:

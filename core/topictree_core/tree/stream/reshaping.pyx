@@ -1,13 +1,12 @@
 """Decides how much reshaping an operation pays for, and what comes next."""
 
 cimport cython
-from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Ints, malformed
 from topictree_core.learner cimport RECENT, thread_seconds
-from topictree_core.maths cimport log, power
+from topictree_core.maths cimport log
 from topictree_core.tree.seating cimport Seating
 from topictree_core.tree.state cimport leaf_columns, leaf_count, spare_leaves
 from topictree_core.tree.stream.bisection cimport Bisection
@@ -37,12 +36,10 @@ cdef class Reshaper:
         self.splitter = Splitter(self.merger, self.similarity, self.sweeper)
 
     cdef int advance(self, int operations) except -1 nogil:
-        cdef double turmoil = self.schedule.turmoil, pace = 1 + tuning.turmoil_pace * turmoil
         cdef double smallness = tuning.small_collection / self.tree.members.size
+        cdef double pace = 1 + (tuning.most_work_factor - 1) * self.schedule.turmoil
         cdef double credits = min(max(smallness, pace), tuning.most_work_factor)
         cdef int _
-        for _ in range(<int>(tuning.turmoil_visits * turmoil)):
-            self.sweeper.seating.resample(self.tree.pick_any())
         self.schedule.since_survey += operations
         self.budget.pass_time(operations)
         self.budget.earn(<int64_t>(operations * credits * tuning.work))
@@ -89,6 +86,7 @@ cdef class Reshaper:
     cdef int survey(self) except -1 nogil:
         self.schedule.since_survey = 0
         self.schedule.turmoil = min(max(self.drift() - tuning.steady_drift, 0), 1)
+        self.sweeper.seating.turmoil = self.schedule.turmoil
         self.similarity.measure()
         if self.regrouper.regroup():
             self.sweeper.start()
@@ -126,5 +124,6 @@ cdef class Reshaper:
             and 0 <= self.schedule.turmoil <= 1
         ):
             malformed("schedule")
+        self.sweeper.seating.turmoil = self.schedule.turmoil
         for part in self.budget, self.sweeper, self.similarity:
             part.load(sections)

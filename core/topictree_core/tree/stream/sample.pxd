@@ -19,7 +19,7 @@ cdef class Sample:
     cdef Ints words  # Word slots, in order of first appearance.
     cdef Ints totals  # For each of `words`, how often it occurs.
     cdef Ints indices  # By word slot, while drawing: its index plus one. Otherwise zero.
-    cdef int64_t early  # The documents up to this arrival are the ones that give a leaf its meaning.
+    cdef int64_t early  # The documents up to this arrival give a leaf its meaning.
     cdef Ints candidates, document_terms  # Scratch.
 
     cdef int draw(self, int leaf, int other_leaf) except -1 nogil  # At random, from one or two.

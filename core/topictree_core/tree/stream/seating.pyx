@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.corpus cimport document_at
 from topictree_core.learner cimport RECENT
@@ -29,15 +29,24 @@ cdef class StreamSeating(Seating):
         cdef int own = self.tree.leaves.data[slot], leaf = own
         self.scorer.score_member(slot)
         cdef double* scores = self.scorer.scores.data
-        cdef double age = self.tree.now - self.tree.nodes[own].origin
-        cdef double maturity = min(age / tuning.youth, 1)
+        cdef int64_t arrival = self.tree.corpus.sequences.data[slot]
         if not (self.tree.is_stale(slot) or self.holds_a_name(own)):
-            scores[own] += maturity * (tuning.stay + tuning.inertia * sqrt(self.scorer.terms.size) + tuning.x1 * self.scorer.vector_weight)
+            scores[own] += self.inertia(own, arrival)
             leaf = self.scorer.best_leaf(self.tree.holder_of(slot))
+            if self.tree.nodes[leaf].origin - arrival > tuning.youth:  # It is not of that subject.
+                leaf = own
         note_changes(self.tree, leaf, leaf != own)
         return self.tree.place(
             slot, self.scorer.terms, leaf, self.scorer.draw_levels(leaf, &self.tree.random)
         )
+
+    cdef double inertia(self, int leaf, int64_t arrival) noexcept nogil:
+        """Strangers that crowd into a leaf must not drive out the documents that it had."""
+        cdef double maturity = min((self.tree.now - self.tree.nodes[leaf].origin) / tuning.youth, 1)
+        cdef double root = sqrt(self.scorer.terms.size + 1)
+        cdef double turmoil = self.turmoil * (self.tree.now - arrival > tuning.latest_arrivals)
+        turmoil *= tuning.turmoil_inertia * root
+        return maturity * (tuning.stay + tuning.inertia * root) + turmoil
 
     cdef int revisit(self) except -1 nogil:
         cdef double decline = power(1e4 / self.tree.members.size, tuning.visit_decline)

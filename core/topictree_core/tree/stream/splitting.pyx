@@ -108,7 +108,7 @@ cdef class Splitter:
                 self.tree.place(slot, self.tree.terms, offshoot, NULL)
         self.budget.charge(10 * self.bisection.terms)
         self.unsettle(offshoot)
-        self.sweeper.progress.latest = newcomers * tuning.burst_documents // 2
+        self.sweeper.progress.latest = newcomers * tuning.latest_arrivals
         self.similarity.take_profile(offshoot, self.bisection.counts.data)
         return offshoot
 

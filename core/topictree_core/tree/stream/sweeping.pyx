@@ -3,7 +3,6 @@
 import numpy as np
 
 cimport cython
-from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
@@ -111,7 +110,7 @@ cdef class Sweeper:
         cdef double square = dot(row, row, self.tree.directions.width)
         cdef double lead = self.tree.directions.cosine(offshoot, row, square, False)
         lead -= self.tree.directions.cosine(split, row, square, True)
-        lead *= tuning.side_vector_weight * sqrt(self.tree.terms.size + 1)
+        lead *= tuning.side_vector_weight
         return total + VOTE_UNIT * lead > 0
 
     cdef void end_pass(self) noexcept nogil:
