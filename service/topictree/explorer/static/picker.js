@@ -28,8 +28,8 @@ export function picker(text, nodes, mayCreate) {
       list,
       offered.map((node) => h("option", {}, name(node))),
     );
-    // A slip of the finger must not make a topic.
-    list.selectedIndex = found.size ? 0 : -1;
+    // A slip of the finger must neither merge with the first choice nor make a topic.
+    list.selectedIndex = typed && found.size ? 0 : -1;
   }
 
   query.addEventListener("input", narrow);
@@ -47,7 +47,7 @@ export function picker(text, nodes, mayCreate) {
   });
   function suggest(likely) {
     nodes = [...new Set([...likely, ...nodes])];
-    if (!query.value && list.selectedIndex === 0) narrow();
+    if (!query.value && list.selectedIndex < 0) narrow();
   }
 
   narrow();
