@@ -239,7 +239,7 @@ cdef class Scorer:
         mean /= max(weight + unknown, 1)
         # The more of all text a leaf has, the less it can differ from it. So a flood fits fully.
         cdef double held = self.tree.nodes[leaf].documents * <double>self.terms.size
-        cdef double most = 0.7 * log(0.5 + 0.5 * self.tree.counts.tokens / (held + 1))
+        cdef double most = 0.4 * log(0.5 + 0.5 * self.tree.counts.tokens / (held + 1))
         mean = min(mean / min(max(most, 0.1), FULL_FIT), 1)
         return mean + (tuning.cosine_weight * self.cosines.data[leaf] if self.vector_weight else 0)
 
