@@ -27,7 +27,7 @@ export class Tree {
   /** A branch keeps its hue for as long as it lives, and a new one gets the least used. */
   #colour() {
     const old = huesById.get(this.kind) ?? new Map();
-    const ids = this.root.children.map((branch) => branch.id).sort((a, b) => a - b);
+    const ids = this.root.children.map((branch) => branch.id);
     const hues = new Map(ids.filter((id) => old.has(id)).map((id) => [id, old.get(id)]));
     const uses = (hue) => [...hues.values()].filter((other) => other === hue).length;
     for (const id of ids.filter((id) => !old.has(id))) {
