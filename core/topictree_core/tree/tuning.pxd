@@ -11,7 +11,7 @@ cdef struct Tuning:
     int latest_arrivals, windows, examinations
     double changed_share, changed_documents, least_leaf, least_evidence
     double least_gain, least_vector_gain, words_beside_vectors, size_power, length_power
-    double gain_price, young_merge_worth, merge_worth
+    double few_documents, gain_price, young_merge_worth, merge_worth
     double early_share, newcomer_ratio, surge, usual_recent_share
     int least_uses, least_newcomers, priced_pairs
     int sample_terms, sample_document_terms, vector_terms, passes, power_iterations

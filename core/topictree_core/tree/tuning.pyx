@@ -52,6 +52,7 @@ DEFAULTS = dict(
     # That gain is lower if it rests on words with fewer uses in the sample. It pays this much of
     # the price of naming each document's side; at 1, a tree of noisy short texts collapses.
     least_uses=8, gain_price=0.8,
+    few_documents=1200,  # With fewer, fewer uses are asked for.
     # Two leaves are merged if parting them is worth less: if both are young, and if not.
     young_merge_worth=0.7, merge_worth=0.2,
     priced_pairs=4,  # For merging, after a survey; more if the tree must shrink.

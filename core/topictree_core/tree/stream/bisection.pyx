@@ -216,7 +216,8 @@ cdef class Bisection:
     cdef double word_gain(self) except? -1 nogil:
         """For each document, and less for long ones. Threads and stories count for little."""
         cdef double evidence = self.word_evidence(0), size = self.sample.slots.size
-        cdef double common = self.word_evidence(tuning.least_uses) / max(evidence, 1)
+        cdef double grown = min(self.sample.tree.members.size / tuning.few_documents, 1)
+        cdef double common = self.word_evidence(<int>(grown * tuning.least_uses)) / max(evidence, 1)
         common = min(max(common, 0.2), 1)
         evidence = (evidence - tuning.gain_price * self.price()) * common * common
         return evidence / size / power(max(self.sample.drawn_terms / size, 1), tuning.length_power)

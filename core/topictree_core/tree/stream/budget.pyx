@@ -27,6 +27,8 @@ cdef class Budget:
         cdef double* reshapes = &self.accounts.reshapes[young]
         cdef double rate = tuning.young_reshapes if young else tuning.reshapes
         if reshapes[0] < 1 + rate:
+            # A small collection finds its topics by trial and error.
+            rate *= max(tuning.small_collection / self.tree.members.size, 1)
             reshapes[0] += rate / self.tree.nodes[leaf].documents
 
     cdef bint may_reshape(self, int leaf) noexcept nogil:
