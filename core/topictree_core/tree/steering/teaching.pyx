@@ -140,11 +140,15 @@ cdef class Teacher:
                 size = min(size + 1, AMOUNTS)
         if square < 0.01 or own == -INFINITY:
             return
+        cdef double softness = tuning.softness, tags = self.tree.taught.data[lesson.topic]
         if not has_mark(self.tree, lesson.topic, IN_MADE):
             own -= tuning.learned_margin
+        elif lesson.is_correction:
+            own -= tuning.correction_margin
         else:
-            own -= tuning.correction_margin if lesson.is_correction else 1
-        cdef double part = 0, total = 0, stiffness = 1 + tuning.softness / square
+            own -= 1
+            softness += tuning.tag_softness * tags / (tags + tuning.many_tags)
+        cdef double part = 0, total = 0, stiffness = 1 + softness / square
         for at in range(1, size):
             if rivals[at] - own > part:
                 total += rivals[at] - own

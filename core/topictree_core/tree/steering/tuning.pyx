@@ -5,7 +5,9 @@ DEFAULTS = dict(
     # Past the knee, in nats, each further one is worth less.
     tree_weight=0.15, knee=1.5,
     vector_share=1,  # The squared length of a document's vector, where its terms have 1.
-    softness=0.8,  # How far a lesson falls short of its margin for each unit of its amount.
+    # How far a lesson falls short of its margin for each unit of its amount. Among many tags some
+    # are wrong, so these get more: half of it when their topic has so many.
+    softness=0.75, tag_softness=1.5, many_tags=100,
     # The margin of a document that a person has moved; and of any that is taught to a learned
     # topic, where no lessons of the others bound its pull.
     correction_margin=1.5, learned_margin=0.5,
