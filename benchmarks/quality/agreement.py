@@ -66,19 +66,21 @@ def of_peers(shelf: Shelf) -> Iterator[Row]:
 def under_other_conditions(shelf: Shelf) -> Iterator[Row]:
     def refined(name: str, seed: int) -> Run:
         run = Run(shelf.shuffled(name, seed))
-        run.refine(20)
+        run.refine(5)
         return run
 
     def ordered(key: str) -> Callable[[str, int], Run]:
         return lambda name, seed: Run(sorted(shelf.shuffled(name, seed), key=attrgetter(key)))
 
     conditions: dict[str, Callable[[str, int], Run]] = {
+        "Shuffled": lambda name, seed: Run(shelf.shuffled(name, seed)),
         "Sorted by label": ordered("labels"),
         "In date order": ordered("time"),
-        "Then 20 sweeps of `Refine`": refined,
+        "Then five sweeps of `Refine`": refined,
         "No stop list": lambda name, seed: Run(shelf.shuffled(name, seed, "none")),
         "Depth 2": lambda name, seed: Run(shelf.shuffled(name, seed), depth=2),
         "Depth 4": lambda name, seed: Run(shelf.shuffled(name, seed), depth=4),
+        "The preset `paper`": lambda name, seed: Run(shelf.shuffled(name, seed), preset="paper"),
     }
     yield "NMI / AMI", *NAMES
     for condition, learn in conditions.items():
