@@ -17,7 +17,7 @@ from benchmarks import corpora
 from topictree.results import Alert
 
 INCIDENT = "fleek"
-TWEETS_BETWEEN_LOOKS = 10
+TWEETS_BETWEEN_LOOKS = 20
 
 
 def replay(tweets: list[corpora.Labelled], seed: int) -> Iterator[tuple[int, Alert]]:
