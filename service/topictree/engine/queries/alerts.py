@@ -141,13 +141,18 @@ class _Stretch:
                     break
             else:
                 rivals = found[np.isin(found["series"], alike) & (found["first"] <= surge["last"])]
-                return self._tell(rivals[rivals["score"].argmax()])
+                peak = rivals[rivals["score"].argmax()]
+                if self._is_credible(peak, min_score):
+                    return self._tell(peak)
+                found = found[found["series"] != peak["series"]]
         return None
+
+    def _witnesses(self, incident: ToldIncident) -> NDArray[np.int64]:
+        return np.flatnonzero(np.isin(self._serials, incident.witnesses))
 
     def _holders(self, incident: ToldIncident) -> list[int]:
         """The series that have a good part of its documents now."""
-        at = np.flatnonzero(np.isin(self._serials, incident.witnesses))
-        if not len(at):
+        if not len(at := self._witnesses(incident)):
             return [self._state.live_topic(incident.topic_id)]
         return self._series.holding(at, 1 / 4)
 
@@ -164,6 +169,37 @@ class _Stretch:
         length = end - self._position_after(incident.first_serial)
         return bool(lull <= length or (lull <= _QUIET and after - before < _DAY))
 
+    def _is_young(self, topic_id: int, first: int) -> bool:
+        """Whether it came after this position: ids rise, and no earlier arrival got so high."""
+        earlier = self._state.documents.arrivals["topic_ids"][self._slots[:first]]
+        return bool(topic_id > earlier.max(initial=0))
+
+    def _is_credible(self, surge: np.void, min_score: float) -> bool:
+        """The tree makes topics out of recent arrivals, so a young one surges by its very making.
+
+        It must be as clear as a word. And half of its documents must share a word that has risen
+        in the whole stream, and is no mark of an incident that still goes on.
+        """
+        series, first, last, count, _, score = surge.item()
+        if series < 0 or not self._is_young(series, first):
+            return True
+        if score < surges.HANDICAP * min_score:
+            return False
+        model, slots = self._state.model, self._slots[: last + 1]
+        if not model.word_count(slots[first]):  # Vectors alone have placed it.
+            return True
+        words, positions = model.sudden_uses(slots, first, count // 2, surges.LEAST_RISE)
+
+        def held(documents: NDArray[np.int64], share: float) -> set[int]:
+            counts = np.bincount(words[np.isin(positions, documents)])
+            return set(np.flatnonzero(counts >= max(share * len(documents), 1)).tolist())
+
+        shared = held(self._series.documents(surge), 1 / 2)
+        return bool(shared) and not any(
+            self._goes_on(incident, surge) and shared & held(self._witnesses(incident), 1 / 4)
+            for incident in self._cursor.incidents
+        )
+
     def _tell(self, surge: np.void) -> v1.Alert:
         state, table = self._state, self._state.documents
         series, first, last, count, expected, score = surge.item()
@@ -177,8 +213,7 @@ class _Stretch:
             witnesses=self._serials[own[:: -(-count // _WITNESSES)]].tolist(),
         )
         del self._cursor.incidents[:-_MOST_INCIDENTS]
-        # Ids rise, so a topic is younger than the run if no earlier arrival got so high a one.
-        young = topic_id > table.arrivals["topic_ids"][self._slots[:first]].max(initial=0)
+        young = self._is_young(topic_id, first)
         members = self._series.members(topic_id)
         new = young and 2 * np.isin(own, members).sum() > (members <= last).sum()
         new = new and not state.topics()[topic_id].taught

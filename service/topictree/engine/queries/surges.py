@@ -21,9 +21,9 @@ _SURGE = np.dtype(
     ]
 )
 _SIZES = np.unique(np.geomspace(4, 2048, 36).astype(int))
-_LEAST_RISE = 3  # In a large stream, even a slight rise is no chance.
+LEAST_RISE = 3  # In a large stream, even a slight rise is no chance.
 _FEWEST_USES = 10
-_WORD_HANDICAP = 1.5  # Words are many, and one person or thread can repeat one.
+HANDICAP = 1.5  # On the score of a word: they are many, and one person can repeat one.
 
 
 class Series:
@@ -39,7 +39,7 @@ class Series:
         self.leaf_ids = subjects.leaf_ids(state)[slots]
         paths = _paths(state, self.leaf_ids)
         in_topics, _ = np.nonzero(paths)
-        words, with_words = state.model.sudden_uses(slots, recent, _FEWEST_USES, _LEAST_RISE)
+        words, with_words = state.model.sudden_uses(slots, recent, _FEWEST_USES, LEAST_RISE)
         series = np.concatenate([paths[paths > 0], -words])
         order = np.argsort(series, kind="stable")
         self._series = series[order]
@@ -72,16 +72,14 @@ class Series:
         first, last = positions[starts], positions[ends]
         lengths = last - first + 1
         expected = earlier[starts] / np.maximum(first, 1) * lengths
-        fit = (first >= earliest) & (lengths <= LONGEST_RUN) & (counts >= _LEAST_RISE * expected)
+        fit = (first >= earliest) & (lengths <= LONGEST_RUN) & (counts >= LEAST_RISE * expected)
         found = np.zeros(fit.sum(), _SURGE)
         found["series"], found["count"] = series[ends[fit]], counts[fit]
         found["first"], found["last"], found["expected"] = first[fit], last[fit], expected[fit]
         found["score"] = surprise(
             *(column[fit].astype(float) for column in (counts, lengths, earlier[starts], first))
         )
-        found = found[
-            found["score"] >= min_score * np.where(found["series"] < 0, _WORD_HANDICAP, 1)
-        ]
+        found = found[found["score"] >= min_score * np.where(found["series"] < 0, HANDICAP, 1)]
         return found[np.lexsort((-found["score"], found["last"]))]
 
 
