@@ -17,7 +17,7 @@ from benchmarks import corpora
 from topictree.results import Alert
 
 INCIDENT = "fleek"
-TWEETS_BETWEEN_LOOKS = 20
+TWEETS_BETWEEN_LOOKS = 40
 
 
 def replay(tweets: list[corpora.Labelled], seed: int) -> Iterator[tuple[int, Alert]]:
@@ -36,7 +36,7 @@ def replay(tweets: list[corpora.Labelled], seed: int) -> Iterator[tuple[int, Ale
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(101, 106))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(101, 104))
     arguments = parser.parse_args()
     tweets = corpora.load(arguments.corpora, "airline_tweets")
     first, last = (datetime.fromisoformat(str(it.time)) for it in (tweets[0], tweets[-1]))
