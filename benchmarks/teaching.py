@@ -130,7 +130,7 @@ def discovery(
     return {
         "outside": len(outside) / len(strangers),
         "their leaves' AMI": adjusted_mutual_info_score(tags, leaves)
-        if hidden and len(hidden) > 1
+        if len(hidden) > 1
         else np.nan,
         "taught classes lose": then - now,
     }
@@ -159,7 +159,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--encoder", default="")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[101])
     parser.add_argument("--corpora", nargs="+", default=CORPORA)
     options = parser.parse_args()
     shelf = Shelf(options.folder, options.seeds, options.encoder)

@@ -176,7 +176,7 @@ def random_call(node, generator, step, dimensions):
     topics, pick = list(node.topics().values()), generator.choice
     one = pick(topics)
     peer = pick([it for it in topics if it.level == one.level])
-    ids = [pick(node.ids() or ["none"]) for _ in range(pick([1, 5, 40]))]
+    ids = generator.choices(node.ids() or ["none"], k=pick([1, 5, 40]))
     new = documents(25, pick([[], [], ["area"], ["subject"]]), prefix=str(step % 20), seed=step)
     for document in new:
         document["text"] *= generator.random() > 0.1
