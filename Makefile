@@ -46,12 +46,12 @@ lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and 
 pytest: programs $(VENV)/dev.installed build/benchmarks.compiled ## Run the tests, or those in TESTS=...
 	$(PYTEST) $(TESTS)
 
-wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel in a clean environment
+wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel with the oldest dependencies
 	rm -rf dist
 	find build/lib -type f ! -name '*.so' -delete
 	$(SHARING_BUILDS) $(UV) build --quiet --sdist --wheel --no-build-isolation --python $(BIN)/python
 	.ci/check-sdist dist/*.tar.gz $(CYTHON) $(HEADERS)
-	.ci/check-install dist/*.whl
+	.ci/check-install dist/*.whl --requirements pyproject.toml --resolution lowest-direct --no-build
 
 upgrade-test: programs $(VENV)/dev.installed build/compiled build/release/compiled ## Upgrade from the release
 	$(PYTEST) tests/upgrade

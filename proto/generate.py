@@ -9,6 +9,12 @@ from pathlib import Path
 
 PROTO = Path(__file__).resolve().parent
 STUBS = PROTO.parent / "service/topictree/v1"
+# Stubs refuse any grpcio or protobuf that is older than their generator, so this one is as old as
+# the floors in pyproject.toml. It has an environment of its own, as it would hold protobuf back.
+PYTHON_WITH_PROTOC = [
+    *("uv", "tool", "run", "--quiet", "--python", sys.executable),
+    *("--from", "grpcio-tools==1.76.0", "python"),
+]
 
 
 def generate() -> dict[str, bytes]:
@@ -20,7 +26,7 @@ def generate() -> dict[str, bytes]:
             [f"--grpc_python_out={folder}", "topictree/v1/service.proto"],
             [f"--mypy_grpc_out=quiet:{folder}", "topictree/v1/service.proto"],
         ):
-            command = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *arguments]
+            command = [*PYTHON_WITH_PROTOC, "-m", "grpc_tools.protoc", "-I.", *arguments]
             subprocess.run(command, cwd=PROTO, env={**os.environ, "PATH": plugins}, check=True)
         return {path.name: path.read_bytes() for path in Path(folder).rglob("*_pb2*")}
 

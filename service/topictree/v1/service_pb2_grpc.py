@@ -10,7 +10,7 @@ from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.76.0'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -30,7 +30,7 @@ if _version_not_supported:
     )
 
 
-class TopicTreeServiceStub:
+class TopicTreeServiceStub(object):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
     A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
@@ -249,7 +249,7 @@ class TopicTreeServiceStub:
                 _registered_method=True)
 
 
-class TopicTreeServiceServicer:
+class TopicTreeServiceServicer(object):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
     A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
@@ -758,7 +758,7 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class TopicTreeService:
+class TopicTreeService(object):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
     A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
