@@ -56,6 +56,18 @@ def test_errors_carry_a_code_and_a_reason(shared_server, stub):
     assert refusal(raw, b"\xff\xff").reason == "MALFORMED_REQUEST"
 
 
+def test_the_reason_and_its_details_are_plain_trailers_too(stub):
+    where = {"collection": "trailers"}
+    topics = [{"names": ["Sky"]}, {"names": ["Bread"]}]
+    gone, kept = stub.CreateTopics(v1.CreateTopicsRequest(topics=topics, **where)).topic_ids
+    stub.MergeTopics(v1.MergeTopicsRequest(ids=[gone], into_id=kept, **where))
+    with pytest.raises(grpc.RpcError) as failure:
+        stub.LockTopic(v1.LockTopicRequest(topic_id=gone, **where))
+    trailers = dict(failure.value.trailing_metadata())
+    assert trailers["topictree-reason"] == "TOPIC_MERGED"
+    assert trailers["topictree-successor-id"] == str(kept)
+
+
 def stream_of(collection, count, size=20):
     for number in range(count):
         yield batch(size, collection=collection, kind=v1.StreamIngestRequest, prefix=f"b{number}")

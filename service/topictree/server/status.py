@@ -1,7 +1,8 @@
-"""Errors as gRPC carries them: a status, with the reason in a google.rpc.ErrorInfo."""
+"""Errors as gRPC carries them: a status, with the reason in an ErrorInfo and in plain text."""
 
 import logging
 from typing import Any, NoReturn, TypeAlias
+from urllib.parse import quote
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
@@ -46,7 +47,11 @@ async def abort(context: Context, error: errors.TopicTreeError) -> NoReturn:
             reason=error.reason, domain=errors.DOMAIN, metadata=error.details
         )
     )
-    await context.abort(code, message, ((_DETAILS_KEY, status.SerializeToString()),))
+    plain = [
+        (f"{errors.DOMAIN}-{name.replace('_', '-')}", quote(value, safe=":[]"))
+        for name, value in {"reason": error.reason, **error.details}.items()
+    ]
+    await context.abort(code, message, (*plain, (_DETAILS_KEY, status.SerializeToString())))
 
 
 def refusal_in(failure: grpc.aio.AioRpcError) -> errors.TopicTreeError | None:
