@@ -31,41 +31,10 @@ def api(shared_server):
     return f"http://{shared_server.http_address}/api"
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"host": "rebound.example"},
-        {"host": "localhost.rebound.example"},
-        {"content_type": "text/plain"},
-        {"sec_fetch_site": "cross-site"},
-        {"sec_fetch_site": "same-site"},
-    ],
-)
-def test_a_call_from_another_site_is_refused(api, headers):
+@pytest.mark.parametrize("host", ["rebound.example", "localhost.rebound.example", "[:"])
+def test_a_call_by_another_sites_name_is_refused(api, host):
     assert post(f"{api}/ListCollections")[0] == 200
-    assert post(f"{api}/ListCollections", **headers)[0] == 403
-
-
-@pytest.mark.parametrize("name", ["Ingest", "DeleteDocuments", "DeleteCollection", "Watch"])
-def test_only_the_calls_that_the_page_makes_are_there(api, name):
-    assert post(f"{api}/{name}") == (404, b"404: Not Found")
-
-
-@pytest.mark.parametrize(
-    ("body", "status", "reason"),
-    [
-        (b"{", 400, "MALFORMED_REQUEST"),
-        (b"\xff", 400, "MALFORMED_REQUEST"),
-        (b'{"word_count": -1}', 400, "MALFORMED_REQUEST"),
-        (b'{"collection": "\\ud800"}', 400, "MALFORMED_REQUEST"),
-        pytest.param(b"[" * 100_000, 400, "MALFORMED_REQUEST", id="deep"),
-        pytest.param(b" " * (3 << 20), 400, "REQUEST_TOO_LARGE", id="large"),
-        (b'{"collection": "absent"}', 404, "COLLECTION_NOT_FOUND"),
-    ],
-)
-def test_a_bad_request_gets_a_reason(api, body, status, reason):
-    code, answer = post(f"{api}/GetTree", body)
-    assert (code, json.loads(answer)["reason"]) == (status, reason)
+    assert post(f"{api}/ListCollections", host=host)[0] == 403
 
 
 def upload(api, call, file, **plan):

@@ -16,6 +16,7 @@ from topictree.cli import main
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"(?:-d '[^']*'|.)+")  # A line, but curl's data may run over several.
 TOPIC_ID = re.compile(r"(topictree label |--topic |--id |topic\(|topic_id=)\d+")
 SET_UP = ("git", "cd", "pip", ".", "source", "python", "python3")
 
@@ -33,7 +34,7 @@ class Reader:
         exec(self._adapted(code), self._names)
 
     def sh(self, lines):
-        for line in lines.replace("\\\n", "").splitlines():
+        for line in COMMAND.findall(lines.replace("\\\n", "")):
             self._command(line)
 
     def _command(self, line):
@@ -57,6 +58,7 @@ class Reader:
                 self.commands_run += 1
             case _:
                 subprocess.run(["bash", "-eo", "pipefail", "-c", self._adapted(line)], check=True)
+                self.commands_run += 1
 
     def _serve(self, options):
         store = os.environ.get("TOPICTREE_STORE", "topictree.db")
@@ -65,6 +67,7 @@ class Reader:
         server = self._start_server(store if "://" in store else Path(store).resolve(), *options)
         self._monkeypatch.setenv("TOPICTREE_SERVER", server.address)
         self._swaps |= {"Client()": f"Client({server.address!r})", "localhost:7411": server.address}
+        self._swaps["localhost:8411"] = server.http_address
 
     def _adapted(self, text):
         for old, new in self._swaps.items():
@@ -91,10 +94,12 @@ class Reader:
         "docs/vectors.md",
         "docs/reports.md",
         "docs/teaching.md",
+        "docs/http.md",
     ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     with Path("tickets.csv").open("w") as file:
         tickets.write(file)

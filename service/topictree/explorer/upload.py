@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from topictree import errors, v1
 from topictree.client import bulk
@@ -25,6 +26,8 @@ from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, 
 MAX_FILE_BYTES = 256 << 20
 _SHOWN_PROBLEMS = 20
 _TEXT_OPTIONS = ("format", "encoding", "date_order", "time_zone", "sheet", "delimiter", "quote")
+_BAD_PLAN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_BAD_BODY = (HttpProcessingError, web.RequestPayloadError)
 _Call = Callable[[str, Any], Awaitable[Any]]
 
 
@@ -43,13 +46,16 @@ async def received(request: web.Request) -> AsyncIterator[Upload]:
     with tempfile.TemporaryDirectory(prefix="topictree-upload-") as folder:
         try:
             upload = _planned(json.loads(await request.content.readline()), Path(folder))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except (*_BAD_PLAN, *_BAD_BODY):
             message = "the plan of the upload cannot be read"
             raise errors.InvalidArgumentError("MALFORMED_REQUEST", message) from None
         try:
             with upload.path.open("wb") as file:
                 async for data in request.content.iter_any():
                     file.write(data)
+        except _BAD_BODY:
+            message = "the file is not encoded as the request's headers say"
+            raise errors.InvalidArgumentError("MALFORMED_REQUEST", message) from None
         except OSError as error:
             message = f"the server could not take the file: {error.strerror}"
             raise errors.UnavailableError("SPOOL_FAILED", message) from None

@@ -1,4 +1,4 @@
-"""The engine on the network: gRPC, and an HTTP port for metrics and the explorer."""
+"""The engine on the network: gRPC, and an HTTP port for JSON, metrics and the explorer."""
 
 from topictree.server.access import Tokens
 from topictree.server.config import Address, ServerConfig, Tls

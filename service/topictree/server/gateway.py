@@ -19,6 +19,7 @@ _SMALL_BYTES = 4096
 class Gateway:
     def __init__(self, engine: Engine, limits: Limits, peers: Peers) -> None:
         self.engine = engine
+        self.limits = limits
         self.peers = peers
         self.draining = asyncio.Event()
         self._lookups = Lane("lookups", 8, limits.queued_bytes)

@@ -17,7 +17,7 @@ from topictree.server.access import Tokens
 from topictree.server.config import Address, ServerConfig
 from topictree.server.gateway import Gateway
 from topictree.server.ingest_stream import IngestStream
-from topictree.server.methods import METHODS, Method, Role
+from topictree.server.methods import METHODS, Method, Role, request_bytes
 from topictree.server.peers import Caller
 from topictree.server.status import Context, abort, receive
 from topictree.server.streams import Upload, send_stream
@@ -34,8 +34,7 @@ _BY_PATH = {method.path: method for method in METHODS.values()}
 def _options(limits: Limits) -> list[tuple[str, int]]:
     return [
         ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
-        # Leave the engine to refuse a batch that is a little too large, in clearer words.
-        ("grpc.max_receive_message_length", min(2 * limits.batch_bytes + (2 << 20), 2**31 - 1)),
+        ("grpc.max_receive_message_length", request_bytes(limits)),
         (
             "grpc.max_concurrent_streams",
             min(limits.open_streams + _CALLS_PER_CONNECTION, 2**31 - 1),

@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from topictree import errors, v1
+from topictree.engine import Limits
 
 
 class Role(IntEnum):
@@ -26,6 +27,7 @@ class Method:
     path: str  # As gRPC spells it on the wire.
     engine_name: str
     role: Role
+    streams: bool
     request_type: type[Message]
     response_type: type[Message]
 
@@ -36,6 +38,11 @@ class Method:
             raise errors.InvalidArgumentError(
                 "MALFORMED_REQUEST", f"the request is not a valid {self.request_type.__name__}"
             ) from error
+
+
+def request_bytes(limits: Limits) -> int:
+    """What a port will read, so that the engine refuses a batch that is a little too large."""
+    return min(2 * limits.batch_bytes + (2 << 20), 2**31 - 1)
 
 
 def _role(method: MethodDescriptor) -> Role:
@@ -52,6 +59,7 @@ METHODS = {
         path=f"/{v1.SERVICE.full_name}/{method.name}",
         engine_name=re.sub(r"\B([A-Z])", r"_\1", method.name).lower(),
         role=_role(method),
+        streams=method.client_streaming or method.server_streaming,
         request_type=GetMessageClass(method.input_type),
         response_type=GetMessageClass(method.output_type),
     )
