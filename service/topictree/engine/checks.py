@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Sized
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Sized
+from typing import Protocol, TypeVar
 
 import regex
 from google.protobuf.message import Message
@@ -11,6 +11,9 @@ from google.protobuf.message import Message
 from topictree.engine.options import Limits
 from topictree.errors import InvalidArgumentError
 
+M = TypeVar("M", bound=Message)
+
+_PAGE_BYTES = 3 << 20  # Under gRPC's default limit on a message.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _MAX_LABEL_LENGTH = 200
 _VISIBLE = regex.compile(r"[^\p{Z}\p{Cc}\p{Cf}\p{M}\p{Default_Ignorable_Code_Point}\u2800]")
@@ -89,6 +92,15 @@ def amount(request: Message, field: str, default: int) -> int:
 
 def page_size(request: Paged) -> int:
     return min(request.page_size or 100, 1000)
+
+
+def fitting(messages: Iterable[M]) -> Iterator[M]:
+    """As many of them as one answer has room for."""
+    room = _PAGE_BYTES
+    for message in messages:
+        yield message
+        if (room := room - message.ByteSize()) < 0:
+            return
 
 
 def page_number(request: Paged) -> int | None:

@@ -8,8 +8,6 @@ from topictree.engine.ingest.intake import document_error
 from topictree.engine.state.state import State
 from topictree.errors import NotFoundError
 
-_PAGE_BYTES = 3 << 20  # Under gRPC's default limit on a message.
-
 
 def not_found(document_id: str) -> NotFoundError:
     return NotFoundError("DOCUMENT_NOT_FOUND", f"there is no document {document_id[:80]!r}")
@@ -45,11 +43,7 @@ def page_of_documents(
     state: State, slots: Sequence[int], min_probability: float = 0.0
 ) -> Iterator[v1.StoredDocument]:
     """As many of them as a page has room for."""
-    room = _PAGE_BYTES
-    for document in stored_documents(state, slots, min_probability):
-        yield document
-        if (room := room - document.ByteSize()) < 0:
-            return
+    return checks.fitting(stored_documents(state, slots, min_probability))
 
 
 def get_documents(state: State, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 
 from topictree import v1
-from topictree.engine import times
+from topictree.engine import checks, times
 from topictree.engine.state.history import History
 from topictree.engine.state.state import NO_LABEL, State
 from topictree.errors import OutOfRangeError
@@ -68,4 +68,9 @@ def events_after(state: State, revision: int, themes: bool) -> v1.WatchResponse:
         )
     events = ([reset] if reset else []) + events[::-1]
     events.sort(key=lambda event: event.revision)
-    return v1.WatchResponse(revision=state.revision, events=_labelled(state, events))
+    events = _labelled(state, events)
+    last = state.revision
+    if left_out := events[len(list(checks.fitting(events))) :]:
+        # A watcher resumes from a revision, so an answer that is cut short ends with a whole one.
+        last = max(left_out[0].revision - 1, events[0].revision)
+    return v1.WatchResponse(revision=last, events=[it for it in events if it.revision <= last])

@@ -18,13 +18,9 @@ def list_sources(state: State, request: v1.ListSourcesRequest) -> v1.ListSources
     overall = state.model.themes()
     usual = dict(overall)
     labels = state.theme_labels(usual)
-    response = v1.ListSourcesResponse(
-        revision=state.revision, next_page_token=page[size - 1] if len(page) > size else ""
-    )
-    for name in page[:size]:
-        source = response.sources.add(
-            source=name, document_count=sources.counts[sources.find(name)]
-        )
+
+    def described(name: str) -> v1.Source:
+        source = v1.Source(source=name, document_count=sources.counts[sources.find(name)])
         own = themes_of_source(state, name, overall)
         favoured = [theme for theme in own if theme.share > usual.get(theme.theme_id, 1.0)]
         favoured.sort(key=lambda theme: usual[theme.theme_id] - theme.share)
@@ -32,4 +28,8 @@ def list_sources(state: State, request: v1.ListSourcesRequest) -> v1.ListSources
             source.themes.add(
                 theme_id=found, label=labels[found][0], share=share, overall_share=usual[found]
             )
-    return response
+        return source
+
+    listed = list(checks.fitting(map(described, page[:size])))
+    token = listed[-1].source if len(listed) < len(page) else ""
+    return v1.ListSourcesResponse(revision=state.revision, sources=listed, next_page_token=token)

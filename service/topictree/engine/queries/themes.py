@@ -52,11 +52,11 @@ def list_themes(state: State, request: v1.ListThemesRequest) -> v1.ListThemesRes
     if request.HasField("source"):
         themes = themes_of_source(state, request.source, themes)
     part, token = checks.page(request, len(themes))
-    return v1.ListThemesResponse(
-        revision=state.revision,
-        themes=_themes(state, themes[part], checks.amount(request, "word_count", subjects.WORDS)),
-        next_page_token=token,
-    )
+    word_count = checks.amount(request, "word_count", subjects.WORDS)
+    page = list(checks.fitting(_themes(state, themes[part], word_count)))
+    if len(page) < len(themes[part]):
+        token = str(part.start + len(page))
+    return v1.ListThemesResponse(revision=state.revision, themes=page, next_page_token=token)
 
 
 def get_theme(state: State, request: v1.GetThemeRequest) -> v1.GetThemeResponse:
