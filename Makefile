@@ -43,7 +43,7 @@ lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and 
 	$(BIN)/buf breaking proto --against proto/baseline.binpb
 	$(BIN)/python proto/generate.py --check
 
-pytest: programs $(VENV)/dev.installed build/benchmarks.compiled ## Run the tests, or those in TESTS=...
+pytest: programs $(VENV)/dev.installed $(VENV)/node.installed build/benchmarks.compiled ## Run the tests, or those in TESTS=...
 	$(PYTEST) $(TESTS)
 
 wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel with the oldest dependencies
@@ -86,6 +86,11 @@ $(VENV)/demo.installed: $(VENV)/build.installed build/compiled
 
 $(VENV)/dev.installed: $(VENV)/build.installed build/compiled
 	$(INSTALL_PROJECT) ".[$(EXTRAS)]" --group dev
+	@touch $@
+
+$(VENV)/node.installed: | programs $(UV)
+	npm install --prefix $(VENV)/node --loglevel error --no-audit --no-fund --ignore-scripts \
+		@grpc/grpc-js@1 @grpc/proto-loader@0.8
 	@touch $@
 
 $(VENV)/bench.installed: $(VENV)/build.installed build/benchmarks.compiled

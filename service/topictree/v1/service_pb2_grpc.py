@@ -33,7 +33,9 @@ if _version_not_supported:
 class TopicTreeServiceStub(object):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
-    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
+    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason, which is also
+    in the trailer topictree-reason. Most clients refuse an answer over 4 MiB unless told otherwise:
+    the calls that can give one say so.
     """
 
     def __init__(self, channel):
@@ -252,11 +254,14 @@ class TopicTreeServiceStub(object):
 class TopicTreeServiceServicer(object):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
-    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
+    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason, which is also
+    in the trailer topictree-reason. Most clients refuse an answer over 4 MiB unless told otherwise:
+    the calls that can give one say so.
     """
 
     def Ingest(self, request, context):
         """Learns a batch of documents and says where each belongs. Creates the collection if needed.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -264,6 +269,7 @@ class TopicTreeServiceServicer(object):
 
     def StreamIngest(self, request_iterator, context):
         """Learns batches in order, one answer for each. The next is read only when there is room for it.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -285,6 +291,7 @@ class TopicTreeServiceServicer(object):
 
     def GetDocuments(self, request, context):
         """Gives the present path and themes of documents, by id.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -306,6 +313,7 @@ class TopicTreeServiceServicer(object):
 
     def Classify(self, request, context):
         """Says where documents would belong, and learns nothing.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -320,6 +328,7 @@ class TopicTreeServiceServicer(object):
 
     def GetTree(self, request, context):
         """Gives the topic tree.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -327,6 +336,7 @@ class TopicTreeServiceServicer(object):
 
     def GetTopic(self, request, context):
         """Describes one topic. An id that was merged away resolves to its successor.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -376,6 +386,7 @@ class TopicTreeServiceServicer(object):
 
     def GetTrends(self, request, context):
         """Counts topics or themes over time and ranks those that are rising.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -383,6 +394,7 @@ class TopicTreeServiceServicer(object):
 
     def GetReport(self, request, context):
         """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -488,6 +500,7 @@ class TopicTreeServiceServicer(object):
 
     def CreateCollection(self, request, context):
         """Creates a collection with chosen settings.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -495,6 +508,7 @@ class TopicTreeServiceServicer(object):
 
     def GetCollection(self, request, context):
         """Gives a collection's settings and statistics.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -502,6 +516,7 @@ class TopicTreeServiceServicer(object):
 
     def UpdateCollection(self, request, context):
         """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
+        An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -761,7 +776,9 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
 class TopicTreeService(object):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
-    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
+    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason, which is also
+    in the trailer topictree-reason. Most clients refuse an answer over 4 MiB unless told otherwise:
+    the calls that can give one say so.
     """
 
     @staticmethod

@@ -34,7 +34,9 @@ GRPC_VERSION: str
 class TopicTreeServiceStub:
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
-    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
+    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason, which is also
+    in the trailer topictree-reason. Most clients refuse an answer over 4 MiB unless told otherwise:
+    the calls that can give one say so.
     """
 
     @_typing.overload
@@ -42,27 +44,39 @@ class TopicTreeServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TopicTreeServiceAsyncStub: ...
     Ingest: _grpc.UnaryUnaryMultiCallable[_documents_pb2.IngestRequest, _documents_pb2.IngestResponse]
-    """Learns a batch of documents and says where each belongs. Creates the collection if needed."""
+    """Learns a batch of documents and says where each belongs. Creates the collection if needed.
+    An answer can pass 4 MiB.
+    """
     StreamIngest: _grpc.StreamStreamMultiCallable[_documents_pb2.StreamIngestRequest, _documents_pb2.StreamIngestResponse]
-    """Learns batches in order, one answer for each. The next is read only when there is room for it."""
+    """Learns batches in order, one answer for each. The next is read only when there is room for it.
+    An answer can pass 4 MiB.
+    """
     DeleteDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.DeleteDocumentsRequest, _documents_pb2.DeleteDocumentsResponse]
     """Takes documents and their words out of the models."""
     Refine: _grpc.UnaryUnaryMultiCallable[_documents_pb2.RefineRequest, _documents_pb2.RefineResponse]
     """Improves the models without new documents."""
     GetDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.GetDocumentsRequest, _documents_pb2.GetDocumentsResponse]
-    """Gives the present path and themes of documents, by id."""
+    """Gives the present path and themes of documents, by id.
+    An answer can pass 4 MiB.
+    """
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]
     """Pages through documents in order of arrival."""
     ListChanges: _grpc.UnaryUnaryMultiCallable[_reports_pb2.ListChangesRequest, _reports_pb2.ListChangesResponse]
     """Pages through the documents that were removed, added, moved or updated after a revision."""
     Classify: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ClassifyRequest, _documents_pb2.ClassifyResponse]
-    """Says where documents would belong, and learns nothing."""
+    """Says where documents would belong, and learns nothing.
+    An answer can pass 4 MiB.
+    """
     FindSimilar: _grpc.UnaryUnaryMultiCallable[_documents_pb2.FindSimilarRequest, _documents_pb2.FindSimilarResponse]
     """Finds the documents most like a stored one, or like one that is sent."""
     GetTree: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetTreeRequest, _topics_pb2.GetTreeResponse]
-    """Gives the topic tree."""
+    """Gives the topic tree.
+    An answer can pass 4 MiB.
+    """
     GetTopic: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetTopicRequest, _topics_pb2.GetTopicResponse]
-    """Describes one topic. An id that was merged away resolves to its successor."""
+    """Describes one topic. An id that was merged away resolves to its successor.
+    An answer can pass 4 MiB.
+    """
     ListThemes: _grpc.UnaryUnaryMultiCallable[_topics_pb2.ListThemesRequest, _topics_pb2.ListThemesResponse]
     """Lists the themes that matter, largest first."""
     GetTheme: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetThemeRequest, _topics_pb2.GetThemeResponse]
@@ -76,9 +90,13 @@ class TopicTreeServiceStub:
     SetLabel: _grpc.UnaryUnaryMultiCallable[_topics_pb2.SetLabelRequest, _topics_pb2.SetLabelResponse]
     """Names a topic or a theme."""
     GetTrends: _grpc.UnaryUnaryMultiCallable[_topics_pb2.GetTrendsRequest, _topics_pb2.GetTrendsResponse]
-    """Counts topics or themes over time and ranks those that are rising."""
+    """Counts topics or themes over time and ranks those that are rising.
+    An answer can pass 4 MiB.
+    """
     GetReport: _grpc.UnaryUnaryMultiCallable[_reports_pb2.GetReportRequest, _reports_pb2.GetReportResponse]
-    """Sums up a period: what is new, what rose and what fell, and a table of the topics."""
+    """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+    An answer can pass 4 MiB.
+    """
     NextAlert: _grpc.UnaryUnaryMultiCallable[_reports_pb2.NextAlertRequest, _reports_pb2.NextAlertResponse]
     """Gives the next new topic or spike after a cursor, once for each incident."""
     Watch: _grpc.UnaryStreamMultiCallable[_topics_pb2.WatchRequest, _topics_pb2.WatchResponse]
@@ -108,11 +126,17 @@ class TopicTreeServiceStub:
     UploadSnapshot: _grpc.StreamUnaryMultiCallable[_snapshots_pb2.UploadSnapshotRequest, _snapshots_pb2.UploadSnapshotResponse]
     """Makes a collection from the bytes of a snapshot file."""
     CreateCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.CreateCollectionRequest, _collections_pb2.CreateCollectionResponse]
-    """Creates a collection with chosen settings."""
+    """Creates a collection with chosen settings.
+    An answer can pass 4 MiB.
+    """
     GetCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.GetCollectionRequest, _collections_pb2.GetCollectionResponse]
-    """Gives a collection's settings and statistics."""
+    """Gives a collection's settings and statistics.
+    An answer can pass 4 MiB.
+    """
     UpdateCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.UpdateCollectionRequest, _collections_pb2.UpdateCollectionResponse]
-    """Adds stop words, or changes the tree's size or the retention. Ids and names stay."""
+    """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
+    An answer can pass 4 MiB.
+    """
     ListCollections: _grpc.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]
@@ -128,32 +152,46 @@ class TopicTreeServiceStub:
 class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
-    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
+    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason, which is also
+    in the trailer topictree-reason. Most clients refuse an answer over 4 MiB unless told otherwise:
+    the calls that can give one say so.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Ingest: _aio.UnaryUnaryMultiCallable[_documents_pb2.IngestRequest, _documents_pb2.IngestResponse]  # type: ignore[assignment]
-    """Learns a batch of documents and says where each belongs. Creates the collection if needed."""
+    """Learns a batch of documents and says where each belongs. Creates the collection if needed.
+    An answer can pass 4 MiB.
+    """
     StreamIngest: _aio.StreamStreamMultiCallable[_documents_pb2.StreamIngestRequest, _documents_pb2.StreamIngestResponse]  # type: ignore[assignment]
-    """Learns batches in order, one answer for each. The next is read only when there is room for it."""
+    """Learns batches in order, one answer for each. The next is read only when there is room for it.
+    An answer can pass 4 MiB.
+    """
     DeleteDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.DeleteDocumentsRequest, _documents_pb2.DeleteDocumentsResponse]  # type: ignore[assignment]
     """Takes documents and their words out of the models."""
     Refine: _aio.UnaryUnaryMultiCallable[_documents_pb2.RefineRequest, _documents_pb2.RefineResponse]  # type: ignore[assignment]
     """Improves the models without new documents."""
     GetDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.GetDocumentsRequest, _documents_pb2.GetDocumentsResponse]  # type: ignore[assignment]
-    """Gives the present path and themes of documents, by id."""
+    """Gives the present path and themes of documents, by id.
+    An answer can pass 4 MiB.
+    """
     ListDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     """Pages through documents in order of arrival."""
     ListChanges: _aio.UnaryUnaryMultiCallable[_reports_pb2.ListChangesRequest, _reports_pb2.ListChangesResponse]  # type: ignore[assignment]
     """Pages through the documents that were removed, added, moved or updated after a revision."""
     Classify: _aio.UnaryUnaryMultiCallable[_documents_pb2.ClassifyRequest, _documents_pb2.ClassifyResponse]  # type: ignore[assignment]
-    """Says where documents would belong, and learns nothing."""
+    """Says where documents would belong, and learns nothing.
+    An answer can pass 4 MiB.
+    """
     FindSimilar: _aio.UnaryUnaryMultiCallable[_documents_pb2.FindSimilarRequest, _documents_pb2.FindSimilarResponse]  # type: ignore[assignment]
     """Finds the documents most like a stored one, or like one that is sent."""
     GetTree: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetTreeRequest, _topics_pb2.GetTreeResponse]  # type: ignore[assignment]
-    """Gives the topic tree."""
+    """Gives the topic tree.
+    An answer can pass 4 MiB.
+    """
     GetTopic: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetTopicRequest, _topics_pb2.GetTopicResponse]  # type: ignore[assignment]
-    """Describes one topic. An id that was merged away resolves to its successor."""
+    """Describes one topic. An id that was merged away resolves to its successor.
+    An answer can pass 4 MiB.
+    """
     ListThemes: _aio.UnaryUnaryMultiCallable[_topics_pb2.ListThemesRequest, _topics_pb2.ListThemesResponse]  # type: ignore[assignment]
     """Lists the themes that matter, largest first."""
     GetTheme: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetThemeRequest, _topics_pb2.GetThemeResponse]  # type: ignore[assignment]
@@ -167,9 +205,13 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     SetLabel: _aio.UnaryUnaryMultiCallable[_topics_pb2.SetLabelRequest, _topics_pb2.SetLabelResponse]  # type: ignore[assignment]
     """Names a topic or a theme."""
     GetTrends: _aio.UnaryUnaryMultiCallable[_topics_pb2.GetTrendsRequest, _topics_pb2.GetTrendsResponse]  # type: ignore[assignment]
-    """Counts topics or themes over time and ranks those that are rising."""
+    """Counts topics or themes over time and ranks those that are rising.
+    An answer can pass 4 MiB.
+    """
     GetReport: _aio.UnaryUnaryMultiCallable[_reports_pb2.GetReportRequest, _reports_pb2.GetReportResponse]  # type: ignore[assignment]
-    """Sums up a period: what is new, what rose and what fell, and a table of the topics."""
+    """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+    An answer can pass 4 MiB.
+    """
     NextAlert: _aio.UnaryUnaryMultiCallable[_reports_pb2.NextAlertRequest, _reports_pb2.NextAlertResponse]  # type: ignore[assignment]
     """Gives the next new topic or spike after a cursor, once for each incident."""
     Watch: _aio.UnaryStreamMultiCallable[_topics_pb2.WatchRequest, _topics_pb2.WatchResponse]  # type: ignore[assignment]
@@ -199,11 +241,17 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     UploadSnapshot: _aio.StreamUnaryMultiCallable[_snapshots_pb2.UploadSnapshotRequest, _snapshots_pb2.UploadSnapshotResponse]  # type: ignore[assignment]
     """Makes a collection from the bytes of a snapshot file."""
     CreateCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.CreateCollectionRequest, _collections_pb2.CreateCollectionResponse]  # type: ignore[assignment]
-    """Creates a collection with chosen settings."""
+    """Creates a collection with chosen settings.
+    An answer can pass 4 MiB.
+    """
     GetCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.GetCollectionRequest, _collections_pb2.GetCollectionResponse]  # type: ignore[assignment]
-    """Gives a collection's settings and statistics."""
+    """Gives a collection's settings and statistics.
+    An answer can pass 4 MiB.
+    """
     UpdateCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.UpdateCollectionRequest, _collections_pb2.UpdateCollectionResponse]  # type: ignore[assignment]
-    """Adds stop words, or changes the tree's size or the retention. Ids and names stay."""
+    """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
+    An answer can pass 4 MiB.
+    """
     ListCollections: _aio.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]  # type: ignore[assignment]
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]  # type: ignore[assignment]
@@ -218,7 +266,9 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
 class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
     """Sorts streams of documents into topic trees and themes that it learns as they arrive.
 
-    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason.
+    A failed call has a canonical code and a google.rpc.ErrorInfo with a stable reason, which is also
+    in the trailer topictree-reason. Most clients refuse an answer over 4 MiB unless told otherwise:
+    the calls that can give one say so.
     """
 
     @_abc_1.abstractmethod
@@ -227,7 +277,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _documents_pb2.IngestRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.IngestResponse, _abc.Awaitable[_documents_pb2.IngestResponse]]:
-        """Learns a batch of documents and says where each belongs. Creates the collection if needed."""
+        """Learns a batch of documents and says where each belongs. Creates the collection if needed.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def StreamIngest(
@@ -235,7 +287,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_documents_pb2.StreamIngestRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_documents_pb2.StreamIngestResponse], _abc.AsyncIterator[_documents_pb2.StreamIngestResponse]]:
-        """Learns batches in order, one answer for each. The next is read only when there is room for it."""
+        """Learns batches in order, one answer for each. The next is read only when there is room for it.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def DeleteDocuments(
@@ -259,7 +313,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _documents_pb2.GetDocumentsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.GetDocumentsResponse, _abc.Awaitable[_documents_pb2.GetDocumentsResponse]]:
-        """Gives the present path and themes of documents, by id."""
+        """Gives the present path and themes of documents, by id.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def ListDocuments(
@@ -283,7 +339,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _documents_pb2.ClassifyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.ClassifyResponse, _abc.Awaitable[_documents_pb2.ClassifyResponse]]:
-        """Says where documents would belong, and learns nothing."""
+        """Says where documents would belong, and learns nothing.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def FindSimilar(
@@ -299,7 +357,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _topics_pb2.GetTreeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_topics_pb2.GetTreeResponse, _abc.Awaitable[_topics_pb2.GetTreeResponse]]:
-        """Gives the topic tree."""
+        """Gives the topic tree.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def GetTopic(
@@ -307,7 +367,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _topics_pb2.GetTopicRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_topics_pb2.GetTopicResponse, _abc.Awaitable[_topics_pb2.GetTopicResponse]]:
-        """Describes one topic. An id that was merged away resolves to its successor."""
+        """Describes one topic. An id that was merged away resolves to its successor.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def ListThemes(
@@ -363,7 +425,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _topics_pb2.GetTrendsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_topics_pb2.GetTrendsResponse, _abc.Awaitable[_topics_pb2.GetTrendsResponse]]:
-        """Counts topics or themes over time and ranks those that are rising."""
+        """Counts topics or themes over time and ranks those that are rising.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def GetReport(
@@ -371,7 +435,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _reports_pb2.GetReportRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_reports_pb2.GetReportResponse, _abc.Awaitable[_reports_pb2.GetReportResponse]]:
-        """Sums up a period: what is new, what rose and what fell, and a table of the topics."""
+        """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def NextAlert(
@@ -491,7 +557,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _collections_pb2.CreateCollectionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.CreateCollectionResponse, _abc.Awaitable[_collections_pb2.CreateCollectionResponse]]:
-        """Creates a collection with chosen settings."""
+        """Creates a collection with chosen settings.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def GetCollection(
@@ -499,7 +567,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _collections_pb2.GetCollectionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.GetCollectionResponse, _abc.Awaitable[_collections_pb2.GetCollectionResponse]]:
-        """Gives a collection's settings and statistics."""
+        """Gives a collection's settings and statistics.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def UpdateCollection(
@@ -507,7 +577,9 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _collections_pb2.UpdateCollectionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.UpdateCollectionResponse, _abc.Awaitable[_collections_pb2.UpdateCollectionResponse]]:
-        """Adds stop words, or changes the tree's size or the retention. Ids and names stay."""
+        """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
+        An answer can pass 4 MiB.
+        """
 
     @_abc_1.abstractmethod
     def ListCollections(
