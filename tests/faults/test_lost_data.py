@@ -78,5 +78,5 @@ def test_a_damaged_snapshot_is_named_and_the_one_before_is_used(redis, start_ser
         whole = redis.client.hget(chunks, f"0:{newest}")
         redis.client.hset(chunks, f"0:{newest}", whole[: len(whole) // 2])
         server.start()
-        assert newest in server.log
         assert client.stats().digest == digest
+        assert newest in server.log

@@ -192,3 +192,18 @@ def test_a_new_writer_discards_an_unfinished_snapshot(log, lease):
     log.put_chunk(lease, "half", 0, b"dropped")
     log.acquire("first:1")
     assert (log.get_chunk("whole", 0), log.get_chunk("half", 0)) == (b"kept", None)
+
+
+def test_the_roll_gives_each_sessions_last_note(store):
+    assert store.call_roll("one", b"first \xff\n note") == {}
+    assert store.call_roll("two", b"other") == {"one": b"first \xff\n note"}
+    store.call_roll("one", b"second")
+    for _ in range(2):
+        assert store.call_roll("reader", None) == {"one": b"second", "two": b"other"}
+
+
+def test_the_head_names_the_session_that_has_the_lease(log):
+    lease = log.acquire("first:1", "one")
+    assert (log.head().lease, log.renew(lease).lease.session) == (lease, "one")
+    log.release(lease)
+    assert log.head().lease is None

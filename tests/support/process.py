@@ -46,6 +46,10 @@ class Process:
             re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]
         )
 
+    @property
+    def thread_count(self):
+        return len(list(Path(f"/proc/{self.pid}/task").iterdir()))
+
     def require_running(self):
         if self._child.poll() is not None:
             raise RuntimeError(f"exited with status {self._child.returncode}:\n{self.log}")

@@ -43,6 +43,10 @@ class RedisServer(Process):
         self.spawn([program, self.folder.absolute() / "redis.conf", *self._mode, *arguments])
         eventually(self._answers, ignoring=redis.ConnectionError)
 
+    def command_count(self):
+        """So far, with those inside scripts."""
+        return self.client.info("stats")["total_commands_processed"]
+
     def _answers(self):
         self.require_running()
         return self.client.ping()

@@ -18,7 +18,7 @@ class Limits:
     vocabulary_words: int = 5_000_000
     collection_documents: int = 10_000_000
     collection_memory_bytes: int = 16384 * MEBIBYTE
-    collections: int = 100
+    collections: int = 10_000
     named_snapshots: int = 100
     stop_words: int = 20_000
     open_streams: int = 256

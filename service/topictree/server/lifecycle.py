@@ -1,4 +1,4 @@
-"""A server's life: take the ports, load the collections, serve, drain and snapshot."""
+"""A server's life: take the ports, serve while the collections load, drain and snapshot."""
 
 import asyncio
 import gc

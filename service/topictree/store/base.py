@@ -4,15 +4,34 @@ A store keeps opaque bytes. Every method blocks, is thread-safe and is atomic. A
 raise UnavailableError within a few seconds, and none of them retries a write by itself.
 """
 
+import secrets
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 LEASE_SECONDS = 4.0
 CHUNK_BYTES = 1 << 20  # Larger values stall the other clients of a Redis.
 READ_BYTES = 4 << 20
 READ_ENTRIES = 1024
+
+
+@dataclass(frozen=True)
+class Lease:
+    """The right to write. Its random token is the fence that every write is checked against."""
+
+    token: str
+    address: str
+
+    @classmethod
+    def new(cls, address: str, session: str) -> Self:
+        return cls(f"{secrets.token_hex(16)}.{session}", address)
+
+    @property
+    def session(self) -> str:
+        """Its holder's name on the roll. The first release had none."""
+        return self.token.partition(".")[2]
 
 
 @dataclass(frozen=True)
@@ -22,13 +41,7 @@ class Head:
     first: int  # The oldest entry kept; last + 1 when all are trimmed. Entries count from 1.
     last: int
     writer: str | None  # The address in the lease; None once it has lapsed or been released.
-
-
-@dataclass(frozen=True)
-class Lease:
-    """The right to write. Its random token is the fence that every write is checked against."""
-
-    token: str
+    lease: Lease | None = field(default=None, compare=False)  # Even if it has lapsed.
 
 
 def holder_of(address: str) -> str:
@@ -52,10 +65,10 @@ class StoredCollection(ABC):
 
     @abstractmethod
     def head(self) -> Head:
-        """Look at the log and the lease. Cheap enough to poll."""
+        """Look at the log and the lease."""
 
     @abstractmethod
-    def acquire(self, address: str) -> Lease:
+    def acquire(self, address: str, session: str = "") -> Lease:
         """Become the writer, or raise LeaseHeldError. Discards unpublished chunks."""
 
     @abstractmethod
@@ -137,6 +150,17 @@ class Store(ABC):
     @abstractmethod
     def names(self) -> list[str]:
         """List the collections in sorted order."""
+
+    @abstractmethod
+    def most_names(self) -> int:
+        """No fewer than there are names, and quick however many those are."""
+
+    @abstractmethod
+    def call_roll(self, session: str, note: bytes | None) -> dict[str, bytes]:
+        """Return the notes of the last LEASE_SECONDS by session, and then post this one, if any.
+
+        It replaces the session's earlier note, and is let into a full store.
+        """
 
     @abstractmethod
     def check(self) -> None:

@@ -46,6 +46,9 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {_SCHEMA_VERSION}",
 )
+# The first release has no such table, and passes over it.
+_ROLL = """CREATE TABLE IF NOT EXISTS roll (
+    session TEXT PRIMARY KEY, expires REAL NOT NULL, note BLOB NOT NULL)"""
 
 
 class _Connection:
@@ -118,6 +121,7 @@ class SqliteStore(Store):
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in _SCHEMA:
                     database.execute(statement)
+            database.execute(_ROLL)
 
     def _refuse_foreign_file(self, database: sqlite3.Connection) -> None:
         foreign = errors.UnsuitableError(f"{self.description} is not a topictree store")
@@ -188,6 +192,21 @@ class SqliteStore(Store):
         with self.reading() as database:
             return sorted(name for (name,) in database.execute("SELECT name FROM collections"))
 
+    def most_names(self) -> int:
+        with self.reading() as database:
+            return int(database.execute("SELECT count(*) FROM collections").fetchone()[0])
+
+    def call_roll(self, session: str, note: bytes | None) -> dict[str, bytes]:
+        with self.writing() if note else self.reading() as database:
+            rows = database.execute("SELECT * FROM roll").fetchall()
+            notes = {row["session"]: row["note"] for row in rows if _lasts(row)}
+            if note:
+                lapsed = [(row["session"],) for row in rows if row["session"] not in notes]
+                database.executemany("DELETE FROM roll WHERE session = ?", lapsed)
+                expires = time.time() + LEASE_SECONDS
+                database.execute("REPLACE INTO roll VALUES (?, ?, ?)", (session, expires, note))
+        return notes
+
     def check(self) -> None:
         with self.writing() as database:
             self.require_room()
@@ -212,10 +231,14 @@ def _enter_wal_mode(database: sqlite3.Connection) -> None:
         time.sleep(0.01)
 
 
+def _lasts(row: sqlite3.Row) -> bool:
+    # What seems to last too long was written before the clock was set back.
+    return bool(0 < row["expires"] - time.time() <= LEASE_SECONDS)
+
+
 def _head_of(row: sqlite3.Row) -> Head:
-    # A lease that seems to last too long was taken before the clock was set back.
-    alive = 0 < row["expires"] - time.time() <= LEASE_SECONDS
-    return Head(row["first"], row["last"], row["address"] if alive else None)
+    lease = Lease(row["token"], row["address"]) if row["token"] else None
+    return Head(row["first"], row["last"], row["address"] if _lasts(row) else None, lease)
 
 
 class _SqliteCollection(StoredCollection):
@@ -253,14 +276,14 @@ class _SqliteCollection(StoredCollection):
             if row["token"] != lease.token:
                 raise errors.FencedError
             self._update(database, expires=time.time() + LEASE_SECONDS)
-            yield database, Head(row["first"], row["last"], row["address"])
+            yield database, Head(row["first"], row["last"], row["address"], lease)
 
     def head(self) -> Head:
         with self._reading() as (_, head):
             return head
 
-    def acquire(self, address: str) -> Lease:
-        lease = Lease(secrets.token_hex(16))
+    def acquire(self, address: str, session: str = "") -> Lease:
+        lease = Lease.new(address, session)
         holder = holder_of(address)
         with self._store.writing() as database:
             row = self._row(database)

@@ -1,6 +1,7 @@
-"""One collection in one process: its parts, and the thread that keeps them going."""
+"""One collection in one process: its parts, and the step that keeps them going."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -12,37 +13,42 @@ from topictree.engine.options import Options
 from topictree.engine.replication import expiry, loss, saving, tombstones
 from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.role import Role
+from topictree.engine.replication.roll import Roll
 from topictree.engine.replication.snapshot_schedule import SnapshotSchedule
 from topictree.engine.replication.writer import Writer
 from topictree.engine.state.state import State
 from topictree.errors import DataLossError, NotWriterError, TopicTreeError
 
+POLL_SECONDS = 0.2
 _BUSY_POLL_SECONDS = 0.01
-_IDLE_POLL_SECONDS = 0.2
+_LOST_POLL_SECONDS = 1.0
 _logger = logging.getLogger("topictree.engine")
 
 
 class Collection:
     """Its admin lock is held to follow the log, to change role, and to touch snapshots.
 
-    Ordinary reads and writes do not need that lock.
+    Ordinary reads and writes do not need that lock. It has no thread: the keeper calls `step`.
     """
 
-    def __init__(self, home: store.Store, stored: store.StoredCollection, options: Options) -> None:
+    def __init__(
+        self, home: store.Store, stored: store.StoredCollection, options: Options, roll: Roll
+    ) -> None:
         self._home = home
         self._options = options
         self._admin_lock = threading.RLock()
         self._closing = threading.Event()
         self._problem: TopicTreeError | None = None
+        self._pause = POLL_SECONDS
         self.name = stored.name
+        self.used = False
+        """Whether a call has come since its last step."""
         self.obsolete = False
         """Whether it was deleted, or must be loaded afresh."""
         self.replica = Replica(stored, options.threads)
-        self.role = Role(self.replica, options, self._closing)
+        self.role = Role(self.replica, options, roll, self._closing)
         self._snapshots = SnapshotSchedule(self.replica, options.snapshot_interval)
         self._step()
-        self._thread = threading.Thread(target=self._run, name="topictree-keep", daemon=True)
-        self._thread.start()
 
     @property
     def problem(self) -> TopicTreeError | None:
@@ -55,7 +61,7 @@ class Collection:
         """Become the writer if need be. A server passes writes on; a library waits for a lapse."""
         if writer := self.role.live_writer:
             return writer
-        own, holder = self._options.address, self.role.head.writer
+        own, holder = self._options.address, self.role.holder
         if own and holder and holder != own and not self.problem:
             raise store_errors.not_writer(holder)
         deadline = time.monotonic() + store.LEASE_SECONDS + 1
@@ -66,7 +72,7 @@ class Collection:
             except NotWriterError:
                 if own or time.monotonic() > deadline:
                     raise
-            self._closing.wait(_IDLE_POLL_SECONDS)
+            self._closing.wait(POLL_SECONDS)
 
     @contextmanager
     def administering(self) -> Iterator[Writer]:
@@ -99,7 +105,6 @@ class Collection:
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join()
         with self._admin_lock:
             writer, replica = self.role.writer, self.replica
             if writer and not self.obsolete and not replica.loss:
@@ -142,32 +147,56 @@ class Collection:
         self.replica.note_loss(error)
         return error
 
-    def _run(self) -> None:
-        pause = _IDLE_POLL_SECONDS
+    def step(self) -> float:
+        """Do what is due, and say in how many seconds more will be, if no news or call comes."""
+        self.used = False
+        if self.replica.failure:
+            return math.inf
+        if not self._admin_lock.acquire(blocking=False):  # Others need the keeper's thread.
+            return POLL_SECONDS
         try:
-            while not self._closing.wait(pause) and not self.obsolete and not self.replica.failure:
-                pause = _BUSY_POLL_SECONDS if self._step() else min(2 * pause, _IDLE_POLL_SECONDS)
+            return self._step()
         except Exception as error:
             self.replica.stop_on(error)
+            return math.inf
+        finally:
+            self._admin_lock.release()
 
-    def _step(self) -> bool:
-        """Do what is due, and say whether more may be due soon."""
+    def _step(self) -> float:
         try:
             with self._locked():
                 if self.replica.loss:
                     self.obsolete = loss.was_settled(self._home, self.replica, self._options)
-                    return False
-                if writer := self.role.writer:
-                    self._snapshots.take_if_due(writer)
-                    busy = expiry.expire_some(self.replica, writer)
-                else:
-                    busy = self.role.follow()
+                    return _LOST_POLL_SECONDS
+                writer = self.role.writer
+                delay = self._step_as_writer(writer) if writer else self._step_as_follower()
         except NotWriterError:
-            return False
+            return POLL_SECONDS
         except TopicTreeError as error:
             if not (self._problem or self.replica.loss or self._closing.is_set()):
                 _logger.warning("collection %s: %s", self.name, error)
             self._problem = error
-            return False
+            return POLL_SECONDS
         self._problem = None
-        return busy
+        return delay
+
+    def _step_as_writer(self, writer: Writer) -> float:
+        writer.confirm()
+        if writer.ended:
+            return 0
+        self._snapshots.take_if_due(writer)
+        if expiry.expire_some(self.replica, writer):
+            return _BUSY_POLL_SECONDS
+        if not writer.resting or writer.ended:
+            return POLL_SECONDS
+        return min(self._snapshots.seconds_left(), expiry.seconds_left(self.replica))
+
+    def _step_as_follower(self) -> float:
+        """After news it looks again soon, and then ever more slowly."""
+        self._pause = _BUSY_POLL_SECONDS if self.role.follow() else 2 * self._pause
+        if self.role.writer:
+            return 0
+        if self._pause < POLL_SECONDS:
+            return self._pause
+        self._pause = POLL_SECONDS
+        return math.inf if self.role.will_hear else POLL_SECONDS

@@ -15,3 +15,8 @@ def expire_some(replica: Replica, writer: Writer) -> bool:
     if due:
         writer.write(LogEntry(expire=_DOCUMENTS_PER_ENTRY))
     return due
+
+
+def seconds_left(replica: Replica) -> float:
+    with replica.lock.reading():
+        return max(replica.state.next_expiry() - times.now(), 0) / times.SECOND

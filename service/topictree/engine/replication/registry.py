@@ -1,15 +1,23 @@
 """The collections that an engine serves: finding, creating, deleting and watching over them."""
 
+from __future__ import annotations
+
 import logging
+import math
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from weakref import WeakValueDictionary
 
 from topictree import store
 from topictree.engine import checks, log, store_errors
 from topictree.engine.options import Health, Options
 from topictree.engine.replication import tombstones
-from topictree.engine.replication.collection import Collection
+from topictree.engine.replication.collection import POLL_SECONDS, Collection
+from topictree.engine.replication.keeper import Keeper
+from topictree.engine.replication.roll import Roll
 from topictree.errors import (
     AlreadyExistsError,
     DataLossError,
@@ -21,7 +29,11 @@ from topictree.errors import (
 )
 from topictree.v1.stored_pb2 import LogEntry
 
-_SURVEY_SECONDS = 1.0
+_CHECK_SECONDS = 1.0
+# The first release announces nothing, and nor does a store that loses a key. For those, the names
+# are listed now and then, and the collections are visited in turn, one at a time.
+_SURVEY_SECONDS = 60.0
+_VISIT_SECONDS = 1.0
 _logger = logging.getLogger("topictree.engine")
 
 
@@ -30,27 +42,47 @@ def _not_found(name: str) -> NotFoundError:
     return NotFoundError("COLLECTION_NOT_FOUND", message)
 
 
+def _start(name: str, target: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=target, name=f"topictree-{name}", daemon=True)
+    thread.start()
+    return thread
+
+
 class Registry:
+    """A collection gets a turn when it is in use, when the roll has news of it, or at its own time.
+
+    A server loads all that it serves in the background, and at once any that a call needs.
+    """
+
     def __init__(self, home: store.Store, options: Options) -> None:
         self._store = home
         self._options = options
         self._collections: dict[str, Collection] = {}
         self._unloadable: dict[str, tuple[str, TopicTreeError]] = {}  # With its incarnation.
+        self._troubled: set[str] = set()  # Those that had a problem at their last turn.
         self._store_problem = ""
-        self._changing = threading.RLock()
-        self._closing = threading.Event()
-        self._surveyor = threading.Thread(
-            target=self._keep_surveying, name="topictree-survey", daemon=True
-        )
+        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+        self._locks_lock = threading.Lock()
+        self._creating = threading.Lock()
+        self._closing, self._closed = threading.Event(), threading.Event()
+        self._next_survey = 0.0
+        self._keeper = Keeper(self._tend)
+        self._roll = Roll(home)
+        self._roll.call()
+        self._threads = [_start("roll", self._keep_calling_roll)]
         if options.address:
-            self._survey()
-            self._surveyor.start()
+            self._threads.append(_start("survey", self._keep_surveying))
+
+    def _lock(self, name: str) -> threading.RLock:
+        """Held to load, create or drop that collection."""
+        with self._locks_lock:
+            return self._locks.setdefault(name, threading.RLock())
 
     def loaded(self) -> list[Collection]:
         return [it for it in list(self._collections.values()) if not it.obsolete]
 
     def names(self) -> list[str]:
-        """A server has loaded all that it serves, so it can list them while the store is down."""
+        """While the store is down, a server lists those that it has loaded."""
         try:
             return self._names()
         except UnavailableError:
@@ -65,8 +97,12 @@ class Registry:
 
     def health(self) -> Health:
         problems = [(name, error) for name, (_, error) in self._unloadable.copy().items()]
-        problems += [(it.name, problem) for it in self.loaded() if (problem := it.problem)]
-        lines = [self._store_problem, *(f"collection {name}: {error}" for name, error in problems)]
+        troubled = filter(None, map(self._loaded, sorted(self._troubled.copy())))
+        problems += [(it.name, problem) for it in troubled if (problem := it.problem)]
+        lines = [
+            self._store_problem or self._roll.problem,
+            *(f"collection {name}: {error}" for name, error in problems),
+        ]
         return Health(("closed",) if self._closing.is_set() else tuple(filter(None, lines)))
 
     def _serves(self, name: str) -> bool:
@@ -83,14 +119,24 @@ class Registry:
             raise FailedPreconditionError("COLLECTION_NOT_SERVED", message)
         return name
 
+    def _loaded(self, name: str) -> Collection | None:
+        collection = self._collections.get(name)
+        return None if collection is None or collection.obsolete else collection
+
+    def peek(self, name: str) -> Collection | None:
+        """For a call: the collection if it is loaded. It never waits."""
+        collection = self._loaded(name or "default")
+        if collection and not collection.used:
+            collection.used = True
+            self._keeper.call(collection.name, POLL_SECONDS)
+        return collection
+
     def find(self, name: str) -> Collection:
-        collection = self._collections.get(name or "default")
-        if collection and not collection.obsolete:
-            return collection
-        name = self._checked(name)
-        with self._changing, store_errors.translated():
-            collection = self._collections.get(name)
-            if collection and not collection.obsolete:
+        return self.peek(name) or self._open(self._checked(name))
+
+    def _open(self, name: str) -> Collection:
+        with self._lock(name), store_errors.translated():
+            if collection := self._loaded(name):
                 return collection
             self._drop(name)
             try:
@@ -105,31 +151,42 @@ class Registry:
         if failure and incarnation == stored.incarnation:
             raise failure.with_traceback(None)
         try:
-            collection = self._collections[name] = Collection(self._store, stored, self._options)
+            collection = Collection(self._store, stored, self._options, self._roll)
         except (DataLossError, FailedPreconditionError) as error:
             _logger.error("collection %s cannot be loaded: %s", name, error)
             self._unloadable[name] = stored.incarnation, error
             raise
+        self._collections[name] = collection
         self._unloadable.pop(name, None)
+        self._note_trouble(collection)
+        self._keeper.call(name)
         return collection
 
     def _drop(self, name: str) -> None:
+        self._troubled.discard(name)
         if collection := self._collections.pop(name, None):
             collection.discard()
 
     def create(self, name: str, entry: LogEntry, exist_ok: bool = False) -> Collection:
         """A collection that the same call created earlier counts as new."""
-        name, limit = self._checked(name), self._options.limits.collections
-        with self._changing, store_errors.translated():
+        name = self._checked(name)
+        with self._lock(name), store_errors.translated():
             with suppress(NotFoundError):
                 return self._existing(name, entry, exist_ok)
-            if sum(map(checks.is_name, self._store.names())) >= limit:
-                message = f"a store can have {limit} collections: delete one or raise the limit"
-                raise ResourceExhaustedError("TOO_MANY_COLLECTIONS", message)
             try:
-                return self._load(self._store.create(name, log.first_record(entry)))
+                with self._creating:
+                    self._require_room()
+                    stored = self._store.create(name, log.first_record(entry))
             except store.ExistsError:
                 return self._existing(name, entry, exist_ok)
+            self._roll.announce(name)
+            return self._load(stored)
+
+    def _require_room(self) -> None:
+        home, limit = self._store, self._options.limits.collections
+        if home.most_names() >= limit and sum(map(checks.is_name, home.names())) >= limit:
+            message = f"a store can have {limit} collections: delete one or raise the limit"
+            raise ResourceExhaustedError("TOO_MANY_COLLECTIONS", message)
 
     def _existing(self, name: str, entry: LogEntry, exist_ok: bool) -> Collection:
         collection = self.find(name)
@@ -142,8 +199,8 @@ class Registry:
     def delete(self, name: str) -> int:
         """Needs no lease, and works on a collection that cannot be loaded. Returns its revision."""
         name = self._checked(name)
-        with self._changing, store_errors.translated():
-            loaded = next((it for it in self.loaded() if it.name == name), None)
+        with self._lock(name), store_errors.translated():
+            loaded = self._loaded(name)
             if loaded:
                 tombstones.mark_deleted(self._store, loaded.replica.stored.incarnation)
             try:
@@ -156,31 +213,101 @@ class Registry:
                     raise _not_found(name) from error
             self._unloadable.pop(name, None)
             self._drop(name)
+            self._roll.announce(name)
             return loaded.replica.state.revision if loaded else 0
 
+    def _note_trouble(self, collection: Collection) -> None:
+        (self._troubled.add if collection.problem else self._troubled.discard)(collection.name)
+
+    def _tend(self, name: str) -> float:
+        if collection := self._loaded(name):
+            delay = collection.step()
+            self._note_trouble(collection)
+            if not collection.obsolete:
+                return delay
+        lock = self._lock(name)
+        if not lock.acquire(blocking=False):
+            return POLL_SECONDS
+        try:
+            self._reload(name)
+        finally:
+            lock.release()
+        return math.inf
+
+    def _reload(self, name: str) -> None:
+        """Let go of a deleted collection. A server loads what the store now has of that name."""
+        try:
+            if not self._loaded(name):
+                self._drop(name)
+                if self._options.address and not self._closing.is_set():
+                    self._open(name)
+        except UnavailableError:
+            self._next_survey = 0.0
+        except TopicTreeError:
+            pass  # It is gone, or `health` says why it cannot be loaded.
+        except Exception:
+            _logger.exception("collection %s cannot be loaded", name)
+
+    def _keep_calling_roll(self) -> None:
+        unvisited: list[str] = []
+        next_visit = time.monotonic() + _VISIT_SECONDS
+        while not self._closed.wait(POLL_SECONDS):
+            news = self._roll.call()
+            names = set(filter(self._serves, news.changed))
+            if news.incomplete:
+                self._look_at_all()
+            elif news.departed:
+                names.update(it.name for it in self.loaded() if it.role.session in news.departed)
+            if time.monotonic() >= next_visit and not (self._store_problem or self._roll.problem):
+                next_visit = time.monotonic() + _VISIT_SECONDS
+                if unvisited := unvisited or list(self._collections.copy()):
+                    names.add(unvisited.pop())
+            for name in names:
+                self._keeper.call(name)
+
+    def _look_at_all(self) -> None:
+        self._next_survey = 0.0
+        for name in self._collections.copy():
+            self._keeper.call(name)
+
     def _keep_surveying(self) -> None:
-        while not self._closing.wait(_SURVEY_SECONDS):
-            self._survey()
+        while not self._closing.is_set():
+            try:
+                if time.monotonic() >= self._next_survey:
+                    self._survey()
+                self._store.check()
+            except (TopicTreeError, store.StoreError) as error:
+                self._store_problem = str(error)
+            else:
+                if self._store_problem:  # One shard may have gone back, and the roll's not.
+                    self._look_at_all()
+                self._store_problem = ""
+            self._closing.wait(_CHECK_SECONDS)
 
     def _survey(self) -> None:
-        """Load the collections that others have made, let go of deleted ones, and try the store."""
-        try:
-            for name in sorted(
-                {*self._names(), *self._collections.copy(), *self._unloadable.copy()}
-            ):
-                with suppress(NotFoundError, DataLossError, FailedPreconditionError):
-                    self.find(name)
-            self._store.check()
-            self._store_problem = ""
-        except (TopicTreeError, store.StoreError) as error:
-            self._store_problem = str(error)
+        """Load, one at a time, the collections that no call or news has asked for."""
+        names = {*self._names(), *self._unloadable.copy()}.difference(self._collections.copy())
+        self._next_survey = time.monotonic() + _SURVEY_SECONDS
+        for name in sorted(names):
+            with self._lock(name):
+                self._reload(name)
+            if not self._next_survey:  # The store has failed, so it starts again.
+                return
+        if names.difference(self._unloadable.copy()) and not self._closing.is_set():
+            _logger.info("%d collections are loaded", len(self._collections))
 
     def close(self) -> None:
+        """The roll is called to the end, so that no lease is taken before its last snapshot."""
         self._closing.set()
-        if self._surveyor.is_alive():
-            self._surveyor.join()
-        with self._changing:
-            for collection in self._collections.values():
-                collection.close()
-            self._collections.clear()
-            self._store.close()
+        with self._locks_lock:
+            loading = list(self._locks)
+        for name in sorted({*loading, *self._collections.copy()}):
+            with self._lock(name):
+                if collection := self._collections.pop(name, None):
+                    collection.close()
+        self._closed.set()
+        for thread in self._threads:
+            thread.join()
+        self._keeper.close()
+        self._roll.leave()
+        self._store.close()

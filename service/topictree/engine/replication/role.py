@@ -1,34 +1,70 @@
 """Whether this process writes a collection or follows it, and how it takes the lease."""
 
 import logging
+import math
 import threading
+import time
+from functools import partial
 
 from topictree import store
 from topictree.engine import log, store_errors
 from topictree.engine.options import Options
 from topictree.engine.replication import foreign_log, restoring
 from topictree.engine.replication.replica import Replica
+from topictree.engine.replication.roll import Roll
 from topictree.engine.replication.writer import Writer
 
+# The first release reads no roll, and takes a lapsed lease for a dead writer's. That is safe, but
+# its followers would stop passing writes on. So after a lease of theirs, ours are renewed so long.
+_UPGRADE_SECONDS = 3600.0
 _logger = logging.getLogger("topictree.engine")
 
 
 class Role:
     """Any thread may look at it. To call a method, hold the collection's admin lock."""
 
-    def __init__(self, replica: Replica, options: Options, closing: threading.Event) -> None:
+    def __init__(
+        self, replica: Replica, options: Options, roll: Roll, closing: threading.Event
+    ) -> None:
         self.writer: Writer | None = None
         """None for a follower. One that has ended stays until `drop_ended_writer`."""
         self.head = store.Head(1, 0, None)
         """The log's extent and the lease's holder, as this process last saw them."""
         self._replica = replica
         self._options = options
+        self._roll = roll
         self._closing = closing
+        self._renew_until = -math.inf
 
     @property
     def live_writer(self) -> Writer | None:
         writer = self.writer
         return writer if writer and not writer.ended else None
+
+    @property
+    def session(self) -> str:
+        """That of the lease which this process last saw, if there was one."""
+        lease = self.head.lease
+        return lease.session if lease else ""
+
+    @property
+    def holder(self) -> str | None:
+        """The writer's address. A lease that has lapsed counts while its holder is on the roll."""
+        head = self.head
+        return head.lease.address if head.lease and self._roll.has(self.session) else head.writer
+
+    @property
+    def will_hear(self) -> bool:
+        """Whether the roll will tell this follower of whatever it must act on."""
+        if self._replica.awaits_snapshot:
+            return False
+        return self._roll.has(self.session) or (self.holder is None and not self._options.address)
+
+    def _look(self) -> store.Head:
+        self.head = head = self._replica.stored.head()
+        if head.writer and not self.session:
+            self._renew_until = time.monotonic() + _UPGRADE_SECONDS
+        return head
 
     def drop_ended_writer(self) -> None:
         if self.writer and self.writer.ended:
@@ -39,21 +75,28 @@ class Role:
         """Apply what others have logged, take over if nobody writes, and say if there was news."""
         replica, own = self._replica, self._options.address
         before = replica.state.position
-        self.head = replica.stored.head()
-        replica.catch_up(self.head.last, self._closing.is_set)
-        # A library leaves the lease alone, unless only a writer can bring it up to date.
-        holders = (None, own) if own else (None,) if replica.awaits_snapshot else ()
-        if self.head.writer in holders and not self._closing.is_set():
+        replica.catch_up(self._look().last, self._closing.is_set)
+        # A library leaves the lease alone, unless only a writer can bring it up to date, or others
+        # take it for the writer.
+        wanted = own or replica.awaits_snapshot or self.session == self._roll.session
+        if wanted and self._is_free() and not self._closing.is_set():
             self.take_over()
         return replica.state.position != before
+
+    def _is_free(self) -> bool:
+        """A lease under this server's own address is its predecessor's."""
+        return self.holder in (None, self._options.address or None)
 
     def take_over(self) -> Writer:
         """Take the lease, and go on from the end of the log."""
         replica = self._replica
         replica.raise_if_lost()
+        self._look()
+        if not self._is_free():
+            raise store_errors.not_writer(self.holder or "")
         writer = self._new_writer()
         try:
-            self.head = head = replica.stored.head()
+            head = self._look()
             replica.catch_up(head.last)
             if replica.awaits_snapshot:
                 state = foreign_log.replay(replica, head.last, self._options.threads)
@@ -77,5 +120,7 @@ class Role:
         return self.writer
 
     def _new_writer(self) -> Writer:
-        lease = self._replica.stored.acquire(self._options.address)
-        return Writer(self._replica, lease, self._options.limits.queued_bytes)
+        replica, options = self._replica, self._options
+        lease = replica.stored.acquire(options.address, self._roll.session)
+        announce = partial(self._roll.announce, replica.stored.name)
+        return Writer(replica, lease, options.limits.queued_bytes, announce, self._renew_until)

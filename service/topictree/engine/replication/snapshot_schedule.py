@@ -1,5 +1,6 @@
 """When a writer takes a snapshot unasked."""
 
+import math
 import time
 
 from topictree.engine.replication import saving
@@ -37,6 +38,13 @@ class SnapshotSchedule:
             self._last_seconds = time.monotonic() - started
             self._due = time.monotonic() + self._interval
         self.end_pause()
+
+    def seconds_left(self) -> float:
+        """Until `take_if_due` has work, if nothing more is written."""
+        if not self._replica.unsaved_seconds:
+            return math.inf
+        now = time.monotonic()
+        return max(0 if self._is_due(now) else self._due - now, self._not_before - now)
 
     def end_pause(self) -> None:
         self._not_before = 0.0

@@ -1,11 +1,13 @@
 """The holder of a collection's lease: one thread logs entries, and another applies them.
 
 Entries that arrive while the store is busy are stored together in the next append, and a batch is
-logged while the one before it is still being learned.
+logged while the one before it is still being learned. The threads end when entries stop coming.
+The lease is then left to lapse, and stays good, since its holder is on the roll.
 """
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -55,9 +57,20 @@ class _Job:
 
 
 class Writer:
-    """Renews the lease from the start, and takes entries once it is told where the log ends."""
+    """Takes entries once it is told where the log ends.
 
-    def __init__(self, replica: Replica, lease: store.Lease, queue_limit: int) -> None:
+    It calls `announce` whenever the log or the lease may have changed. It goes on renewing the
+    lease, entries or none, up to the monotonic time `renew_until`.
+    """
+
+    def __init__(
+        self,
+        replica: Replica,
+        lease: store.Lease,
+        queue_limit: int,
+        announce: Callable[[], None],
+        renew_until: float,
+    ) -> None:
         self.lease = lease
         self.queued_bytes = 0
         self.problem: TopicTreeError | None = None
@@ -75,12 +88,47 @@ class Writer:
         self._in_doubt: list[_Job] = []
         self._doubt: TopicTreeError | None = None
         self._logged: SimpleQueue[_Job | None] = SimpleQueue()
-        self._threads = [
-            threading.Thread(target=target, name=f"topictree-{name}", daemon=True)
-            for name, target in (("log", self._keep_logging), ("apply", self._keep_applying))
-        ]
-        for thread in self._threads:
-            thread.start()
+        self._announce = announce
+        self._renew_until = renew_until
+        self._thread: threading.Thread | None = None
+        announce()
+        if time.monotonic() < renew_until:
+            self._wake()
+
+    @property
+    def resting(self) -> bool:
+        return self._thread is None
+
+    def _wake(self) -> None:
+        with self._changed:
+            if self.resting and not self.ended:
+                thread = threading.Thread(target=self._run, name="topictree-log", daemon=True)
+                thread.start()
+                self._thread = thread
+
+    def _rest(self) -> bool:
+        """Only with nothing in hand. A server that has seen a loss stays the one to settle it."""
+        with self._changed:
+            unsettled = self.queued_bytes or self.problem or self._replica.loss
+            if unsettled or time.monotonic() < self._renew_until:
+                return False
+            self._thread = None
+            return True
+
+    def confirm(self) -> None:
+        """Find out what a renewal would, without writing. At work, the writer does so itself."""
+        if not self.resting:
+            return
+        tail = self.tail
+        try:
+            head = self._replica.stored.head()
+        except store.MissingError as error:
+            self.ended = store_errors.translate(error)
+            return
+        if head.lease != self.lease:
+            self.ended = store_errors.translate(store.FencedError())
+        elif head.last < tail.sequence:
+            self._wake()
 
     def continue_from(self, tail: log.Position) -> None:
         with self._changed:
@@ -112,6 +160,7 @@ class Writer:
                 raise ResourceExhaustedError(
                     "QUEUE_FULL", "too many writes are waiting: try again shortly"
                 )
+            self._wake()
             self.queued_bytes += job.size
             self._queued_operations += operations
             self._unlogged.append(job)
@@ -144,28 +193,39 @@ class Writer:
         with self._changed:
             self.ended = self.ended or reason
             self._changed.notify_all()
-        for thread in self._threads:
+            thread = self._thread
+        if thread:
             thread.join()
         with suppress(store.StoreError):
             self._replica.stored.release(self.lease)
+        self._announce()
 
-    def _keep_logging(self) -> None:
+    def _run(self) -> None:
+        logged = self._logged = SimpleQueue()
+        applier = threading.Thread(
+            target=self._keep_applying, args=[logged], name="topictree-apply", daemon=True
+        )
+        rested = False
         try:
-            while not self.ended:
-                self._log_once()
+            applier.start()
+            while not (self.ended or rested):
+                rested = not self._log_once() and self._rest()
         finally:
-            self.ended = self.ended or InternalError(
-                "COLLECTION_STOPPED", "the log's thread failed"
-            )
-            self._refuse(self._in_doubt, self.ended)
-            self._logged.put(None)
+            if not rested:
+                self.ended = self.ended or InternalError(
+                    "COLLECTION_STOPPED", "the log's thread failed"
+                )
+                self._refuse(self._in_doubt, self.ended)
+            logged.put(None)
+            applier.join()
 
-    def _log_once(self) -> None:
+    def _log_once(self) -> bool:
+        """Says whether the writer must go on, as it must unless all it did was renew the lease."""
         repeating = bool(self._in_doubt)
         jobs = self._in_doubt = self._next_group()
         try:
             if self.ended:
-                return
+                return True
             if jobs:
                 self._append(jobs)
             else:
@@ -185,6 +245,9 @@ class Writer:
                 self._refuse(jobs, self.problem)
             elif jobs:
                 self._hold_in_doubt(jobs, self.problem)
+        if jobs or self.ended:
+            self._announce()
+        return bool(jobs or self.ended)
 
     def _next_group(self) -> list[_Job]:
         with self._changed:
@@ -255,8 +318,8 @@ class Writer:
             else:
                 job.future.set_exception(result)
 
-    def _keep_applying(self) -> None:
-        while job := self._logged.get():
+    def _keep_applying(self, logged: SimpleQueue[_Job | None]) -> None:
+        while job := logged.get():
             try:
                 self._settle(job, self._apply(job))
             except TopicTreeError as error:

@@ -1,5 +1,6 @@
 """Everything that a collection is at one point of its log."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 
@@ -147,14 +148,17 @@ class State:
         return fits and not self.model.new_words(pack_bag({word: 1}))
 
     def has_expired(self, now: int) -> bool:
-        """Whether the oldest document is past the collection's retention."""
+        return self.next_expiry() <= now
+
+    def next_expiry(self) -> float:
+        """The moment from which the oldest document is past the collection's retention."""
         documents, settings = self.documents, self.settings
         if 0 < settings.retain_documents < len(documents):
-            return True
+            return 0
         if not settings.retain_seconds or not len(documents):
-            return False
+            return math.inf
         arrived = int(documents.rows["arrival_time"][documents.oldest()])
-        return arrived + settings.retain_seconds * times.SECOND <= now
+        return arrived + settings.retain_seconds * times.SECOND
 
     def digest(self) -> str:
         """Of all that steers the models."""

@@ -92,6 +92,26 @@ CHECK = f"{_WRITES}{_HELPERS} return refusal({LOG_MEMORY_SHARE}, 0) or {{'ok'}}"
 # Takes the set of names as its one key. A full Redis would refuse a plain SADD.
 ADD_NAME = f"{_WRITES}return redis.call('SADD', KEYS[1], ARGV[1])"
 
+# Takes the roll as its one key: for each session, the time at which its note lapses, and the note.
+ROLL = f"""{_WRITES}{_HELPERS}
+local roll, session, note = KEYS[1], unpack(ARGV)
+local all, time, notes = redis.call('HGETALL', roll), now(), {{}}
+for index = 1, #all, 2 do
+  local expires, text = string.match(all[index + 1], '^(%d+) (.*)')
+  if expires - time > 0 and expires - time <= {LEASE_SECONDS * 2000:.0f} then
+    notes[#notes + 1] = all[index]
+    notes[#notes + 1] = text
+  elseif #note > 0 then
+    redis.call('HDEL', roll, all[index])
+  end
+end
+if #note > 0 then
+  local expires = string.format('%.0f ', time + {LEASE_SECONDS * 1000:.0f})
+  redis.call('HSET', roll, session, expires .. note)
+end
+return notes
+"""
+
 CREATE = f"""{_WRITES}{_HELPERS}
 if redis.call('EXISTS', state) == 1 then return {{'exists'}} end
 local refused = #ARGV[2] > 0 and refusal({LOG_MEMORY_SHARE}, #ARGV[2])
@@ -102,7 +122,9 @@ redis.call('RPUSH', log, ARGV[2])
 return {{'ok'}}
 """
 
-HEAD = _reading("return {'ok', first, last, writer()}")
+_HEAD = "return {'ok', first, last, writer(), redis.call('HMGET', state, 'token', 'address')}"
+
+HEAD = _reading(_HEAD)
 
 ACQUIRE = _writing("""
 local token, holder, address = unpack(ARGV, 2)
@@ -116,7 +138,7 @@ extend()
 return {'ok'}
 """)
 
-RENEW = _fenced("return {'ok', first, last, writer()}")
+RENEW = _fenced(_HEAD)
 
 RELEASE = _fenced("redis.call('HDEL', state, 'token', 'expires') return {'ok'}")
 

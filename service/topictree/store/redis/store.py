@@ -24,6 +24,7 @@ class RedisStore(Store):
         self.description = url.description
         self._link = Link(url)
         self._names_key = f"{url.prefix}:names"
+        self._roll_key = f"{url.prefix}:roll"
         try:
             with self._link.primaries() as servers:
                 reports = [server.info() for server in servers]
@@ -70,6 +71,15 @@ class RedisStore(Store):
             for name in names:
                 pipeline.exists(self._state_key(name))
             return [name for name, exists in zip(names, pipeline.execute(), strict=True) if exists]
+
+    def most_names(self) -> int:
+        with self._link.client() as client:
+            return int(client.scard(self._names_key))
+
+    def call_roll(self, session: str, note: bytes | None) -> dict[str, bytes]:
+        with self._link.client() as client:
+            flat = client.eval(scripts.ROLL, 1, self._roll_key, session, note or b"")
+        return {name.decode(): data for name, data in zip(flat[::2], flat[1::2], strict=True)}
 
     def open(self, name: str) -> StoredCollection:
         with self._link.client() as client:
@@ -148,8 +158,10 @@ def _results(url: RedisUrl, name: str, answer: list[Any]) -> list[Any]:
     return results
 
 
-def _head_of(first: int, last: int, writer: bytes | None) -> Head:
-    return Head(first, last, None if writer is None else writer.decode())
+def _head_of(first: int, last: int, writer: bytes | None, lease: list[bytes]) -> Head:
+    token, address = lease
+    held = Lease(token.decode(), address.decode()) if token else None
+    return Head(first, last, None if writer is None else writer.decode(), held)
 
 
 class _RedisCollection(StoredCollection):
@@ -195,8 +207,8 @@ class _RedisCollection(StoredCollection):
     def head(self) -> Head:
         return _head_of(*self.run(scripts.HEAD))
 
-    def acquire(self, address: str) -> Lease:
-        lease = Lease(secrets.token_hex(16))
+    def acquire(self, address: str, session: str = "") -> Lease:
+        lease = Lease.new(address, session)
         self.run(scripts.ACQUIRE, lease.token, holder_of(address), address)
         return lease
 
