@@ -16,6 +16,8 @@ cdef enum:
     # candidates few, however large the vocabulary is.
     RAREST_SHOWN = 1000
     FEWEST_SHOWN = 3
+    # Words that a column has once come and go all the time. They are listed only when asked for.
+    FIRST_FLOOR = 2
 
 
 cdef inline int32_t least_shown(const Column* column) noexcept nogil:
@@ -60,7 +62,11 @@ cdef class WordCounts:
     cdef int reserve_columns(self, Py_ssize_t size) except -1 nogil:
         if size > MAX_COLUMNS:
             return out_of_memory()
-        return reserve(&self.columns, &self.column_capacity, size, sizeof(Column))
+        cdef Py_ssize_t column, known = self.column_capacity
+        reserve(&self.columns, &self.column_capacity, size, sizeof(Column))
+        for column in range(known, self.column_capacity):
+            self.columns[column].floor = FIRST_FLOOR
+        return 0
 
     cdef int add(self, int32_t word, int column, int change) except -1 nogil:
         cdef Row* row = &self.rows[word]
@@ -74,7 +80,7 @@ cdef class WordCounts:
             row.size -= 1
             memmove(entry, entry + 1, (row.size - at) * sizeof(Entry))
             if self.columns[column].total == 0:
-                self.columns[column].floor = self.columns[column].heavy_size = 0
+                self.columns[column].floor, self.columns[column].heavy_size = FIRST_FLOOR, 0
         elif entry.count >= self.columns[column].floor and not entry.listed:
             self.enlist(word, entry)
         return 0
@@ -98,7 +104,7 @@ cdef class WordCounts:
         cdef Column* column = &self.columns[entry.column]
         if column.heavy_size == column.heavy_capacity:
             self.prune(entry.column)
-            reserve(&column.heavy, &column.heavy_capacity, 2 * column.heavy_size + 64, 4)
+            reserve(&column.heavy, &column.heavy_capacity, 3 * column.heavy_size + 64, 4)
         if not entry.listed:
             entry.listed = True
             column.heavy[column.heavy_size] = word

@@ -38,9 +38,11 @@ cdef enum Operation:
 
 cdef enum:
     LABEL_CANDIDATES = 8
+    FEWEST_SHARED = 3  # Fewer operations take less time than starting a thread for them.
 
 MAX_IDS_PER_OPERATION = IDS_PER_OPERATION
 REFINE_DOCUMENTS = REFINE_STEP
+cdef object new_tuple = tuple.__new__
 
 
 cdef double thread_seconds() noexcept nogil:
@@ -257,14 +259,15 @@ cdef class Learner:
         self.seats.release(slot)
         return 0
 
-    def take_answers(self):
-        """For each arrival since the last call, its (id, value) pairs."""
+    def take_answers(self, kind):
+        """For each arrival since the last call, its (id, value) pairs as tuples of this kind."""
         cdef int i, start = 0, end
         answers = []
         for end in self.answer_ends.data[:self.answer_ends.size]:
-            answers.append(
-                [(self.answer_ids.data[i], self.answer_values.data[i]) for i in range(start, end)]
-            )
+            answers.append([
+                new_tuple(kind, (self.answer_ids.data[i], self.answer_values.data[i]))
+                for i in range(start, end)
+            ])
             start = end
         self.answer_ends.size = self.answer_ids.size = self.answer_values.size = 0
         return answers
@@ -434,7 +437,8 @@ cdef class Runner:
 
     def run(self):
         cdef Learner learner
-        if not (self.parallel and self.run_side_by_side()):
+        cdef bint shared = self.parallel and self.operations.size >= 2 * FEWEST_SHARED
+        if not (shared and self.run_side_by_side()):
             for learner in self.learners:
                 with nogil:
                     learner.follow(self.operations)

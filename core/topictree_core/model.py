@@ -4,7 +4,7 @@ import dataclasses
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,18 +107,17 @@ class Model:
 
     def run(self) -> Outcome:
         self._runner.run()
-        nothing: list[list[tuple[int, float]]] = [[]] * self._staged_adds
+        nothing: list[list[Any]] = [[]] * self._staged_adds
         self._staged_adds = 0
-        paths = self._tree.take_answers() if self._tree else nothing
-        shares = self._themes.take_answers() if self._themes else nothing
+        paths = self._tree.take_answers(Step) if self._tree else nothing
+        shares = self._themes.take_answers(ThemeShare) if self._themes else nothing
         return self._outcome(list(map(self._arrival, paths, shares)))
 
-    def _arrival(self, path: list[tuple[int, float]], shares: list[tuple[int, float]]) -> Arrival:
-        themes = list(map(ThemeShare._make, shares))
+    def _arrival(self, path: list[Step], themes: list[ThemeShare]) -> Arrival:
         if not path:
             return Arrival(ROOT_PATH if self._tree else [], themes, 0.0)
         _, novelty = path.pop()
-        return Arrival(list(map(Step._make, path)), themes, novelty)
+        return Arrival(path, themes, novelty)
 
     def _outcome(self, arrivals: list[Arrival]) -> Outcome:
         return Outcome(
@@ -253,6 +252,10 @@ class Model:
     def topics(self) -> list[Topic]:
         """Parents come before their children."""
         return self._steering.topics() if self._steering else []
+
+    def topic_ids(self) -> set[int]:
+        """Those of `topics`, in far less time."""
+        return self._steering.topic_ids() if self._steering else set()
 
     def topic_words(self, topic_id: int, count: int) -> list[Word]:
         return _on(self._tree).words(topic_id, count)

@@ -10,9 +10,14 @@
 # Terms are taken one at a time, by worth times the documents that have them. A document that has an
 # earlier term counts for little, so the terms of a mixed topic, such as a branch, stand for its
 # different parts. Unless the topic is `broad`, later terms must be about as telling as the first.
+#
+# Counting the sample is most of the work, and few arrivals change a topic's sample. So its common
+# words and phrases are kept, and only weighed again. No label depends on what was kept.
 
+cimport cython
 from libc.stdint cimport int32_t
 
+from topictree_core.buffers cimport Blobs, Ints
 from topictree_core.corpus cimport Corpus
 from topictree_core.counts cimport WordCounts
 from topictree_core.terms cimport Label
@@ -21,6 +26,14 @@ cdef enum:
     SAMPLED = 128  # Documents.
 
 
-cdef int find_phrases(
-    Corpus corpus, WordCounts counts, const int32_t* slots, int size, bint broad, Label* label
-) except -1 nogil
+@cython.final
+cdef class Phrases:
+    cdef Corpus corpus
+    cdef WordCounts counts
+    cdef Blobs summaries  # By topic, of its latest sample. Drop them when a document is shortened.
+    cdef Ints marks  # Scratch: two bytes for each word, which are zero between calls.
+
+    # It tends the summaries, so readers hold the GIL.
+    cdef int find(
+        self, int topic, const int32_t* slots, int size, bint broad, Label* label
+    ) except -1 nogil

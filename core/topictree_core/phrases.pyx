@@ -1,14 +1,15 @@
 """Counts the words and phrases of a sample of documents, and takes those that tell it best."""
 
+cimport cython
 from libc.math cimport ceil, sqrt
 from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from topictree_core.buffers cimport blob_length, out_of_memory, prefetch
+from topictree_core.buffers cimport Blobs, Ints, blob_length, out_of_memory, prefetch
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 from topictree_core.counts cimport WordCounts
-from topictree_core.maths cimport log
+from topictree_core.maths cimport absorb, log
 from topictree_core.terms cimport (
     EXAMPLES, LABEL_TERMS, PHRASE_WORDS, SHOWN_TERMS, Label, Term, are_forms_of_one_word,
     has_form_of,
@@ -22,6 +23,7 @@ cdef enum:
     EXCERPT_WORDS = 20  # About as many as an excerpt shows.
     SHOWN_WORDS = 5
     POSITIONS = SAMPLED * READ_WORDS
+    NUMBERED = 0x8000  # In a word's mark: the rest is its candidate, and no longer its count.
     TABLE_BITS = 15  # Room for the candidates: if many positions start a phrase, words are few.
 
 cdef double PHRASE_BONUS = 2.4
@@ -40,6 +42,7 @@ cdef struct Holders:  # A bit for each document of the sample.
 
 cdef struct Candidate:
     Holders holders
+    Holders early  # Of a word: those that have it among their first EXCERPT_WORDS.
     int32_t word  # Its last.
     uint16_t start, end  # The candidates for all words but the last (or 0), and for the last.
     uint16_t length, count
@@ -47,34 +50,89 @@ cdef struct Candidate:
     float worth
 
 
+cdef struct Summary:
+    uint64_t sample  # A hash of which documents were counted.
+    int documents, positions
+    int words, size  # The numbers of the last word, and of the last candidate.
+    int least  # The documents that each of its words has.
+    int fewest  # Those that a word must have to be in a term.
+
+
 cdef struct Tally:
-    int documents, size, fewest
-    int starts[SAMPLED + 1]  # Each document's first position.
-    uint16_t words[POSITIONS]  # By position: the candidate for the word there.
-    uint16_t phrases[POSITIONS]  # The same for the phrase of the present length from there, or 0.
-    uint16_t table[1 << TABLE_BITS]
-    # From 1, in order of first use, so that no tie is broken by a word's slot.
+    Summary summary  # It is kept with the candidates that follow it.
+    # A blank one, and then words and phrases by first use, so that no tie is broken by a slot.
     Candidate candidates[1 << TABLE_BITS]
+    int starts[SAMPLED + 1]  # Each document's first position.
+    int32_t slots[POSITIONS + 1]  # By position: the word there.
+    uint16_t words[POSITIONS]  # By position: the candidate for that word, or 0.
+    uint16_t phrases[POSITIONS]  # The same for the phrase of the present length from there.
+    uint16_t table[1 << TABLE_BITS]
 
 
-cdef int find_phrases(
-    Corpus corpus, WordCounts counts, const int32_t* slots, int size, bint broad, Label* label
-) except -1 nogil:
-    cdef Tally* tally = <Tally*>malloc(sizeof(Tally))
+@cython.final
+cdef class Phrases:
+    def __cinit__(self, Corpus corpus not None, WordCounts counts not None):
+        self.corpus, self.counts, self.summaries, self.marks = corpus, counts, Blobs(), Ints()
+
+    cdef int find(
+        self, int topic, const int32_t* slots, int size, bint broad, Label* label
+    ) except -1 nogil:
+        cdef uint64_t sample = size
+        cdef int32_t slot
+        for slot in slots[:size]:
+            sample = absorb(sample, <uint64_t>self.corpus.sequences.data[slot] << 28 ^ slot)
+        self.summaries.grow(topic + 1)
+        self.marks.grow(self.corpus.uses.size // 2 + 1)
+        cdef Tally* tally = <Tally*>malloc(sizeof(Tally))
+        if tally == NULL:
+            return out_of_memory()
+        cdef Summary* summary = &tally.summary
+        cdef const char* kept = self.summaries.data[topic]
+        if kept != NULL:
+            memcpy(summary, kept, blob_length(kept))
+        try:
+            if kept == NULL or summary.sample != sample or (
+                summary.fewest != weigh_words(tally, self.corpus, self.counts)
+            ):
+                summarise(self, tally, slots, size)
+                summary.sample = sample
+                size = sizeof(Summary) + (summary.size + 1) * sizeof(Candidate)
+                memcpy(self.summaries.allocate(topic, size), summary, size)
+            size = weigh_phrases(tally, self.corpus)
+            choose_terms(tally, self.corpus, slots, label, size, broad)
+        finally:
+            free(tally)
+        return 0
+
+
+cdef void summarise(Phrases phrases, Tally* tally, const int32_t* slots, int size) noexcept nogil:
     cdef int length
-    if tally == NULL:
-        return out_of_memory()
-    count_words(tally, corpus, slots, size)
-    weigh_words(tally, corpus, counts)
+    read_words(tally, phrases.corpus, slots, size)
+    count_words(tally, <uint16_t*>phrases.marks.data)
+    tally.summary.fewest = weigh_words(tally, phrases.corpus, phrases.counts)
+    memset(tally.table, 0, sizeof(tally.table))
     for length in range(2, PHRASE_WORDS + 2):  # The longest only show which are fragments.
         count_phrases(tally, length)
-    choose_terms(tally, corpus, slots, label, weigh_phrases(tally, corpus), broad)
-    free(tally)
-    return 0
+    drop_rare_phrases(tally)
+
+
+cdef inline void hold(Holders* holders, int document) noexcept nogil:
+    if document < 64:
+        holders.low |= <uint64_t>1 << document
+    else:
+        holders.high |= <uint64_t>1 << (document - 64)
+
+
+cdef inline uint16_t add_candidate(Tally* tally, uint16_t start, int32_t word) noexcept nogil:
+    tally.summary.size += 1
+    tally.candidates[tally.summary.size] = Candidate(
+        Holders(0, 0), Holders(0, 0), word, start, tally.summary.size, 1, 0, 0, 0, 0
+    )
+    return tally.summary.size
 
 
 cdef inline uint16_t note(Tally* tally, uint16_t start, int32_t word, int document) noexcept nogil:
-    """Counts the document for the candidate that is this word after `start`."""
+    """Counts the document for the phrase that is this word after `start`."""
     cdef uint32_t at = (<uint32_t>word + start * <uint32_t>0x85EBCA6B) * <uint32_t>0x9E3779B1
     cdef Candidate* found
     at >>= 32 - TABLE_BITS
@@ -84,59 +142,79 @@ cdef inline uint16_t note(Tally* tally, uint16_t start, int32_t word, int docume
             break
         at = (at + 1) & ((1 << TABLE_BITS) - 1)
     else:
-        tally.size += 1
-        tally.table[at] = tally.size
-        found = &tally.candidates[tally.size]
-        found[0] = Candidate(Holders(0, 0), word, start, tally.size, 1, 0, 0, 0, 0)
+        tally.table[at] = add_candidate(tally, start, word)
+        found = &tally.candidates[tally.table[at]]
     found.count += 1
-    if document < 64:
-        found.holders.low |= <uint64_t>1 << document
-    else:
-        found.holders.high |= <uint64_t>1 << (document - 64)
+    hold(&found.holders, document)
     return tally.table[at]
 
 
-cdef void count_words(Tally* tally, Corpus corpus, const int32_t* slots, int size) noexcept nogil:
+cdef void read_words(Tally* tally, Corpus corpus, const int32_t* slots, int size) noexcept nogil:
     cdef const Document* document
     cdef int32_t word, previous
-    cdef int index, at = 0
-    tally.documents, tally.size = size, 0
-    memset(tally.table, 0, sizeof(tally.table))
-    memset(tally.candidates, 0, sizeof(Candidate))
+    cdef int index, line, stop, at = 0
     for index in range(size):
-        prefetch(document_at(corpus, slots[index]))
+        for line in range(5):
+            prefetch(<const char*>document_at(corpus, slots[index]) + 64 * line)
     for index in range(size):
-        tally.starts[index], previous = at, -1
+        tally.starts[index], stop, previous = at, at + READ_WORDS, -1
         document = document_at(corpus, slots[index])
         for word in tokens_of(document)[:document.length]:
-            if word != previous:
-                tally.words[at] = tally.phrases[at] = note(tally, 0, word, index)
-                at += 1
-                if at - tally.starts[index] == READ_WORDS:
-                    break
+            tally.slots[at] = word
+            at += word != previous
             previous = word
+            if at == stop:
+                break
     tally.starts[size] = at
+    tally.summary = Summary(0, size, at, 0, 0, 0, 0)
 
 
-cdef void weigh_words(Tally* tally, Corpus corpus, WordCounts counts) noexcept nogil:
-    """It also settles how many documents must have a word."""
+cdef void count_words(Tally* tally, uint16_t* marks) noexcept nogil:
+    """Makes a candidate of each word that enough documents have."""
+    cdef int document, at, commonest = 0, size = tally.summary.documents
+    cdef int32_t word
     cdef Candidate* it
-    cdef double usual, lift
-    cdef int index, commonest = 0, telling = 0, size = tally.documents
-    for index in range(1, tally.size + 1):
-        commonest = max(commonest, tally.candidates[index].count)
+    for word in tally.slots[:tally.summary.positions]:
+        marks[word] += 1
+        commonest = max(commonest, marks[word])
     # A handful of documents that share no word can still be told by their own.
     cdef int least = 1 if commonest == 1 and size <= 10 else 2
     least = max(least, min(<int>ceil(FEWEST_HOLDERS * size), commonest))
-    for index in range(1, tally.size + 1):
-        it = &tally.candidates[index]
-        if it.count >= least:
-            usual = max(counts.rows[it.word].frequency, 1) / <double>max(counts.tokens, 1)
-            lift = max(log(it.count / (usual * tally.starts[size])), 0.0)
-            it.worth = (lift * sqrt(lift) + 0.05) / (1 + is_one_character(corpus, it.word))
-            telling = max(telling, it.count if lift > 1 else 0)
+    memset(tally.candidates, 0, sizeof(Candidate))
+    for document in range(size):
+        for at in range(tally.starts[document], tally.starts[document + 1]):
+            word = tally.slots[at]
+            if <unsigned>(marks[word] - least) < <unsigned>(NUMBERED - least):
+                marks[word] = NUMBERED | add_candidate(tally, 0, word)
+            # Rare words go to the blank candidate, since a branch here cannot be predicted.
+            tally.words[at] = tally.phrases[at] = marks[word] % NUMBERED * (marks[word] // NUMBERED)
+            it = &tally.candidates[tally.words[at]]
+            it.count += 1
+            hold(&it.holders, document)
+            if at - tally.starts[document] < EXCERPT_WORDS:
+                hold(&it.early, document)
+    memset(tally.candidates, 0, sizeof(Candidate))
+    for word in tally.slots[:tally.summary.positions]:
+        marks[word] = 0
+    tally.summary.words, tally.summary.least = tally.summary.size, least
+
+
+cdef int weigh_words(Tally* tally, Corpus corpus, WordCounts counts) noexcept nogil:
+    """Gives how many documents must have a word."""
+    cdef Candidate* it
+    cdef double usual, lift
+    cdef int telling = 0
+    cdef const Summary* summary = &tally.summary
+    for it in tally.candidates[1:summary.words + 1]:
+        prefetch(&counts.rows[it.word])
+        prefetch(corpus.words.keys.data[it.word])
+    for it in tally.candidates[1:summary.words + 1]:
+        usual = max(counts.rows[it.word].frequency, 1) / <double>max(counts.tokens, 1)
+        lift = max(log(it.count / (usual * summary.positions)), 0.0)
+        it.worth = (lift * sqrt(lift) + 0.05) / (1 + is_one_character(corpus, it.word))
+        telling = max(telling, it.count if lift > 1 else 0)
     # Documents that share little are told by what they do share.
-    tally.fewest = max(least, min(<int>ceil(USUAL_HOLDERS * size), 2 * telling // 3))
+    return max(summary.least, min(<int>ceil(USUAL_HOLDERS * summary.documents), 2 * telling // 3))
 
 
 cdef inline bint is_one_character(Corpus corpus, int32_t word) noexcept nogil:
@@ -153,7 +231,7 @@ cdef void count_phrases(Tally* tally, int length) noexcept nogil:
     cdef Candidate* it
     cdef Candidate* head
     cdef Candidate* tail
-    for document in range(tally.documents):
+    for document in range(tally.summary.documents):
         for at in range(tally.starts[document], tally.starts[document + 1] - length + 1):
             start, end = tally.phrases[at], tally.words[at + length - 1]
             tally.phrases[at] = 0
@@ -169,16 +247,31 @@ cdef void count_phrases(Tally* tally, int length) noexcept nogil:
 cdef inline bint is_common(const Tally* tally, int candidate) noexcept nogil:
     """A phrase needs somewhat fewer documents than each of its words."""
     cdef const Candidate* it = &tally.candidates[candidate]
-    return it.count >= tally.fewest or it.length > 1 and it.count >= max(0.7 * tally.fewest, 3.0)
+    cdef int fewest = tally.summary.fewest
+    return it.count >= fewest or it.length > 1 and it.count >= max(0.7 * fewest, 3.0)
+
+
+cdef void drop_rare_phrases(Tally* tally) noexcept nogil:
+    """What a common phrase starts with is common, and comes before it."""
+    cdef uint16_t* numbers = tally.table
+    cdef int index, kept = tally.summary.words
+    for index in range(kept + 1):
+        numbers[index] = index
+    for index in range(tally.summary.words + 1, tally.summary.size + 1):
+        if is_common(tally, index) and tally.candidates[index].length <= PHRASE_WORDS:
+            kept += 1
+            numbers[index], tally.candidates[kept] = kept, tally.candidates[index]
+            tally.candidates[kept].start = numbers[tally.candidates[kept].start]
+    tally.summary.size = kept
 
 
 cdef int weigh_phrases(Tally* tally, Corpus corpus) noexcept nogil:
     """Lists the common candidates in `table`, which has done its work, and says how many."""
     cdef Candidate* it
     cdef int index, listed = 0
-    for index in range(1, tally.size + 1):
+    for index in range(1, tally.summary.size + 1):
         it = &tally.candidates[index]
-        if is_common(tally, index) and it.length <= PHRASE_WORDS:
+        if is_common(tally, index):
             if it.length > 1:
                 it.worth = phrase_worth(tally, index)
             tally.table[listed] = index
@@ -217,7 +310,7 @@ cdef void choose_terms(
     cdef Holders told = Holders(0, 0)
     cdef const Candidate* it
     cdef double merit, most, weakest = 0
-    cdef int index, best, fresh, words = 0
+    cdef int index, best, fresh, covered, words = 0
     cdef bint enough
     cdef double central = 0
     for index in tally.table[:listed]:
@@ -227,6 +320,8 @@ cdef void choose_terms(
         best, most = 0, 0
         for index in tally.table[:listed]:
             it = &tally.candidates[index]
+            if it.worth * <double>it.count <= most:
+                continue
             fresh = count_bits(it.holders.low & ~told.low)
             fresh += count_bits(it.holders.high & ~told.high)
             merit = it.worth * (fresh + TOLD_ALREADY * (it.count - fresh))
@@ -236,7 +331,8 @@ cdef void choose_terms(
         if not best:
             return
         it = &tally.candidates[best]
-        enough = count_bits(told.low) + count_bits(told.high) >= ENOUGH_HOLDERS * tally.documents
+        covered = count_bits(told.low) + count_bits(told.high)
+        enough = covered >= ENOUGH_HOLDERS * tally.summary.documents
         if label.shown == label.size < SHOWN_TERMS and words + it.length <= SHOWN_WORDS:
             label.shown += words < 2 or not enough
         write_term(tally, best, slots, &label.terms[label.size])
@@ -266,15 +362,16 @@ cdef void write_term(
     const Tally* tally, int candidate, const int32_t* slots, Term* term
 ) noexcept nogil:
     cdef Holders holders = tally.candidates[candidate].holders
-    cdef int index, at, start, last = tally.candidates[candidate].end
+    cdef Holders early = tally.candidates[tally.candidates[candidate].end].early
+    cdef int index
     term.length, term.example_count = tally.candidates[candidate].length, 0
     for index in range(term.length - 1, -1, -1):
         term.words[index] = tally.candidates[candidate].word
         candidate = tally.candidates[candidate].start
-    for index in range(tally.documents):
+    holders = Holders(holders.low & early.low, holders.high & early.high)
+    for index in range(tally.summary.documents):
         if (holders.low if index < 64 else holders.high) >> (index % 64) & 1:
-            start = tally.starts[index]
-            for at in range(start, min(start + EXCERPT_WORDS, tally.starts[index + 1])):
-                if tally.words[at] == last and term.example_count < EXAMPLES:
-                    term.examples[term.example_count] = slots[index]
-                    term.example_count += 1
+            term.examples[term.example_count] = slots[index]
+            term.example_count += 1
+            if term.example_count == EXAMPLES:
+                break

@@ -43,6 +43,10 @@ class Steering:
         shown = (topic for topic in self._tree.topics() if topic.topic_id in marks)
         return [Topic._make([*topic[:4], *marks[topic.topic_id]]) for topic in shown]
 
+    def topic_ids(self) -> set[int]:
+        every = self._tree.topic_ids()
+        return every - self.unborn_ids() if self.is_used else every
+
     def unborn_ids(self) -> set[int]:
         return {topic_id for topic_id, *_, unborn in self._tree.marked() if unborn}
 

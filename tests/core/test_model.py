@@ -8,6 +8,7 @@ import pytest
 from tests.core.streams import learn, planted, planted_bag, reloaded
 from topictree_core import Document, Model, Settings, pack_bag, unpack_bag
 from topictree_core.sections import Sections
+from topictree_core.themes import visit
 from topictree_core.tree import scoring
 
 SUBJECTS = list(itertools.product(range(4), range(3)))
@@ -56,10 +57,30 @@ def test_batches_and_threads_do_not_matter(batch, threads):
     assert play(Settings(), batch=batch, threads=threads) == play(Settings())
 
 
+def test_a_label_does_not_depend_on_earlier_questions():
+    """What a label was found in is kept for the next, and a new copy has kept nothing."""
+
+    def compared(model):
+        ids = model.topic_ids()
+        assert ids == {topic.topic_id for topic in model.topics()}
+        assert model.topic_labels(ids, repr) == reloaded(model).topic_labels(ids, repr)
+        return model
+
+    play(Settings(), batch=25, between=compared)
+    model, generator = Model(Settings(themes=False)), random.Random(0)
+    learn(model, [planted_bag(generator, subject) for subject in SUBJECTS * 20])
+    for _ in range(20):
+        learn(compared(model), [planted_bag(generator, SUBJECTS[0])])
+    labels = compared(model).topic_labels(model.topic_ids() - {1})
+    model.remove_words(text.replace(",", "").split()[0] for text, _ in labels.values())
+    compared(model)
+
+
 def test_every_kernel_gives_the_same_bits():
     runs = []
     for kernel in scoring.KERNELS:  # The default comes last, and so stays in use.
         scoring.use_kernel(kernel)
+        visit.use_kernel(kernel)
         runs.append(play(Settings()))
     assert runs == [play(Settings())] * len(runs)
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from topictree_core.buffers cimport Ints, Longs
+from topictree_core.buffers cimport Ints, Longs, prefetch
 from topictree_core.corpus cimport Document, document_at, tokens_of
 from topictree_core.counts cimport Row, count_in
 from topictree_core.learner cimport RECENT, Learner
@@ -90,6 +90,9 @@ cdef class Offshoots:
         cdef const Row* row
         cdef double pseudo, gain = 0, moved = 0, staying = self.visit.counts.columns[dish].total
         cdef int32_t word
+        for word in self.block.data[:self.block.size]:
+            row = &self.visit.counts.rows[word]
+            prefetch(row.entries + row.size // 2)
         for word in self.block.data[:self.block.size]:
             row = &self.visit.counts.rows[word]
             pseudo = pseudo_count(smoothing, row)

@@ -15,13 +15,20 @@ from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, prefetch, reser
 from topictree_core.corpus cimport Document, tokens_of
 from topictree_core.counts cimport Entry, Row, WordCounts, count_in
 from topictree_core.random cimport uniform
+from topictree_core.themes cimport kernels
 from topictree_core.themes.franchise cimport Blend, Franchise, blend_of
 from topictree_core.themes.kernels cimport (
+    Walk,
+    blend_counts,
     carry_exponents,
     divide_by_rising,
+    has_avx2,
+    invert,
     power_of_two,
-    row_dot,
+    restore_exponents,
     total_of,
+    walk,
+    weigh_dishes,
 )
 from topictree_core.themes.seat cimport Seat, dishes_of, seat_bytes, set_table, table_of
 from topictree_core.themes.smoothing cimport Smoothing, pseudo_count
@@ -32,6 +39,13 @@ cdef enum:
     LOOK_AHEAD = 4
 
 cdef double ALIKE = 1.25  # Likelihoods within this factor do not tell two themes apart.
+
+kernels.uses_avx2 = has_avx2()
+
+
+def use_kernel(name):
+    """As that of the tree's scoring."""
+    kernels.uses_avx2 = name == "avx2" and has_avx2()
 
 
 cdef inline void prefetch_row(const Row* row) noexcept nogil:
@@ -82,8 +96,7 @@ cdef class Visit:
         self.spare = self.franchise.spare_dish()
         for dish in range(self.franchise.width):
             self.words[dish] = self.counts.columns[dish].total
-        for dish in range(self.franchise.width):
-            self.inverse[dish] = 1 / (self.words[dish] + s.total)
+        invert(self.inverse, self.words, s.total, self.franchise.width)
         self.use_alpha(self.franchise.concentrations.alpha)
         self.work = 10 * WORD_WORK
         return 0
@@ -124,13 +137,12 @@ cdef class Visit:
         )
         cdef const double* local = self.franchise.local.data
         cdef const double* top = self.franchise.top.data
-        cdef int dish
+        cdef int width = self.franchise.width
         self.blend = blend = Blend(self.alpha * blend.local, self.alpha * blend.top)
-        for dish in range(self.franchise.width):
-            self.pull[dish] = self.inverse[dish] * (
-                self.seated[dish] + blend.local * local[dish] + blend.top * top[dish]
-            )
-        self.total_pull = total_of(self.pull, self.franchise.width)
+        weigh_dishes(
+            self.pull, self.inverse, self.seated, blend.local, local, blend.top, top, width
+        )
+        self.total_pull = total_of(self.pull, width)
 
     cdef inline void weigh(self, int dish) noexcept nogil:
         self.inverse[dish] = 1 / (self.words[dish] + self.smoothing.total)
@@ -216,12 +228,13 @@ cdef class Visit:
     cdef inline Outlook outlook(self, const Row* row, int table) noexcept nogil:
         """What a word's draw would be once it had left its table, found without moving it."""
         cdef int dish = self.tables[table].dish, mates = self.tables[table].size - 1
-        cdef double pseudo = pseudo_count(&self.smoothing, row), others = count_in(row, dish) - 1
+        cdef Walk along = walk(row.entries, row.size, self.pull, dish)
+        cdef double pseudo = pseudo_count(&self.smoothing, row), others = along.count - 1
         cdef double inverse = 1 / (self.words[dish] - 1 + self.smoothing.total)
         cdef double pull = (self.seated[dish] - 1 + opening(self, dish)) * inverse
         cdef double birth = self.birth_pull() if self.spare >= 0 else 0
         cdef double total = (
-            row_dot(row, self.pull) + pseudo * (self.total_pull + birth)
+            along.sum + pseudo * (self.total_pull + birth)
             + (others + pseudo) * (pull - self.pull[dish]) - self.pull[dish]
         )
         return Outlook(
@@ -235,11 +248,12 @@ cdef class Visit:
     cdef inline int draw_dish(self, const Row* row, int old) noexcept nogil:
         """`row` still counts the word under its old dish, if it had one."""
         cdef double pseudo = pseudo_count(&self.smoothing, row)
-        cdef double counted = row_dot(row, self.pull), staying = 0
+        cdef Walk along = walk(row.entries, row.size, self.pull, old)
+        cdef double counted = along.sum, staying = 0
         cdef int fresh = self.spare
         cdef const Entry* entry
         if old >= 0:
-            staying = (count_in(row, old) - 1) * self.pull[old]
+            staying = (along.count - 1) * self.pull[old]
             counted -= self.pull[old]
             if self.words[old] == 0:
                 fresh = old
@@ -374,8 +388,7 @@ cdef class Visit:
         cdef const double* local = self.franchise.local.data
         cdef const double* top = self.franchise.top.data
         cdef double* scores = self.scores
-        for k in range(width):
-            scores[k] = blend.local * local[k] + blend.top * top[k]
+        blend_counts(scores, blend.local, local, blend.top, top, width)
         if fresh >= 0:
             scores[fresh] = blend.top * self.franchise.concentrations.gamma
         self.score_table(words, size, old, width)
@@ -436,17 +449,19 @@ cdef class Visit:
         while start < size:
             stop = min(start + SAFE_PRODUCT, size)
             for i in range(start, stop):
+                prefetch_row(&self.counts.rows[words[min(i + 2, size - 1)]])
                 row = &self.counts.rows[words[i]]
                 if i == run_stop:
                     run_start = i
                     while run_stop < size and words[run_stop] == words[i]:
                         run_stop += 1
-                    others = count_in(row, old) - (run_stop - run_start)
                 scale = 1 / (pseudo_count(&self.smoothing, row) + (i - run_start))
-                staying = scores[old] * (1 + others * scale)
+                staying = scores[old]
                 for entry in row.entries[:row.size]:
                     scores[entry.column] *= 1 + entry.count * scale
-                scores[old] = staying
+                if i == run_start:  # Now that the row is in the cache.
+                    others = count_in(row, old) - (run_stop - run_start)
+                scores[old] = staying * (1 + others * scale)
                 self.work += WORD_WORK // 2 + row.size
             divide_by_rising(scores, self.words, self.smoothing.total + start, stop - start, width)
             if size > SAFE_PRODUCT:
@@ -461,12 +476,3 @@ cdef inline double opening(Visit visit, int dish) noexcept nogil:
         visit.blend.local * visit.franchise.local.data[dish]
         + visit.blend.top * visit.franchise.top.data[dish]
     )
-
-
-cdef void restore_exponents(double* scores, const int64_t* exponents, int size) noexcept nogil:
-    cdef int64_t highest = exponents[0]
-    cdef int k
-    for k in range(size):
-        highest = max(highest, exponents[k])
-    for k in range(size):
-        scores[k] *= power_of_two(exponents[k] - highest)

@@ -10,6 +10,7 @@ from topictree_core.buffers cimport Doubles, Ints, Longs
 from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport BY_CONTRAST, BY_SHARE, Weighting, count_in
 from topictree_core.learner cimport Questions
+from topictree_core.phrases cimport Phrases
 from topictree_core.terms cimport Label
 from topictree_core.tree cimport labelling
 from topictree_core.tree.learning cimport TreeLearner
@@ -59,6 +60,12 @@ cdef class Paths:
 
 @cython.final
 cdef class Tree(SteeredTree):
+    cdef Phrases phrases
+
+    def __init__(self, corpus, settings):
+        super().__init__(corpus, settings)
+        self.phrases = Phrases(self.corpus, self.counts)
+
     def locate(self, slots):
         cdef Scorer scorer = Scorer(self)
         cdef Paths paths = Paths(self)
@@ -134,6 +141,9 @@ cdef class Tree(SteeredTree):
         topics.sort(key=lambda topic: (topic.level, topic.topic_id))
         return [Topic(self.nodes[ROOT].id, 0, 0, self.corpus.document_count), *topics]
 
+    def topic_ids(self):
+        return {self.nodes[column].id for column in self.order.data[:self.order.size]}
+
     def rivals(self, topic_id, str word):
         """Of its elder siblings with no name, the few that use the word most."""
         cdef int column, topic = self.column_of(topic_id)
@@ -155,7 +165,13 @@ cdef class Tree(SteeredTree):
         return self.counts.top_words(self.corpus, column, count, weighting)
 
     cdef int find_label(self, int column, Label* label) except -1 nogil:
-        return labelling.find_label(self, column, label)
+        return labelling.find_label(self, self.phrases, column, label)
+
+    cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:
+        cdef Py_ssize_t topic
+        for topic in range(self.phrases.summaries.size):
+            self.phrases.summaries.release(topic)
+        return SteeredTree.shorten(self, slot, kept)
 
     cdef bint is_gathering(self, int column) noexcept nogil:
         return labelling.is_gathering(self, column)

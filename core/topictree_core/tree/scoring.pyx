@@ -24,6 +24,9 @@ cdef extern from "tree/kernels.h" nogil:
     Kernel avx2_kernel()
 
 
+cdef enum:
+    USUAL_DEPTH = 3
+
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
 cdef double FULL_FIT = 1.5  # In nats for each term. Texts that fit better are no less novel.
@@ -247,26 +250,41 @@ cdef class Scorer:
         """One term at a time, given the levels drawn so far."""
         cdef uint16_t path[MAX_DEPTH]
         cdef Summand topics[MAX_DEPTH]
-        cdef float shares[MAX_DEPTH]
-        cdef float bounds[MAX_DEPTH]
-        cdef float count, total
-        cdef int i, level, chosen, depth = self.tree.depth
+        cdef int level, depth = self.tree.depth
         self.levels.grow(self.terms.size // 4 + 1)
-        cdef uint8_t* levels = <uint8_t*>self.levels.data
         self.tree.trace(leaf, path)
         for level in range(depth):
             topics[level] = self.summand(path[level], 1)
-            shares[level] = self.tree.priors.alpha[level]
-        for i in range(self.terms.size):
-            total = 0
-            for level in range(depth):
-                count = self.job.counts[path[level] * self.job.width + i] * self.job.rarity[i]
-                total += shares[level] * (topics[level].per_count * count + topics[level].unseen)
-                bounds[level] = total
-            total *= <float>uniform(random)
-            chosen = 0
-            for level in range(depth - 1):
-                chosen += bounds[level] < total
-            levels[i] = chosen
-            shares[chosen] += 1
-        return levels
+        if depth == USUAL_DEPTH:  # A constant, so that the compiler keeps the shares in registers.
+            return draw_on_path(self, topics, USUAL_DEPTH, random)
+        return draw_on_path(self, topics, depth, random)
+
+
+cdef inline const uint8_t* draw_on_path(
+    Scorer scorer, const Summand* topics, int depth, Random* random
+) noexcept nogil:
+    cdef uint8_t* levels = <uint8_t*>scorer.levels.data
+    cdef Scoring job = scorer.job
+    cdef Random stream = random[0]
+    cdef float shares[MAX_DEPTH]
+    cdef float bounds[MAX_DEPTH]
+    cdef float[2] steps = [0, 1]
+    cdef float count, total
+    cdef int i, level, chosen
+    for level in range(depth):
+        shares[level] = scorer.tree.priors.alpha[level]
+    for i in range(scorer.terms.size):
+        total = 0
+        for level in range(depth):
+            count = job.counts[topics[level].column * job.width + i] * job.rarity[i]
+            total += shares[level] * (topics[level].per_count * count + topics[level].unseen)
+            bounds[level] = total
+        total *= <float>uniform(&stream)
+        chosen = 0
+        for level in range(depth - 1):
+            chosen += bounds[level] < total
+        levels[i] = chosen
+        for level in range(depth):
+            shares[level] += steps[chosen == level]
+    random[0] = stream
+    return levels

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import urllib3
 
-from topictree.text.markup import one_line
+from topictree.text.lines import one_line
 
 _LONGEST_LINE = 60
 _LARGEST_REPLY = 1_000_000  # Bytes. Some models send their reasoning along.

@@ -105,9 +105,9 @@ cdef class Tally:
         return entry.count
 
     cdef int _make_room(self, Py_ssize_t more) except -1:
-        """Keeps the table at most two thirds full."""
+        """Keeps the table at most a third full: in a fuller one, searches end unpredictably."""
         cdef uint32_t capacity = self._mask + 1
-        while 3 * (self._size + more) > 2 * capacity:
+        while 3 * (self._size + more) > capacity:
             capacity *= 2
         return self._resize(capacity) if capacity > self._mask + 1 else 0
 

@@ -7,6 +7,8 @@ the character that could begin the next match.
 import html
 import re
 
+from topictree.text.lines import one_line
+
 # Groups repeat as (?>(...)*), since early releases of Python 3.11 get (...)*+ wrong.
 _TAG = re.compile(
     r"""<(?:
@@ -35,7 +37,6 @@ _JIRA = re.compile(r"\{(?:code|noformat|quote|panel|color)(?::[^{}\n]*+)?\}")
 _ENTITY = re.compile(r"&#?\w{1,31};")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _HALF_A_TAG = re.compile(r"<[^<>]*+$")
 _EXCERPT_WINDOW = 20_000
 
@@ -96,13 +97,3 @@ def _decode(text: str) -> str:
     if "\x1b" in text:
         text = _TERMINAL_COLOUR.sub("", text)
     return text
-
-
-def one_line(start: str, length: int) -> str:
-    line = " ".join(start[: length + length // 4].split())
-    if len(line) <= length < len(start):  # Much of that was white space.
-        line = " ".join(start.split())
-    if len(line) > length:
-        whole_words = line[:length].rpartition(" ")[0]
-        line = (whole_words if len(whole_words) > length // 2 else line[: length - 1]) + "…"
-    return _CONTROL.sub("\ufffd", line)

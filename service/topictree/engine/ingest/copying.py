@@ -8,7 +8,7 @@ from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
 from topictree.errors import FailedPreconditionError, InvalidArgumentError
-from topictree.text.markup import one_line
+from topictree.text.lines import one_line
 
 
 def stored_records(

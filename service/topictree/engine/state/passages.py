@@ -11,7 +11,7 @@ from dataclasses import replace
 from topictree.engine.document_record import MARGIN, DocumentRecord
 from topictree.engine.state.state import State
 from topictree.passages import Mask, Shortened, Text, Words, without, wording
-from topictree.text.markup import one_line
+from topictree.text.lines import one_line
 from topictree.v1.stored_pb2 import DocumentDetails
 
 

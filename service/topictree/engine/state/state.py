@@ -47,6 +47,7 @@ class State:
         self.create_time = 0
         self.loss_time = 0
         self._topics: dict[int, Topic] | None = None
+        self._topic_ids: set[int] | None = None
         self._topic_labels: dict[int, Label] = {}
 
     @classmethod
@@ -102,7 +103,7 @@ class State:
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
-        self._topics = None
+        self._topics = self._topic_ids = None
         self._topic_labels = {}
 
     def topics(self) -> dict[int, Topic]:
@@ -112,10 +113,15 @@ class State:
             self._topics = {topic.topic_id: topic for topic in ordered}
         return self._topics
 
+    def topic_ids(self) -> set[int]:
+        if self._topic_ids is None:
+            self._topic_ids = self.model.topic_ids()
+        return self._topic_ids
+
     def live_topic(self, topic_id: int) -> int:
         """The topic or its successor; 0 if there is none."""
         topic_id = self.topic_history.resolve(topic_id)
-        return topic_id if topic_id in self.topics() else 0
+        return topic_id if topic_id in self.topic_ids() else 0
 
     def live_theme(self, theme_id: int) -> int:
         theme_id = self.theme_history.resolve(theme_id)

@@ -1,0 +1,177 @@
+/* The themes' inner loops. Each is compiled once for any CPU and once for AVX2. Both do the same
+ * IEEE operations in the same order, so they give the same bits. */
+#ifndef TOPICTREE_THEMES_KERNELS_H
+#define TOPICTREE_THEMES_KERNELS_H
+
+#include <stdint.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+static int uses_avx2;
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#define AVX2 __attribute__((target("avx2")))
+INLINE int has_avx2(void) { return __builtin_cpu_supports("avx2"); }
+#else
+#define AVX2
+INLINE int has_avx2(void) { return 0; }
+#endif
+
+/* Defines `name`, whose body follows. */
+#define KERNEL(name, arguments, ...)                                                            \
+    INLINE void name##_inline(__VA_ARGS__);                                                     \
+    AVX2 static inline void name##_avx2(__VA_ARGS__) { name##_inline arguments; }               \
+    INLINE void name(__VA_ARGS__) { uses_avx2 ? name##_avx2 arguments : name##_inline arguments; } \
+    INLINE void name##_inline(__VA_ARGS__)
+
+/* A walk along a word's row. An entry has a dish in its low 16 bits and a count in its high 32. */
+typedef struct {
+    double sum; /* Over the dishes k, of count(k) * weights[k]. */
+    int32_t count; /* Of one dish. */
+} Walk;
+
+typedef uint64_t Entries __attribute__((may_alias));
+
+INLINE Walk finish_walk(const Entries *entry, int left, const double *weights, int dish,
+                        double a, double b, double c_and_d, int32_t count)
+{
+    for (int i = 0; i < left; i++) {
+        a += (int32_t)(entry[i] >> 32) * weights[(uint16_t)entry[i]];
+        count |= (int32_t)(entry[i] >> 32) & -((uint16_t)entry[i] == dish);
+    }
+    return (Walk){(a + b) + c_and_d, count};
+}
+
+INLINE Walk walk_plain(const Entries *entry, int size, const double *weights, int dish)
+{
+    double sums[4] = {0};
+    int32_t count = 0;
+    for (; size >= 4; size -= 4, entry += 4)
+        for (int i = 0; i < 4; i++) {
+            sums[i] += (int32_t)(entry[i] >> 32) * weights[(uint16_t)entry[i]];
+            count |= (int32_t)(entry[i] >> 32) & -((uint16_t)entry[i] == dish);
+        }
+    return finish_walk(entry, size, weights, dish, sums[0], sums[1], sums[2] + sums[3], count);
+}
+
+#if defined(__x86_64__)
+/* Written out, since compilers do not find it. */
+AVX2 static inline Walk walk_avx2(const Entries *entry, int size, const double *weights, int dish)
+{
+    const __m256i apart = _mm256_setr_epi32(1, 3, 5, 7, 0, 2, 4, 6);
+    const __m128i wanted = _mm_set1_epi32(dish), low = _mm_set1_epi32(0xFFFF);
+    __m256d sums = _mm256_setzero_pd();
+    __m128i found = _mm_setzero_si128();
+    for (; size >= 4; size -= 4, entry += 4) {
+        __m256i halves = _mm256_permutevar8x32_epi32(_mm256_loadu_si256((void *)entry), apart);
+        __m128i counts = _mm256_castsi256_si128(halves);
+        __m128i dishes = _mm256_extracti128_si256(halves, 1) & low;
+        sums += _mm256_cvtepi32_pd(counts) * (__m256d){
+            weights[(uint16_t)entry[0]], weights[(uint16_t)entry[1]],
+            weights[(uint16_t)entry[2]], weights[(uint16_t)entry[3]]};
+        found |= counts & _mm_cmpeq_epi32(dishes, wanted);
+    }
+    uint64_t both = found[0] | found[1];
+    return finish_walk(
+        entry, size, weights, dish, sums[0], sums[1], sums[2] + sums[3], both | both >> 32);
+}
+#else
+#define walk_avx2 walk_plain
+#endif
+
+INLINE Walk walk(const void *entries, int size, const double *weights, int dish)
+{
+    return uses_avx2 ? walk_avx2(entries, size, weights, dish)
+                     : walk_plain(entries, size, weights, dish);
+}
+
+KERNEL(invert, (inverse, words, prior, size),
+       double *restrict inverse, const double *words, double prior, int size)
+{
+    for (int k = 0; k < size; k++)
+        inverse[k] = 1 / (words[k] + prior);
+}
+
+KERNEL(blend_counts, (blended, a, local, b, top, size),
+       double *restrict blended, double a, const double *local, double b, const double *top,
+       int size)
+{
+    for (int k = 0; k < size; k++)
+        blended[k] = a * local[k] + b * top[k];
+}
+
+KERNEL(weigh_dishes, (pull, inverse, seated, a, local, b, top, size),
+       double *restrict pull, const double *inverse, const double *seated, double a,
+       const double *local, double b, const double *top, int size)
+{
+    for (int k = 0; k < size; k++)
+        pull[k] = inverse[k] * (seated[k] + a * local[k] + b * top[k]);
+}
+
+/* x (x + 1) ... (x + n - 1) for n = 2 pairs, with the i-th and the i-th last taken together. */
+INLINE double rising(double x, int pairs)
+{
+    double ends = x * (x + (2 * pairs - 1)), product = ends;
+    for (int i = 1; i < pairs; i++)
+        product *= ends + i * (2 * pairs - 1 - i);
+    return product;
+}
+
+/* values[k] /= x (x + 1) ... (x + terms - 1), where x = counts[k] + start and terms < 32.
+ * Each bit of `terms` has a loop of its own, whose fixed length lets it be vectorised. */
+KERNEL(divide_by_rising, (values, counts, start, terms, size),
+       double *restrict values, const double *counts, double start, int terms, int size)
+{
+    if (terms & 16)
+        for (int k = 0; k < size; k++)
+            values[k] /= rising(counts[k] + start, 8);
+    if (terms & 8)
+        for (int k = 0; k < size; k++)
+            values[k] /= rising(counts[k] + (start + (terms & 16)), 4);
+    if (terms & 4)
+        for (int k = 0; k < size; k++)
+            values[k] /= rising(counts[k] + (start + (terms & 24)), 2);
+    if (terms & 2)
+        for (int k = 0; k < size; k++)
+            values[k] /= rising(counts[k] + (start + (terms & 28)), 1);
+    if (terms & 1)
+        for (int k = 0; k < size; k++)
+            values[k] /= counts[k] + (start + (terms & 30));
+}
+
+/* Brings each positive value into [1, 2), and adds the power of two to its exponent. */
+KERNEL(carry_exponents, (values, exponents, size),
+       double *restrict values, int64_t *restrict exponents, int size)
+{
+    for (int k = 0; k < size; k++) {
+        uint64_t bits;
+        memcpy(&bits, &values[k], 8);
+        exponents[k] += (int64_t)(bits >> 52) - 1023;
+        bits = (bits & 0x000FFFFFFFFFFFFFULL) | 0x3FF0000000000000ULL;
+        memcpy(&values[k], &bits, 8);
+    }
+}
+
+/* For an exponent up to 0. Zero below -500. */
+INLINE double power_of_two(int64_t exponent)
+{
+    uint64_t bits = (uint64_t)(exponent + 1023) << 52 & -(uint64_t)(exponent >= -500);
+    double value;
+    memcpy(&value, &bits, 8);
+    return value;
+}
+
+/* Gives the values their exponents back, less the highest. */
+KERNEL(restore_exponents, (values, exponents, size),
+       double *restrict values, const int64_t *exponents, int size)
+{
+    int64_t highest = exponents[0];
+    for (int k = 0; k < size; k++)
+        highest = exponents[k] > highest ? exponents[k] : highest;
+    for (int k = 0; k < size; k++)
+        values[k] *= power_of_two(exponents[k] - highest);
+}
+
+#endif
