@@ -56,7 +56,7 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel wit
 upgrade-test: programs $(VENV)/dev.installed build/compiled build/release/compiled ## Upgrade from the release
 	$(PYTEST) tests/upgrade
 
-bench: programs $(VENV)/bench.installed ## Time it beside its peers on CORPORA=folder
+bench: programs $(VENV)/bench.installed build/release/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
 	$(BIN)/python -m benchmarks.speed $(CORPORA)
 

@@ -2,30 +2,39 @@
 
 python -m benchmarks.speed CORPORA [--only PART ...]
 
-Servers run in processes of their own, on a Redis that syncs each write to disk.
+Servers run in processes of their own, on a Redis that syncs each write to disk. The parts with
+"release" in their names need its build, which `make bench` makes.
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.speed import asking, breakdown, million, stream, vectors
-from benchmarks.speed.rig import Rig
+from benchmarks.speed import asking, breakdown, million, release, stream, vectors
+from benchmarks.speed.rig import Rig, Row
 
 PARTS = {
     "stream": stream.against_tomotopy,
+    "release": release.against_the_release,
     "threads": stream.two_threads_against_one,
     "breakdown": breakdown.where_the_time_goes,
     "classify": asking.classify_against_infer,
     "lookups": asking.lookups_under_load,
+    "released_lookups": lambda rig: _of_release(asking.lookups_under_load(rig.released)),
     "vectors": vectors.own_vectors,
     "encoders": vectors.against_bare_encoders,
     "million": million.scale,
+    "released_million": lambda rig: _of_release(million.scale(rig.released)),
 }
 SWEEPS = "tree_sweep", "theme_sweep"
+
+
+def _of_release(rows: Iterable[Row]) -> Iterator[Row]:
+    return (Row(f"The release: {row.measure}", row.figure) for row in rows)
 
 
 def main() -> None:

@@ -19,7 +19,8 @@ PEER_SWEEPS = 20  # Enough for its tree to reach its size, on which the cost of 
 PEER_QUESTIONS = 200
 PAUSE_SECONDS = 0.005
 IDLE_CALLS = 1000
-PASSES = 3
+PASSES = 2
+QUIET_SECONDS = 2  # For so long after a read, a server expects another.
 
 
 def _seconds(call: Callable[[], object]) -> float:
@@ -76,17 +77,18 @@ def lookups_under_load(rig: Rig) -> Iterator[Row]:
         client.ingest(rig.documents)
         ids = itertools.cycle(document.id for document in rig.documents)
         producer.submit(_flood, server.address, [], 0).result()  # Starts the process.
-        runs, rates = [], []
+        runs, rates, alone = [], [], []
         for run in range(rig.runs):
-            flood = producer.submit(_flood, server.address, rig.documents, run)
+            time.sleep(QUIET_SECONDS)
+            alone.append(producer.submit(_flood, server.address, rig.documents, 2 * run).result())
+            flood = producer.submit(_flood, server.address, rig.documents, 2 * run + 1)
             runs.append(latencies(lambda: client.get(next(ids)), flood.done))
             rates.append(flood.result())
     usual, slow = (median(np.percentile(run, rank) for run in runs) for rank in (50, 99))
     idle = np.percentile(empty, 99)
     yield Row("A path lookup under full ingest: p50 / p99", f"{usual:.1f} / {slow:.1f} ms", "10 ms")
-    yield Row(
-        "That p99 against an empty call's, idle", f"{slow / idle:.1f}x ({idle:.2f} ms)", "10x"
-    )
+    yield Row("That p99 against an empty call's, idle", f"{slow / idle:.1f}x ({idle:.2f} ms)", "6x")
     worst = f"{max(map(max, runs)):.0f} ms of {sum(map(len, runs)):,}"
     yield Row("The slowest lookup, with a snapshot every 5 s", worst, "250 ms")
-    yield Row("Ingest meanwhile", f"{median(rates):,.0f} documents/s")
+    kept = f"{median(rates) / median(alone):.0%} ({median(rates):,.0f} documents/s)"
+    yield Row("Ingest meanwhile, against its rate with no lookups", kept, "70%")

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from benchmarks.speed.asking import latencies
-from benchmarks.speed.rig import Rig, Row, resident_bytes
-from topictree import Document
+from benchmarks.speed.rig import PATIENCE_SECONDS, Rig, Row, resident_bytes
+from topictree import Client, Document
 from topictree.client.batching import BATCH_DOCUMENTS
 
 WORDS = 100
@@ -59,7 +59,7 @@ def scale(rig: Rig) -> Iterator[Row]:
         yield Row("Time per document at the end against at a tenth", figure, "1.5x")
         sizes = [resident_bytes(server.pid)]
         figure = f"{(sizes[0] - empty) / count:,.0f} B, beyond {empty / 1e6:.0f} MB when empty"
-        yield Row("The server's resident memory per document", figure, "1,500 B")
+        yield Row("The server's resident memory per document", figure, "1,198 B")
 
         ids, start = itertools.cycle(range(0, count, 97)), time.perf_counter()
         saving = aside.submit(client.create_snapshot)
@@ -82,8 +82,10 @@ def scale(rig: Rig) -> Iterator[Row]:
             server.kill()
             start = time.perf_counter()
             server.start()
+            with Client(server.address, timeout=PATIENCE_SECONDS) as newcomer:
+                newcomer.get(0)
             restarts.append(time.perf_counter() - start)
             if client.stats().digest != stats.digest:
                 raise RuntimeError("the restored collection has another digest")
     figure = f"{learning / np.median(restarts):.0f}x ({np.median(restarts):.1f} s)"
-    yield Row("Starting a server from it, against learning it again", figure, "30x")
+    yield Row("A new server's first answer from it, against learning it again", figure, "30x")

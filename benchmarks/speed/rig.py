@@ -1,5 +1,6 @@
 """What the parts share: a Redis, servers on it, the documents, and ways to read a process."""
 
+import copy
 import os
 import time
 import uuid
@@ -17,6 +18,7 @@ from topictree.text import Tokenizer
 from topictree_core import unpack_bag
 
 PATIENCE_SECONDS = 600
+RELEASE = Path(__file__).parents[2] / "build" / "release"
 
 
 class Row(NamedTuple):
@@ -33,6 +35,16 @@ class Rig:
         self.generated = generated
         self.redis = RedisServer(folder / "redis", appendfsync="always")
         self._folder = folder
+        self._environment: dict[str, str] = {}
+
+    @cached_property
+    def released(self) -> "Rig":
+        """The same, but its servers are the last release's. The client is still today's."""
+        if not (RELEASE / "compiled").exists():
+            raise SystemExit("the release is not built: run `make build/release/compiled`")
+        rig = copy.copy(self)
+        rig._environment = {"PYTHONPATH": f"{RELEASE / 'core'}:{RELEASE / 'service'}"}
+        return rig
 
     @cached_property
     def bags(self) -> list[bytes]:
@@ -50,10 +62,10 @@ class Rig:
     @contextmanager
     def serving(self, *options: str, **settings: object) -> Iterator[tuple[ServerProcess, Client]]:
         """A new server with an empty collection."""
-        with (
-            ServerProcess(self._folder / "server", self.new_store(), *options) as server,
-            Client(server.address, timeout=PATIENCE_SECONDS) as client,
-        ):
+        server = ServerProcess(
+            self._folder / "server", self.new_store(), *options, environment=self._environment
+        )
+        with server, Client(server.address, timeout=PATIENCE_SECONDS) as client:
             client.create_collection(**settings)
             yield server, client
 
@@ -70,8 +82,7 @@ class Rig:
 
 
 def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return time.clock_gettime(~pid << 3 | 2)  # As Linux numbers the clock of a process.
 
 
 def resident_bytes(pid: int) -> int:
