@@ -466,9 +466,10 @@ cdef class Runner:
         with ThreadPoolExecutor(1 + self.parallel) as pool:
             list(pool.map(Learner.rebuild, self.learners))
 
-    def remove_words(self, words):
+    def remove_words(self, words, slots=None):
         cdef bytes dropped = self.corpus.flag_words(words)
-        for slot in self.corpus.slots_with(dropped).tolist():
+        for slot in self.corpus.slots_with(dropped).tolist() if slots is None else slots:
+            self.corpus.check(slot)
             self.keep_only(slot, self.corpus.without(slot, dropped))
         self.corpus.settle()
 

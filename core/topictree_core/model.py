@@ -129,9 +129,9 @@ class Model:
             self._tree.take_moves() if self._tree else b"",
         )
 
-    def remove_words(self, words: Iterable[str]) -> Outcome:
-        """Takes the words out of every document and count, at once."""
-        self._runner.remove_words(words)
+    def remove_words(self, words: Iterable[str], slots: Iterable[int] | None = None) -> Outcome:
+        """Takes the words out of these documents, or of all, and out of the counts, at once."""
+        self._runner.remove_words(words, slots)
         return self._outcome([])
 
     def shorten(self, slot: int, bag: bytes, vector: bytes) -> Outcome:
@@ -207,8 +207,9 @@ class Model:
         question = Questions(self._corpus, [document.bag], [0], [document.vector])
         return Search(self._corpus, question).best(allowed.view(np.uint8), count, self._threads)
 
-    def slots_with_word(self, word: str) -> NDArray[np.int64]:
-        return self._corpus.slots_with(self._corpus.flag_words([word]))
+    def slots_with_word(self, *words: str) -> NDArray[np.int64]:
+        """The documents that have any of them, oldest first."""
+        return self._corpus.slots_with(self._corpus.flag_words(words))
 
     def sudden_uses(
         self, slots: NDArray[np.int64], cut: int, fewest: int, rise: float

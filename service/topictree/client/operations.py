@@ -24,7 +24,12 @@ from topictree.client.documents import (
 )
 from topictree.client.reading import read, read_placed
 from topictree.client.transport import Caller, Stream, Transport
-from topictree.errors import InvalidArgumentError, TopicTreeError, UnavailableError
+from topictree.errors import (
+    DeadlineExceededError,
+    InvalidArgumentError,
+    TopicTreeError,
+    UnavailableError,
+)
 
 Ids = str | int | Iterable[str | int]
 Names = str | Sequence[str]
@@ -104,7 +109,15 @@ class Operations:
 
     async def refine(self, steps: int = 0) -> int:
         """Improve the models, by default with one pass over the documents. Returns the steps."""
-        return int((await self._call("Refine", steps=steps)).steps)
+        request, reached = self._request("Refine", steps=steps), -1
+        while True:
+            try:
+                return int((await self._caller.call("Refine", request)).steps)
+            except DeadlineExceededError:
+                # A pass may outlast the timeout. Under the same request id it goes on.
+                before, reached = reached, (await self._call("GetCollection")).revision
+                if reached == before:
+                    raise
 
     # Ask
 

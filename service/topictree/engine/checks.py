@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from topictree.engine.options import Limits
 from topictree.errors import InvalidArgumentError
+from topictree_core import count_tokens
 
 M = TypeVar("M", bound=Message)
 
@@ -66,6 +67,14 @@ def batch(items: Sized, size_bytes: int, limits: Limits) -> None:
             f"a batch can have at most {limits.batch_documents} documents and {limits.batch_bytes}"
             f" bytes, not {len(items)} and {size_bytes}",
         )
+
+
+def words(bags: Iterable[bytes], limits: Limits) -> int:
+    """Counts can say in a few bytes more words than the largest batch of texts could hold."""
+    if (total := sum(map(count_tokens, bags))) > (limit := limits.batch_bytes // 2):
+        message = f"a batch can have at most {limit} words, with their repeats, not {total}"
+        raise InvalidArgumentError("BATCH_TOO_LARGE", message)
+    return total
 
 
 def probability(value: float) -> float:

@@ -1,16 +1,19 @@
 """The API: one thread-safe method for each call of TopicTreeService."""
 
 import threading
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from itertools import chain
-from typing import IO, Protocol, Self
+from typing import IO, Protocol, Self, cast
+
+from google.protobuf.message import Message
 
 from topictree import v1
 from topictree.engine import checks, settings, store_errors, times
-from topictree.engine.ingest import copying, intake, steering, submission
+from topictree.engine.ingest import copying, intake, refining, steering, submission
 from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
@@ -30,6 +33,7 @@ from topictree.engine.queries import (
     themes,
     topics,
     trends,
+    waiting,
 )
 from topictree.engine.replication import expiry, restoring, saving
 from topictree.engine.replication.collection import Collection
@@ -37,6 +41,7 @@ from topictree.engine.replication.registry import Registry
 from topictree.engine.replication.replica import REVISION_WAIT_SECONDS
 from topictree.engine.snapshots import snapshot_file
 from topictree.engine.snapshots.archive import capture
+from topictree.engine.state import costs
 from topictree.engine.state.passages import without_passages
 from topictree.engine.state.state import State
 from topictree.errors import (
@@ -52,7 +57,7 @@ from topictree_core import unpack_bag
 
 _HEARTBEAT_SECONDS = 0.9
 _WATCH_PAUSE_SECONDS = 0.05
-_DOCUMENTS_PER_REFINE_STEP = 16
+_BRIEF_DOCUMENTS = 16  # A question about so few is never made to rest for the writer's sake.
 _Write = (
     v1.DeleteDocumentsRequest
     | v1.RefineRequest
@@ -116,8 +121,9 @@ class Engine:
         finally:
             self._streams.release()
 
-    def _reading(self, request: _Read) -> AbstractContextManager[State]:
-        return self._registry.find(request.collection).replica.reading(request.min_revision)
+    def _reading(self, request: _Read, brief: bool = False) -> AbstractContextManager[State]:
+        replica = self._registry.find(request.collection).replica
+        return replica.reading(request.min_revision, None if brief else type(request))
 
     def _entry(self, request: _Write) -> LogEntry:
         return LogEntry(
@@ -177,22 +183,24 @@ class Engine:
         )
 
     def refine(self, request: v1.RefineRequest) -> v1.RefineResponse:
-        limit = self._limits.refine_steps
-        if request.steps > limit:
-            message = f"one call can take at most {limit} steps: call it several times"
-            raise InvalidArgumentError("TOO_MANY_STEPS", message)
+        return deque(self.refine_in_parts(request), maxlen=1).pop()
+
+    def refine_in_parts(self, request: v1.RefineRequest) -> Iterator[v1.RefineResponse]:
+        """Each part is short, and is done only when it is asked for. The last is the answer."""
         collection, entry = self._registry.find(request.collection), self._entry(request)
-        writer = collection.writer()
-        one_pass = -(-len(collection.replica.state.documents) // _DOCUMENTS_PER_REFINE_STEP)
-        entry.refine = request.steps or min(one_pass, limit)
-        outcome = writer.write(entry)
-        return v1.RefineResponse(revision=outcome.revision, steps=outcome.number)
+        yield from refining.parts(collection, entry, request.steps, self._limits)
 
     # Asking
 
+    def catching_up(self, request: Message) -> waiting.Wait | None:
+        """What a read would wait for, so that a server can wait with no thread. It never blocks."""
+        revision = waiting.revision_of(request)
+        collection = self._registry.peek(cast(_Read, request).collection) if revision else None
+        return waiting.begin(collection.replica, request, revision) if collection else None
+
     def get_documents(self, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:
         checks.batch(request.ids, request.ByteSize(), self._limits)
-        with self._reading(request) as state:
+        with self._reading(request, brief=len(request.ids) <= _BRIEF_DOCUMENTS) as state:
             return documents.get_documents(state, request)
 
     def list_documents(self, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
@@ -205,19 +213,21 @@ class Engine:
         # revision is of another collection.
         replica.wait_for(request.after_revision, REVISION_WAIT_SECONDS)
         first_page = feed.Place.of(request.page_token).revision
-        with replica.reading(max(request.min_revision, first_page)) as state:
+        with replica.reading(max(request.min_revision, first_page), type(request)) as state:
             return feed.list_changes(state, request)
 
     @contextmanager
     def _asking_about(
-        self, documents: Sequence[v1.Document], request: _Read
+        self, documents: Sequence[v1.Document], request: _Read, may_be_brief: bool = False
     ) -> Iterator[tuple[State, intake.Batch]]:
         """Texts are read before the lock is taken, and again if the settings changed meanwhile."""
         replica, embed = self._registry.find(request.collection).replica, self._encoders.embed
         while True:
             configuration = replica.configuration()
             batch = intake.read_questions(documents, configuration, self._limits, embed)
-            with replica.reading(request.min_revision) as state:
+            words = checks.words([record.bag for record in batch.records], self._limits)
+            brief = may_be_brief and len(documents) + costs.units(words) <= 2 * _BRIEF_DOCUMENTS
+            with replica.reading(request.min_revision, None if brief else type(request)) as state:
                 if state.configuration is configuration:
                     batch.records = without_passages(state, batch.records)
                     yield state, batch
@@ -225,7 +235,7 @@ class Engine:
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
         checks.batch(request.documents, request.ByteSize(), self._limits)
-        with self._asking_about(request.documents, request) as (state, batch):
+        with self._asking_about(request.documents, request, may_be_brief=True) as (state, batch):
             classified = classifying.Classified(state, request, batch)
         return classified.response()
 

@@ -1,6 +1,9 @@
 """The one way from either port to the engine: pick a lane, or pass the call on to the writer."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 
 from google.protobuf.message import Message
@@ -11,9 +14,14 @@ from topictree.server.lanes import Lane
 from topictree.server.methods import Method, Role
 from topictree.server.metrics import Metrics
 from topictree.server.peers import Caller, Peers
+from topictree.server.status import shutting_down
 
 _LOOKUPS = ("GetDocuments", "GetTree", "ListThemes")
 _SMALL_BYTES = 4096
+
+
+def collection_of(request: Message) -> str:
+    return getattr(request, "collection", "") or "default"
 
 
 class Gateway:
@@ -27,18 +35,40 @@ class Gateway:
         # Most of these threads wait for the log, and the more that wait, the more share a commit.
         self.writes = Lane("writes", 64, limits.queued_bytes)
         # One for each open stream, and some over to turn further streams away.
-        self.streams = Lane("streams", limits.open_streams + 8, limits.queued_bytes)
+        self.streams = ThreadPoolExecutor(limits.open_streams + 8, "streams")
         self.metrics = Metrics(engine, [self._lookups, self._queries, self.writes])
 
     async def call(self, method: Method, request: Message, size: int, caller: Caller) -> Message:
         """Answer a call that is not a stream. The caller's role has been checked."""
-        work = partial(getattr(self.engine, method.engine_name), request)
+        if method.role is Role.READ:
+            return await self._read(method, request, size)
+        writing = self._write(method, request, size, caller)
+        # A Refine may take minutes, and a retry goes on where it stopped.
+        return await (self._until_draining(writing) if method.name == "Refine" else writing)
+
+    async def _read(self, method: Method, request: Message, size: int) -> Message:
+        lane = self._lookups if method.name in _LOOKUPS and size <= _SMALL_BYTES else self._queries
+        party = collection_of(request), method.name  # One kind may be resting while others are not.
+        if wait := self.engine.catching_up(request):
+            with ExitStack() as cleanup:
+                cleanup.callback(wait.reached.cancel)
+                cleanup.callback(lane.admit((*party, "waiting"), size))
+                try:
+                    await asyncio.wait_for(asyncio.wrap_future(wait.reached), wait.seconds)
+                except TimeoutError:
+                    raise wait.refusal() from None
+        return await lane.run(party, self._work(method, request), size)
+
+    async def _write(self, method: Method, request: Message, size: int, caller: Caller) -> Message:
+        party = collection_of(request)
         try:
-            response: Message = await self._lane(method, request, size).run(work, size)
+            if isinstance(request, v1.RefineRequest):
+                return await self._refine(request, size)
+            response = await self.writes.run(party, self._work(method, request), size)
         except errors.NotWriterError as refusal:
             if not caller.may_go_on(refusal):
                 raise
-            leave = self.writes.admit(size)
+            leave = self.writes.admit(party, size)
             try:
                 return await self.peers.call(refusal.writer_address, method, request, caller)
             finally:
@@ -47,15 +77,31 @@ class Gateway:
             self.metrics.ingested.inc(len(response.results))
         return response
 
-    def _lane(self, method: Method, request: Message, size: int) -> Lane:
-        if method.role is not Role.READ:
-            return self.writes
-        quick = method.name in _LOOKUPS and size <= _SMALL_BYTES
-        may_wait = getattr(request, "min_revision", 0)
-        return self._lookups if quick and not may_wait else self._queries
+    def _work(self, method: Method, request: Message) -> Callable[[], Message]:
+        return partial(getattr(self.engine, method.engine_name), request)
+
+    async def _refine(self, request: v1.RefineRequest, size: int) -> Message:
+        """Each part takes its turn in the lane, so that none is begun for a caller who has gone."""
+        step = partial(next, self.engine.refine_in_parts(request), None)
+        response = v1.RefineResponse()
+        while (so_far := await self.writes.run(collection_of(request), step, size)) is not None:
+            response = so_far
+        return response
+
+    async def _until_draining(self, answer: Coroutine[None, None, Message]) -> Message:
+        call, stop = asyncio.create_task(answer), asyncio.create_task(self.draining.wait())
+        try:
+            await asyncio.wait([call, stop], return_when=asyncio.FIRST_COMPLETED)
+            if not call.done():
+                raise shutting_down()
+            return call.result()
+        finally:
+            call.cancel()
+            stop.cancel()
 
     async def close(self) -> None:
         """Wait for the work that is running, and drop what has not begun."""
         await self.peers.close()
-        for lane in (self._lookups, self._queries, self.writes, self.streams):
+        for lane in (self._lookups, self._queries, self.writes):
             await asyncio.to_thread(lane.close)
+        await asyncio.to_thread(self.streams.shutdown, cancel_futures=True)

@@ -21,6 +21,7 @@ from topictree.server.methods import METHODS, Method, Role, request_bytes
 from topictree.server.peers import Caller
 from topictree.server.status import Context, abort, receive
 from topictree.server.streams import Upload, send_stream
+from topictree.server.turns import Turns
 
 logger = logging.getLogger("topictree.server")
 
@@ -86,7 +87,7 @@ class GrpcPort:
         guards = [_Guard(config.tokens, self._count)] if config.tokens else []
         self._server = grpc.aio.server(interceptors=guards, options=_options(limits))
         self._health = health.aio.HealthServicer()
-        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[tuple[str, str], Turns] = WeakValueDictionary()
         self.address = Address(config.listen.host, self._bind(config))
 
     def _bind(self, config: ServerConfig) -> int:
@@ -163,8 +164,9 @@ class GrpcPort:
 
     async def _request(self, method: Method, context: Context) -> bytes:
         """Read a connection's requests of one kind in turn, so that a flood waits at its sender."""
-        async with self._turns.setdefault((context.peer(), method.name), asyncio.Lock()):
-            data = await receive(context)
+        key = context.peer(), method.name
+        turns = self._turns.get(key) or self._turns.setdefault(key, Turns())
+        data = await turns.take(partial(receive, context))
         if data is None:
             raise errors.InvalidArgumentError("MALFORMED_REQUEST", "the call brought no request")
         return data

@@ -10,7 +10,7 @@ from typing import TypeVar
 from google.protobuf.message import Message
 
 from topictree import errors, v1
-from topictree.server.gateway import Gateway
+from topictree.server.gateway import Gateway, collection_of
 from topictree.server.methods import METHODS
 from topictree.server.peers import Caller
 from topictree.server.status import Context, receive, shutting_down
@@ -75,8 +75,9 @@ class IngestStream:
         if self._following:
             return unsent
         work = partial(self._gateway.engine.submit_ingest, request, after)
+        attempt = partial(self._gateway.writes.run, collection_of(request), work, size)
         try:
-            return await _when_there_is_room(partial(self._gateway.writes.run, work, size))
+            return await _when_there_is_room(attempt)
         except errors.NotWriterError as refusal:
             unsent.set_exception(refusal)
             return unsent

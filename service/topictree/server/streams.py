@@ -23,13 +23,13 @@ async def send_stream(gateway: Gateway, method: Method, data: bytes, context: Co
             yield from responses
 
     answers = produce()
-    step = gateway.streams.start(partial(next, answers, None))
+    step = gateway.streams.submit(partial(next, answers, None))
     try:
         while (answer := await asyncio.wrap_future(step)) is not None:
             await context.write(answer.SerializeToString())
             if gateway.draining.is_set():
                 raise shutting_down()
-            step = gateway.streams.start(partial(next, answers, None))
+            step = gateway.streams.submit(partial(next, answers, None))
     finally:
         # A generator cannot be closed while a thread is inside it.
         step.add_done_callback(lambda _: answers.close())
@@ -50,7 +50,7 @@ class Upload:
         upload = getattr(self._gateway.engine, self._method.engine_name)
         caller = Caller.of(self._context)
         try:
-            job = self._gateway.streams.start(partial(upload, self._requests()))
+            job = self._gateway.streams.submit(partial(upload, self._requests()))
             response: Message = await asyncio.wrap_future(job)
         except errors.NotWriterError as refusal:
             if self._pieces_read != 1 or not caller.may_go_on(refusal):

@@ -756,11 +756,9 @@ class RefineRequest(_message.Message):
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
-    """Any string unique to this call. A repeat gets the first answer and changes nothing."""
+    """Any string unique to this call. A repeat takes only the steps that were left, if any."""
     steps: _builtins.int
-    """Each is one revision and resamples about 16 documents. 0 means one pass over the documents, cut
-    to the limit on steps.
-    """
+    """Each is one revision and resamples about 16 documents. 0 means one whole pass over the documents."""
     def __init__(
         self,
         *,

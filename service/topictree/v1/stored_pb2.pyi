@@ -54,6 +54,7 @@ class LogEntry(_message.Message):
     LOCK_FIELD_NUMBER: _builtins.int
     UNLOCK_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
+    STEPS_LEFT_FIELD_NUMBER: _builtins.int
     sampler_version: _builtins.int
     """The writer's."""
     id_ceiling: _builtins.int
@@ -78,6 +79,8 @@ class LogEntry(_message.Message):
     """Lock a topic."""
     unlock: _builtins.int
     """Unlock a topic."""
+    steps_left: _builtins.int
+    """With a refine: the steps that its call wants after these."""
     @_builtins.property
     def create(self) -> _collections_pb2.Settings:
         """Start a collection. Only ever entry 1."""
@@ -152,10 +155,11 @@ class LogEntry(_message.Message):
         lock: _builtins.int = ...,
         unlock: _builtins.int = ...,
         cut: _stored_cut_pb2.Cut | None = ...,
+        steps_left: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "split", b"split", "teach", b"teach", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "split", b"split", "teach", b"teach", "time", b"time", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
@@ -178,6 +182,7 @@ class LoggedIngest(_message.Message):
     DOCUMENT_LIMIT_FIELD_NUMBER: _builtins.int
     VOCABULARY_LIMIT_FIELD_NUMBER: _builtins.int
     MEMORY_FULL_FIELD_NUMBER: _builtins.int
+    MEMORY_ROOM_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
     SPELLINGS_FIELD_NUMBER: _builtins.int
     CATEGORIES_FIELD_NUMBER: _builtins.int
@@ -190,7 +195,9 @@ class LoggedIngest(_message.Message):
     vocabulary_limit: _builtins.int
     """Likewise for words."""
     memory_full: _builtins.bool
-    """Whether the collection was at its limit on memory."""
+    """Whether the collection was at its limit on memory. Only format 1 sets it."""
+    memory_room: _builtins.int
+    """The bytes that the documents may add to the collection's memory. Absent far from the limit."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """UTF-8."""
@@ -257,6 +264,7 @@ class LoggedIngest(_message.Message):
         document_limit: _builtins.int = ...,
         vocabulary_limit: _builtins.int = ...,
         memory_full: _builtins.bool = ...,
+        memory_room: _builtins.int | None = ...,
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
         spellings: _abc.Iterable[_builtins.bytes] | None = ...,
         categories: _abc.Iterable[_builtins.str] | None = ...,
@@ -265,11 +273,13 @@ class LoggedIngest(_message.Message):
         text_starts: _abc.Iterable[_builtins.str] | None = ...,
         text_ends: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "memory_room", b"memory_room"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__memory_room: _TypeAlias = _typing.Literal["memory_room"]  # noqa: Y015
+    _WhichOneofArgType__memory_room: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__memory_room) -> _WhichOneofReturnType__memory_room | None: ...
 
 Global___LoggedIngest: _TypeAlias = LoggedIngest  # noqa: Y015
 
@@ -605,6 +615,7 @@ class StoredOutcome(_message.Message):
     RESTORE_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
     IDS_FIELD_NUMBER: _builtins.int
+    STEPS_LEFT_FIELD_NUMBER: _builtins.int
     request_key: _builtins.bytes
     """As in the entry."""
     request_fingerprint: _builtins.bytes
@@ -623,6 +634,8 @@ class StoredOutcome(_message.Message):
     """Those themes in order, each a 32-bit id and a 32-bit float."""
     number: _builtins.int
     """The steps of a refine, or the id that got a label: 0 if none did."""
+    steps_left: _builtins.int
+    """For a refine, the steps that a repeat of the call would still take."""
     @_builtins.property
     def restore(self) -> _snapshots_pb2.RestoreSnapshotResponse:
         """For a restore, its answer."""
@@ -650,10 +663,11 @@ class StoredOutcome(_message.Message):
         restore: _snapshots_pb2.RestoreSnapshotResponse | None = ...,
         refusal: _documents_pb2.DocumentError | None = ...,
         ids: _abc.Iterable[_builtins.int] | None = ...,
+        steps_left: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "restore", b"restore"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "depth", b"depth", "ids", b"ids", "number", b"number", "refusal", b"refusal", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "revision", b"revision", "statuses", b"statuses", "theme_counts", b"theme_counts", "themes", b"themes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "depth", b"depth", "ids", b"ids", "number", b"number", "refusal", b"refusal", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "revision", b"revision", "statuses", b"statuses", "steps_left", b"steps_left", "theme_counts", b"theme_counts", "themes", b"themes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,7 +11,9 @@ from topictree.engine.ingest.response import ingested
 from topictree.engine.ingest.vectors import Embed, Encoders
 from topictree.engine.options import Limits
 from topictree.engine.replication.collection import Collection
-from topictree.engine.replication.writer import Applied, StaleConfigurationError
+from topictree.engine.replication.replica import Replica
+from topictree.engine.replication.writer import Applied, StaleConfigurationError, Writer
+from topictree.engine.state import costs
 from topictree.engine.state.configuration import Configuration
 from topictree.errors import ResourceExhaustedError
 from topictree.v1.stored_pb2 import LogEntry
@@ -46,9 +48,13 @@ class Ingest:
             writer, configuration = collection.writer(), replica.configuration()
             entry, self._batch = self._read(self._documents, configuration, limits, embed)
             entry.request_key = self._key
-            entry.ingest.memory_full = replica.sizes.memory_bytes >= limits.collection_memory_bytes
+            words = checks.words([record.bag for record in self._batch.records], limits)
             try:
-                self._applied = writer.submit(entry, configuration=configuration, after=after)
+                with writer.gate:
+                    self._note_room(entry, words, replica, writer)
+                    self._applied = writer.submit(
+                        entry, configuration=configuration, after=after, words=words
+                    )
                 return
             except StaleConfigurationError:
                 continue
@@ -56,6 +62,14 @@ class Ingest:
                 if after is None or after.done():
                     raise
                 wait([after])  # A stream that fills the queue is slowed down, and not refused.
+
+    def _note_room(self, entry: LogEntry, words: int, replica: Replica, writer: Writer) -> None:
+        """Near the limit on memory, the entry says how much is left once those before it are in."""
+        limit = self._limits.collection_memory_bytes
+        coming = writer.queued_bytes + entry.ByteSize() + words  # Read first, as it falls last.
+        if replica.sizes.memory_bytes + costs.MOST_GROWTH_PER_BYTE * coming > limit:
+            with writer.paused():
+                entry.ingest.memory_room = max(limit - replica.sizes.memory_bytes, 0)
 
     def response(self) -> v1.IngestResponse:
         ids = [document.id for document in self._documents]

@@ -13,7 +13,7 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
         warnings.append(
             "this server cannot replay the writer's log, and follows its snapshots only"
         )
-    with replica.reading(min_revision) as state:
+    with replica.reading(min_revision, "digest" if digest else None) as state:
         topics = state.topics().values()
         return v1.Collection(
             name=collection.name,

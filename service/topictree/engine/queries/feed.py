@@ -67,17 +67,26 @@ def _changed_slots(state: State, after: int) -> NDArray[np.bool_]:
     if not after:
         return np.ones(state.documents.slot_count, bool)
     events = state.topic_history.after(after)
-    oldest = max(state.feed.forgotten_revision, state.topic_history.forgotten_revision)
+    oldest = _oldest(state)
     if resets := [event.revision for event in events if event.kind == v1.EVENT_KIND_RESET]:
         raise _start_again(f"the collection was restored at revision {resets[0]}", resets[0])
     if after < oldest:
         raise _start_again(f"only the changes after revision {oldest} are remembered", oldest)
     if after > state.revision:
-        raise _start_again(f"the collection has only reached revision {state.revision}", oldest)
+        raise not_reached(state)
     changed = state.feed.revisions[: state.documents.slot_count] > after
     if moved := {event.topic_id for event in events if event.kind == v1.EVENT_KIND_MOVED}:
         changed |= np.isin(subjects.leaf_ids(state), subjects.subtree(state, *moved))
     return changed
+
+
+def not_reached(state: State) -> OutOfRangeError:
+    cause = f"the collection has only reached revision {state.revision}"
+    return _start_again(cause, _oldest(state))
+
+
+def _oldest(state: State) -> int:
+    return max(state.feed.forgotten_revision, state.topic_history.forgotten_revision)
 
 
 def _start_again(cause: str, oldest: int) -> OutOfRangeError:

@@ -1,6 +1,7 @@
 """The lock between the one thread that changes a state and the many that read it."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,12 @@ class TurnLock:
         self._ahead_of_writer: set[object] = set()
         self._waiting: set[object] = set()
         self._writer_present = False
+        self._last_write = 0.0
+        self.writer_waits_since: float | None = None
+
+    @property
+    def writer_idle_seconds(self) -> float:
+        return 0.0 if self._writer_present else time.monotonic() - self._last_write
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -44,11 +51,13 @@ class TurnLock:
             with self._changed:
                 self._writer_present = True
                 self._ahead_of_writer = set(self._readers)
+                self.writer_waits_since = time.monotonic()
                 self._changed.wait_for(lambda: not self._readers)
+                self.writer_waits_since = None
             yield
         finally:
             with self._changed:
-                self._writer_present = False
+                self._last_write, self._writer_present = time.monotonic(), False
                 self._readers |= self._waiting
                 self._waiting.clear()
                 self._changed.notify_all()

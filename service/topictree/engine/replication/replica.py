@@ -6,12 +6,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from topictree.engine import log
 from topictree.engine.log import Record
 from topictree.engine.replication.locks import TurnLock
+from topictree.engine.replication.pacing import Pacer
 from topictree.engine.snapshots.archive import Archive
 from topictree.engine.state import changes
 from topictree.engine.state.configuration import Configuration
@@ -65,7 +67,9 @@ class Replica:
         self.warnings: deque[str] = deque(maxlen=20)
         self._saved_work = self.work
         self._threads = threads
+        self._pacer = Pacer(self.lock)
         self._advanced = threading.Condition()
+        self._awaited: dict[Future[None], int] = {}
         self._last_read = -_READERS_LINGER_SECONDS
         self.state = self.archive.load_newest() or self._first_state()
         self.sizes = self._measure()
@@ -105,16 +109,18 @@ class Replica:
         self.archive = Archive(stored, self._threads)
 
     @contextmanager
-    def reading(self, min_revision: int = 0) -> Iterator[State]:
+    def reading(self, min_revision: int = 0, kind: object = None) -> Iterator[State]:
+        """A read that may be slow says what kind it is, and is paced with others of that kind."""
         self._last_read = time.monotonic()
         if not self.wait_for(min_revision, REVISION_WAIT_SECONDS):
-            raise UnavailableError(
-                "REVISION_NOT_REACHED",
-                f"this server is at revision {self.state.revision}, short of {min_revision}",
-            )
-        with self.lock.reading():
+            raise self.short_of(min_revision)
+        with self._pacer.reading(kind) if kind else self.lock.reading():
             self.raise_if_failed()
             yield self.state
+
+    def short_of(self, revision: int) -> UnavailableError:
+        message = f"this server is at revision {self.state.revision}, short of {revision}"
+        return UnavailableError("REVISION_NOT_REACHED", message)
 
     def configuration(self) -> Configuration:
         """The present one, with its tokeniser. Only making that needs the lock."""
@@ -136,6 +142,15 @@ class Replica:
             return self._advanced.wait_for(
                 lambda: self.state.revision >= revision or self.failure is not None, seconds
             )
+
+    def when_reached(self, revision: int) -> Future[None]:
+        """`wait_for` with no thread. Cancel the future to stop waiting."""
+        reached: Future[None] = Future()
+        self._awaited[reached] = revision
+        reached.add_done_callback(self._awaited.pop)
+        if self.state.revision >= revision or self.failure:
+            self._announce()
+        return reached
 
     def fail(self, error: TopicTreeError) -> None:
         self.failure = self.failure or error
@@ -162,6 +177,10 @@ class Replica:
     def _announce(self) -> None:
         with self._advanced:
             self._advanced.notify_all()
+        for reached, revision in self._awaited.copy().items():
+            if self.state.revision >= revision or self.failure:
+                with suppress(InvalidStateError):  # It has just been cancelled.
+                    reached.set_result(None)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

@@ -40,6 +40,7 @@ class Applied(NamedTuple):
     outcome: StoredOutcome
     labels: dict[int, Label]
     """Of the topics on an ingest's paths, as they were at its end."""
+    seconds: float
 
 
 @dataclass
@@ -47,13 +48,14 @@ class _Job:
     entry: LogEntry
     body: bytes
     operations: int
+    words: int
     restored: State | None
     future: Future[Applied] = field(default_factory=Future)
     position: log.Position = field(default_factory=log.Position)
 
     @property
     def size(self) -> int:
-        return len(self.body) + _BYTES_PER_OPERATION * (self.operations + 1)
+        return len(self.body) + self.words + _BYTES_PER_OPERATION * (self.operations + 1)
 
 
 class Writer:
@@ -79,7 +81,8 @@ class Writer:
         """Why this writer takes no more entries."""
         self._replica = replica
         self._queue_limit = queue_limit
-        self._gate = threading.RLock()
+        self.gate = threading.RLock()
+        """While a thread holds it, no other can queue an entry."""
         self._changed = threading.Condition()
         self.tail = log.Position()
         self._clock = 0
@@ -141,11 +144,12 @@ class Writer:
         configuration: Configuration | None = None,
         after: Future[Any] | None = None,
         restored: State | None = None,
+        words: int = 0,
     ) -> Future[Applied]:
         """Queue an entry, unless `configuration` is out of date or `after` has failed."""
         # No read lock is needed: the settings change only under the gate, and an entry that is
         # being applied still counts as queued, so the ceiling errs upwards.
-        with self._gate, self._changed:
+        with self.gate, self._changed:
             state = self._replica.state
             self._check_usable(entry, after)
             if configuration is not None and configuration is not state.configuration:
@@ -155,7 +159,7 @@ class Writer:
             entry.sampler_version = SAMPLER_VERSION
             ceiling = state.model.id_ceiling(self._queued_operations + operations)
             entry.id_ceiling = max(entry.id_ceiling, ceiling)
-            job = _Job(entry, entry.SerializeToString(), operations, restored)
+            job = _Job(entry, entry.SerializeToString(), operations, words, restored)
             if self.queued_bytes and self.queued_bytes + job.size > self._queue_limit:
                 raise ResourceExhaustedError(
                     "QUEUE_FULL", "too many writes are waiting: try again shortly"
@@ -180,7 +184,7 @@ class Writer:
     @contextmanager
     def paused(self) -> Iterator[State]:
         """Hold back other threads' entries, and wait until the queued ones have been applied."""
-        with self._gate:
+        with self.gate:
             with self._changed:
                 self._changed.wait_for(lambda: not self.queued_bytes or self._doubt)
                 if self._doubt:
@@ -328,8 +332,10 @@ class Writer:
                 self._settle(job, self._replica.stop_on(error))
 
     def _apply(self, job: _Job) -> Applied:
+        started = time.monotonic()
         outcome = self._replica.apply(log.Record(job.entry, job.position), job.restored)
         check_same_call(job.entry, outcome)
         state = self._replica.state
         topic_ids = arrivals_of(outcome)["topic_ids"]
-        return Applied(outcome, state.topic_labels(topic_ids.ravel().tolist()))
+        labels = state.topic_labels(topic_ids.ravel().tolist())
+        return Applied(outcome, labels, time.monotonic() - started)

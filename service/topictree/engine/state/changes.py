@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from topictree.engine.log import Record
 from topictree.engine.settings import changed, core_settings
-from topictree.engine.state import steering
+from topictree.engine.state import costs, steering
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
 from topictree.engine.state.labels import Title
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
+from topictree.engine.state.stopping import Stopping
 from topictree.passages import Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
@@ -76,8 +77,17 @@ class Application:
         self._staging = Staging(state, record.entry.time)
         earlier = state.outcomes.find(self._entry.request_key)
         self.outcome = earlier or _new_outcome(self._entry)
-        self._repeated = earlier is not None
+        self._repeated = earlier is not None and not self._goes_on_from(earlier)
+        # Searching the documents changes nothing, so it is done here, before the first slice.
+        self._stopping = (
+            Stopping(state, words) if (words := record.entry.update.removed_words) else None
+        )
         self._steps = iter(()) if self._repeated else self._stage()
+
+    def _goes_on_from(self, earlier: StoredOutcome) -> bool:
+        """The entries of one Refine share a request id, and so does a retry that finishes it."""
+        same_call = earlier.request_fingerprint == self._entry.request_fingerprint
+        return same_call and earlier.steps_left > 0
 
     def advance(self, units: int) -> bool:
         """Do about this many documents' worth of work, and say whether any is left."""
@@ -109,6 +119,8 @@ class Application:
                 self._scrub_labels()
             case "update":
                 self._update()
+                if self._stopping:
+                    yield from self._stopping.steps(self._staging)
             case change if change in steering.CHANGES:
                 edit = steering.Edit(self._state, self._staging, self.outcome)
                 yield from edit.steps(self._entry)
@@ -118,14 +130,15 @@ class Application:
         for document_id in self._entry.delete.ids:
             slot = self._state.documents.find(document_id)
             found.append(slot >= 0)
-            if slot >= 0:
-                self._staging.remove(slot)
-            yield 1
+            yield costs.units(self._staging.remove(slot) if slot >= 0 else 0)
         self.outcome.statuses = bytes(found)
 
     def _refine(self) -> Iterator[int]:
-        self.outcome.number = self._entry.refine
-        for _ in range(self._entry.refine):
+        entry, outcome = self._entry, self.outcome
+        wanted = outcome.steps_left or entry.refine + entry.steps_left
+        steps = min(entry.refine, wanted)
+        outcome.number, outcome.steps_left = outcome.number + steps, wanted - steps
+        for _ in range(steps):
             self._staging.refine()
             yield _UNITS_PER_REFINE_STEP
 
@@ -133,8 +146,7 @@ class Application:
         for _ in range(self._entry.expire):
             if not self._state.has_expired(self._entry.time):
                 return
-            self._staging.remove(self._state.documents.oldest())
-            yield 1
+            yield costs.units(self._staging.remove(self._state.documents.oldest()))
 
     def _label(self) -> None:
         state, label = self._state, self._entry.label
@@ -183,8 +195,6 @@ class Application:
             state.model.keep_to_taught(core.taught_only)
         if core != state.model.settings:
             state.model.resize(core.granularity, core.max_leaves)
-        if update.removed_words:
-            self._staging.record_events(state.model.remove_words(update.removed_words))
         state.forget_answers()
 
     def _finish(self) -> None:

@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topictree.engine.document_record import DocumentRecord, read_records
+from topictree.engine.state import costs
 from topictree.engine.state.categories import Categories, Lesson
 from topictree.engine.state.documents import arrival_type
 from topictree.engine.state.passages import Arriving, recut_excerpt
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
+from topictree_core import count_tokens
 from topictree_core.results import ThemeShare
 
 THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
-_BAG_BYTES_PER_UNIT = 2048
 _LOCATED_AT_ONCE = 64
 
 
@@ -46,6 +47,7 @@ class Ingestion:
         self._records = read_records(batch)
         self._categories = Categories(state, staging)
         self._retained = state.settings.retain_documents
+        self._memory_room = batch.memory_room if batch.HasField("memory_room") else None
         self._cramped = self._nears_a_limit()
 
     def steps(self, outcome: StoredOutcome) -> Iterator[int]:
@@ -61,7 +63,7 @@ class Ingestion:
             if status in (Status.UNCHANGED, Status.UPDATED):
                 repeats.append((position, slot))
                 arrivals[serials[-1]] = table.arrivals[slot].tobytes()
-            yield 1 + len(record.bag) // _BAG_BYTES_PER_UNIT
+            yield costs.units(count_tokens(record.bag))
         staging.run()
         arrivals |= {serial: record for serial, (record, _) in staging.arrivals.items()}
         themes: list[list[ThemeShare]] = [
@@ -88,11 +90,7 @@ class Ingestion:
         is_same, present = slot >= 0 and self._is_same(slot, record), self._categories.present(slot)
         displaced = table.oldest() if slot < 0 and 0 < self._retained <= len(table) else slot
         arriving = Arriving(self._state, record)
-        if (
-            self._cramped
-            and not is_same
-            and (refusal := self._refusal(arriving.record, grows=displaced < 0))
-        ):
+        if self._cramped and not is_same and (refusal := self._refusal(arriving.record, displaced)):
             return refusal, -1
         try:
             lesson = self._categories.wanted(record, present)
@@ -131,8 +129,9 @@ class Ingestion:
             or int(row["source"]) == table.sources.find(record.source)
         )
 
-    def _refusal(self, record: DocumentRecord, grows: bool) -> Status | None:
-        batch, model = self._batch, self._state.model
+    def _refusal(self, record: DocumentRecord, displaced: int) -> Status | None:
+        """A document that passes has taken its part of the room in memory."""
+        batch, model, grows = self._batch, self._state.model, displaced < 0
         if grows and batch.memory_full:
             return Status.MEMORY_FULL
         if grows and len(self._state.documents) >= batch.document_limit:
@@ -140,6 +139,10 @@ class Ingestion:
         room = max(batch.vocabulary_limit - model.vocabulary_size, 0)
         if len(record.bag) > room and model.new_words(record.bag) > room:
             return Status.VOCABULARY_FULL
+        if self._memory_room is not None:
+            if (growth := costs.growth(self._state, record, displaced)) > self._memory_room:
+                return Status.MEMORY_FULL
+            self._memory_room -= growth
         return None
 
     def _nears_a_limit(self) -> bool:
@@ -148,6 +151,7 @@ class Ingestion:
         most_new_words = sum(len(record.bag) for record in self._records)
         return (
             batch.memory_full
+            or self._memory_room is not None
             or model.document_count + len(self._records) > batch.document_limit
             or model.vocabulary_size + most_new_words > batch.vocabulary_limit
         )

@@ -27,8 +27,9 @@ class Outcomes:
         return None if stored is None else StoredOutcome.FromString(stored)
 
     def remember(self, outcome: StoredOutcome) -> None:
-        if not outcome.request_key or outcome.request_key in self._outcomes:
+        if not outcome.request_key:
             return
+        self.memory_bytes -= len(self._outcomes.pop(outcome.request_key, b""))
         stored = self._outcomes[outcome.request_key] = outcome.SerializeToString()
         self.memory_bytes += len(stored)
         while len(self._outcomes) > MAX_OUTCOMES or self.memory_bytes > MAX_OUTCOME_BYTES:

@@ -37,8 +37,8 @@ class Staging:
         self._state.feed.touch(slot, self._state.revision)
         return slot
 
-    def remove(self, slot: int) -> None:
-        """The one way out for a document, whether it is deleted, replaced or expires."""
+    def remove(self, slot: int) -> int:
+        """The one way out for a document, be it deleted, replaced or expired. Gives its length."""
         document_id = self._state.documents.id_of(slot)
         self._state.model.stage_delete(slot)
         self._former_details[slot] = self._state.documents.packed_details(slot)
@@ -47,6 +47,7 @@ class Staging:
         self._state.passages.forget(slot)
         self._count_operation()
         self._state.feed.note_removal(document_id, self._state.revision, len(self._state.documents))
+        return self._state.model.word_count(slot)
 
     def shorten(self, slot: int, bag: bytes, vector: bytes) -> None:
         """Leave a document only these of its words, within the revision of the latest operation."""
