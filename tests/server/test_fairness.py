@@ -12,9 +12,13 @@ import pytest
 from tests.support.waiting import eventually
 from tests.support.wire import batch, channel_to, metric, refusal, stub_for
 from topictree import Client, errors, v1
+from topictree.engine import Engine, Limits
+from topictree.server.gateway import Gateway
 from topictree.server.lanes import Lane
 from topictree.server.methods import METHODS
+from topictree.server.peers import Caller, Peers
 from topictree.server.status import refusal_in
+from topictree.store import open_store
 from topictree.v1.service_pb2_grpc import TopicTreeServiceStub
 
 ENDLESS = 10**9
@@ -162,3 +166,26 @@ def test_stuck_collections_leave_threads_and_room_for_the_rest():
             asyncio.run(main(lane))
         finally:
             go.set()
+
+
+def test_abandoned_writes_to_a_stuck_collection_hold_up_no_other(sqlite_url):
+    async def main(engine):
+        gateway = Gateway(engine, Limits(), Peers(None))
+
+        def ingest(collection, prefix):
+            request = batch(1, collection=collection, prefix=prefix)
+            return asyncio.create_task(gateway.call(METHODS["Ingest"], request, 0, Caller("")))
+
+        await ingest("stuck", "first")
+        with engine._registry.find("stuck").writer().gate:
+            abandoned = [ingest("stuck", str(number)) for number in range(300)]
+            assert (await asyncio.wait_for(ingest("other", "a"), 60)).results
+            for call in abandoned:
+                call.cancel()
+            await asyncio.wait(abandoned)
+            assert (await asyncio.wait_for(ingest("other", "b"), 60)).results
+        await gateway.close()
+
+    with Engine(open_store(sqlite_url)) as engine:
+        asyncio.run(main(engine))
+        assert engine.get_tree(v1.GetTreeRequest(collection="stuck")).revision < 100
