@@ -63,12 +63,13 @@ def test_the_documented_permissions_are_enough(redis):
 
 def test_sentinels_have_a_password_of_their_own(redis, tmp_path):
     lines = [f"sentinel monitor trees 127.0.0.1 {redis.port} 1"]
-    with RedisServer(tmp_path / "s", sentinel_lines=lines, requirepass="sesame") as sentinel:
+    with RedisServer(tmp_path / "s", sentinel_lines=lines, requirepass="ses+ame") as sentinel:
         url = f"redis+sentinel://127.0.0.1:{sentinel.port}/trees?sentinel_password="
-        round_trip(f"{url}sesame")
+        round_trip(f"{url}ses+ame")
+        open_store(f"{url}ses%2Bame").close()
         assert "sentinel_password" in (message := told(f"{url}guess", UnavailableError))
         assert "guess" not in message
-        plain = f"redis://:sesame@127.0.0.1:{sentinel.port}"
+        plain = f"redis://:ses+ame@127.0.0.1:{sentinel.port}"
         assert "use redis+sentinel://" in told(plain, UnsuitableError)
 
 
@@ -91,6 +92,8 @@ def test_tls_checks_the_server_and_shows_a_certificate(tmp_path):
         "redis://{place}?sesame",
         "redis://{place}?replicas=sesame",
         "redis://{place}?ssl_ca_certs=sesame",
+        "rediss://{place}?ssl_strict=sesame",
+        "rediss://{place}?ssl_server_name=.sesame",
         "redis://{place}?prefix={{sesame}}",
         "redis://:sesame@{place},{place}",
         "redis+sentinel://:sesame@{place}",
@@ -184,6 +187,7 @@ def test_waiting_for_fsync_works_where_redis_can_and_is_refused_elsewhere(redis)
     if has_waitaof(redis):
         with closing(open_store(url)) as store:
             log, lease = writable(store)
+            redis.client.config_resetstat()
             log.append(lease, 2, [b"two"])
         assert redis.client.info("commandstats")["cmdstat_waitaof"]["calls"] == 1
         redis.client.config_set("appendonly", "no")

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from redis import Redis, Sentinel, exceptions
+from redis import Connection, ConnectionPool, Redis, Sentinel, exceptions
 from redis.backoff import NoBackoff
 from redis.cluster import ClusterNode, RedisCluster
 from redis.retry import Retry
-from redis.sentinel import MasterNotFoundError
+from redis.sentinel import MasterNotFoundError, SentinelManagedConnection
 
 from topictree.store import errors
+from topictree.store.redis import tls
 from topictree.store.redis.url import RedisUrl
 
 _FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
+_SPARE_KEYS = 4096  # Enough to hit any shard with more than a few dozen slots.
 
 
 class Link:
@@ -45,6 +47,23 @@ class Link:
                     client.nodes_manager.initialize()
                 raise
 
+    def spare_keys(self) -> list[str]:
+        """A key that holds nothing, on each server that takes writes."""
+        client = self._client
+        keys = (f"{self.url.prefix}:spare:{number}" for number in range(_SPARE_KEYS))
+        if not isinstance(client, RedisCluster):
+            return [next(keys)]
+        found: dict[str, str] = {}
+        with self.primaries() as servers:
+            for key in keys:
+                with suppress(exceptions.SlotNotCoveredError):
+                    found.setdefault(client.get_node_from_key(key).name, key)
+                if len(found) == len(servers):
+                    break
+            if not found:
+                raise exceptions.ClusterDownError("no node has any slots")
+        return list(found.values())
+
     def close(self) -> None:
         self._client.close()
 
@@ -63,7 +82,9 @@ class Link:
     def _explain(self, error: Exception) -> errors.StoreError:
         where = self.url.description
         if isinstance(error, exceptions.OutOfMemoryError):
-            return errors.FullError(f"the Redis at {where} is full")
+            return errors.FullError(f"the Redis at {where} is full: raise its maxmemory")
+        if distrust := tls.distrust(str(error)):
+            return errors.UnavailableError(f"cannot trust the Redis at {where}: {distrust}")
         if isinstance(error, MasterNotFoundError):
             return errors.UnavailableError(
                 f"no Sentinel of {where} names a working primary: unless one is being elected,"
@@ -86,29 +107,39 @@ def _connect(url: RedisUrl) -> Redis | RedisCluster:
         # By default redis-py retries ten times, which hides an outage for a minute.
         "retry": Retry(NoBackoff(), 0),
     }
-    if url.tls is not None:
-        transport |= {"ssl": True, "ssl_check_hostname": True, **url.tls}
     options: dict[str, Any] = transport | {
         "username": url.username,
         "password": url.password,
         "max_connections": 1024,  # Past it a call fails, and the default is only 100.
     }
+    if url.socket_path is not None:
+        return Redis(unix_socket_path=url.socket_path, db=url.database, **options)
+    connection = tls.connection_class(url.tls) if url.tls else Connection
+
+    def plain(host: str, port: int, **settings: Any) -> Redis:
+        return Redis.from_pool(ConnectionPool(connection, host=host, port=port, **settings))
+
     if url.topology == "cluster":
-        nodes = [ClusterNode(host, port) for host, port in url.hosts]
+        (host, port), *others = url.hosts
         # Keep the given hosts for discovery: all the addresses that they name may change.
         return RedisCluster(
-            startup_nodes=nodes,
+            # Without a URL, older releases of redis-py take no class of connection.
+            url=f"redis://{f'[{host}]' if ':' in host else host}:{port}",
+            startup_nodes=[ClusterNode(*other) for other in others],
             dynamic_startup_nodes=False,
             require_full_coverage=False,
+            connection_class=connection,
             **options,
         )
     options["db"] = url.database
     if url.topology == "sentinel":
-        watchers = Sentinel(
-            url.hosts, sentinel_kwargs=transport | {"password": url.sentinel_password}
+        watchers = Sentinel([])
+        watchers.sentinels = [
+            plain(*place, password=url.sentinel_password, **transport) for place in url.hosts
+        ]
+        bases = (SentinelManagedConnection, connection)
+        master: Redis = watchers.master_for(
+            url.master_name, connection_class=type("Managed", bases, {}), **options
         )
-        master: Redis = watchers.master_for(url.master_name, **options)
         return master
-    if url.socket_path is not None:
-        return Redis(unix_socket_path=url.socket_path, **options)
-    return Redis(*url.hosts[0], **options)
+    return plain(*url.hosts[0], **options)

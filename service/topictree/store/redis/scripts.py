@@ -4,18 +4,18 @@ KEYS are always the collection's four keys, and ARGV[1] its incarnation. The log
 can have no gaps; the state's field `first` numbers its head. No key has a time to live, so no
 `volatile-*` policy can evict it. A script answers with a word for its outcome, then its results.
 Redis does not roll a script back, so each one checks first and writes last.
+
+Managed services refuse a script that has no key or that calls INFO. So whether there is room is
+judged beforehand, and a script that stores is given the word to refuse with, or an empty one.
 """
 
 from topictree.store.base import LEASE_SECONDS, READ_BYTES, READ_ENTRIES
 
 KEY_NAMES = ("state", "log", "manifests", "chunks")
 
-# The rest is kept for the snapshot that must be written before the log can be trimmed.
-LOG_MEMORY_SHARE = 0.75
-
-# Scripts judge the room themselves, so that a full Redis still renews leases, trims and deletes.
+# A full Redis must still renew leases, trim and delete.
 _WRITES = "#!lua flags=allow-oom\n"
-_READS = "#!lua flags=no-writes\n"
+_STORES = "#!lua\n"
 
 _HELPERS = f"""
 local state, log, manifests, chunks = unpack(KEYS)
@@ -35,18 +35,6 @@ local function writer()
   return left > 0 and left <= {LEASE_SECONDS * 2000:.0f} and redis.call('HGET', state, 'address')
 end
 
--- The memory in use counts this call's own bytes. They are taken off before the share is judged,
--- so that a check, which brings none, says "full" just when an append would.
-local function refusal(share, bytes)
-  local memory = redis.call('INFO', 'memory')
-  if string.find(memory, 'maxmemory_policy:allkeys') then return {{'evicting'}} end
-  local limit = tonumber(string.match(memory, '%smaxmemory:(%d+)') or 0)
-  local used = tonumber(string.match(memory, 'used_memory:(%d+)'))
-  if limit > 0 and (used - bytes > limit * share or used + bytes > limit) then
-    return {{'full'}}
-  end
-end
-
 local function drop_chunks(unwanted)
   for _, field in ipairs(redis.call('HKEYS', chunks)) do
     if unwanted(string.match(field, '^%d+:(.*)')) then redis.call('HDEL', chunks, field) end
@@ -54,9 +42,11 @@ local function drop_chunks(unwanted)
 end
 """
 
-# Redis lets a replica run a script that only reads, and its lag would pass for lost entries.
-_ON_PRIMARY = """
-if not string.find(redis.call('INFO', 'replication'), 'role:master') then
+# A replica's lag would pass for lost entries. It gives itself away by refusing a write that changes
+# nothing. The script declares no flags, so that a primary with a failing disk can still be read.
+_READS = """
+local tried = redis.pcall('HDEL', KEYS[1], '')
+if type(tried) == 'table' and string.find(tried.err, 'READONLY') then
   return redis.error_reply('READONLY not a primary')
 end
 """
@@ -74,7 +64,7 @@ extend()
 
 
 def _reading(body: str) -> str:
-    return _READS + _ON_PRIMARY + _HELPERS + _PRESENT + body
+    return _READS + _HELPERS + _PRESENT + body
 
 
 def _writing(body: str) -> str:
@@ -86,8 +76,30 @@ def _fenced(body: str) -> str:
     return _writing(_FENCE + body)
 
 
-# Takes no keys. Redis itself refuses a script that may write on a replica or a failing disk.
-CHECK = f"{_WRITES}{_HELPERS} return refusal({LOG_MEMORY_SHARE}, 0) or {{'ok'}}"
+def _storing(body: str) -> str:
+    """A fenced write that takes room. Redis applies its own limit too, which INFO may not show."""
+    return _STORES + _HELPERS + _PRESENT + _FENCE + body
+
+
+# Takes any one key. Redis itself refuses it when it is full, a replica or on a failing disk.
+CHECK = f"{_STORES}return 1"
+
+# Takes a spare key, and leaves it absent. Tries each command that the scripts use, and answers with
+# the first that is refused and why.
+PROBE = f"""{_WRITES}
+local key = KEYS[1]
+for _, call in ipairs({{
+  {{'UNLINK', key}}, {{'TIME'}}, {{'EXISTS', key}},
+  {{'HGET', key, 1}}, {{'HMGET', key, 1}}, {{'HGETALL', key}}, {{'HKEYS', key}},
+  {{'HEXISTS', key, 1}}, {{'HDEL', key, 1}}, {{'HSET', key, 1, 1}},
+  {{'LLEN', key}}, {{'LINDEX', key, 0}}, {{'LTRIM', key, 0, 0}}, {{'RPUSH', key, 1}},
+  {{'SADD', key, 1}},
+}}) do
+  local answer = redis.pcall(unpack(call))
+  if type(answer) == 'table' and answer.err then return {{call[1], answer.err}} end
+  redis.call('UNLINK', key)
+end
+"""
 
 # Takes the set of names as its one key. A full Redis would refuse a plain SADD.
 ADD_NAME = f"{_WRITES}return redis.call('SADD', KEYS[1], ARGV[1])"
@@ -114,8 +126,7 @@ return notes
 
 CREATE = f"""{_WRITES}{_HELPERS}
 if redis.call('EXISTS', state) == 1 then return {{'exists'}} end
-local refused = #ARGV[2] > 0 and refusal({LOG_MEMORY_SHARE}, #ARGV[2])
-if refused then return refused end
+if ARGV[3] ~= '' then return {{ARGV[3]}} end
 redis.call('UNLINK', log, manifests, chunks)
 redis.call('HSET', state, 'incarnation', ARGV[1], 'first', 1)
 redis.call('RPUSH', log, ARGV[2])
@@ -142,22 +153,19 @@ RENEW = _fenced(_HEAD)
 
 RELEASE = _fenced("redis.call('HDEL', state, 'token', 'expires') return {'ok'}")
 
-APPEND = _fenced(f"""
-local sequence = tonumber(ARGV[3])
-if sequence < first or sequence > last + 1 then return {{'out of sequence', last}} end
-local entry = 4
+APPEND = _storing("""
+local sequence, refusal = tonumber(ARGV[3]), ARGV[4]
+if sequence < first or sequence > last + 1 then return {'out of sequence', last} end
+local entry = 5
 while entry <= #ARGV and sequence <= last do
   if redis.call('LINDEX', log, sequence - first) ~= ARGV[entry] then
-    return {{'out of sequence', last}}
+    return {'out of sequence', last}
   end
   entry, sequence = entry + 1, sequence + 1
 end
-local bytes = 0
-for index = entry, #ARGV do bytes = bytes + #ARGV[index] end
-local refused = entry <= #ARGV and refusal({LOG_MEMORY_SHARE}, bytes)
-if refused then return refused end
+if entry <= #ARGV and refusal ~= '' then return {refusal} end
 for index = entry, #ARGV do redis.call('RPUSH', log, ARGV[index]) end
-return {{'ok'}}
+return {'ok'}
 """)
 
 READ = _reading(f"""
@@ -179,9 +187,8 @@ redis.call('HSET', state, 'first', kept)
 return {'ok'}
 """)
 
-PUT_CHUNK = _fenced("""
-local refused = refusal(1, #ARGV[4])
-if refused then return refused end
+PUT_CHUNK = _storing("""
+if ARGV[5] ~= '' then return {ARGV[5]} end
 redis.call('HSET', chunks, ARGV[3], ARGV[4])
 return {'ok'}
 """)

@@ -11,7 +11,7 @@ from redis.exceptions import ResponseError
 
 from topictree.store import errors
 from topictree.store.base import Head, Lease, Store, StoredCollection, holder_of
-from topictree.store.redis import scripts
+from topictree.store.redis import fitness, scripts
 from topictree.store.redis.link import Link
 from topictree.store.redis.url import RedisUrl, parse_url
 
@@ -23,31 +23,25 @@ class RedisStore(Store):
         url = parse_url(location)
         self.description = url.description
         self._link = Link(url)
+        self.room = fitness.Room(self._link)
         self._names_key = f"{url.prefix}:names"
         self._roll_key = f"{url.prefix}:roll"
         try:
-            with self._link.primaries() as servers:
-                reports = [server.info() for server in servers]
-            for report in reports:
-                _refuse_unsuitable(url, report)
+            fitness.vet(self._link)
         except errors.StoreError:
             self.close()
             raise
-        if not all(report.get("aof_enabled") for report in reports):
-            logger.warning(
-                "the Redis at %s has no append-only file, so a crash or restart of it can lose"
-                " acknowledged documents: set appendonly yes",
-                self.description,
-            )
 
     # The set of names may lie on another shard than a collection, so the two cannot change in one
     # step. The set is kept a superset: each change ends by adding the name if it is in use.
 
     def create(self, name: str, first_entry: bytes) -> StoredCollection:
         collection = _RedisCollection(self, self._link, name, secrets.token_hex(16))
+        size = len(first_entry)
+        refusal = self.room.refusal(self._state_key(name), size) if size else b""
         self._add_name(name)
         try:
-            collection.run(scripts.CREATE, first_entry)
+            collection.run(scripts.CREATE, first_entry, refusal)
         except errors.FullError:
             self.forget(name)
             raise
@@ -90,10 +84,12 @@ class RedisStore(Store):
 
     def check(self) -> None:
         url = self._link.url
-        with self._link.primaries() as servers:
-            for server in servers:
-                _results(url, "", server.eval(scripts.CHECK, 0))
-                if url.replicas and server.info("replication")["connected_slaves"] < url.replicas:
+        for key in self._link.spare_keys():
+            _results(url, "", [self.room.refusal(key, 0)])
+            with self._link.primaries(key) as (server,):
+                server.eval(scripts.CHECK, 1, key)
+                replication = server.info("replication") if url.replicas else {}
+                if replication.get("connected_slaves", url.replicas) < url.replicas:
                     raise errors.UnavailableError(
                         f"the Redis at {url.description} has fewer replicas than {url.replicas}"
                     )
@@ -108,31 +104,6 @@ class RedisStore(Store):
 def _keys(url: RedisUrl, name: str) -> list[str]:
     """The braces put a collection's keys on one shard, and quoting keeps its name within them."""
     return [f"{url.prefix}:{{{quote(name, safe='')}}}:{part}" for part in scripts.KEY_NAMES]
-
-
-def _evicting(url: RedisUrl) -> str:
-    return (
-        f"the Redis at {url.description} may evict any key, which would lose documents silently:"
-        " set maxmemory-policy noeviction"
-    )
-
-
-def _refuse_unsuitable(url: RedisUrl, report: dict[str, Any]) -> None:
-    redis = f"the Redis at {url.description}"
-    version = tuple(int(part) for part in str(report["redis_version"]).split(".")[:2])
-    if report.get("redis_mode", report.get("server_mode")) == "sentinel":
-        raise errors.UnsuitableError(f"{redis} is a Sentinel: use redis+sentinel://HOST:PORT/NAME")
-    if report.get("cluster_enabled") and url.topology != "cluster":
-        raise errors.UnsuitableError(f"{redis} is part of a cluster: use redis+cluster://")
-    if version < (7, 0):
-        raise errors.UnsuitableError(f"{redis} is too old: topictree needs 7.0 or later")
-    if report.get("maxmemory_policy", "").startswith("allkeys"):
-        raise errors.UnsuitableError(_evicting(url))
-    if url.fsync and not (version >= (7, 2) and report.get("aof_enabled")):
-        raise errors.UnsuitableError(
-            f"fsync=1 needs Redis 7.2 or later with appendonly yes, which {redis} is not;"
-            " appendfsync always in its own configuration gives the same safety"
-        )
 
 
 def _results(url: RedisUrl, name: str, answer: list[Any]) -> list[Any]:
@@ -152,7 +123,7 @@ def _results(url: RedisUrl, name: str, answer: list[Any]) -> list[Any]:
         case b"trimmed":
             raise errors.TrimmedError(results[0])
         case b"evicting":
-            raise errors.UnavailableError(_evicting(url))
+            raise errors.UnavailableError(fitness.evicting(url))
         case b"full":
             raise errors.FullError(f"the Redis at {url.description} is full: raise its maxmemory")
     return results
@@ -219,7 +190,8 @@ class _RedisCollection(StoredCollection):
         self.run(scripts.RELEASE, lease.token)
 
     def append(self, lease: Lease, sequence: int, entries: Sequence[bytes]) -> None:
-        self.run(scripts.APPEND, lease.token, sequence, *entries)
+        refusal = self._store.room.refusal(self._keys[0], sum(map(len, entries)), recent=True)
+        self.run(scripts.APPEND, lease.token, sequence, refusal, *entries)
         self._await_durability(lease, sequence + len(entries) - 1)
 
     def read(self, sequence: int) -> list[bytes]:
@@ -229,7 +201,8 @@ class _RedisCollection(StoredCollection):
         self.run(scripts.TRIM, lease.token, through)
 
     def put_chunk(self, lease: Lease, snapshot: str, index: int, data: bytes) -> None:
-        self.run(scripts.PUT_CHUNK, lease.token, f"{index}:{snapshot}", data)
+        refusal = self._store.room.refusal(self._keys[0], len(data), share=1)
+        self.run(scripts.PUT_CHUNK, lease.token, f"{index}:{snapshot}", data, refusal)
 
     def get_chunk(self, snapshot: str, index: int) -> bytes | None:
         chunk: bytes | None = self.run(scripts.GET_CHUNK, f"{index}:{snapshot}")[0]

@@ -7,8 +7,17 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 from topictree.store.errors import UnsuitableError
 
 _DEFAULT_PORTS = {"": 6379, "cluster": 6379, "sentinel": 26379}
-_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_server_name", "ssl_strict")
 _OPTIONS = ("db", "prefix", "timeout", "replicas", "fsync", "sentinel_password", *_TLS_OPTIONS)
+
+
+@dataclass(frozen=True)
+class Tls:
+    ca_certs: str | None
+    certfile: str | None
+    keyfile: str | None
+    server_name: str | None  # Expected of a host that is given or announced as an IP address.
+    strict: bool | None  # None leaves it to Python, which is strict from 3.13.
 
 
 @dataclass(frozen=True)
@@ -19,7 +28,7 @@ class RedisUrl:
     socket_path: str | None
     master_name: str
     database: int
-    tls: dict[str, str] | None
+    tls: Tls | None
     prefix: str
     timeout: float
     replicas: int
@@ -67,13 +76,11 @@ def _parse(url: str) -> RedisUrl:
         socket_path=unquote(tail.path) if local else None,
         master_name=master_name,
         database=int(options.get("db", database or 0)),
-        tls={name: options[name] for name in _TLS_OPTIONS if name in options}
-        if transport == "rediss"
-        else None,
+        tls=_tls(options) if transport == "rediss" else None,
         prefix=options.get("prefix", "topictree"),
         timeout=float(options.get("timeout", 3)),
         replicas=int(options.get("replicas", 0)),
-        fsync=_switch(options.get("fsync", "0")),
+        fsync=bool(_switch(options, "fsync")),
         username=unquote(username) or None,
         password=unquote(password) or None,
         sentinel_password=options.get("sentinel_password"),
@@ -83,7 +90,8 @@ def _parse(url: str) -> RedisUrl:
 
 
 def _options(tail: SplitResult, transport: str) -> dict[str, str]:
-    options = dict(parse_qsl(tail.query, keep_blank_values=True))
+    # A plus is a space only in a web form, and a password may well have one.
+    options = dict(parse_qsl(tail.query.replace("+", "%2B"), keep_blank_values=True))
     if options.keys() - _OPTIONS:
         raise UnsuitableError(f"the options of a store's URL are {', '.join(_OPTIONS)}")
     if transport != "rediss" and options.keys() & _TLS_OPTIONS:
@@ -105,10 +113,23 @@ def _host(place: str, topology: str) -> tuple[str, int]:
     return parts.hostname or "localhost", parts.port or _DEFAULT_PORTS[topology]
 
 
-def _switch(value: str) -> bool:
-    if value not in ("0", "1"):
-        raise UnsuitableError("the option fsync is 0 or 1")
-    return value == "1"
+def _tls(options: dict[str, str]) -> Tls:
+    name = options.get("ssl_server_name")
+    if name is not None and not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*", name, re.ASCII):
+        raise UnsuitableError("the option ssl_server_name is a host's name, with no * or port")
+    return Tls(
+        ca_certs=options.get("ssl_ca_certs"),
+        certfile=options.get("ssl_certfile"),
+        keyfile=options.get("ssl_keyfile") or None,
+        server_name=name,
+        strict=_switch(options, "ssl_strict"),
+    )
+
+
+def _switch(options: dict[str, str], name: str) -> bool | None:
+    if options.get(name) not in (None, "0", "1"):
+        raise UnsuitableError(f"the option {name} is 0 or 1")
+    return options[name] == "1" if name in options else None
 
 
 def _check(url: RedisUrl) -> None:
