@@ -1,8 +1,8 @@
-"""Kill the server at random moments, on both stores, and check that nothing is lost or doubled.
+"""Strike two servers at seeded moments of every kind of write, and compare with a calm store.
 
-Then time how long writes stop when the writer of two servers is killed.
+Then time how long writes stop when the writer is killed.
 
-python -m benchmarks.crashes [--kills 200] [--seed 0]
+python -m benchmarks.crashes [--runs 20] [--faults 50] [--seed 0] [--jobs 4]
 """
 
 import argparse
@@ -11,34 +11,41 @@ import statistics
 import sys
 import tempfile
 import time
+import traceback
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.support.crashes import crash_and_compare
+from tests.support.crashes import Run
+from tests.support.forked import ForkedServer
 from tests.support.redis import RedisServer
-from tests.support.server import ServerProcess
 from tests.support.text import planted_documents
 from topictree import Client
 
 TAKEOVERS = 10
 
 
-def run(name: str, folder: Path, store: str, kills: int, seed: int) -> bool:
-    disturbed, calm, hits = crash_and_compare(folder / name, store, kills, seed)
-    ids, expected = ([document[0] for document in end.documents] for end in (disturbed, calm))
-    print(f"{name}: {hits.total()} kills, during", dict(hits.most_common()))
-    print(
-        f"  {len(ids):,} documents, {len(set(expected) - set(ids))} lost,"
-        f" {len(ids) - len(set(ids))} doubled; same answers: {disturbed.answers == calm.answers};"
-        f" same paths and themes: {disturbed.documents == calm.documents};"
-        f" same digest: {disturbed.digest == calm.digest}",
-        flush=True,
-    )
-    return disturbed == calm
+def run(folder: Path, seed: int, faults: int) -> tuple[Run, bool]:
+    """Every fourth is on SQLite."""
+    with RedisServer(folder / "redis", appendfsync="always") as redis:
+        if seed % 4 == 3:
+            store, one = "SQLite", Run(folder, str(folder / "store.db"), seed)
+        else:
+            store, one = "Redis", Run(folder, redis.url, seed, redis)
+        try:
+            with one.started():
+                for fault in one.draw_faults(faults):
+                    one.suffer(fault)
+        except Exception:
+            print(f"seed {seed} on {store} FAILED:", traceback.format_exc(), flush=True)
+            return one, False
+    print(f"seed {seed} on {store}: {one.faults.total()} faults, and no difference", flush=True)
+    return one, True
 
 
 def time_takeovers(folder: Path, store: str, seed: int) -> None:
     generator, gaps = random.Random(seed), []
-    with ServerProcess(folder / "a", store) as one, ServerProcess(folder / "b", store) as other:
+    with ForkedServer(folder / "a", store) as one, ForkedServer(folder / "b", store) as other:
         with Client(one.address) as client:
             client.ingest(planted_documents(1000))
         for number in range(TAKEOVERS):
@@ -59,19 +66,23 @@ def time_takeovers(folder: Path, store: str, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--faults", type=int, default=50, help="in each run")
+    parser.add_argument("--seed", type=int, default=0, help="of the first run")
+    parser.add_argument("--jobs", type=int, default=4, help="runs at once; they mostly wait")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave stores and logs")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        with RedisServer(folder / "store", appendfsync="always") as redis:
-            stores = {"Redis": redis.url, "SQLite": str(folder / "store.db")}
-            agreed = [
-                run(name, folder, store, options.kills, options.seed)
-                for name, store in stores.items()
-            ]
-            time_takeovers(folder, f"{redis.url}?prefix=takeovers", options.seed)
-    sys.exit(0 if all(agreed) else 1)
+    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(options.jobs) as pool:
+        folder = (options.keep or Path(temporary)).absolute()
+        seeds = range(options.seed, options.seed + options.runs)
+        ends = list(pool.map(lambda seed: run(folder / str(seed), seed, options.faults), seeds))
+        for name in "faults", "struck", "seen":
+            counts = sum((getattr(one, name) for one, _ in ends), Counter())
+            print(f"{name}:", dict(counts.most_common()), flush=True)
+        if not all(agreed for _, agreed in ends):
+            sys.exit(1)
+        with RedisServer(folder / "takeovers", appendfsync="always") as redis:
+            time_takeovers(folder, redis.url, options.seed)
 
 
 if __name__ == "__main__":

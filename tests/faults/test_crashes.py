@@ -1,10 +1,14 @@
 """The short form of benchmarks/crashes.py."""
 
-from tests.support.crashes import crash_and_compare
+from tests.support.crashes import Run
+
+QUICK_FAULTS = "writer killed", "both killed", "killed again while loading", "writer stopped"
 
 
-def test_kills_lose_nothing_and_double_nothing(tmp_path, store_url):
-    disturbed, calm, hits = crash_and_compare(tmp_path, store_url, kills=5, seed=1)
-    assert hits.total() == 5
-    assert disturbed.documents
-    assert disturbed == calm
+def test_faults_change_no_answer_and_no_state(tmp_path, store_url):
+    """The run itself compares every answer and state with those of a calm store."""
+    with Run(tmp_path, store_url, seed=1).started() as run:
+        for fault in 2 * QUICK_FAULTS:
+            run.suffer(fault)
+    assert run.faults.total() == 8
+    assert run.seen["passages"]

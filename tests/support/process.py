@@ -40,6 +40,10 @@ class Process:
         return self._log_path.read_bytes()[self._log_start :].decode(errors="replace")
 
     @property
+    def whole_log(self):
+        return self._log_path.read_text(errors="replace")
+
+    @property
     def peak_memory(self):
         """In bytes, as Linux tells it."""
         return 1024 * int(
