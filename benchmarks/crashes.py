@@ -13,7 +13,9 @@ import tempfile
 import time
 import traceback
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from tests.support.crashes import Run
@@ -25,22 +27,24 @@ from topictree import Client
 TAKEOVERS = 10
 
 
-def run(folder: Path, seed: int, faults: int) -> tuple[Run, bool]:
+def run(root: Path, faults: int, seed: int) -> tuple[dict[str, Counter[str]], bool]:
     """Every fourth is on SQLite."""
+    folder = root / str(seed)
     with RedisServer(folder / "redis", appendfsync="always") as redis:
         if seed % 4 == 3:
             store, one = "SQLite", Run(folder, str(folder / "store.db"), seed)
         else:
             store, one = "Redis", Run(folder, redis.url, seed, redis)
+        counts = {"faults": one.faults, "struck": one.struck, "seen": one.seen}
         try:
             with one.started():
                 for fault in one.draw_faults(faults):
                     one.suffer(fault)
         except Exception:
             print(f"seed {seed} on {store} FAILED:", traceback.format_exc(), flush=True)
-            return one, False
+            return counts, False
     print(f"seed {seed} on {store}: {one.faults.total()} faults, and no difference", flush=True)
-    return one, True
+    return counts, True
 
 
 def time_takeovers(folder: Path, store: str, seed: int) -> None:
@@ -72,12 +76,13 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=4, help="runs at once; they mostly wait")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave stores and logs")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(options.jobs) as pool:
+    pool = ProcessPoolExecutor(options.jobs, get_context("spawn"))
+    with tempfile.TemporaryDirectory() as temporary, pool:
         folder = (options.keep or Path(temporary)).absolute()
         seeds = range(options.seed, options.seed + options.runs)
-        ends = list(pool.map(lambda seed: run(folder / str(seed), seed, options.faults), seeds))
+        ends = list(pool.map(partial(run, folder, options.faults), seeds))
         for name in "faults", "struck", "seen":
-            counts = sum((getattr(one, name) for one, _ in ends), Counter())
+            counts = sum((one[name] for one, _ in ends), Counter())
             print(f"{name}:", dict(counts.most_common()), flush=True)
         if not all(agreed for _, agreed in ends):
             sys.exit(1)
