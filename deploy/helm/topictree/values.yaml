@@ -14,6 +14,12 @@ existingSecret: ""
 store: ""
 tokens: ""
 
+# For a rediss:// store: a Secret or a ConfigMap to mount at /store-tls, with the file of the Redis's
+# authority and any client certificate. Name them in the URL: ?ssl_ca_certs=/store-tls/ca.crt
+storeTls:
+  secret: ""
+  configMap: ""
+
 tls:
   # A Secret with tls.crt, tls.key and ca.crt, as cert-manager writes it. TLS is off when empty.
   secret: ""

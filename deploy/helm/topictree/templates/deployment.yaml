@@ -117,7 +117,28 @@ spec:
               mountPath: /tls
               readOnly: true
             {{- end }}
+            {{- if or .Values.storeTls.secret .Values.storeTls.configMap }}
+            - name: store-tls
+              mountPath: /store-tls
+              readOnly: true
+            {{- end }}
       volumes:
+        {{- with .Values.storeTls }}
+        {{- if or .secret .configMap }}
+        - name: store-tls
+          projected:
+            defaultMode: 0440
+            sources:
+              {{- with .secret }}
+              - secret:
+                  name: {{ quote . }}
+              {{- end }}
+              {{- with .configMap }}
+              - configMap:
+                  name: {{ quote . }}
+              {{- end }}
+        {{- end }}
+        {{- end }}
         - name: spool
           emptyDir: {}
         - name: models
