@@ -1,6 +1,8 @@
 """A scikit-learn estimator over an engine in this process."""
 
 import itertools
+import os
+import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
@@ -172,15 +174,16 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 def _temporary_client() -> "topictree.Client":
     """On a store that lives as long as the client."""
-    folder = tempfile.TemporaryDirectory(prefix="topictree-")
-    client = topictree.open(Path(folder.name, "store.db"))
-    weakref.finalize(client, _discard, client.using("default"), folder)
+    folder = tempfile.mkdtemp(prefix="topictree-")
+    client = topictree.open(Path(folder, "store.db"))
+    weakref.finalize(client, _discard, client.using("default"), folder, os.getpid())
     return client
 
 
-def _discard(client: "topictree.Client", folder: "tempfile.TemporaryDirectory[str]") -> None:
-    client.close()
-    folder.cleanup()
+def _discard(client: "topictree.Client", folder: str, process: int) -> None:
+    if os.getpid() == process:  # A forked child must leave its parent's store alone.
+        client.close()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _seed(random_state: Any) -> int:

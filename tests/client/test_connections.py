@@ -3,14 +3,17 @@
 import asyncio
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import topictree
 from tests.client.corpus import BREAD, DOCUMENTS, SKY
 from tests.support.certificates import Certificates
+from tests.support.relay import Relay
 from tests.support.server import ServerProcess
 from tests.support.waiting import free_port
 from topictree import errors
@@ -97,6 +100,34 @@ def test_a_restart_is_ridden_out_and_silence_meets_the_deadline(connect, start_s
         assert [event[:5] for event in events] == [next(unbroken)[:5] for _ in events]
 
 
+def test_a_connection_that_falls_silent_is_replaced(connect, shared_server, monkeypatch):
+    monkeypatch.setattr("topictree.client.channel._QUIET_MS", 200)
+    monkeypatch.setattr("topictree.client.channel._PING_TIMEOUT_MS", 500)
+    with Relay(int(shared_server.address.rpartition(":")[2])) as relay:
+        client = connect(f"127.0.0.1:{relay.port}", collection=f"silent-{relay.port}", timeout=30)
+        client.ingest(SKY)
+        relay.lose_answer_to = b"unheard"
+        assert client.ingest({"id": "unheard", "text": BREAD})[0].error is None
+        assert relay.connections > 1
+        assert client.stats().document_count == 2
+
+
+def test_the_server_puts_up_with_pings_through_a_quiet_call(shared_server, monkeypatch):
+    monkeypatch.setattr("topictree.client.channel._QUIET_MS", 1100)
+
+    with (
+        Relay(int(shared_server.address.rpartition(":")[2])) as relay,
+        topictree.Client(f"127.0.0.1:{relay.port}", collection="pinged") as client,
+    ):
+        client.ingest(SKY)
+        with ThreadPoolExecutor(1) as pool, closing(client.watch(1)) as watch:
+            event = pool.submit(next, watch)
+            time.sleep(5)  # By default, a gRPC server hangs up at the fourth ping.
+            client.ingest(DOCUMENTS)
+            assert event.result().revision > 1
+        assert relay.connections == 1
+
+
 def test_threads_share_a_client(shared_server):
     with topictree.Client(shared_server.address, collection="threads") as client:
         with ThreadPoolExecutor(3) as pool:
@@ -160,3 +191,9 @@ def test_a_script_that_never_closes_its_store_ends_cleanly_and_keeps_its_documen
 def test_an_address_is_not_a_url():
     with pytest.raises(errors.InvalidArgumentError, match="HOST:PORT"):
         topictree.Client("http://localhost:7411")
+
+
+def test_a_forked_child_opens_its_own_stores_and_is_refused_its_parents(tmp_path, redis_url):
+    script = [sys.executable, Path(__file__).with_name("forking.py"), tmp_path, redis_url]
+    ended = subprocess.run(script, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0 and "Traceback" not in ended.stderr, ended.stderr

@@ -10,6 +10,7 @@ class Relay:
         self.target_port = target_port  # Of the connections to come.
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
+        self.connections = 0
         self._cut = False
         self.lose_answer_to = None  # The next request with these bytes arrives; its answer is lost.
         self._deaf = set()
@@ -32,6 +33,7 @@ class Relay:
         with suppress(OSError):
             while True:
                 near, _ = self._listener.accept()
+                self.connections += 1
                 try:
                     far = socket.create_connection(("127.0.0.1", self.target_port))
                 except OSError:

@@ -18,12 +18,17 @@ File = str | os.PathLike[str]
 DEFAULT_ADDRESS = "localhost:7411"
 DEFAULT_TIMEOUT = 60.0
 
+# During a call, a connection that is quiet for so long is pinged, and dropped if no answer comes.
+_QUIET_MS = 10_000
+_PING_TIMEOUT_MS = 10_000
+
 _OPTIONS = (
     ("grpc.max_receive_message_length", -1),
     # gRPC's own back-off grows to two minutes, long after a restarted server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.http2.max_pings_without_data", 0),  # Or the pings stop while a watch sends nothing.
 )
 _CAUSES = {
     "Connection refused": "connection refused",
@@ -63,7 +68,13 @@ class Endpoint:
     def connect(self, library: Any) -> Any:
         """A channel made by `grpc` or by `grpc.aio`."""
         is_local = self.address.startswith(("localhost:", "127.", "[::1]"))
-        options = (*_OPTIONS, ("grpc.enable_http_proxy", int(not is_local)))
+        options = (
+            *_OPTIONS,
+            ("grpc.enable_http_proxy", int(not is_local)),
+            ("grpc.keepalive_time_ms", _QUIET_MS),
+            ("grpc.keepalive_timeout_ms", _PING_TIMEOUT_MS),
+            ("grpc.http2.ping_timeout_ms", _PING_TIMEOUT_MS),
+        )
         files = self.ca_cert, self.client_key, self.client_cert
         if not (self.tls or any(files)):
             return library.insecure_channel(self.address, options)

@@ -16,7 +16,7 @@ from topictree.client.blocking import Client, blocking, iterating
 from topictree.client.operations import Operations
 from topictree.client.transport import Stream
 from topictree.engine import store_errors
-from topictree.errors import TopicTreeError
+from topictree.errors import FailedPreconditionError, TopicTreeError
 from topictree.store import LEASE_SECONDS, open_store
 
 # Long enough for the lease of a process that crashed to run out.
@@ -27,6 +27,7 @@ def open(store: str | os.PathLike[str], *, collection: str = "default") -> Clien
     """A `Client` whose engine runs in this process, on an SQLite file or the Redis at a URL.
 
     Close it, or use it in a `with` block, to leave a snapshot and let another process write.
+    It belongs to this process: in a forked child its calls fail, and closing it does nothing.
     """
     with store_errors.translated():
         return _LocalClient(engine.Engine(open_store(store)), collection)
@@ -34,9 +35,34 @@ def open(store: str | os.PathLike[str], *, collection: str = "default") -> Clien
 
 class _LocalClient(Client):
     def __init__(self, own_engine: engine.Engine, collection: str) -> None:
-        transport = _Transport(own_engine)
-        weakref.finalize(transport, own_engine.close)
+        owned = _Owned(own_engine)
+        transport = _Transport(owned)
+        weakref.finalize(transport, owned.close)
         self._operations = Operations(transport, collection, _RETRY_SECONDS)
+
+
+class _Owned:
+    """An engine that only its own process may use: a fork copies its locks and not its threads."""
+
+    def __init__(self, own_engine: engine.Engine) -> None:
+        self._engine = own_engine
+        self._process = os.getpid()
+
+    def __getattr__(self, name: str) -> Any:
+        self.require_own_process()
+        return getattr(self._engine, name)
+
+    def require_own_process(self) -> None:
+        if os.getpid() != self._process:
+            raise FailedPreconditionError(
+                "FORKED",
+                "This client was opened before its process was forked. Call topictree.open after"
+                " the fork, or give the workers a FrozenModel or the address of a server.",
+            )
+
+    def close(self) -> None:
+        if os.getpid() == self._process:
+            self._engine.close()
 
 
 class FrozenModel:
@@ -56,6 +82,8 @@ class _Transport:
 
     def __init__(self, target: Any) -> None:
         self._target = target
+        # A frozen model has no threads, so a forked child may use it.
+        self._require_own_process = getattr(target, "require_own_process", lambda: None)
         self._closed = False
 
     async def call(self, method: str, request: Message | Iterator[Message], timeout: float) -> Any:
@@ -63,8 +91,8 @@ class _Transport:
 
     def stream(self, method: str, request: Message | None = None) -> Stream:
         if method == "StreamIngest":
-            return _Batches(self._method("SubmitIngest"))
-        return _Responses(self._method(method)(request))
+            return _Batches(self._method("SubmitIngest"), self._require_own_process)
+        return _Responses(self._method(method)(request), self._require_own_process)
 
     async def serving(self, timeout: float) -> bool:
         return bool(self._target.health().serving)
@@ -83,13 +111,17 @@ class _Transport:
 
 
 class _Responses:
-    def __init__(self, responses: Generator[Message, None, None]) -> None:
+    def __init__(
+        self, responses: Generator[Message, None, None], check: Callable[[], None]
+    ) -> None:
+        self._check = check
         self._responses = responses
 
     def send(self, request: Message) -> None:
         raise TypeError("This stream takes no further requests")
 
     async def receive(self, timeout: float) -> Any:
+        self._check()
         return next(self._responses, None)
 
     def close(self) -> None:
@@ -99,11 +131,17 @@ class _Responses:
 class _Batches:
     """The client keeps a few batches in flight, so here each is simply queued behind the last."""
 
-    def __init__(self, submit: Callable[[Message, Future[Any] | None], Future[Any]]) -> None:
+    def __init__(
+        self,
+        submit: Callable[[Message, Future[Any] | None], Future[Any]],
+        check: Callable[[], None],
+    ) -> None:
         self._submit = submit
+        self._check = check
         self._unanswered: deque[Future[Any]] = deque()
 
     def send(self, request: Message) -> None:
+        self._check()
         try:
             answer = self._submit(request, self._unanswered[-1] if self._unanswered else None)
         except TopicTreeError as error:
@@ -112,6 +150,7 @@ class _Batches:
         self._unanswered.append(answer)
 
     async def receive(self, timeout: float) -> Any:
+        self._check()
         return self._unanswered.popleft().result()
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from topictree.store import errors
+from topictree.store import errors, forks
 from topictree.store.base import (
     LEASE_SECONDS,
     READ_BYTES,
@@ -57,10 +57,12 @@ class _Connection:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._turn = threading.Lock()
+        forks.refuse_inherited(path)
         self._database = sqlite3.connect(
             path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._database.row_factory = sqlite3.Row
+        forks.note_open(self._turn, path)
 
     @contextmanager
     def borrow(self) -> Iterator[sqlite3.Connection]:
@@ -81,6 +83,7 @@ class _Connection:
     def close(self) -> None:
         with self._turn:
             self._database.close()
+        forks.note_closed(self._turn)
 
 
 class SqliteStore(Store):
