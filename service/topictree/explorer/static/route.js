@@ -42,14 +42,16 @@ export function followRoutes(show) {
   show(currentRoute());
 }
 
-/** A key works the control that names it in aria-keyshortcuts. */
+/** A key works the control that names it in aria-keyshortcuts, or enters such a list. */
 function pressShortcut(event) {
   const typing = event.target.matches("input:not([type=checkbox]), textarea, select, dialog *");
   if (typing || event.altKey || event.ctrlKey || event.metaKey || !event.key) return;
   const controls = document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   const control = [...controls].find((it) => it.offsetParent && !it.closest("[aria-busy]"));
-  if (!control) return;
+  const isList = control?.matches("ul");
+  if (!control || (isList && control.contains(event.target))) return;
   event.preventDefault();
+  if (isList) return control.querySelector("a")?.focus();
   if (!control.matches("input")) return control.click();
   control.focus();
   control.select();

@@ -9,7 +9,7 @@ import { badge } from "./parts.js";
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 export class Rows {
-  #list = h("ul.rows");
+  #list = h("ul.rows", { "aria-keyshortcuts": "j" });
   #all = h("input", { type: "checkbox", "aria-label": "Tick all on this page" });
   #toolbar = h(
     "div.controls.toolbar",
