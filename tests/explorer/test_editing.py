@@ -90,6 +90,13 @@ def test_the_least_certain_documents_are_corrected_one_or_several_at_a_time(visi
     expect(part(page, "Path")).not_to_contain_text("taught")
 
 
+def test_a_row_says_which_of_a_persons_categories_it_is_in(visit, client):
+    client.create_topic("Sport", words=["racket"])
+    [result] = client.ingest({"id": "a", "text": "racket"})
+    page = visit(f"{client.page}#documents")
+    expect(page.locator(".rows small")).to_contain_text(f"Sport › {result.path[-1].label}")
+
+
 def test_a_column_of_a_file_teaches_its_categories(visit, client):
     lines = ["text,queue", *(f"{it.text},{it.area}" for it in planted(60))]
     file = {"name": "tagged.csv", "mimeType": "", "buffer": "\n".join(lines).encode()}

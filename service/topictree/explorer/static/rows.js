@@ -69,7 +69,8 @@ export class Rows {
 
 function placeOf({ path, taught_topic_id }) {
   if (path.length < 2) return [];
-  const { label, probability } = path.find((it) => it.topic_id === taught_topic_id) ?? path.at(-1);
-  const certainty = taught_topic_id ? badge("taught") : ` ${percent(probability)}`;
-  return [" · ", h("b", {}, label), certainty];
+  const step = path.find((it) => it.topic_id === taught_topic_id) ?? path.at(-1);
+  const names = path.slice(1, path.indexOf(step)).filter((it) => it.named);
+  const certainty = taught_topic_id ? badge("taught") : ` ${percent(step.probability)}`;
+  return [" · ", ...names.map((it) => `${it.label} › `), h("b", {}, step.label), certainty];
 }
