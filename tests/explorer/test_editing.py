@@ -97,6 +97,17 @@ def test_a_row_says_which_of_a_persons_categories_it_is_in(visit, client):
     expect(page.locator(".rows small")).to_contain_text(f"Sport › {result.path[-1].label}")
 
 
+def test_a_new_topic_does_not_take_the_examples_of_an_old_one(visit, client):
+    client.ingest(planted_documents(20))
+    client.create_topic("Day trips", words=["coach"])
+    revision = client.stats().revision
+    page = visit(f"{client.page}#topic=1")
+    page.get_by_role("button", name="New topic").click()
+    page.keyboard.type("Day  trips \n")
+    expect(page.get_by_role("dialog")).to_contain_text("“Day trips” here already")
+    assert client.stats().revision == revision
+
+
 def test_a_column_of_a_file_teaches_its_categories(visit, client):
     lines = ["text,queue", *(f"{it.text},{it.area}" for it in planted(60))]
     file = {"name": "tagged.csv", "mimeType": "", "buffer": "\n".join(lines).encode()}

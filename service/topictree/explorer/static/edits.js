@@ -1,5 +1,6 @@
 // The buttons that change a topic or a theme. Each opens a dialog that says how to take it back.
 
+import { Refusal } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { button, h, labelled, textInput } from "./dom.js";
 import { counted } from "./format.js";
@@ -155,6 +156,11 @@ function create(target) {
         words: parts(words.value, /[,，、]/),
         examples: parts(examples.value, "\n"),
       };
+      // The call would take that topic, and replace its words and examples.
+      const label = parts(name.value, /\s/).join(" ");
+      if (parent.children.some((child) => child.taught && child.label === label)) {
+        throw new Refusal({ message: `there is a topic “${label}” here already` });
+      }
       const { topic_ids } = await collection.change("CreateTopics", { topics: [topic] });
       go(link("topic", topic_ids[0]));
     },
