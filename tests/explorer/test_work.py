@@ -107,6 +107,8 @@ def test_search_finds_what_the_tokeniser_cuts_in_two_and_every_label(visit, clie
     expect(page.locator(".rows .excerpt")).to_have_text(["error 404"])
     search(page, "queue")
     expect(part(page, "In labels").get_by_role("link")).to_have_count(len(topics))
+    search(page, f"#{topics[-1].topic_id}")
+    expect(part(page, "The topic with this id")).to_contain_text(f"Queue {topics[-1].topic_id}")
 
 
 def test_a_file_is_shown_as_it_will_be_read_and_then_learned(visit, client, shared_server):

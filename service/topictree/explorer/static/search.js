@@ -1,4 +1,4 @@
-// The page that a search leads to: a document with that id, labels that hold it, and its uses.
+// The page that a search leads to: what has that id, labels that hold it, and its uses.
 
 import { unless } from "./api.js";
 import { documentCards, listLink } from "./cards.js";
@@ -26,6 +26,7 @@ export function searchPage(query) {
     const exact = found?.documents.filter((stored) => !stored.error) ?? [];
     const { topics, document_count } = uses;
     const labelled = labelRows(collection, query);
+    const numbered = collection.topics.nodes.get(Number(/^#?(\d+)$/.exec(query)?.[1]));
     const useRow = (use) => {
       const node = collection.node("topic", use.topic_id, use.label);
       const there = link("documents", "", { ...list, topic: use.topic_id });
@@ -34,6 +35,7 @@ export function searchPage(query) {
     };
     const results = [
       exact.length > 0 && section("The document with this id", documentCards(exact)),
+      numbered && section("The topic with this id", bars([rowOf(collection.topics, numbered)], 1)),
       topics.length > 0 &&
         section("Topics that use it most", bars(topics.slice(0, TOPICS).map(useRow))),
       labelled.length > 0 && section("In labels", bars(labelled, 1)),
@@ -57,14 +59,16 @@ function labelRows({ topics, themes }, query) {
   return [topics, themes].flatMap((tree) =>
     [...tree.nodes.values()]
       .filter((node) => node.parent && holdsAll(node.label, query))
-      .map((node) => ({
-        node,
-        above: tree === themes ? "theme" : branchOf(node) || "top level",
-        figure: node.figure,
-        value: node.size / tree.root.size,
-      })),
+      .map((node) => rowOf(tree, node)),
   );
 }
+
+const rowOf = (tree, node) => ({
+  node,
+  above: tree.kind === "theme" ? "theme" : branchOf(node) || "top level",
+  figure: node.figure,
+  value: node.size / tree.root.size,
+});
 
 function marksOf(uses) {
   const greatest = Math.max(...uses.map((use) => use.share));
