@@ -87,6 +87,12 @@ def test_a_report_says_the_same_as_text_json_and_a_page(outage, tmp_path):
     assert not page.tags & {"a", "b", "script"}
 
 
+@pytest.mark.parametrize("command", ["report", "trends"])
+def test_a_breakdown_by_a_key_that_was_not_kept_says_so(outage, command):
+    assert "No document counted has 'plam'" in outage(f"{command} --breakdown plam").stderr
+    assert not outage(f"{command} --breakdown plan").stderr
+
+
 def test_the_times_of_a_report_are_in_its_zone(outage):
     text = outage("report --since 2024-03-07 --until 2024-03-09 --time-zone Asia/Tokyo").stdout
     assert "2024-03-07 to 2024-03-08 (Asia/Tokyo)" in text

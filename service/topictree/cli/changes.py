@@ -9,7 +9,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, terminal
-from topictree.cli.filters import breakdown_option, metadata_option
+from topictree.cli.filters import breakdown_option, metadata_option, warn_if_unused
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -53,6 +53,7 @@ def trends(
     rate. Above 3 is rarely chance.
     """
     found = session.client.trends(by, period_count=periods, end_time=until, ids=id, **same_names)
+    warn_if_unused(same_names["breakdown"], found.groups)
     session.answer(found, _draw(found) if found.periods else "No documents to count.")
 
 

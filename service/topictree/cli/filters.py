@@ -1,9 +1,12 @@
 """The options that pick documents, under the names that the client gives them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
+from topictree import results
+from topictree.cli import terminal
 from topictree.cli.session import WHOLE_NUMBER, option, options, parse_time
 
 
@@ -20,6 +23,14 @@ metadata_option = option(
     callback=_parse_pairs,
     help="Only with this pair. Repeat for more.",
 )
+
+
+def warn_if_unused(
+    breakdown: str, groups: Sequence[results.TrendGroup | results.ReportGroup]
+) -> None:
+    if breakdown.startswith("metadata.") and [it.value for it in groups] == [""]:
+        key = breakdown.removeprefix("metadata.")
+        terminal.note(f"No document counted has {key!r}: ingest keeps a field only with --metadata")
 
 
 def _parse_breakdown(_context: click.Context, _option: Any, key: str) -> str:

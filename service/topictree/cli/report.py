@@ -9,7 +9,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, report_wording, terminal
-from topictree.cli.filters import breakdown_option, metadata_option
+from topictree.cli.filters import breakdown_option, metadata_option, warn_if_unused
 from topictree.cli.report_page import report_page
 from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option, parse_time
 from topictree.cli.terminal import clean, dim, label
@@ -59,6 +59,7 @@ def report(
     if same_names["start_time"] and (by or same_names["finished"]):
         raise click.UsageError("--since cannot be combined with --by or --finished.")
     found = session.client.report(by, **same_names)
+    warn_if_unused(found.breakdown, found.groups)
     scope = report_wording.Scope(
         session.collection, same_names["time_zone"], same_names["source"], same_names["metadata"]
     )
