@@ -66,7 +66,7 @@ def guarded(tmp_path_factory):
 def test_the_description_is_valid_and_has_each_call_with_its_comments(description):
     validate(description)
     assert list(description["paths"]) == [f"/api/{call.name}" for call in CALLS]
-    assert description["paths"]["/api/GetTree"]["post"]["summary"] == "Gives the topic tree."
+    assert description["paths"]["/api/SplitTopic"]["post"]["summary"] == "Cuts a leaf in two."
     fields = description["components"]["schemas"]["Document"]["properties"]
     assert fields["metadata"]["description"] == "Kept and given back. It never reaches the models."
     assert fields["text"]["description"].endswith("Give only one of text, tokens, counts.")
