@@ -20,7 +20,11 @@ COLLECTIONS = {
     "tree": {"themes": False, "depth": 4, "granularity": 1.5, "retain_documents": 280},
     "themes": {"tree": False, "language": "nl", "retain_seconds": 10**8},
 }
-QUESTIONS = ["The comets were orbiting today", "Fermenting malts, 2 kegs and don't lob", "een week"]
+QUESTIONS = [
+    "The comets were orbiting today: a nebula, a quasar and an eclipse",
+    "Fermenting malts, 2 kegs and don't lob",
+    "een week",
+]
 
 
 def documents(count, prefix, subjects):
