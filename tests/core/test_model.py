@@ -87,7 +87,7 @@ def test_every_kernel_gives_the_same_bits():
 
 def test_every_cpu_gives_the_same_bits():
     """Recorded on x86-64. If a change to a sampler moves it, raise SAMPLER_VERSION too."""
-    assert play(Settings())[0] == "8bf65a65bf2d155bbe87dd23e68475ca"
+    assert play(Settings())[0] == "1244f4a0f916bc39243db518ef659af6"
 
 
 def test_another_seed_gives_another_digest():

@@ -30,8 +30,9 @@ DEFAULTS = dict(
     steady_drift=0.1, turmoil_inertia=5, latest_arrivals=300,
     # A topic is young for so many arrivals. A leaf forms for twice as many at about so few terms.
     youth=4000, youth_terms=5,
-    # The splits and merges that a leaf earns as it grows by a factor of e: established, and young.
-    reshapes=0.12, young_reshapes=5,
+    # The splits and merges that an established leaf earns as it grows by a factor of e, and those
+    # that all young leaves earn as they make the collection grow by that factor.
+    reshapes=0.12, young_reshapes=20,
     # Windows in as many operations as there are documents, and the share of the documents that may
     # get another branch in one.
     windows=10, branch_churn=0.045,

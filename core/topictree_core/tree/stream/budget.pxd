@@ -2,8 +2,9 @@
 #
 # The unit of work is about one term read once. Splits and merges of leaves are paid for by the
 # leaves' growth, since only that brings new evidence about them: a flood into one leaf earns next
-# to nothing. Moves between parents are counted over a window of a tenth as many operations as
-# there are documents.
+# to nothing. Young leaves are paid by the collection's growth, so a subject that comes late is cut
+# only as finely as its share warrants. Moves between parents are counted over a window of a tenth
+# as many operations as there are documents.
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t

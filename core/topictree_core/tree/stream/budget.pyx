@@ -23,13 +23,11 @@ cdef class Budget:
         self.accounts.credit -= work
 
     cdef void note_growth(self, int leaf) noexcept nogil:
-        cdef bint young = self.is_forming(leaf)
-        cdef double* reshapes = &self.accounts.reshapes[young]
-        cdef double rate = tuning.young_reshapes if young else tuning.reshapes
-        if reshapes[0] < 1 + rate:
-            # A small collection finds its topics by trial and error.
-            rate *= max(tuning.small_collection / self.tree.members.size, 1)
-            reshapes[0] += rate / self.tree.nodes[leaf].documents
+        cdef double* reshapes = self.accounts.reshapes
+        if self.is_forming(leaf):
+            reshapes[True] += tuning.young_reshapes / self.tree.members.size
+        elif reshapes[False] < 1 + tuning.reshapes:
+            reshapes[False] += tuning.reshapes / self.tree.nodes[leaf].documents
 
     cdef bint may_reshape(self, int leaf) noexcept nogil:
         return self.accounts.reshapes[self.is_forming(leaf)] >= 1
