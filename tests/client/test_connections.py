@@ -106,6 +106,7 @@ def test_a_connection_that_falls_silent_is_replaced(connect, shared_server, monk
     with Relay(int(shared_server.address.rpartition(":")[2])) as relay:
         client = connect(f"127.0.0.1:{relay.port}", collection=f"silent-{relay.port}", timeout=30)
         client.ingest(SKY)
+        time.sleep(0.3)  # Past the pings by which gRPC sizes its windows, which would find it too.
         relay.lose_answer_to = b"unheard"
         assert client.ingest({"id": "unheard", "text": BREAD})[0].error is None
         assert relay.connections > 1
@@ -119,12 +120,11 @@ def test_the_server_puts_up_with_pings_through_a_quiet_call(shared_server, monke
         Relay(int(shared_server.address.rpartition(":")[2])) as relay,
         topictree.Client(f"127.0.0.1:{relay.port}", collection="pinged") as client,
     ):
-        client.ingest(SKY)
-        with ThreadPoolExecutor(1) as pool, closing(client.watch(1)) as watch:
-            event = pool.submit(next, watch)
-            time.sleep(5)  # By default, a gRPC server hangs up at the fourth ping.
-            client.ingest(DOCUMENTS)
-            assert event.result().revision > 1
+        results = client.ingest_stream({"id": number, "text": SKY} for number in range(300))
+        next(results)
+        time.sleep(5)  # By default, a gRPC server hangs up at the fourth ping.
+        assert len(list(results)) == 299
+        assert client.health()
         assert relay.connections == 1
 
 

@@ -28,7 +28,7 @@ _OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.http2.max_pings_without_data", 0),  # Or the pings stop while a watch sends nothing.
+    ("grpc.http2.max_pings_without_data", 0),  # Or the pings stop while a call sends nothing.
 )
 _CAUSES = {
     "Connection refused": "connection refused",
