@@ -11,11 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from pprint import pformat
+from unittest import mock
 
 import topictree
 from tests.support.forked import ForkedServer
 from tests.support.waiting import eventually
 from tests.support.workload import SECRET, SETTINGS, Workload
+from topictree.client import batching
 from topictree.store import LEASE_SECONDS, StoreError, open_store
 
 FAULTS = {
@@ -28,23 +30,24 @@ FAULTS = {
     "writer frozen": 1,
     "Redis killed": 2,
 }
-# What rightly depends on the process, or on when snapshots were taken. A repeated call gets the
-# present statistics, which retention may have changed.
-_UNREPEATABLE = {"snapshot_id", "size_bytes", "deleted_snapshot_count", "statistics"}
+_OF_THE_MOMENT = {"snapshot_id", "size_bytes", "deleted_snapshot_count"}
+# A repeated call gets the present ones, which retention may have changed.
+_NOT_REMEMBERED = {"label", "statistics"}
 _PATIENCE = 120
 
 
-def _plain(value):
+def _plain(value, without=frozenset()):
     if hasattr(value, "_asdict"):
-        return {key: _plain(it) for key, it in value._asdict().items() if key not in _UNREPEATABLE}
+        fields = value._asdict().items()
+        return {key: _plain(it, without) for key, it in fields if key not in without}
     if isinstance(value, list):
-        return [_plain(it) for it in value]
+        return [_plain(it, without) for it in value]
     return None if isinstance(value, datetime) else value
 
 
 def _answer(call, client):
     try:
-        return _plain(call.make(client.using(call.collection)))
+        return _plain(call.make(client.using(call.collection)), _OF_THE_MOMENT | _NOT_REMEMBERED)
     except topictree.TopicTreeError as error:
         return {"refused": error.reason, "message": error.message}
 
@@ -101,6 +104,8 @@ class Run:
     @contextmanager
     def started(self):
         with ExitStack() as stack:
+            # Or a busy machine would cut batches short, and retention would come in between.
+            stack.enter_context(mock.patch.object(batching, "PATIENCE_SECONDS", _PATIENCE))
             self._pool = stack.enter_context(ThreadPoolExecutor(1))
             self._servers = [
                 stack.enter_context(
