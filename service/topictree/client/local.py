@@ -82,8 +82,6 @@ class _Transport:
 
     def __init__(self, target: Any) -> None:
         self._target = target
-        # A frozen model has no threads, so a forked child may use it.
-        self._require_own_process = getattr(target, "require_own_process", lambda: None)
         self._closed = False
 
     async def call(self, method: str, request: Message | Iterator[Message], timeout: float) -> Any:
@@ -103,6 +101,11 @@ class _Transport:
     async def close(self) -> None:
         self._closed = True
         self._target.close()
+
+    def _require_own_process(self) -> None:
+        # A frozen model has no threads, so a forked child may use it.
+        if isinstance(self._target, _Owned):
+            self._target.require_own_process()
 
     def _method(self, name: str) -> Any:
         if self._closed:
