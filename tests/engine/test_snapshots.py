@@ -1,6 +1,7 @@
 """Taking, pruning, restoring, moving and purging snapshots, and what damage to them does."""
 
 import pickle
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +11,8 @@ from tests.support.waiting import eventually
 from topictree import v1
 from topictree.engine import FrozenModel
 from topictree.engine.snapshots import archive, snapshot_file
+from topictree.store import FencedError, open_store
+from topictree.v1.stored_pb2 import Manifest
 
 DAMAGE = {
     "a flipped bit": lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:],
@@ -43,6 +46,22 @@ def three_snapshots(node):
 
 def names(node):
     return [snapshot.name for snapshot in node.list_snapshots().snapshots]
+
+
+def test_a_writer_replaced_while_it_stores_a_snapshot_reports_no_damage(store_url, monkeypatch):
+    with closing(open_store(store_url)) as store:
+        stored = store.create("default", b"first")
+        lease, read = stored.acquire("one"), stored.get_chunk
+
+        def read_after_a_takeover(*chunk):
+            stored.release(lease)
+            stored.acquire("other")
+            return read(*chunk)
+
+        monkeypatch.setattr(stored, "get_chunk", read_after_a_takeover)
+        file, manifest = snapshot_file.spool([b"a state"]), Manifest(snapshot={"snapshot_id": "1"})
+        with file, pytest.raises(FencedError):
+            archive.Archive(stored, 1).add(lease, file, manifest)
 
 
 def test_a_changing_collection_is_saved_by_itself_and_on_closing(start):

@@ -137,8 +137,8 @@ class Archive:
             self._verify(manifest)
             self.publish(lease, manifest)
         except (StoreError, DataLossError):
-            with suppress(StoreError):
-                self._stored.delete_snapshot(lease, snapshot_id)
+            # A new writer discards unpublished chunks. Then this is fenced, and so names the cause.
+            self._stored.delete_snapshot(lease, snapshot_id)
             raise
 
     def publish(self, lease: Lease, manifest: Manifest) -> None:
