@@ -80,6 +80,9 @@ class DocumentRecord:
         DocumentDetails.FromString(self.details)
 
 
+_COLUMNS_IN_ORDER = [(_COLUMNS[it.name], it.default) for it in fields(DocumentRecord)]
+
+
 def write_columns(
     logged: LoggedIngest, records: Sequence[DocumentRecord], columns: Mapping[str, str]
 ) -> None:
@@ -92,11 +95,10 @@ def write_columns(
 def read_records(logged: LoggedIngest) -> list[DocumentRecord]:
     """Raises ValueError unless the columns are of one length."""
     columns, count = [], len(logged.ids)
-    for field in fields(DocumentRecord):
-        column = _COLUMNS[field.name]
+    for column, default in _COLUMNS_IN_ORDER:
         values = getattr(logged, column)[:]
         if not values and column not in _REQUIRED_COLUMNS:
-            values = [field.default] * count
+            values = [default] * count
         if len(values) != count:
             raise ValueError("a document is incomplete")
         columns.append(values)

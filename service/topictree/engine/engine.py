@@ -134,10 +134,10 @@ class Engine:
     # Learning
 
     def _begin_ingest(
-        self, request: submission.Request, after: Future[v1.IngestResponse] | None
+        self, request: submission.Request, after: Future[v1.IngestResponse] | None, helping: bool
     ) -> submission.Ingest:
         ingest = submission.Ingest(request, self._limits, self._encoders)
-        ingest.submit(self._find_or_create(request.collection, request.documents), after)
+        ingest.submit(self._find_or_create(request.collection, request.documents), after, helping)
         return ingest
 
     def _find_or_create(self, name: str, documents: Sequence[v1.Document]) -> Collection:
@@ -148,7 +148,7 @@ class Engine:
             return self._registry.create(name, first, exist_ok=True)
 
     def ingest(self, request: v1.IngestRequest) -> v1.IngestResponse:
-        return self._begin_ingest(request, None).response()
+        return self._begin_ingest(request, None, helping=True).response()
 
     def submit_ingest(
         self, request: submission.Request, after: Future[v1.IngestResponse] | None = None
@@ -157,7 +157,7 @@ class Engine:
 
         It fails if `after`, the batch before it, does. How many are in flight is up to the caller.
         """
-        return self._begin_ingest(request, after).future(self._answering)
+        return self._begin_ingest(request, after, helping=False).future(self._answering)
 
     def copy_documents(self, request: v1.CopyDocumentsRequest) -> v1.CopyDocumentsResponse:
         checks.batch(request.documents, request.ByteSize(), self._limits)

@@ -41,7 +41,10 @@ class Ingest:
         self._encoders = encoders
         self._read = read
 
-    def submit(self, collection: Collection, after: Future[v1.IngestResponse] | None) -> None:
+    def submit(
+        self, collection: Collection, after: Future[v1.IngestResponse] | None, helping: bool = False
+    ) -> None:
+        """A caller that will only wait for the answer may as well be `helping` the writer."""
         replica, limits = collection.replica, self._limits
         embed = partial(self._encoders.embed, replica=replica)
         while True:
@@ -53,8 +56,14 @@ class Ingest:
                 with writer.gate:
                     self._note_room(entry, words, replica, writer)
                     self._applied = writer.submit(
-                        entry, configuration=configuration, after=after, words=words
+                        entry,
+                        configuration=configuration,
+                        after=after,
+                        words=words,
+                        helping=helping,
                     )
+                if helping:
+                    writer.help()
                 return
             except StaleConfigurationError:
                 continue

@@ -76,7 +76,7 @@ class Replica:
 
     def _measure(self) -> Sizes:
         state = self.state
-        return Sizes(len(state.topics()), state.model.vocabulary_size, state.memory_bytes)
+        return Sizes(len(state.topic_ids()), state.model.vocabulary_size, state.memory_bytes)
 
     def _first_state(self) -> State:
         try:

@@ -3,6 +3,8 @@
 Entries that arrive while the store is busy are stored together in the next append, and a batch is
 logged while the one before it is still being learned. The threads end when entries stop coming.
 The lease is then left to lapse, and stays good, since its holder is on the roll.
+
+An entry that comes alone gains nothing by changing threads, so its caller may do both steps.
 """
 
 import threading
@@ -29,6 +31,7 @@ from topictree_core import SAMPLER_VERSION
 _RENEW_SECONDS = store.LEASE_SECONDS / 4
 _RETRY_SECONDS = 0.2
 _GROUP_BYTES = 4 << 20
+_HELPED_BYTES = 64 << 10  # No other entry is logged while a helper applies its own.
 _BYTES_PER_OPERATION = 64  # So that entries which are small but slow fill the queue too.
 
 
@@ -83,7 +86,10 @@ class Writer:
         self._queue_limit = queue_limit
         self.gate = threading.RLock()
         """While a thread holds it, no other can queue an entry."""
-        self._changed = threading.Condition()
+        lock = threading.RLock()
+        self._changed = threading.Condition(lock)  # The log's thread waits for this.
+        self._drained = threading.Condition(lock)
+        self._logging = threading.Lock()  # Held by whichever thread speaks to the store.
         self.tail = log.Position()
         self._clock = 0
         self._queued_operations = 0
@@ -145,8 +151,12 @@ class Writer:
         after: Future[Any] | None = None,
         restored: State | None = None,
         words: int = 0,
+        helping: bool = False,
     ) -> Future[Applied]:
-        """Queue an entry, unless `configuration` is out of date or `after` has failed."""
+        """Queue an entry, unless `configuration` is out of date or `after` has failed.
+
+        A caller that is `helping` must then call `help`.
+        """
         # No read lock is needed: the settings change only under the gate, and an entry that is
         # being applied still counts as queued, so the ceiling errs upwards.
         with self.gate, self._changed:
@@ -168,8 +178,36 @@ class Writer:
             self.queued_bytes += job.size
             self._queued_operations += operations
             self._unlogged.append(job)
-            self._changed.notify_all()
+            if not helping:
+                self._changed.notify()
             return job.future
+
+    def help(self) -> None:
+        """Log and apply the queued entry on this thread, if it is small and the only one."""
+        # A signal could break off the main thread's work half way.
+        is_safe = threading.current_thread() is not threading.main_thread()
+        try:
+            if is_safe and self._logging.acquire(blocking=False):
+                try:
+                    if jobs := self._lone_job():
+                        self._log(jobs, self._apply_and_settle)
+                except BaseException:
+                    self._break_down()
+                    raise
+                finally:
+                    self._logging.release()
+        finally:
+            with self._changed:
+                if self._unlogged or self._doubt or self.ended:
+                    self._changed.notify()
+
+    def _lone_job(self) -> list[_Job]:
+        with self._changed:
+            jobs = self._unlogged
+            if not jobs or not jobs[0].size == self.queued_bytes <= _HELPED_BYTES:
+                return []
+            self._unlogged = []
+            return jobs
 
     def write(self, entry: LogEntry, restored: State | None = None) -> StoredOutcome:
         return self.submit(entry, restored=restored).result().outcome
@@ -186,7 +224,7 @@ class Writer:
         """Hold back other threads' entries, and wait until the queued ones have been applied."""
         with self.gate:
             with self._changed:
-                self._changed.wait_for(lambda: not self.queued_bytes or self._doubt)
+                self._drained.wait_for(lambda: not self.queued_bytes or self._doubt)
                 if self._doubt:
                     raise self._doubt.with_traceback(None)
             self._replica.raise_if_failed()
@@ -216,25 +254,37 @@ class Writer:
                 rested = not self._log_once() and self._rest()
         finally:
             if not rested:
-                self.ended = self.ended or InternalError(
-                    "COLLECTION_STOPPED", "the log's thread failed"
-                )
-                self._refuse(self._in_doubt, self.ended)
+                with self._logging:
+                    self._break_down()
             logged.put(None)
             applier.join()
 
+    def _break_down(self) -> None:
+        self.ended = self.ended or InternalError("COLLECTION_STOPPED", "the log's thread failed")
+        self._refuse(self._in_doubt, self.ended)
+
     def _log_once(self) -> bool:
         """Says whether the writer must go on, as it must unless all it did was renew the lease."""
-        repeating = bool(self._in_doubt)
-        jobs = self._in_doubt = self._next_group()
+        with self._changed:
+            if self._doubt and self._in_doubt:
+                self._changed.wait_for(lambda: self.ended, _RETRY_SECONDS)
+            elif not (self.ended or self._unlogged):
+                self._changed.wait(_RENEW_SECONDS)
+        with self._logging:
+            jobs = self._in_doubt or self._next_group()
+            self._log(jobs, self._logged.put)
+        return bool(jobs or self.ended)
+
+    def _log(self, jobs: list[_Job], pass_on: Callable[[_Job], None]) -> None:
+        """With no jobs, it renews the lease."""
+        repeating, self._in_doubt = bool(self._in_doubt), jobs
         try:
             if self.ended:
-                return True
+                return
             if jobs:
                 self._append(jobs)
             else:
                 self._renew()
-            self.problem = None
         except (store.FencedError, store.MissingError) as error:
             self.ended = store_errors.translate(error)
         except store.OutOfSequenceError as error:
@@ -249,16 +299,15 @@ class Writer:
                 self._refuse(jobs, self.problem)
             elif jobs:
                 self._hold_in_doubt(jobs, self.problem)
+        else:
+            self.problem = None
+            for job in jobs:
+                pass_on(job)
         if jobs or self.ended:
             self._announce()
-        return bool(jobs or self.ended)
 
     def _next_group(self) -> list[_Job]:
         with self._changed:
-            if self._in_doubt:
-                self._changed.wait_for(lambda: self.ended, _RETRY_SECONDS)
-                return self._in_doubt
-            self._changed.wait_for(lambda: self._unlogged or self.ended, _RENEW_SECONDS)
             size = count = 0
             while count < len(self._unlogged) and size < _GROUP_BYTES:
                 size += len(self._unlogged[count].body)
@@ -274,8 +323,6 @@ class Writer:
             records.append(record)
         self._replica.stored.append(self.lease, self.tail.sequence + 1, records)
         self.tail, self._in_doubt = tail, []
-        for job in jobs:
-            self._logged.put(job)
 
     def _renew(self) -> None:
         tail = self.tail
@@ -306,7 +353,7 @@ class Writer:
             jobs, self._unlogged, self._in_doubt = jobs + self._unlogged, [], []
             for job in jobs:
                 self._settle(job, error)
-            self._changed.notify_all()
+            self._drained.notify_all()
 
     def _settle(self, job: _Job, result: Applied | TopicTreeError) -> None:
         with self._changed:
@@ -314,7 +361,7 @@ class Writer:
             self._queued_operations -= job.operations
             if not self.queued_bytes:
                 self._doubt = None
-                self._changed.notify_all()
+                self._drained.notify_all()
             if job.future.done():
                 return
             if isinstance(result, Applied):
@@ -324,12 +371,15 @@ class Writer:
 
     def _keep_applying(self, logged: SimpleQueue[_Job | None]) -> None:
         while job := logged.get():
-            try:
-                self._settle(job, self._apply(job))
-            except TopicTreeError as error:
-                self._settle(job, error)
-            except Exception as error:
-                self._settle(job, self._replica.stop_on(error))
+            self._apply_and_settle(job)
+
+    def _apply_and_settle(self, job: _Job) -> None:
+        try:
+            self._settle(job, self._apply(job))
+        except TopicTreeError as error:
+            self._settle(job, error)
+        except Exception as error:
+            self._settle(job, self._replica.stop_on(error))
 
     def _apply(self, job: _Job) -> Applied:
         started = time.monotonic()

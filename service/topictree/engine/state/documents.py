@@ -4,6 +4,8 @@ A million documents leave no room for a Python object each.
 """
 
 from collections.abc import Iterator
+from functools import cache
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,7 @@ _ROW = np.dtype(
 )
 
 
+@cache
 def arrival_type(depth: int) -> np.dtype[np.void]:
     """Where a document was first put. A path that is short of the depth is padded with zeros."""
     return np.dtype(
@@ -38,6 +41,12 @@ def arrival_type(depth: int) -> np.dtype[np.void]:
             ("word_count", "<u4"),
         ]
     )
+
+
+@cache
+def arrival_struct(depth: int) -> Struct:
+    """The same layout."""
+    return Struct(f"<{depth}I{depth}ffI")
 
 
 def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:

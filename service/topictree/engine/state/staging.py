@@ -1,11 +1,11 @@
 """Takes the core through an entry's operations, and keeps the rest of the state in step."""
 
 from collections import deque
-from itertools import chain
 
 import numpy as np
 
 from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state.documents import arrival_struct
 from topictree.engine.state.history import History
 from topictree.engine.state.state import State
 from topictree_core import count_tokens, labels
@@ -119,15 +119,12 @@ class Staging:
 
     def _record_arrivals(self, arrivals: list[Arrival]) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth
-        padding = [(0, 0.0)] * depth
-        steps = chain.from_iterable((arrival.path + padding)[:depth] for arrival in arrivals)
-        paths = np.fromiter(chain.from_iterable(steps), float).reshape(-1, depth, 2)
-        slots, serials, word_counts = zip(*self._added, strict=True)
-        records = np.empty(len(arrivals), table.dtype)
-        records["topic_ids"], records["probabilities"] = paths[..., 0], paths[..., 1]
-        records["novelty"] = [arrival.novelty for arrival in arrivals]
-        records["word_count"] = word_counts
-        table[list(slots)] = records
-        packed = records.view(f"V{records.itemsize}").tolist()
-        for serial, record, arrival in zip(serials, packed, arrivals, strict=True):
-            self.arrivals[serial] = record, arrival.themes
+        pack, size = arrival_struct(depth).pack, table.itemsize
+        padding, cells = [(0, 0.0)] * depth, table.view(np.uint8).data
+        for (slot, serial, words), (path, themes, novelty) in zip(
+            self._added, arrivals, strict=True
+        ):
+            topic_ids, probabilities = zip(*(path + padding)[:depth], strict=True)
+            record = pack(*topic_ids, *probabilities, novelty, words)
+            cells[slot * size : (slot + 1) * size] = record
+            self.arrivals[serial] = record, themes
