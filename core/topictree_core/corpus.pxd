@@ -3,6 +3,9 @@
 # Adds enter at once, ahead of the models. Deletes free nothing until `settle`, when both models
 # have passed them. Which slot a word or document gets therefore depends on how operations were
 # batched, and no result may: order by `sequences`, and identify words by `fingerprints`.
+#
+# The themes learn while later documents are added. So they may read only the documents that they
+# have reached, with their words, and must expect the arrays' sizes to rise at any moment.
 
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t
@@ -36,6 +39,9 @@ cdef class Corpus:
     cdef set doomed  # Deleted documents that `settle` will free.
     cdef Ints dead_words  # Words that lost their last use since `settle`.
 
+    # Whether adding this document would leave every array where it is.
+    cdef bint has_room(self, bytes bag, bytes vector) noexcept
+    cdef void prefetch_words(self, const char* at, const char* end) noexcept nogil
     cdef int32_t intern(self, const char* text, int length) except -1 nogil
     cdef int count_uses(self, const Document* document, int change) except -1 nogil
     cdef int check(self, Py_ssize_t slot) except -1  # KeyError unless a document is there

@@ -3,13 +3,13 @@
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from topictree_core.bag cimport BagWord, count_tokens, read_word
 from topictree_core.buffers cimport Blobs, Ints, Longs, blob_length, malformed
 from topictree_core.maths cimport absorb, absorb_bytes
-from topictree_core.strings cimport Strings
+from topictree_core.strings cimport PREFETCHED, Strings
 from topictree_core.vectors cimport check_vector, is_vector, put_vector
 
 from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, pack_bag
@@ -62,6 +62,7 @@ cdef class Corpus:
         cdef Document* document = start_document(self.documents, slot, length, source)
         cdef const char* at = bag
         cdef BagWord word
+        self.prefetch_words(at, at + len(bag))
         while document.length < length:
             at = read_word(at, &word)
             append(document, self.intern(word.text, word.length), word.count)
@@ -95,6 +96,27 @@ cdef class Corpus:
                 self.free_words.push(word)
         self.doomed.clear()
         self.dead_words.size = 0
+
+    cdef bint has_room(self, bytes bag, bytes vector) noexcept:
+        cdef Py_ssize_t words = self.words.keys.size + len(bag) // 4  # A word takes four bytes.
+        return (
+            words <= min(self.words.keys.capacity, self.fingerprints.capacity, self.uses.capacity)
+            and self.documents.size < min(self.documents.capacity, self.sequences.capacity)
+            and (self.documents.size < self.vectors.capacity or not len(vector))
+        )
+
+    cdef void prefetch_words(self, const char* at, const char* end) noexcept nogil:
+        """Those of a bag, which would otherwise each wait for memory three times in turn."""
+        cdef uint32_t hashes[PREFETCHED]
+        cdef BagWord word
+        cdef int count
+        while at < end:
+            count = 0
+            while at < end and count < PREFETCHED:
+                at = read_word(at, &word)
+                hashes[count] = self.words.hash_of(word.text, word.length)
+                count += 1
+            self.words.prefetch(hashes, count)
 
     cdef int32_t intern(self, const char* text, int length) except -1 nogil:
         cdef int32_t word = self.words.lookup(text, length)
@@ -142,6 +164,7 @@ cdef class Corpus:
             unknown = 0
             at = bag
             end = at + len(bag)
+            self.prefetch_words(at, end)
             while at < end:
                 at = read_word(at, &word)
                 known = self.words.lookup(word.text, word.length)

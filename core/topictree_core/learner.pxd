@@ -80,7 +80,7 @@ cdef class Learner:
     cdef int note_label(self, int64_t subject) except -1 nogil
     cdef int note_due_labels(self) except -1 nogil
     cdef int prepare(self) except -1 nogil
-    cdef int follow(self, Ints operations) except -1 nogil
+    cdef int follow(self, Ints operations, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
     cdef int arrive(self, int32_t slot) except -1 nogil
     cdef int leave(self, int32_t slot) except -1 nogil
     cdef int index_members(self) except -1 nogil

@@ -10,6 +10,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
+from topictree_core.aside cimport Aside
 from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, blob_length, malformed, prefetch
 from topictree_core.corpus cimport Corpus, Document, document_at
 from topictree_core.counts cimport BY_EXCESS, BY_SHARE, Ranking, WordCounts, count_in
@@ -22,13 +23,6 @@ from topictree_core.vectors cimport check_vector, put_vector
 
 from topictree_core import results
 from topictree_core.sections import Section
-
-
-cdef extern from "<pthread.h>" nogil:
-    ctypedef struct pthread_t:
-        pass
-    int pthread_create(pthread_t*, const void*, void* (*)(void*) noexcept nogil, void*)
-    int pthread_join(pthread_t, void**)
 
 
 cdef enum Operation:
@@ -216,12 +210,12 @@ cdef class Learner:
         self.seats.grow(self.corpus.documents.size)
         return self.positions.grow(self.corpus.documents.size)
 
-    cdef int follow(self, Ints operations) except -1 nogil:
-        cdef double start = thread_seconds()
+    cdef int follow(self, Ints operations, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+        cdef double began = thread_seconds()
         cdef int32_t kind, slot
         cdef int index
         self.prepare()
-        for index in range(operations.size // 2):
+        for index in range(start, stop):
             self.operation = index
             kind, slot = operations.data[2 * index], operations.data[2 * index + 1]
             if kind == ADD:
@@ -232,7 +226,7 @@ cdef class Learner:
                 self.refine()
             self.note_due_labels()
         self.operation = 0
-        self.seconds += thread_seconds() - start
+        self.seconds += thread_seconds() - began
         return 0
 
     cdef int arrive(self, int32_t slot) except -1 nogil:
@@ -390,40 +384,55 @@ cdef class Questions:
         ]
 
 
-cdef struct Job:
-    void* learner
-    void* operations
-
-
-cdef bint follow_job(Job* job) noexcept nogil:
-    """False if the learner ran out of memory, which is the one way that it can fail."""
-    (<Learner>job.learner).follow(<Ints>job.operations)
+cdef bint follow_last(void* runner, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    (<Runner>runner).last.follow((<Runner>runner).operations, start, stop)
     return True
 
 
-cdef void* work_aside(void* job) noexcept nogil:
-    """Runs on a plain thread, so that the second model never waits for the GIL."""
-    return NULL if follow_job(<Job*>job) else job
-
-
 @cython.final
+@cython.no_gc  # The collector must not take a learner apart while the thread has it.
 cdef class Runner:
-    """Stages operations, and then takes every learner through them."""
+    """Stages operations, and takes every learner through them.
+
+    Given a thread, the last learner sets out while they are still being staged.
+    """
     cdef Corpus corpus
     cdef list learners
+    cdef Learner last
+    cdef Aside aside  # Takes the last learner through the operations.
     cdef Ints operations  # In pairs: the kind and the slot.
     cdef bint parallel
 
-    def __init__(self, Corpus corpus not None, learners, int threads):
+    def __cinit__(self, Corpus corpus not None, learners, int threads):
         self.corpus, self.learners = corpus, list(learners)
-        self.operations = Ints()
+        self.operations, self.aside = Ints(), Aside()
+        self.aside.work, self.aside.context = follow_last, <void*>self
+        self.last = self.learners[len(self.learners) - 1] if self.learners else None
         self.parallel = threads > 1 and len(self.learners) == 2
 
+    def __dealloc__(self):
+        if self.parallel:
+            with nogil:
+                self.aside.join()
+
     cdef int stage(self, Operation kind, int32_t slot) except -1:
+        if self.operations.size + 2 > self.operations.capacity:
+            self.hold_still()
         self.operations.push(kind)
-        return self.operations.push(slot)
+        self.operations.push(slot)
+        if self.parallel and self.operations.size >= 2 * FEWEST_SHARED:
+            self.aside.allow(self.operations.size // 2)
+        return 0
+
+    cdef void hold_still(self) noexcept:
+        """Before an array that the thread reads is moved."""
+        if self.aside.running:
+            with nogil:
+                self.aside.join()
 
     def stage_add(self, bytes bag not None, int32_t source=0, bytes vector not None=b""):
+        if not self.corpus.has_room(bag, vector):
+            self.hold_still()
         slot = self.corpus.add(bag, source, vector)
         self.stage(ADD, slot)
         return slot
@@ -436,31 +445,16 @@ cdef class Runner:
         self.stage(REFINE, 0)
 
     def run(self):
+        cdef Py_ssize_t count = self.operations.size // 2
         cdef Learner learner
-        cdef bint shared = self.parallel and self.operations.size >= 2 * FEWEST_SHARED
-        if not (shared and self.run_side_by_side()):
-            for learner in self.learners:
-                with nogil:
-                    learner.follow(self.operations)
-        self.operations.size = 0
+        for learner in self.learners:
+            with nogil:
+                if learner is self.last:
+                    self.aside.finish(count)
+                else:
+                    learner.follow(self.operations, 0, count)
+        self.operations.size = self.aside.done = 0
         self.corpus.settle()
-
-    cdef bint run_side_by_side(self) except -1:
-        """Gives False, with nothing done, if the system has no thread to spare."""
-        cdef Learner first = self.learners[0], second = self.learners[1]
-        cdef Job job = Job(<void*>second, <void*>self.operations)
-        cdef pthread_t thread
-        cdef void* failed = NULL
-        with nogil:
-            if pthread_create(&thread, NULL, work_aside, &job):
-                return False
-            try:
-                first.follow(self.operations)
-            finally:
-                pthread_join(thread, &failed)
-        if failed != NULL:
-            raise MemoryError()
-        return True
 
     def rebuild(self):
         with ThreadPoolExecutor(1 + self.parallel) as pool:

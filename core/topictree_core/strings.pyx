@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy
 
-from topictree_core.buffers cimport Blobs, blob_length, malformed, out_of_memory
+from topictree_core.buffers cimport Blobs, blob_length, malformed, out_of_memory, prefetch
 from topictree_core.maths cimport absorb_bytes
 
 
@@ -28,8 +28,29 @@ cdef class Strings:
     def __dealloc__(self):
         free(self.buckets)
 
+    cdef uint32_t hash_of(self, const char* key, Py_ssize_t length) noexcept nogil:
+        return <uint32_t>absorb_bytes(self.salt, key, length)
+
+    cdef void prefetch(self, const uint32_t* hashes, int count) noexcept nogil:
+        """What looking up the keys with these hashes will most likely read."""
+        cdef int32_t entries[PREFETCHED]
+        cdef Py_ssize_t at, mask = self.bucket_count - 1
+        cdef uint32_t hash
+        cdef int32_t entry
+        cdef int found = 0
+        for hash in hashes[:count]:
+            prefetch(&self.buckets[hash & mask])
+        for hash in hashes[:count]:
+            at = (hash + (self.buckets[hash & mask].hash != hash)) & mask
+            entries[found] = self.buckets[at].entry
+            found += self.buckets[at].entry != 0
+        for entry in entries[:found]:
+            prefetch(&self.keys.data[entry - 1])
+        for entry in entries[:found]:
+            prefetch(self.keys.data[entry - 1])
+
     cdef int32_t lookup(self, const char* key, Py_ssize_t length) noexcept nogil:
-        cdef uint32_t hash = <uint32_t>absorb_bytes(self.salt, key, length)
+        cdef uint32_t hash = self.hash_of(key, length)
         cdef Py_ssize_t mask = self.bucket_count - 1, at = hash & mask
         cdef const char* held
         while self.buckets[at].entry:
@@ -47,7 +68,7 @@ cdef class Strings:
     cdef void discard(self, int32_t slot) noexcept nogil:
         cdef const char* key = self.keys.data[slot]
         cdef Py_ssize_t mask = self.bucket_count - 1
-        cdef Py_ssize_t hole = absorb_bytes(self.salt, key, blob_length(key)) & mask
+        cdef Py_ssize_t hole = self.hash_of(key, blob_length(key)) & mask
         while self.buckets[hole].entry != slot + 1:
             hole = (hole + 1) & mask
         # Later buckets of the run move back, unless that would put them before their home.
@@ -65,7 +86,7 @@ cdef class Strings:
         if 2 * (self.count + 1) > self.bucket_count:
             self.widen()
         cdef const char* key = self.keys.data[slot]
-        cdef uint32_t hash = <uint32_t>absorb_bytes(self.salt, key, blob_length(key))
+        cdef uint32_t hash = self.hash_of(key, blob_length(key))
         settle(self.buckets, self.bucket_count - 1, Bucket(hash, slot + 1))
         self.count += 1
         return 0

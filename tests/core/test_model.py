@@ -1,5 +1,6 @@
 """The model as a state machine: exact counts, and one result whatever the circumstances."""
 
+import gc
 import itertools
 import random
 
@@ -55,6 +56,28 @@ def test_a_recount_matches_at_any_moment_and_goes_on_alike(seed, depth):
 @pytest.mark.parametrize(("batch", "threads"), [(1, 1), (1, 2), (64, 1)])
 def test_batches_and_threads_do_not_matter(batch, threads):
     assert play(Settings(), batch=batch, threads=threads) == play(Settings())
+
+
+def test_the_corpus_may_grow_while_the_themes_are_at_work():
+    def learned(threads):
+        model, generator = Model(Settings(), threads), random.Random(0)
+        for number in range(3000):
+            new = {f"new{number}x{it}": 1 for it in range(generator.choice([1, 1, 200]))}
+            model.stage_add(Document(pack_bag({"common": 9, **new})))
+        return model.run(), model.digest()
+
+    assert learned(2) == learned(1)
+
+
+def test_a_model_may_be_dropped_while_the_themes_are_at_work():
+    for _ in range(20):
+        model = Model(Settings())
+        for bag in planted(20, SUBJECTS, seed=1)[0]:
+            model.stage_add(Document(bag))
+        circle = [model]
+        circle.append(circle)
+        del model, circle
+        gc.collect()
 
 
 def test_a_label_does_not_depend_on_earlier_questions():

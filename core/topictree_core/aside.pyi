@@ -1,0 +1,1 @@
+"""Memory for the other Cython modules; nothing here is for Python callers."""
