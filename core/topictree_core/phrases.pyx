@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport ceil, sqrt
-from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
@@ -64,8 +64,11 @@ cdef struct Tally:
     Candidate candidates[1 << TABLE_BITS]
     int starts[SAMPLED + 1]  # Each document's first position.
     int32_t slots[POSITIONS + 1]  # By position: the word there.
-    uint16_t words[POSITIONS]  # By position: the candidate for that word, or 0.
-    uint16_t phrases[POSITIONS]  # The same for the phrase of the present length from there.
+    uint8_t owners[POSITIONS + 1]  # By position: its document. After the last comes one of none.
+    uint16_t words[POSITIONS + 1]  # By position: the candidate for that word, or 0.
+    # The same for the phrases from there, of the present length and of the one before.
+    uint16_t phrases[2][POSITIONS]
+    uint16_t places[POSITIONS + 1]  # The positions that are still worth a look.
     uint16_t table[1 << TABLE_BITS]
 
 
@@ -106,21 +109,19 @@ cdef class Phrases:
 
 
 cdef void summarise(Phrases phrases, Tally* tally, const int32_t* slots, int size) noexcept nogil:
-    cdef int length
     read_words(tally, phrases.corpus, slots, size)
     count_words(tally, <uint16_t*>phrases.marks.data)
     tally.summary.fewest = weigh_words(tally, phrases.corpus, phrases.counts)
     memset(tally.table, 0, sizeof(tally.table))
-    for length in range(2, PHRASE_WORDS + 2):  # The longest only show which are fragments.
-        count_phrases(tally, length)
+    count_phrases(tally)
     drop_rare_phrases(tally)
 
 
-cdef inline void hold(Holders* holders, int document) noexcept nogil:
+cdef inline void hold(Holders* holders, int document, bint held) noexcept nogil:
     if document < 64:
-        holders.low |= <uint64_t>1 << document
+        holders.low |= <uint64_t>held << document
     else:
-        holders.high |= <uint64_t>1 << (document - 64)
+        holders.high |= <uint64_t>held << (document - 64)
 
 
 cdef inline uint16_t add_candidate(Tally* tally, uint16_t start, int32_t word) noexcept nogil:
@@ -145,7 +146,7 @@ cdef inline uint16_t note(Tally* tally, uint16_t start, int32_t word, int docume
         tally.table[at] = add_candidate(tally, start, word)
         found = &tally.candidates[tally.table[at]]
     found.count += 1
-    hold(&found.holders, document)
+    hold(&found.holders, document, True)
     return tally.table[at]
 
 
@@ -165,15 +166,18 @@ cdef void read_words(Tally* tally, Corpus corpus, const int32_t* slots, int size
             previous = word
             if at == stop:
                 break
-    tally.starts[size] = at
+        memset(&tally.owners[tally.starts[index]], index, at - tally.starts[index])
+    tally.starts[size], tally.owners[at], tally.words[at] = at, size, 0
     tally.summary = Summary(0, size, at, 0, 0, 0, 0)
 
 
 cdef void count_words(Tally* tally, uint16_t* marks) noexcept nogil:
     """Makes a candidate of each word that enough documents have."""
-    cdef int document, at, commonest = 0, size = tally.summary.documents
+    cdef int document, at, commonest = 0, found = 0, size = tally.summary.documents
     cdef int32_t word
     cdef Candidate* it
+    for word in tally.slots[:tally.summary.positions]:
+        prefetch(&marks[word])
     for word in tally.slots[:tally.summary.positions]:
         marks[word] += 1
         commonest = max(commonest, marks[word])
@@ -181,19 +185,19 @@ cdef void count_words(Tally* tally, uint16_t* marks) noexcept nogil:
     cdef int least = 1 if commonest == 1 and size <= 10 else 2
     least = max(least, min(<int>ceil(FEWEST_HOLDERS * size), commonest))
     memset(tally.candidates, 0, sizeof(Candidate))
-    for document in range(size):
-        for at in range(tally.starts[document], tally.starts[document + 1]):
-            word = tally.slots[at]
-            if <unsigned>(marks[word] - least) < <unsigned>(NUMBERED - least):
-                marks[word] = NUMBERED | add_candidate(tally, 0, word)
-            # Rare words go to the blank candidate, since a branch here cannot be predicted.
-            tally.words[at] = tally.phrases[at] = marks[word] % NUMBERED * (marks[word] // NUMBERED)
-            it = &tally.candidates[tally.words[at]]
-            it.count += 1
-            hold(&it.holders, document)
-            if at - tally.starts[document] < EXCERPT_WORDS:
-                hold(&it.early, document)
-    memset(tally.candidates, 0, sizeof(Candidate))
+    memset(tally.words, 0, tally.summary.positions * sizeof(uint16_t))
+    for at in range(tally.summary.positions):  # With no branch, which could not be predicted.
+        tally.places[found] = at
+        found += marks[tally.slots[at]] >= least
+    for at in tally.places[:found]:
+        word, document = tally.slots[at], tally.owners[at]
+        if marks[word] < NUMBERED:
+            marks[word] = NUMBERED | add_candidate(tally, 0, word)
+        tally.words[at] = marks[word] - NUMBERED
+        it = &tally.candidates[tally.words[at]]
+        it.count += 1
+        hold(&it.holders, document, True)
+        hold(&it.early, document, at - tally.starts[document] < EXCERPT_WORDS)
     for word in tally.slots[:tally.summary.positions]:
         marks[word] = 0
     tally.summary.words, tally.summary.least = tally.summary.size, least
@@ -224,24 +228,46 @@ cdef inline bint is_one_character(Corpus corpus, int32_t word) noexcept nogil:
     return blob_length(text) == 1 + (first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0)
 
 
-cdef void count_phrases(Tally* tally, int length) noexcept nogil:
+cdef void count_phrases(Tally* tally) noexcept nogil:
     """Only those whose start and last word are both common enough."""
-    cdef int document, at
-    cdef uint16_t start, end
+    cdef const uint16_t* shorter = tally.words
+    cdef uint16_t* phrases
+    cdef int length, at, kept, size = 0
     cdef Candidate* it
     cdef Candidate* head
     cdef Candidate* tail
-    for document in range(tally.summary.documents):
-        for at in range(tally.starts[document], tally.starts[document + 1] - length + 1):
-            start, end = tally.phrases[at], tally.words[at + length - 1]
-            tally.phrases[at] = 0
-            if start and is_common(tally, start) and is_common(tally, end):
-                tally.phrases[at] = note(tally, start, tally.candidates[end].word, document)
-                it, head = &tally.candidates[tally.phrases[at]], &tally.candidates[start]
-                tail = &tally.candidates[tally.phrases[at + 1]]
-                it.end, it.length = end, length
-                head.followed = max(head.followed, it.count)
-                tail.preceded = max(tail.preceded, it.count)
+    for at in range(tally.summary.positions):
+        tally.places[size] = at
+        size += tally.candidates[tally.words[at]].count >= tally.summary.fewest
+    for length in range(2, PHRASE_WORDS + 2):  # The longest only show which are fragments.
+        size = keep_places(tally, size, length)
+        phrases = tally.phrases[length % 2]
+        memset(phrases, 0, tally.summary.positions * sizeof(uint16_t))
+        for at in tally.places[:size]:
+            phrases[at] = note(tally, shorter[at], tally.slots[at + length - 1], tally.owners[at])
+            it = &tally.candidates[phrases[at]]
+            head, tail = &tally.candidates[shorter[at]], &tally.candidates[shorter[at + 1]]
+            it.end, it.length = tally.words[at + length - 1], length
+            head.followed = max(head.followed, it.count)
+            tail.preceded = max(tail.preceded, it.count)
+        kept = 0
+        for at in tally.places[:size]:
+            tally.places[kept] = at
+            kept += is_common(tally, phrases[at])
+        size, shorter = kept, phrases
+
+
+cdef int keep_places(Tally* tally, int size, int length) noexcept nogil:
+    """Those from which a phrase of this length would end in a common word. Says how many."""
+    cdef int at, end, kept = 0
+    for at in tally.places[:size]:
+        end = at + length - 1
+        tally.places[kept] = at
+        kept += (
+            (tally.owners[end] == tally.owners[at])
+            & (tally.candidates[tally.words[end]].count >= tally.summary.fewest)
+        )
+    return kept
 
 
 cdef inline bint is_common(const Tally* tally, int candidate) noexcept nogil:

@@ -7,7 +7,8 @@ from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy
 
-from topictree_core.buffers cimport Blobs, blob_length, malformed, out_of_memory, prefetch
+from topictree_core.buffers cimport Blobs, blob_length, malformed, out_of_memory
+from topictree_core.buffers cimport prefetch as prefetch_line
 from topictree_core.maths cimport absorb_bytes
 
 
@@ -39,15 +40,15 @@ cdef class Strings:
         cdef int32_t entry
         cdef int found = 0
         for hash in hashes[:count]:
-            prefetch(&self.buckets[hash & mask])
+            prefetch_line(&self.buckets[hash & mask])
         for hash in hashes[:count]:
             at = (hash + (self.buckets[hash & mask].hash != hash)) & mask
             entries[found] = self.buckets[at].entry
             found += self.buckets[at].entry != 0
         for entry in entries[:found]:
-            prefetch(&self.keys.data[entry - 1])
+            prefetch_line(&self.keys.data[entry - 1])
         for entry in entries[:found]:
-            prefetch(self.keys.data[entry - 1])
+            prefetch_line(self.keys.data[entry - 1])
 
     cdef int32_t lookup(self, const char* key, Py_ssize_t length) noexcept nogil:
         cdef uint32_t hash = self.hash_of(key, length)
