@@ -1,11 +1,11 @@
 """The latest texts of a collection, with a count of their seeds."""
 
-from collections import OrderedDict
 from collections.abc import Container, Iterator
+from operator import attrgetter
 
 import numpy as np
 
-from topictree.passages.spans import has_key
+from topictree.passages.spans import has_key, hosts_and_others
 from topictree.passages.storing import joined, pieces
 from topictree.passages.tally import Tally
 from topictree.passages.texts import Text, check_outlines
@@ -23,7 +23,7 @@ _BYTES_PER_TEXT = 300  # Of Python's own.
 
 class Recent:
     def __init__(self) -> None:
-        self.texts: OrderedDict[int, Text] = OrderedDict()
+        self.texts: dict[int, Text] = {}
         """By slot, oldest first."""
         self.counts = Tally()
         self._words = 0
@@ -79,17 +79,10 @@ class Recent:
 
         Those are from just before the hosts, since a stream's subjects change with time.
         """
-        hosts: dict[bytes, int] = {}
-        others: list[Text] = []
-        for slot, text in reversed(self.texts.items()):
-            if has_key(text.seeds, key):
-                if len(hosts) < _HOSTS_COMPARED:
-                    hosts.setdefault(text.seeds, slot)
-            elif len(others) < 2 * len(hosts):
-                others.append(text)
-                if len(others) == 2 * _HOSTS_COMPARED:
-                    break
-        return list(hosts.values()), others
+        slots, texts = list(reversed(self.texts)), list(reversed(self.texts.values()))
+        seeds = list(map(attrgetter("seeds"), texts))
+        hosts, others = hosts_and_others(seeds, key, _HOSTS_COMPARED)
+        return [slots[at] for at in hosts], [texts[at] for at in others]
 
     def save(self) -> dict[str, object]:
         texts = self.texts.values()

@@ -70,13 +70,30 @@ def seeds_of(bytes outline not None):
     return (<char*> spans)[:count * sizeof(Span)]
 
 
-def has_key(bytes spans not None, uint32_t key):
+cpdef bint has_key(bytes spans, uint32_t key) except -1:
     cdef const Span* span = first_span(spans)
-    cdef Py_ssize_t at
+    cdef Py_ssize_t at, count = span_count(spans)
     cdef int found = 0
-    for at in range(span_count(spans)):  # With no early exit, so that it is vectorised.
+    for at in range(count):  # With no early exit, so that it is vectorised.
         found |= span[at].key == key
-    return found != 0
+    return found
+
+
+def hosts_and_others(list seeds not None, uint32_t key, Py_ssize_t most):
+    """Of texts with these seeds, the places of the first that have the key and differ from each
+    other, and of two for each that come soon after it and lack the key."""
+    cdef dict hosts = {}
+    cdef list others = []
+    cdef Py_ssize_t at
+    for at in range(len(seeds)):
+        if has_key(seeds[at], key):
+            if len(hosts) < most:
+                hosts.setdefault(seeds[at], at)
+        elif len(others) < 2 * len(hosts):
+            others.append(at)
+            if len(others) == 2 * most:
+                break
+    return list(hosts.values()), others
 
 
 def parts_of(bytes outline not None):
