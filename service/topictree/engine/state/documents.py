@@ -118,7 +118,7 @@ class _ArrivalOrder:
     """Slots by arrival. An item is stale once its slot holds another serial number."""
 
     def __init__(self, slots: Slots, serials: NDArray[np.uint64]) -> None:
-        self.slots = slots
+        self.slots = slots.astype(np.int32)  # As the core has them.
         self.serials = serials
         self.start = 0
         self.stop = len(slots)
@@ -198,7 +198,8 @@ class DocumentTable:
         if backwards:
             slots, serials = slots[::-1], serials[::-1]
         for start in range(0, len(slots), step):
-            run, expected = slots[start : start + step], serials[start : start + step]
+            run = slots[start : start + step].astype(np.int64)
+            expected = serials[start : start + step]
             yield run[self.rows["serial"][run] == expected], int(expected[-1])
 
     def add(self, slot: int, record: DocumentRecord, arrival_time: int) -> int:
