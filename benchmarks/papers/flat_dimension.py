@@ -5,11 +5,15 @@
 Each corpus has 100 documents of 1,000 words from a vocabulary of 100. A document mixes 5 of the K
 topics, which are drawn from a Dirichlet with eta 0.1. The paper leaves the mixing weights open:
 here they are uniform on the simplex.
+
+The paper takes the best of 25 restarts of 11,000 sweeps. Here one short run is pruned of needless
+topics and goes on. A run that starts from the truth shows what the posterior itself would answer.
 """
 
 import argparse
-import time
 from pathlib import Path
+from statistics import fmean, mode
+from typing import NamedTuple
 
 import numpy as np
 import tomotopy
@@ -17,6 +21,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.special import gammaln, logsumexp
 
+from benchmarks.shared.flat_search import FlatSearch
 from benchmarks.shared.flat_topics import FlatTopics
 
 DIMENSIONS = range(5, 26)
@@ -24,34 +29,63 @@ DOCUMENTS, LENGTH, VOCABULARY, PER_DOCUMENT = 100, 1000, 100, 5
 ALPHA, ETA, GAMMA = 1.0, 0.1, 1.0
 STAGES = (60, 600), (80, 400), (100, 250), (130, 150), (200, 100), (350, 50), (600, 20), (1000, 20)
 """How many words of each document are read, and for how many sweeps."""
+BURN_IN, SAMPLES = 40, 60
 LDA_SIZES = range(5, 30, 2)
 LDA_SWEEPS, LDA_SAMPLES = 100, 10
 
 
-def generate(dimension: int, seed: int) -> list[list[int]]:
+class Planted(NamedTuple):
+    words: NDArray[np.int64]
+    own: NDArray[np.int64]
+    """By document: its topics."""
+    choices: NDArray[np.int64]
+    """By document and position: which of those the word came from."""
+
+
+class Answer(NamedTuple):
+    topics: int
+    log_joint: float
+
+
+def generate(dimension: int, seed: int) -> Planted:
     random = np.random.default_rng([dimension, seed])
     topics = random.dirichlet(np.full(VOCABULARY, ETA), dimension)
-    return [
-        random.choice(
-            VOCABULARY,
-            LENGTH,
-            p=random.dirichlet(np.full(PER_DOCUMENT, ALPHA))
-            @ random.choice(topics, PER_DOCUMENT, replace=False),
-        ).tolist()
-        for _ in range(DOCUMENTS)
-    ]
+    own = np.array([random.permutation(dimension)[:PER_DOCUMENT] for _ in range(DOCUMENTS)])
+    shares = random.dirichlet(np.full(PER_DOCUMENT, ALPHA), DOCUMENTS)
+    choices = np.array([random.choice(PER_DOCUMENT, LENGTH, p=it) for it in shares])
+    sources, words = np.take_along_axis(own, choices, axis=1), np.zeros_like(choices)
+    for number, topic in enumerate(topics):
+        words[sources == number] = random.choice(VOCABULARY, np.sum(sources == number), p=topic)
+    return Planted(words, own, choices)
 
 
-def by_crp(corpus: list[list[int]]) -> int:
-    """The topics in use at the end of one run, in which the documents grow to their length."""
-    model = FlatTopics(corpus, VOCABULARY, PER_DOCUMENT, alpha=ALPHA, eta=ETA, gamma=GAMMA, seed=0)
+def by_crp(corpus: Planted) -> tuple[Answer, Answer, Answer]:
+    """From a run in which the documents grow to their length, its pruning, and the truth."""
+    model = FlatTopics(
+        corpus.words.tolist(), VOCABULARY, PER_DOCUMENT, alpha=ALPHA, eta=ETA, gamma=GAMMA, seed=0
+    )
     for length, sweeps in STAGES:
         model.sweep(sweeps, length)
-    return len(model.topic_sizes())
+    plain = sample(model)
+    FlatSearch(corpus.words, PER_DOCUMENT, ALPHA, ETA, GAMMA).prune(model, np.random.default_rng(0))
+    pruned = sample(model)
+    model.restart(corpus.own, corpus.choices)
+    return plain, pruned, sample(model)
 
 
-def by_bayes_factors(corpus: list[list[int]]) -> int:
-    documents = [list(map(str, document)) for document in corpus]
+def sample(model: FlatTopics) -> Answer:
+    """The commonest number of topics over some Gibbs sweeps, and their mean log joint."""
+    model.sweep(BURN_IN, LENGTH)
+    numbers, joints = [], []
+    for _ in range(SAMPLES):
+        model.sweep(1, LENGTH)
+        numbers.append(len(model.topic_sizes()))
+        joints.append(model.log_joint())
+    return Answer(mode(numbers), fmean(joints))
+
+
+def by_bayes_factors(corpus: Planted) -> int:
+    documents = [list(map(str, document)) for document in corpus.words.tolist()]
     return max(LDA_SIZES, key=lambda size: log_evidence(documents, size))
 
 
@@ -77,32 +111,43 @@ def log_likelihood(smoothed: NDArray[np.float64]) -> float:
     return float(words - totals.sum())
 
 
+def print_row(method: str, errors: NDArray[np.int64], gap: str = "") -> None:
+    print(
+        f"| {method} | {len(errors)} | {np.mean(errors == 0):.0%} "
+        f"| {np.mean(abs(errors) <= 1):.0%} | {np.mean(errors < 0):.0%} | {gap} |",
+        flush=True,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=2, help="corpora for each true number")
+    parser.add_argument("--repeats", type=int, default=3, help="corpora for each true number")
     parser.add_argument("--figure", type=Path, default=Path("docs/figures/flat_dimension.png"))
     options = parser.parse_args()
-    figure = Figure(figsize=(7, 3.4), layout="constrained")
-    print("| Method | Corpora | Exact | Within 1 | Mean error | CPU seconds a corpus |")
+    print("| Method | Corpora | Exact | Within 1 | Too few | Median log joint, less the truth's |")
     print("|---|---|---|---|---|---|")
-    methods = [
-        ("CRP prior", by_crp, np.repeat(DIMENSIONS, options.repeats)),
-        # Far slower, so it gets fewer corpora: those whose true number is among its choices.
-        ("Bayes factors", by_bayes_factors, np.repeat(DIMENSIONS[::2], (options.repeats + 1) // 2)),
-    ]
-    for axes, (name, method, true) in zip(figure.subplots(1, 2, sharey=True), methods, strict=True):
-        seeds = [list(true[:at]).count(dimension) for at, dimension in enumerate(true)]
-        start = time.process_time()
-        found = np.array([method(generate(k, seed)) for k, seed in zip(true, seeds, strict=True)])
-        seconds, error = (time.process_time() - start) / len(true), found - true
-        print(
-            f"| {name} | {len(true)} | {np.mean(error == 0):.0%} | {np.mean(abs(error) <= 1):.0%} "
-            f"| {error.mean():+.1f} | {seconds:.1f} |",
-            flush=True,
-        )
+    cases = [(dimension, seed) for dimension in DIMENSIONS for seed in range(options.repeats)]
+    true, seeds = np.array(cases).T
+    runs = np.array([by_crp(generate(*case)) for case in cases])
+    found, gaps = runs[..., 0].T.astype(int), (runs[..., 1] - runs[:, -1:, 1]).T
+    names = "CRP, Gibbs alone", "CRP, pruned", "CRP, from the truth"
+    for name, numbers, gap in zip(names, found, gaps, strict=True):
+        print_row(name, numbers - true, f"{np.median(gap):,.0f}")
+    # Far slower, so it gets fewer corpora: those whose true number is among its choices.
+    fewer = np.array(DIMENSIONS[::2])
+    chosen = np.array([by_bayes_factors(generate(dimension, 0)) for dimension in fewer])
+    print_row("Bayes factors", chosen - fewer)
+
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    apart = true + 0.5 * (seeds / options.repeats)
+    panels = (names[0], apart, found[0]), (names[1], apart, found[1])
+    for axes, (title, x, y) in zip(
+        figure.subplots(1, 3, sharey=True), [*panels, ("Bayes factors", fewer, chosen)], strict=True
+    ):
         axes.plot([5, 25], [5, 25], color="0.7")
-        axes.plot(true + 0.4 * np.array(seeds) / options.repeats, found, ".")
-        axes.set(title=name, xlabel="true number of topics", ylabel="number found")
+        axes.plot(x, y, ".")
+        axes.set(title=title, xlabel="true number of topics", ylabel="number found")
+        axes.label_outer()
     figure.savefig(options.figure, dpi=90)
 
 

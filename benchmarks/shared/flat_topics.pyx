@@ -4,11 +4,13 @@ Each document takes L different topics from one Chinese restaurant process, and 
 It keeps dense counts, so it suits small vocabularies only.
 """
 
+import numpy as np
+
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
 from topictree_core.buffers cimport Doubles, Ints
-from topictree_core.maths cimport exp, log, log_rising, mix
+from topictree_core.maths cimport exp, lgamma, log, log_rising, mix
 from topictree_core.random cimport Random, choose
 
 
@@ -76,6 +78,49 @@ cdef class FlatTopics:
     def topic_sizes(self):
         """The words in each topic that some document has."""
         return [self.totals.data[k] for k in range(self.topic_limit) if self.customers.data[k]]
+
+    def word_counts(self):
+        """By topic and word."""
+        return np.frombuffer(self.counts.dump(), np.int32).reshape(-1, self.vocabulary)
+
+    def log_joint(self):
+        """Of the words read so far, their choices and the documents' topics, up to a constant."""
+        cdef double total = 0
+        cdef int topic, count, choice, start = 0, end
+        for topic in range(self.topic_limit):
+            if self.customers.data[topic]:
+                total += log(self.gamma) + lgamma(self.customers.data[topic])
+                total -= log_rising(self.vocabulary * self.eta, self.totals.data[topic])
+        for count in self.counts.data[:self.counts.size]:
+            total += self.rising.data[count]
+        for end in self.ends.data[:self.ends.size]:
+            self.count_choices(start, end)
+            for choice in range(self.size):
+                total += lgamma(self.mixture.data[choice] + self.alpha)
+            start = end
+        return total
+
+    def restart(self, topics, choices):
+        """Takes each document's L topics, and each token's choice among them."""
+        cdef int document, token, topic, start = 0
+        topics, choices = np.asarray(topics, np.int32), np.asarray(choices, np.int32)
+        if (
+            topics.size != self.topics.size or choices.size != self.choices.size
+            or topics.min() < 0 or choices.min() < 0 or choices.max() >= self.size
+        ):
+            raise ValueError("the state does not fit the documents")
+        self.topics.load(topics.tobytes())
+        self.choices.load(choices.tobytes())
+        self.length = self.words.size
+        self.customers, self.totals, self.counts = Ints(), Ints(), Ints()
+        self.widen(topics.max() + 1)
+        for topic in self.topics.data[:self.topics.size]:
+            self.customers.data[topic] += 1
+        for document in range(self.ends.size):
+            for token in range(start, self.ends.data[document]):
+                topic = self.topics.data[document * self.size + self.choices.data[token]]
+                self.count(topic, self.words.data[token], 1)
+            start = self.ends.data[document]
 
     cdef int widen(self, int topic_limit) except -1 nogil:
         self.topic_limit = topic_limit
