@@ -2,24 +2,33 @@
 
     python -m benchmarks.papers.hdp_against_lda CORPORA
 
-Both models give every word the pseudo-count 0.5, as the paper does.
+Both models give every word the pseudo-count 0.5, as the paper does, and get the same sweeps and the
+same scorer. LDA's prior on the shares is symmetric, with the total that the HDP learns.
+
+Gibbs moves seldom give birth to a large theme, so the HDP's start matters. It is run from the
+stream, which starts with no themes, and from LDA's own start, each word in a random theme.
 """
 
 import argparse
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from matplotlib.figure import Figure
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from benchmarks.shared import flat_peers, held_out
-from benchmarks.shared.completion import perplexity
+from benchmarks.shared.completion import Fit, perplexity
 from benchmarks.shared.own_themes import OwnThemes
+from benchmarks.shared.theme_probe import log_joint
 from topictree_core import Settings
 
 ETA = 0.5
-SIZES = 10, 20, 40, 60, 80, 100, 120
-LDA_SWEEPS, HDP_SWEEPS = 300, 1000
+SIZES = 10, 20, 40, 60, 80, 120
+RANDOM_STARTS = 120, 500
+SWEEPS, STRIDE = 1000, 20
+LARGE = 0.001
+"""The share of the words above which a topic counts as large."""
 HELD_OUT = 225
 
 
@@ -38,27 +47,51 @@ def read_ap(folder: Path) -> list[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
+    parser.add_argument("--seed", type=int, default=0, help="of the samplers")
     parser.add_argument("--figure", type=Path, default=Path("docs/figures/hdp_against_lda.png"))
     options = parser.parse_args()
     training, test = held_out.split(read_ap(options.corpora), HELD_OUT)
-    print("| Model | Topics | CPU seconds | Perplexity |\n|---|---|---|---|")
-    own = OwnThemes(Settings(preset="paper"), ETA)
-    own.stream(training)
-    own.sweep(HDP_SWEEPS)
-    fit = own.fit()
-    hdp, themes = perplexity(fit, test), len(fit.shares)
-    print(f"| HDP | {themes} | {own.themes.seconds:.0f} | {hdp:,.0f} |", flush=True)
+    figure = Figure(figsize=(8, 3.4), layout="constrained")
+    scores, chains = figure.subplots(1, 2)
+
+    def report(name: str, fit: Fit, seconds: float, joint: str = "") -> float:
+        score = perplexity(fit, test)
+        print(
+            f"| {name} | {fit.topics_over(0)} | {fit.topics_over(LARGE)} | {score:,.0f} "
+            f"| {joint} | {seconds:.0f} |",
+            flush=True,
+        )
+        return score
+
+    print("| Model | Topics in use | Large | Perplexity | Log joint | CPU seconds |")
+    print("|---|---|---|---|---|---|")
+    streamed = OwnThemes(Settings(preset="paper", seed=options.seed), ETA)
+    streamed.stream(training)
+    models = {"the stream": streamed}
+    models |= {f"{count} themes": streamed.scattered(count) for count in RANDOM_STARTS}
+    done, alphas = range(STRIDE, SWEEPS + 1, STRIDE), []
+    for start, model in models.items():
+        large, joints = [], []
+        for _ in done:
+            model.sweep(STRIDE)
+            fit = model.fit()
+            large.append(fit.topics_over(LARGE))
+            joints.append(log_joint(model.themes))
+        alphas.append(fit.prior.sum())
+        name, joint = f"HDP from {start}", fmean(joints[-10:])
+        score = report(name, fit, model.themes.seconds, f"{joint:,.0f}")
+        (line,) = chains.plot(done, large)
+        scores.axhline(score, color=line.get_color(), label=name)
     lda = []
     for size in SIZES:
-        fit, seconds = flat_peers.tomotopy_lda(training, size, LDA_SWEEPS, ETA)
-        lda.append(perplexity(fit, test))
-        print(f"| LDA | {size} | {seconds:.0f} | {lda[-1]:,.0f} |", flush=True)
-    figure = Figure(figsize=(5, 3.4), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(SIZES, lda, "o-", label="LDA")
-    axes.axhline(hdp, color="C1", label=f"HDP, which chose {themes}")
-    axes.set(xlabel="topics of LDA", ylabel="held-out perplexity")
-    axes.legend()
+        fit, seconds = flat_peers.symmetric_lda(
+            training, size, SWEEPS, fmean(alphas), ETA, options.seed
+        )
+        lda.append(report(f"LDA with {size}", fit, seconds))
+    scores.plot(SIZES, lda, "ko-", label="LDA")
+    scores.set(xlabel="topics of LDA", ylabel="held-out perplexity")
+    scores.legend()
+    chains.set(xlabel="sweeps", ylabel="large themes of the HDP", ylim=(0, None))
     figure.savefig(options.figure, dpi=90)
 
 

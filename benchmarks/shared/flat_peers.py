@@ -20,6 +20,16 @@ def tomotopy_lda(
     return _reduce(model, range(topics), np.array(model.alpha, dtype=float)), seconds
 
 
+def symmetric_lda(
+    documents: Sequence[Tokens], topics: int, sweeps: int, alpha: float, eta: float, seed: int
+) -> tuple[Fit, float]:
+    """LDA with a fixed prior on the shares, whose equal parts add up to `alpha`."""
+    model = tomotopy.LDAModel(k=topics, alpha=alpha / topics, eta=eta, seed=seed)
+    model.optim_interval = 0
+    seconds = _train(model, documents, sweeps)
+    return _reduce(model, range(topics), np.array(model.alpha, dtype=float)), seconds
+
+
 def tomotopy_hdp(documents: Sequence[Tokens], sweeps: int) -> tuple[Fit, float]:
     """Its defaults find few topics and predict badly, so it starts from 50 with a larger eta."""
     model = tomotopy.HDPModel(initial_k=50, eta=0.05, seed=0)

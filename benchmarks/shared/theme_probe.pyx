@@ -3,7 +3,11 @@
 import numpy as np
 
 from topictree_core.buffers cimport Doubles
+from topictree_core.corpus cimport document_at
 from topictree_core.counts cimport Entry, Row
+from topictree_core.maths cimport lgamma, log, log_rising
+from topictree_core.themes.franchise cimport Concentrations
+from topictree_core.themes.seat cimport Seat, dishes_of, seat_bytes, set_table, table_of
 from topictree_core.themes.smoothing cimport Smoothing
 from topictree_core.themes.themes cimport Themes
 
@@ -38,3 +42,49 @@ def dense_counts(Themes themes not None, int source=0):
         themes.franchise.concentrations.alpha * np.frombuffer(prior.dump())[live],
         smoothing.flat + smoothing.slope * counts.sum(axis=0),
     )
+
+
+def log_joint(Themes themes not None):
+    """Of the words, their tables and the tables' themes, given the concentrations.
+
+    For the preset `paper`, and documents with no source.
+    """
+    cdef Concentrations now = themes.franchise.concentrations
+    cdef Smoothing smoothing = themes.smoothing()
+    cdef double total = -log_rising(now.gamma, themes.franchise.top_total)
+    cdef const Seat* seat
+    cdef const Row* row
+    cdef const Entry* entry
+    cdef int slot, length, token, dish
+    for slot in themes.members.data[:themes.members.size]:
+        seat, length = <Seat*>themes.seats.data[slot], document_at(themes.corpus, slot).length
+        sizes = [0] * seat.tables
+        for token in range(length):
+            sizes[table_of(seat, token)] += 1
+        total += sum([log(now.alpha) + lgamma(size) for size in sizes])
+        total -= log_rising(now.alpha, length)
+    for dish in range(themes.franchise.width):
+        if themes.franchise.top.data[dish]:
+            total += log(now.gamma) + lgamma(themes.franchise.top.data[dish])
+            total -= log_rising(smoothing.total, themes.counts.columns[dish].total)
+    for row in themes.counts.rows[:themes.counts.row_capacity]:
+        for entry in row.entries[:row.size]:
+            total += log_rising(smoothing.flat, entry.count)
+    return total
+
+
+def scatter(Themes themes not None, int count, random):
+    """Gives each word one of `count` themes at random. Call it between `load` and `rebuild`."""
+    cdef Seat* seat
+    cdef int slot, length, at
+    for at in range(themes.franchise.limit):
+        themes.franchise.ids.data[at] = 0
+    for slot in themes.members.data[:themes.members.size]:
+        length = document_at(themes.corpus, slot).length
+        dishes, tables = np.unique(random.integers(count, size=length), return_inverse=True)
+        seat = <Seat*>themes.seats.allocate(slot, seat_bytes(len(dishes), length))
+        seat.tables = len(dishes)
+        for at in range(seat.tables):
+            dishes_of(seat)[at] = dishes[at]
+        for at in range(length):
+            set_table(seat, at, tables[at])
