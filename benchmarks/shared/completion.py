@@ -1,7 +1,4 @@
-"""Perplexity by document completion: the one scorer for every flat topic model.
-
-A held-out document's shares are fitted to every other word, and the remaining words are predicted.
-"""
+"""Held-out perplexity, scored alike for every flat topic model."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.shared import particles
+
 Tokens = Sequence[str]
 FITTING_STEPS = 50
+PARTICLES = 1000
 
 
 class Fit(NamedTuple):
@@ -29,7 +29,10 @@ class Fit(NamedTuple):
 
 
 def perplexity(fit: Fit, documents: Iterable[Tokens]) -> float:
-    """Every word of the documents must be in the fit's vocabulary: see `restrict`."""
+    """By completion: a document's shares are fitted to every other word, and predict the rest.
+
+    Every word of the documents must be in the fit's vocabulary: see `restrict`.
+    """
     column = {word: index for index, word in enumerate(fit.vocabulary)}
     by_word = np.ascontiguousarray(fit.word_probabilities.T)
     log_probability, predicted = 0.0, 0
@@ -39,6 +42,22 @@ def perplexity(fit: Fit, documents: Iterable[Tokens]) -> float:
         log_probability += np.log(hidden @ _fit_shares(seen, fit.prior)).sum()
         predicted += len(hidden)
     return float(np.exp(-log_probability / predicted))
+
+
+def whole_perplexity(fit: Fit, documents: Sequence[Tokens]) -> float:
+    """Of whole documents, so that the prior on their shares counts in full.
+
+    The order of the words does not change the probability, but runs of one subject mislead
+    the particles. So it is shuffled.
+    """
+    random = np.random.default_rng(0)
+    column = {word: index for index, word in enumerate(fit.vocabulary)}
+    by_word = np.ascontiguousarray(fit.word_probabilities.T)
+    log_probability = 0.0
+    for seed, document in enumerate(documents):
+        words = by_word[random.permutation([column[word] for word in document])]
+        log_probability += particles.log_probability(words, fit.prior, PARTICLES, seed)
+    return float(np.exp(-log_probability / sum(map(len, documents))))
 
 
 def restrict(documents: Iterable[Tokens], training: Iterable[Tokens]) -> list[list[str]]:
