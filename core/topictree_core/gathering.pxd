@@ -7,8 +7,11 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from topictree_core.buffers cimport Ints, Longs
+from topictree_core.buffers cimport Ints, Longs, prefetch
 from topictree_core.counts cimport WordCounts
+
+cdef enum:
+    MOST_WAITING = 128
 
 
 @cython.final
@@ -17,15 +20,20 @@ cdef class Gathering:
     cdef int width
     cdef Ints gathered
     cdef Longs cursors
+    # The latest tokens wait here, so that the memory for all of them can be asked for at once.
+    cdef int32_t words[MOST_WAITING]
+    cdef int32_t columns[MOST_WAITING]
+    cdef int waiting
 
     # The frequencies must be whole by now, and `gather` must then get exactly those tokens.
     cdef int begin(self, int words, int width) except -1 nogil
+    cdef void flush(self) noexcept nogil
     cdef int finish(self) except -1 nogil
 
 
 cdef inline void gather(Gathering gathering, int32_t word, int column) noexcept nogil:
-    cdef int64_t cursor = gathering.cursors.data[word]
-    cdef int listed = cursor & 1  # Arithmetic, since a branch here cannot be predicted.
-    cdef int32_t* place = gathering.gathered.data + (cursor >> 1) + column * (1 - listed)
-    place[0] += 1 + (column - 1) * listed
-    gathering.cursors.data[word] = cursor + 2 * listed
+    prefetch(&gathering.cursors.data[word])
+    gathering.words[gathering.waiting], gathering.columns[gathering.waiting] = word, column
+    gathering.waiting += 1
+    if gathering.waiting == MOST_WAITING:
+        gathering.flush()

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from topictree_core.buffers cimport Ints, Longs
+from topictree_core.buffers cimport Ints, Longs, prefetch
 from topictree_core.counts cimport WordCounts
 
 
@@ -23,9 +23,26 @@ cdef class Gathering:
             position += min(frequency, width)
         return self.gathered.grow(position)
 
+    cdef void flush(self) noexcept nogil:
+        cdef int32_t* places[MOST_WAITING]
+        cdef int32_t changes[MOST_WAITING]
+        cdef int64_t* cursor
+        cdef int at, listed
+        for at in range(self.waiting):
+            cursor = &self.cursors.data[self.words[at]]
+            listed = cursor[0] & 1  # Arithmetic, since a branch here cannot be predicted.
+            places[at] = self.gathered.data + (cursor[0] >> 1) + self.columns[at] * (1 - listed)
+            changes[at] = 1 + (self.columns[at] - 1) * listed
+            cursor[0] += 2 * listed
+            prefetch(places[at])
+        for at in range(self.waiting):
+            places[at][0] += changes[at]
+        self.waiting = 0
+
     cdef int finish(self) except -1 nogil:
         cdef const int32_t* stretch = self.gathered.data
         cdef int word, column, frequency
+        self.flush()
         for word in range(self.cursors.size):
             frequency = self.counts.rows[word].frequency
             if frequency < self.width:
