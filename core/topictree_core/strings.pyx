@@ -11,6 +11,9 @@ from topictree_core.buffers cimport Blobs, blob_length, malformed, out_of_memory
 from topictree_core.buffers cimport prefetch as prefetch_line
 from topictree_core.maths cimport absorb_bytes
 
+cdef enum:
+    LOOK_AHEAD = 8
+
 
 cdef inline void settle(Bucket* buckets, Py_ssize_t mask, Bucket bucket) noexcept nogil:
     cdef Py_ssize_t at = bucket.hash & mask
@@ -106,7 +109,12 @@ cdef class Strings:
 
     cdef int index_range(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
         cdef Py_ssize_t slot
+        cdef const char* later
+        cdef uint32_t hash
         for slot in range(start, stop):
+            later = self.keys.data[min(slot + LOOK_AHEAD, stop - 1)]
+            hash = self.hash_of(later, blob_length(later))
+            prefetch_line(&self.buckets[hash & (self.bucket_count - 1)])
             if self.keys.data[slot] != NULL:
                 if self.lookup(self.keys.data[slot], blob_length(self.keys.data[slot])) >= 0:
                     self.keys.release(slot)
