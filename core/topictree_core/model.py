@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from topictree_core import labels
+from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import MAX_IDS_PER_OPERATION, Learner, Questions, Runner
 from topictree_core.results import (
@@ -19,6 +20,7 @@ from topictree_core.results import (
     Classification,
     Document,
     Outcome,
+    Part,
     Placement,
     Step,
     Theme,
@@ -33,6 +35,7 @@ from topictree_core.steering import Steering
 from topictree_core.sudden import sudden_uses
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
+from topictree_core.tree.mixture import Mixer
 from topictree_core.vectors import check_vector
 
 SAMPLER_VERSION = 2
@@ -237,6 +240,28 @@ class Model:
                 ranked, shares, questions.word_counts(), strict=True
             )
         ]
+
+    def mixtures(self, slots: Sequence[int]) -> list[list[Part]]:
+        """Each document's one to three paths, largest first. Its usual path is among them."""
+        tree = _on(self._tree)
+        return Mixer(tree).of_members(slots, [path[-1].topic_id for path in tree.locate(slots)])
+
+    def mixtures_of(
+        self,
+        documents: Sequence[Document],
+        answers: Sequence[Classification],
+        openers: Sequence[Iterable[str]],
+    ) -> list[list[Part]]:
+        """The same for documents that `classify` gave these answers.
+
+        A second matter is likelier to begin at `openers`, which are words in the order of the bag.
+        """
+        sources, vectors = [0] * len(documents), [it.vector for it in documents]
+        return Mixer(_on(self._tree)).of_texts(
+            Questions(self._corpus, [it.bag for it in documents], sources, vectors),
+            [it.paths[0][-1].topic_id for it in answers],
+            Questions(self._corpus, [pack_bag(dict.fromkeys(it, 1)) for it in openers], sources),
+        )
 
     def leaf_ids(self) -> NDArray[np.int64]:
         """By slot: the deepest topic of the document there, or 0 if the slot is free."""

@@ -70,6 +70,16 @@ class Classification(NamedTuple):
     total_words: int
 
 
+class Part(NamedTuple):
+    """One of a document's paths, by the topic that ends it."""
+
+    topic_id: int
+    share: float
+    """Of its different known words."""
+    words: list[str]
+    """Those words, if it is not a stored document."""
+
+
 class Topic(NamedTuple):
     topic_id: int
     parent_id: int

@@ -1,0 +1,291 @@
+"""Parts a document's words among up to three paths. It is a question, and changes nothing.
+
+The different words are taken in order of first appearance, and all start on the usual path. Each
+other leaf then bids for stretches of them, by Viterbi over the words' log likelihoods, with a price
+for each switch. The best bid wins a path if it gains enough.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, fabsf, sqrt
+from libc.stdint cimport int8_t, int32_t
+from libc.string cimport memcpy
+
+from topictree_core.buffers cimport Ints
+from topictree_core.corpus cimport Document, document_at, tokens_of
+from topictree_core.learner cimport Questions
+from topictree_core.maths cimport log
+from topictree_core.tree.scoring cimport Scorer, Scoring, Summand
+from topictree_core.tree.state cimport IN_MADE, ROOT, has_mark, leaf_columns, leaf_count
+from topictree_core.tree.steering.marking cimport MarkedTree
+from topictree_core.vectors cimport vector_in
+
+from topictree_core.results import Part
+
+cpdef enum:
+    MOST_WORDS = 1200  # Different ones, of a document.
+
+cdef enum:
+    MOST_PATHS = 3
+    TITLE_WORDS = 10
+
+# In nats. A switch costs more in a long text, which has more places for a lucky one.
+cdef double SWITCH = 2, SWITCH_BY_ROOT = 0.15
+# A further path pays this, more within a branch, and a part of all that the words differ by between
+# it and the paths so far. Words are not independent, so chance gains grow with that sum.
+cdef double PRICE = 2.5, SIBLING_PRICE = 1, CONTRAST_PRICE = 0.08
+# What a text's sentences share, off the price of a switch at the start of one.
+cdef double OPENING_BONUS = 1.5
+# Titles say most, so a bid gains this much more by those of the first words that speak for it.
+cdef double TITLE_BONUS = 0.2
+
+
+cdef inline float quick_log(float x) noexcept nogil:
+    """As kernels.h takes it."""
+    cdef int32_t bits
+    memcpy(&bits, &x, 4)
+    bits -= 0x3F800000
+    cdef float step = 1.0 / (1 << 23), bulge = 0.3466, nats = 0.69314718, one = 1
+    cdef float octave = (bits & 0x7FFFFF) * step
+    return nats * (bits * step + bulge * octave * (one - octave))
+
+
+@cython.final
+cdef class Mixer:
+    cdef MarkedTree tree
+    cdef Scorer scorer
+    cdef Ints words
+    cdef Ints table  # Floats, by leaf and then word: the log likelihoods.
+    cdef int leaves[MOST_PATHS]  # The usual one first.
+    cdef int count
+    # By word: the index of its leaf, its log likelihood there, and the price of a switch before it.
+    cdef int32_t owners[MOST_WORDS]
+    cdef float fits[MOST_WORDS]
+    cdef float switches[MOST_WORDS]
+    # Answers are noted without the GIL. For each document: how many leaves and words it has, the
+    # leaves, and each word with its owner.
+    cdef Ints notes
+    cdef Py_ssize_t taken
+
+    def __cinit__(self, MarkedTree tree not None):
+        self.tree, self.scorer = tree, Scorer(tree)
+        self.words, self.table, self.notes = Ints(), Ints(), Ints()
+
+    def of_members(self, slots, topic_ids):
+        """`topic_ids` end the documents' usual paths."""
+        cdef Ints asked = Ints()
+        cdef const Document* document
+        cdef int32_t slot
+        for slot in slots:
+            self.tree.corpus.check(slot)
+            asked.push(slot)
+        with nogil:
+            for slot in asked.data[:asked.size]:
+                document = document_at(self.tree.corpus, slot)
+                self.words.size = self.count = 0
+                if document.length:
+                    self.scorer.score_member(slot)
+                    self.mix(document, self.tree.leaves.data[slot], NULL)
+                self.note()
+        return [self.take(topic_id, False) for topic_id in topic_ids]
+
+    def of_texts(self, Questions texts not None, topic_ids, Questions openers not None):
+        """`openers` has each text's words that begin a sentence, in the order of its bag."""
+        cdef const Document* document
+        cdef const int8_t* vector
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(min(texts.documents.size, openers.documents.size)):
+                document = <Document*>texts.documents.data[i]
+                vector = vector_in(texts.vectors, i) if self.tree.directions.dimensions else NULL
+                self.words.size = self.count = 0
+                if document.length and leaf_count(self.tree):
+                    self.scorer.score_text(document, vector)
+                    self.mix(
+                        document, self.scorer.best_leaf(ROOT), <Document*>openers.documents.data[i]
+                    )
+                self.note()
+        return [self.take(topic_id, True) for topic_id in topic_ids]
+
+    cdef int mix(self, const Document* document, int leaf, const Document* openers) except -1 nogil:
+        """The scorer has just scored the document."""
+        cdef int i
+        self.tabulate(document)
+        self.price_switches(openers)
+        self.leaves[0], self.count = leaf, 1
+        for i in range(self.words.size):
+            self.owners[i], self.fits[i] = 0, self.row(leaf)[i]
+        while self.count < min(MOST_PATHS, self.words.size):
+            leaf = self.best_bidder()
+            if not (leaf and self.award(leaf)):
+                break
+        return 0
+
+    cdef inline float* row(self, int leaf) noexcept nogil:
+        return <float*>self.table.data + leaf * self.words.size
+
+    cdef int tabulate(self, const Document* document) except -1 nogil:
+        """Words beyond those that the tree counts are scored too, as a text of their own."""
+        cdef const int32_t* tokens = tokens_of(document)
+        cdef int i, length = document.length
+        if not self.tree.priors.damped:  # Then all are counted, and would speak for their own leaf.
+            length = self.scorer.terms.size
+        self.words.size = 0
+        for i in range(length):
+            if (i == 0 or tokens[i] != tokens[i - 1]) and self.words.size < MOST_WORDS:
+                self.words.push(tokens[i])
+        self.table.grow(self.tree.node_count * self.words.size)
+        cdef int done = self.copy_scored(0)
+        if done < self.words.size:
+            self.scorer.terms.size = 0
+            for i in range(done, self.words.size):
+                self.scorer.terms.push(self.words.data[i])
+            self.scorer.score(NULL, ROOT, NULL)
+            self.copy_scored(done)
+        return 0
+
+    cdef int copy_scored(self, int start) noexcept nogil:
+        """Fills the table from this word on with the scorer's different terms, and counts them."""
+        cdef const Scoring* job = &self.scorer.job
+        cdef const int32_t* terms = self.scorer.terms.data
+        cdef int32_t places[MOST_WORDS]
+        cdef int i, at, size = 0
+        for i in range(self.scorer.terms.size):
+            if (i == 0 or terms[i] != terms[i - 1]) and start + size < self.words.size:
+                places[size] = i
+                size += 1
+        cdef const int32_t* counts
+        cdef const float* above
+        cdef float* row
+        cdef Summand topic
+        for topic in job.topics[:job.topic_count]:
+            if topic.is_leaf:
+                counts = job.counts + topic.column * job.width
+                above = job.mixtures + topic.parent * job.width
+                row = self.row(topic.column) + start
+                for i in range(size):
+                    at = places[i]
+                    row[i] = quick_log(
+                        above[at] + topic.per_count * counts[at] * job.rarity[at] + topic.unseen
+                    )
+        return size
+
+    cdef inline double usual_switch(self) noexcept nogil:
+        return SWITCH + SWITCH_BY_ROOT * sqrt(self.words.size)
+
+    cdef void price_switches(self, const Document* openers) noexcept nogil:
+        cdef int i, found = 0, count = openers.length if openers != NULL else 0
+        for i in range(self.words.size):
+            self.switches[i] = self.usual_switch()
+            if found < count and tokens_of(openers)[found] == self.words.data[i]:
+                self.switches[i] -= OPENING_BONUS / count
+                found += 1
+
+    cdef double log_prior(self, int leaf) noexcept nogil:
+        return self.tree.priors.power * log(max(self.tree.nodes[leaf].documents, 1))
+
+    cdef bint may_bid(self, int leaf) noexcept nogil:
+        cdef int other
+        for other in self.leaves[:self.count]:
+            if other == leaf:
+                return False
+        if self.tree.taught_only and not has_mark(self.tree, leaf, IN_MADE):
+            return False
+        return self.tree.nodes[leaf].documents > 0
+
+    cdef bint has_sibling(self, int leaf) noexcept nogil:
+        """Whether one of the paths so far is in its branch."""
+        cdef int other, branch = self.tree.ancestor(leaf, 1)
+        for other in self.leaves[:self.count]:
+            if self.tree.is_under(other, branch):
+                return True
+        return False
+
+    cdef int best_bidder(self) noexcept nogil:
+        """Or 0. A leaf that merely fits the whole of a part better is a rival, and no new matter.
+
+        So a bid must also beat the most that any such swap would gain.
+        """
+        cdef double best = -INFINITY, swap = 0, largest = 0, bid
+        cdef float wholes[MOST_PATHS]
+        cdef float lead, left, won, contrast
+        cdef const float* row
+        cdef int i, leaf, bidder = 0
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            largest = max(largest, self.log_prior(leaf))
+            if not self.may_bid(leaf):
+                continue
+            row = self.row(leaf)
+            left = won = contrast = wholes[0] = wholes[1] = 0
+            for i in range(self.words.size):
+                lead = row[i] - self.fits[i]
+                left, won = max(left, won - self.switches[i]), max(won, left - self.switches[i])
+                won += lead
+                contrast += fabsf(lead)
+                wholes[self.owners[i]] += lead
+            for i in range(self.count):
+                swap = max(swap, wholes[i] + self.log_prior(leaf) - self.log_prior(self.leaves[i]))
+            if max(left, won) > max(wholes[0] + wholes[1], 0) + 0.01:  # It switches.
+                bid = max(left, won) + self.log_prior(leaf) - CONTRAST_PRICE * contrast
+                bid -= SIBLING_PRICE * self.has_sibling(leaf)
+                for i in range(min(self.words.size, TITLE_WORDS)):
+                    bid += TITLE_BONUS * max(row[i] - self.fits[i], 0)
+                if bid > best:
+                    best, bidder = bid, leaf
+        # The price of a path includes its first switch.
+        return bidder if best - largest - swap + self.usual_switch() > PRICE else 0
+
+    cdef bint award(self, int leaf) noexcept nogil:
+        """Gives a leaf the words that it bid for, unless that would leave a path with none."""
+        cdef const float* row = self.row(leaf)
+        cdef bint switched[MOST_WORDS][2]  # Whether the best way to each state ends in a switch.
+        cdef int32_t owners[MOST_WORDS]
+        cdef float left = 0, won = 0
+        cdef int i, kept = 0
+        for i in range(self.words.size):
+            switched[i][0] = won - self.switches[i] > left
+            switched[i][1] = left - self.switches[i] > won
+            left, won = max(left, won - self.switches[i]), max(won, left - self.switches[i])
+            won += row[i] - self.fits[i]
+        cdef bint wins = won > left
+        for i in range(self.words.size - 1, -1, -1):
+            owners[i] = self.count if wins else self.owners[i]
+            kept |= 1 << owners[i]
+            wins ^= switched[i][wins]
+        if kept != (2 << self.count) - 1:
+            return False
+        self.leaves[self.count] = leaf
+        self.count += 1
+        for i in range(self.words.size):
+            self.owners[i], self.fits[i] = owners[i], self.row(self.leaves[owners[i]])[i]
+        return True
+
+    cdef int note(self) except -1 nogil:
+        cdef int i
+        self.notes.push(self.count)
+        self.notes.push(self.words.size)
+        for i in range(self.count):
+            self.notes.push(self.leaves[i])
+        for i in range(self.words.size):
+            self.notes.push(self.words.data[i])
+            self.notes.push(self.owners[i])
+        return 0
+
+    cdef list take(self, topic_id, bint with_words):
+        if self.taken >= self.notes.size:
+            raise ValueError("there are more topics than documents")
+        cdef const int32_t* noted = self.notes.data + self.taken
+        cdef int i, count = noted[0], size = noted[1]
+        cdef const int32_t* pairs = noted + 2 + count
+        self.taken += 2 + count + 2 * size
+        ids = [topic_id, *[self.shown_id(noted[2 + i]) for i in range(1, count)]]
+        cdef dict parts = {it: [] for it in ids}  # Two leaves may be shown as one topic.
+        for i in range(size):
+            word = self.tree.corpus.text_of(pairs[2 * i]) if with_words else None
+            parts[ids[pairs[2 * i + 1]]].append(word)
+        return [
+            Part(it, len(words) / <double>size if size else 1.0, words if with_words else [])
+            for it, words in sorted(parts.items(), key=lambda part: -len(part[1]))
+        ]
+
+    cdef object shown_id(self, int leaf):
+        return self.tree.nodes[leaf].id
