@@ -3,7 +3,7 @@
 Fields have the names and meanings of the gRPC messages. Times are in UTC.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from html import escape
 from typing import Annotated, Literal, NamedTuple, TypedDict
@@ -20,6 +20,27 @@ class Step(NamedTuple):
     probability: float
     named: bool
     """Whether a person set the label."""
+
+
+class Span(NamedTuple):
+    """Whole sentences of a text: `text[start:end]`."""
+
+    start: int
+    end: int
+    excerpt: str
+
+
+class PathShare(NamedTuple):
+    """One of a document's several paths, with its share of the words."""
+
+    topic_id: int
+    share: float
+    label: str
+    named: bool
+    topic_ids: list[int]
+    """The whole path, root first."""
+    spans: list[Span]
+    """What went to this path of a text that was classified."""
 
 
 class ThemeShare(NamedTuple):
@@ -68,6 +89,8 @@ class Classification(NamedTuple):
     known_word_count: int
     revision: int
     error: DocumentError | None
+    mixture: Sequence[PathShare] = ()
+    """If it was asked for: one to three paths, largest first."""
 
 
 class StoredDocument(NamedTuple):
@@ -90,6 +113,8 @@ class StoredDocument(NamedTuple):
     error: DocumentError | None
     taught_topic_id: int = 0
     """The topic on its path that a person put it under, if any."""
+    mixture: Sequence[PathShare] = ()
+    """If it was asked for: one to three paths, largest first."""
 
 
 class Changes(NamedTuple):

@@ -166,10 +166,12 @@ def _mutate_field(block, generator):
 
 
 def _ask(state):
-    questions = v1.ClassifyRequest(documents=_documents(3, "asked", state.settings.dimensions))
+    asked, mixture = _documents(3, "asked", state.settings.dimensions), state.settings.tree
+    questions = v1.ClassifyRequest(documents=asked, mixture=mixture)
+    texts = classifying.read_sentences(questions, state.prepared())
     batch = intake.read_questions(questions.documents, state.prepared(), Limits(), embed=None)
-    classifying.Classified(state, questions, batch).response()
-    listing.list_documents(state, v1.ListDocumentsRequest())
+    classifying.Classified(state, questions, batch, texts).response()
+    listing.list_documents(state, v1.ListDocumentsRequest(mixture=mixture))
     searching.search_word(state, v1.SearchWordRequest(word="comet"))
     sources.list_sources(state, v1.ListSourcesRequest())
     passages.list_passages(state, v1.ListPassagesRequest())

@@ -10,7 +10,13 @@ import click
 
 from topictree.cli import drawing, files, terminal
 from topictree.cli.filters import filter_options
-from topictree.cli.session import Session, in_session, min_probability_option, option
+from topictree.cli.session import (
+    Session,
+    in_session,
+    min_probability_option,
+    mixture_option,
+    option,
+)
 from topictree.cli.terminal import clean
 
 _FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|mbox|eml|zip|gz|bz2|xz|zst)", re.I)
@@ -19,10 +25,11 @@ _FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|mbox|eml|zip|gz|b
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @min_probability_option
+@mixture_option
 @in_session()
-def path(session: Session, ids: tuple[str, ...], min_probability: float) -> None:
+def path(session: Session, ids: tuple[str, ...], min_probability: float, mixture: bool) -> None:
     """Show where documents sit now. The exit status is 1 if one is not there."""
-    documents = session.client.get(ids, min_probability=min_probability)
+    documents = session.client.get(ids, min_probability=min_probability, mixture=mixture)
     for document in documents:
         if document.error:
             terminal.note(f"Error: {document.error.message}")
@@ -42,16 +49,27 @@ def path(session: Session, ids: tuple[str, ...], min_probability: float) -> None
     help="How many ranked paths to give.",
 )
 @min_probability_option
+@mixture_option
 @files.reading_options
 @in_session()
 def classify(
-    session: Session, inputs: tuple[str, ...], paths: int, min_probability: float, **reading: Any
+    session: Session,
+    inputs: tuple[str, ...],
+    paths: int,
+    min_probability: float,
+    mixture: bool,
+    **reading: Any,
 ) -> None:
     """Say where texts would belong, and learn nothing.
 
     An argument that names a file or folder is read as `ingest` reads it, and any other is a text.
     """
-    ask = partial(session.client.classify_stream, path_count=paths, min_probability=min_probability)
+    ask = partial(
+        session.client.classify_stream,
+        path_count=paths,
+        min_probability=min_probability,
+        mixture=mixture,
+    )
     failed = False
     for given in inputs:
         feed = files.Feed([given], files.read_options(**reading)) if _is_file(given) else None

@@ -125,7 +125,7 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
     return ["", dim(title), *body] if body else []
 
 
-def _named(topic: results.Topic | results.Step) -> str:
+def _named(topic: results.Topic | results.Step | results.PathShare) -> str:
     return f"{label(topic.label, named=topic.named)} {dim(f'#{topic.topic_id}')}"
 
 
@@ -171,6 +171,15 @@ def placement(document: _Placed, title: str = "") -> Iterator[str]:
     if shares := [f"#{one.theme_id} {one.share:.0%}" for one in document.themes[:_THEMES_SHOWN]]:
         facts.insert(0, f"themes {', '.join(shares)}")
     yield dim(f"        {'; '.join(facts)}")
+    if not isinstance(document, results.IngestResult):
+        yield from _mixture(document.mixture)
+
+
+def _mixture(shares: Sequence[results.PathShare]) -> Iterator[str]:
+    for one in shares:
+        yield f"  {one.share:4.0%} of its words: {_named(one)}"
+        for span in one.spans if len(shares) > 1 else ():
+            yield f"        {dim('|')} {clean(span.excerpt)}"
 
 
 def fields(values: Mapping[str, object]) -> list[str]:

@@ -15,6 +15,7 @@ from topictree.cli.session import (
     Session,
     in_session,
     min_probability_option,
+    mixture_option,
     option,
 )
 from topictree.results import StoredDocument
@@ -35,34 +36,40 @@ from topictree.results import StoredDocument
 )
 @filter_options
 @min_probability_option
+@mixture_option
 @in_session()
 def export(
     session: Session,
     format: str | None,
     output: Path | None,
     changed_since: int | None,
+    mixture: bool,
     **filters: Any,
 ) -> None:
-    """Write the path and themes of each document. The oldest arrival comes first."""
+    """Write the path and themes of each document. The oldest arrival comes first.
+
+    With --mixture, --topic also takes the documents that have it on a further path.
+    """
     format = format or (output.suffix.lower()[1:] if output else None)
     if format == "parquet" and not output:
         raise click.UsageError("Parquet needs a file: add --output FILE.")
     if changed_since is None:
-        _write(session.client.documents(**filters), format, output, session.full, of_changes=False)
+        found = session.client.documents(mixture=mixture, **filters)
+        _write(found, format, output, session.full, mixture, of_changes=False)
         return
     if any(filters.values()) or filters["source"] is not None:
         raise click.UsageError("--changed-since takes no filter and no --min-probability.")
     summary = {"revision": changed_since, "document_count": 0, "deleted_count": 0}
 
     def changes() -> Iterator[StoredDocument | Removed]:
-        for page in session.client.changes(changed_since):
+        for page in session.client.changes(changed_since, mixture=mixture):
             summary["revision"] = page.next_after_revision
             summary["document_count"] += len(page.documents)
             summary["deleted_count"] += len(page.deleted_ids)
             yield from map(Removed, page.deleted_ids)
             yield from page.documents
 
-    _write(changes(), format, output, session.full, of_changes=True)
+    _write(changes(), format, output, session.full, mixture, of_changes=True)
     line = (
         f"{terminal.count(summary['document_count'], 'document')} added or changed, and"
         f" {summary['deleted_count']:,} removed. Go on with --changed-since {summary['revision']}"
@@ -78,13 +85,14 @@ def _write(
     format: str | None,
     output: Path | None,
     full: bool,
+    mixture: bool,
     of_changes: bool,
 ) -> None:
     # Asking first means that a wrong collection or filter leaves an existing file alone.
     rows = chain(list(islice(found, 1)), found)
     if format == "parquet" and output:
-        export_files.write_parquet(rows, output, of_changes=of_changes)
+        export_files.write_parquet(rows, output, mixture=mixture, of_changes=of_changes)
     elif format == "csv":
-        export_files.write_csv(rows, output, of_changes=of_changes)
+        export_files.write_csv(rows, output, mixture=mixture, of_changes=of_changes)
     else:
         export_files.write_jsonl(rows, output, full=full)

@@ -40,9 +40,10 @@ def write_jsonl(rows: Rows, file: Path | None, *, full: bool) -> None:
         destination.flush()
 
 
-def write_csv(rows: Rows, file: Path | None, *, of_changes: bool) -> None:
+def write_csv(rows: Rows, file: Path | None, *, mixture: bool, of_changes: bool) -> None:
     """The header needs every metadata key, so the rows wait on disk until all are known."""
-    columns = dict.fromkeys(_COLUMNS, "") | ({"deleted": "false"} if of_changes else {})
+    columns = dict.fromkeys(_COLUMNS, "") | ({"mixture": ""} if mixture else {})
+    columns |= {"deleted": "false"} if of_changes else {}
     with tempfile.TemporaryFile("w+") as waiting:
         for cells in map(_csv_cells, rows):
             columns |= {name: "" for name in cells if name not in columns}
@@ -62,6 +63,7 @@ def _csv_cells(document: StoredDocument | Removed) -> dict[str, Any]:
     if isinstance(document, Removed):
         return {"id": document.id, "deleted": "true"}
     below_root = document.path[1:]
+    mixture = " ".join(f"{it.topic_id}={it.share:.3f}" for it in document.mixture)
     return {
         "id": document.id,
         "topic_id": document.topic_id,
@@ -74,6 +76,7 @@ def _csv_cells(document: StoredDocument | Removed) -> dict[str, Any]:
         "time": json_output.plain(document.time, full=True),
         "source": document.source,
         "excerpt": document.excerpt,
+        **({"mixture": mixture} if mixture else {}),
         **{f"metadata.{key}": value for key, value in sorted(document.metadata.items())},
     }
 
@@ -88,7 +91,7 @@ def _inert(cells: Iterable[Any], on_terminal: bool) -> Iterator[Any]:
         yield cell
 
 
-def write_parquet(rows: Rows, file: Path, *, of_changes: bool) -> None:
+def write_parquet(rows: Rows, file: Path, *, mixture: bool, of_changes: bool) -> None:
     """The schema does not depend on the documents, so one table takes every export."""
     try:
         import pyarrow as pa  # type: ignore[import-untyped]
@@ -96,6 +99,7 @@ def write_parquet(rows: Rows, file: Path, *, of_changes: bool) -> None:
     except ImportError:
         raise missing_extra("writing Parquet", "parquet") from None
     text, whole, real = pa.string(), pa.int64(), pa.float32()
+    path_shares = pa.list_(pa.struct({"topic_id": whole, "share": real, "label": text}))
     schema = pa.schema(
         {
             "id": text,
@@ -110,6 +114,7 @@ def write_parquet(rows: Rows, file: Path, *, of_changes: bool) -> None:
             "source": text,
             "excerpt": text,
             "metadata": pa.map_(text, text),
+            **({"mixture": path_shares} if mixture else {}),
             **({"deleted": pa.bool_()} if of_changes else {}),
         }
     )
@@ -126,5 +131,6 @@ def _parquet_record(document: StoredDocument | Removed) -> dict[str, Any]:
         "path": [step.label for step in document.path[1:]],
         "path_ids": [step.topic_id for step in document.path],
         "metadata": sorted(document.metadata.items()),
+        "mixture": [it._asdict() for it in document.mixture],
         "deleted": False,
     }

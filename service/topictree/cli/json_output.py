@@ -10,10 +10,11 @@ from topictree.cli.terminal import UNSAFE
 _DOCUMENT = ("id", "path", "themes", "error")
 
 _FIXED_FIELDS: dict[type, tuple[str, ...]] = {
-    results.StoredDocument: _DOCUMENT,
-    results.Classification: _DOCUMENT,
+    results.StoredDocument: (*_DOCUMENT, "mixture"),
+    results.Classification: (*_DOCUMENT, "mixture"),
     results.IngestResult: (*_DOCUMENT, "status", "novelty"),
     results.Step: ("topic_id", "label", "probability"),
+    results.PathShare: ("topic_id", "share", "label", "spans"),
     results.Topic: ("topic_id", "parent_id", "level", "document_count", "label", "words"),
     results.Theme: ("theme_id", "share", "label", "words"),
     results.Statistics: ("document_count", "revision", "digest"),
@@ -21,6 +22,7 @@ _FIXED_FIELDS: dict[type, tuple[str, ...]] = {
 """What is printed without --full. Scripts rely on it, so it never changes."""
 
 _REPEATS_OF_LAST_STEP = ("topic_id", "label", "probability")
+_LEFT_OUT_IF_EMPTY = ("mixture", "spans")
 
 
 def dumps(value: object, *, full: bool) -> str:
@@ -47,6 +49,9 @@ def plain(value: Any, *, full: bool) -> Any:
 def _fields(result: Any, full: bool) -> dict[str, Any]:
     names = result._fields if full else _FIXED_FIELDS.get(type(result), result._fields)
     fields = {name: value for name in names if (value := getattr(result, name)) is not None}
+    for name in _LEFT_OUT_IF_EMPTY:
+        if not fields.get(name):
+            fields.pop(name, None)
     if "path" in fields:
         for name in _REPEATS_OF_LAST_STEP:
             fields.pop(name, None)

@@ -56,6 +56,10 @@ def parse_time(
         raise click.BadParameter("write it as 2024-03-31 or 2024-03-31T14:30+02:00.") from None
 
 
+mixture_option = option(
+    "--mixture", is_flag=True, help="Give up to three paths, each with its share of the words."
+)
+
 min_probability_option = option(
     "--min-probability",
     type=click.FloatRange(0, 1),

@@ -42,7 +42,7 @@ class Operations:
 
     `min_revision` makes a follower wait until it has caught up with an earlier answer.
     `vector` names the key or column that holds your own vectors, and `teach` those that hold your
-    own categories, one for each level.
+    own categories, one for each level. `mixture` adds each document's one to three paths.
     """
 
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
@@ -122,11 +122,15 @@ class Operations:
     # Ask
 
     async def get(
-        self, ids: Ids, *, min_probability: float = 0, min_revision: int = 0
+        self, ids: Ids, *, min_probability: float = 0, min_revision: int = 0, mixture: bool = False
     ) -> list[results.StoredDocument]:
         """Where documents sit now. One that is not there has an `error`."""
         responses = self._call_by_ids(
-            "GetDocuments", ids, min_probability=min_probability, min_revision=min_revision
+            "GetDocuments",
+            ids,
+            min_probability=min_probability,
+            min_revision=min_revision,
+            mixture=mixture,
         )
         return [
             read_placed(results.StoredDocument, one)
@@ -148,10 +152,12 @@ class Operations:
         least_certain_first: bool = False,
         min_probability: float = 0,
         min_revision: int = 0,
+        mixture: bool = False,
     ) -> AsyncGenerator[results.StoredDocument, None]:
         """The documents that pass every filter given, in order of arrival.
 
         `least_certain_first` ranks the untaught among the latest 5,000 by their probability.
+        With `mixture`, any of a document's paths may pass `topic_id`.
         """
         pages = self._pages(
             "ListDocuments",
@@ -166,17 +172,22 @@ class Operations:
             least_certain_first=least_certain_first,
             min_probability=min_probability,
             min_revision=min_revision,
+            mixture=mixture,
         )
         async for page in pages:
             for document in page.documents:
                 yield read_placed(results.StoredDocument, document)
 
-    async def changes(self, after_revision: int) -> AsyncGenerator[results.Changes, None]:
+    async def changes(
+        self, after_revision: int, *, mixture: bool = False
+    ) -> AsyncGenerator[results.Changes, None]:
         """Pages of what was removed, added, moved or updated since. Start an empty copy from 0.
 
         Raises OutOfRangeError if the copy must be made anew.
         """
-        async for page in self._pages("ListChanges", after_revision=after_revision):
+        async for page in self._pages(
+            "ListChanges", after_revision=after_revision, mixture=mixture
+        ):
             yield read(results.Changes, page)
 
     async def classify(
@@ -187,6 +198,7 @@ class Operations:
         min_probability: float = 0,
         min_revision: int = 0,
         vector: str = "",
+        mixture: bool = False,
     ) -> list[results.Classification]:
         """Say where documents would belong, and learn nothing. It takes what `ingest` takes."""
         stream = self.classify_stream(
@@ -195,6 +207,7 @@ class Operations:
             min_probability=min_probability,
             min_revision=min_revision,
             vector=vector,
+            mixture=mixture,
         )
         return [result async for result in stream]
 
@@ -206,6 +219,7 @@ class Operations:
         min_probability: float = 0,
         min_revision: int = 0,
         vector: str = "",
+        mixture: bool = False,
     ) -> AsyncGenerator[results.Classification, None]:
         """`classify` in flat memory."""
 
@@ -216,6 +230,7 @@ class Operations:
                 path_count=path_count,
                 min_probability=min_probability,
                 min_revision=min_revision,
+                mixture=mixture,
             )
 
         async with aclosing(batches(documents, need_ids=False, named=Named(vector))) as source:

@@ -235,8 +235,12 @@ class Engine:
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
         checks.batch(request.documents, request.ByteSize(), self._limits)
+        texts = []
+        if request.mixture:
+            configuration = self._registry.find(request.collection).replica.configuration()
+            texts = classifying.read_sentences(request, configuration)
         with self._asking_about(request.documents, request, may_be_brief=True) as (state, batch):
-            classified = classifying.Classified(state, request, batch)
+            classified = classifying.Classified(state, request, batch, texts)
         return classified.response()
 
     def find_similar(self, request: v1.FindSimilarRequest) -> v1.FindSimilarResponse:

@@ -35,7 +35,8 @@ class FrozenModel:
             request.documents, self._state.prepared(), Limits(), _ENCODERS.embed
         )
         batch.records = without_passages(self._state, batch.records)
-        return classifying.Classified(self._state, request, batch).response()
+        texts = classifying.read_sentences(request, self._state.prepared())
+        return classifying.Classified(self._state, request, batch, texts).response()
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
         return topics.get_tree(self._state, request)

@@ -275,6 +275,82 @@ class Path(_message.Message):
 Global___Path: _TypeAlias = Path  # noqa: Y015
 
 @_typing.final
+class PathShare(_message.Message):
+    """One of the one to three paths among which a document's words are shared."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOPIC_ID_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    NAMED_FIELD_NUMBER: _builtins.int
+    TOPIC_IDS_FIELD_NUMBER: _builtins.int
+    SPANS_FIELD_NUMBER: _builtins.int
+    topic_id: _builtins.int
+    """The topic that ends the path."""
+    share: _builtins.float
+    """From 0 to 1: its part of the document's different known words."""
+    label: _builtins.str
+    """A person's name for that topic, or else an automatic label."""
+    named: _builtins.bool
+    """Whether the label was set by a person."""
+    @_builtins.property
+    def topic_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The whole path, root first. min_probability does not cut it."""
+
+    @_builtins.property
+    def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
+        """What went to this path of a text that was sent to Classify, in order."""
+
+    def __init__(
+        self,
+        *,
+        topic_id: _builtins.int = ...,
+        share: _builtins.float = ...,
+        label: _builtins.str = ...,
+        named: _builtins.bool = ...,
+        topic_ids: _abc.Iterable[_builtins.int] | None = ...,
+        spans: _abc.Iterable[Global___Span] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "named", b"named", "share", b"share", "spans", b"spans", "topic_id", b"topic_id", "topic_ids", b"topic_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PathShare: _TypeAlias = PathShare  # noqa: Y015
+
+@_typing.final
+class Span(_message.Message):
+    """One or more whole sentences of a text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    EXCERPT_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """How many Unicode code points come before it."""
+    end: _builtins.int
+    """The same for what follows it."""
+    excerpt: _builtins.str
+    """Its first 200 characters, on one line and without markup."""
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+        excerpt: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "excerpt", b"excerpt", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Span: _TypeAlias = Span  # noqa: Y015
+
+@_typing.final
 class ThemeShare(_message.Message):
     """How much of a document one theme makes up."""
 
@@ -421,6 +497,7 @@ class StoredDocument(_message.Message):
     ARRIVAL_TIME_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     TAUGHT_TOPIC_ID_FIELD_NUMBER: _builtins.int
+    MIXTURE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that it was sent with."""
     source: _builtins.str
@@ -461,6 +538,10 @@ class StoredDocument(_message.Message):
     def error(self) -> Global___DocumentError:
         """Set, with only the id, when GetDocuments finds no such document."""
 
+    @_builtins.property
+    def mixture(self) -> _containers.RepeatedCompositeFieldContainer[Global___PathShare]:
+        """If it was asked for: largest first, and with the usual path among them."""
+
     def __init__(
         self,
         *,
@@ -477,10 +558,11 @@ class StoredDocument(_message.Message):
         arrival_time: _timestamp_pb2.Timestamp | None = ...,
         error: Global___DocumentError | None = ...,
         taught_topic_id: _builtins.int = ...,
+        mixture: _abc.Iterable[Global___PathShare] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "error", b"error", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "id", b"id", "metadata", b"metadata", "novelty", b"novelty", "path", b"path", "source", b"source", "taught_topic_id", b"taught_topic_id", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "id", b"id", "metadata", b"metadata", "mixture", b"mixture", "novelty", b"novelty", "path", b"path", "source", b"source", "taught_topic_id", b"taught_topic_id", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -500,6 +582,7 @@ class Classification(_message.Message):
     WORD_COUNT_FIELD_NUMBER: _builtins.int
     KNOWN_WORD_COUNT_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    MIXTURE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that was sent, if any."""
     novelty: _builtins.float
@@ -524,6 +607,10 @@ class Classification(_message.Message):
     def error(self) -> Global___DocumentError:
         """Set, with only the id, when the document was refused."""
 
+    @_builtins.property
+    def mixture(self) -> _containers.RepeatedCompositeFieldContainer[Global___PathShare]:
+        """If it was asked for: largest first, and with the usual path among them."""
+
     def __init__(
         self,
         *,
@@ -535,10 +622,11 @@ class Classification(_message.Message):
         word_count: _builtins.int = ...,
         known_word_count: _builtins.int = ...,
         error: Global___DocumentError | None = ...,
+        mixture: _abc.Iterable[Global___PathShare] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "id", b"id", "known_word_count", b"known_word_count", "novelty", b"novelty", "path", b"path", "paths", b"paths", "themes", b"themes", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "id", b"id", "known_word_count", b"known_word_count", "mixture", b"mixture", "novelty", b"novelty", "path", b"path", "paths", b"paths", "themes", b"themes", "word_count", b"word_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -810,12 +898,15 @@ class GetDocumentsRequest(_message.Message):
     IDS_FIELD_NUMBER: _builtins.int
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    MIXTURE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     min_probability: _builtins.float
     """From 0 to 1: stop each path at the last topic that is at least this probable."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    mixture: _builtins.bool
+    """Also give each document's several paths."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At most as many as a batch may hold."""
@@ -827,10 +918,11 @@ class GetDocumentsRequest(_message.Message):
         ids: _abc.Iterable[_builtins.str] | None = ...,
         min_probability: _builtins.float = ...,
         min_revision: _builtins.int = ...,
+        mixture: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "ids", b"ids", "min_probability", b"min_probability", "min_revision", b"min_revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "ids", b"ids", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -907,6 +999,7 @@ class ListDocumentsRequest(_message.Message):
     LEAST_CERTAIN_FIRST_FIELD_NUMBER: _builtins.int
     AFTER_ID_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
+    MIXTURE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     page_size: _builtins.int
@@ -939,6 +1032,8 @@ class ListDocumentsRequest(_message.Message):
     """With no page token, start after this document. It need not pass the filters."""
     count: _builtins.bool
     """Count the documents too."""
+    mixture: _builtins.bool
+    """Also give each document's several paths, and let any of them pass `topic_id`."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Only those of this time or later."""
@@ -971,10 +1066,11 @@ class ListDocumentsRequest(_message.Message):
         least_certain_first: _builtins.bool = ...,
         after_id: _builtins.str = ...,
         count: _builtins.bool = ...,
+        mixture: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -1000,7 +1096,9 @@ class ListDocumentsResponse(_message.Message):
     document_count: _builtins.int
     """With `count`: those on this page and on all later ones."""
     count_is_partial: _builtins.bool
-    """There may be more: a count tries metadata on 100,000 documents, and a theme on 500,000."""
+    """There may be more: a count tries metadata on 100,000 documents, a theme on 500,000, and further
+    paths on ten pages' worth.
+    """
     @_builtins.property
     def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredDocument]:
         """In the order that was asked for."""
@@ -1033,6 +1131,7 @@ class ClassifyRequest(_message.Message):
     PATH_COUNT_FIELD_NUMBER: _builtins.int
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    MIXTURE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     path_count: _builtins.int
@@ -1041,6 +1140,8 @@ class ClassifyRequest(_message.Message):
     """From 0 to 1: stop each path at the last topic that is at least this probable."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    mixture: _builtins.bool
+    """Also give each document's several paths."""
     @_builtins.property
     def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___Document]:
         """Ids are optional here."""
@@ -1053,10 +1154,11 @@ class ClassifyRequest(_message.Message):
         path_count: _builtins.int = ...,
         min_probability: _builtins.float = ...,
         min_revision: _builtins.int = ...,
+        mixture: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "documents", b"documents", "min_probability", b"min_probability", "min_revision", b"min_revision", "path_count", b"path_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "documents", b"documents", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "path_count", b"path_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

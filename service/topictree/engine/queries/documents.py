@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from topictree import v1
 from topictree.engine import checks, paths, times
 from topictree.engine.ingest.intake import document_error
+from topictree.engine.queries import subjects
+from topictree.engine.queries.mixtures import path_shares
 from topictree.engine.state.state import State
 from topictree.errors import NotFoundError
 
@@ -14,7 +16,7 @@ def not_found(document_id: str) -> NotFoundError:
 
 
 def stored_documents(
-    state: State, slots: Sequence[int], min_probability: float = 0.0
+    state: State, slots: Sequence[int], min_probability: float = 0.0, mixture: bool = False
 ) -> list[v1.StoredDocument]:
     table, model = state.documents, state.model
     placements = model.locate(slots)
@@ -36,20 +38,27 @@ def stored_documents(
         )
         paths.fill(document, placement.path, placement.themes, labels, min_probability)
         documents.append(document)
+    if mixture:
+        subjects.require(state, themes=False)
+        for document, shares in zip(
+            documents, path_shares(state, model.mixtures(slots)), strict=True
+        ):
+            document.mixture.extend(shares)
     return documents
 
 
 def page_of_documents(
-    state: State, slots: Sequence[int], min_probability: float = 0.0
+    state: State, slots: Sequence[int], min_probability: float = 0.0, mixture: bool = False
 ) -> Iterator[v1.StoredDocument]:
     """As many of them as a page has room for."""
-    return checks.fitting(stored_documents(state, slots, min_probability))
+    return checks.fitting(stored_documents(state, slots, min_probability, mixture))
 
 
 def get_documents(state: State, request: v1.GetDocumentsRequest) -> v1.GetDocumentsResponse:
     slots = [state.documents.find(document_id.encode()) for document_id in request.ids]
     min_probability = checks.probability(request.min_probability)
-    found = iter(stored_documents(state, [slot for slot in slots if slot >= 0], min_probability))
+    there = [slot for slot in slots if slot >= 0]
+    found = iter(stored_documents(state, there, min_probability, request.mixture))
     response = v1.GetDocumentsResponse(revision=state.revision)
     for document_id, slot in zip(request.ids, slots, strict=True):
         if slot >= 0:

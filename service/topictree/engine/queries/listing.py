@@ -11,12 +11,15 @@ from topictree.engine.queries.searching import Search
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
 from topictree_core.results import ROOT_ID
+from topictree_core.tree.mixture import MOST_WORDS
 
 MIN_THEME_SHARE = 0.1
-_RUN = 2048
+_RUN, _RUN_OF_MIXTURES = 2048, 128
 # How many documents one page may put through the filters that cost more than a comparison.
 _METADATA_BUDGET = 10_000
 _THEME_BUDGET = 50_000
+# Further paths cost by words times topics, and a document costs as some words more.
+_MIXTURE_BUDGET, _DOCUMENT_WORDS = 20_000_000, 50
 _BUDGETS_OF_A_SURVEY = 10  # Counting and ranking look beyond the page.
 _RANKED = 5000
 # A document's rank is one number: its probability in whole steps, and then its serial number.
@@ -42,7 +45,13 @@ class Filter:
             else times.LATEST + 1
         )
         self._theme_id = subjects.theme_id(state, request.theme_id) if request.theme_id else 0
+        self._any_path = isinstance(request, v1.ListDocumentsRequest) and request.mixture
+        self._below: set[int] = set()
+        if request.topic_id:
+            self._below = set(subjects.subtree(state, subjects.topic_id(state, request.topic_id)))
         self._allowed = self._allowed_slots()
+        self.run = _RUN_OF_MIXTURES if self._any_path and self._below else _RUN
+        """How many documents to pass at a time, so as not to go far beyond the budget."""
 
     def _allowed_slots(self) -> NDArray[np.bool_] | None:
         state, request = self._state, self._request
@@ -52,9 +61,8 @@ class Filter:
         if request.word:
             in_excerpts = isinstance(request, v1.ListDocumentsRequest) and request.search_excerpts
             allowed = Search(state, in_excerpts).matching(request.word)
-        if request.topic_id:
-            below = subjects.subtree(state, subjects.topic_id(state, request.topic_id))
-            allowed &= np.isin(subjects.leaf_ids(state), below)
+        if self._below and not self._any_path:
+            allowed &= np.isin(subjects.leaf_ids(state), list(self._below))
         return allowed
 
     def passing(self, slots: Slots) -> Slots:
@@ -83,7 +91,14 @@ class Filter:
             self.spent += len(slots) / _METADATA_BUDGET
             keep = [wanted <= dict(table.details(slot).metadata).items() for slot in slots.tolist()]
             slots = slots[np.array(keep, bool)]
-        return slots
+        return self._on_any_path(slots) if self._any_path and self._below else slots
+
+    def _on_any_path(self, slots: Slots) -> Slots:
+        model, asked = self._state.model, slots.tolist()
+        words = sum(min(model.word_count(slot), MOST_WORDS) + _DOCUMENT_WORDS for slot in asked)
+        self.spent += words * len(self._state.topics()) / _MIXTURE_BUDGET
+        keep = [any(it.topic_id in self._below for it in parts) for parts in model.mixtures(asked)]
+        return np.compress(keep, slots)
 
 
 class _ByArrival:
@@ -98,7 +113,7 @@ class _ByArrival:
     def after(self, place: int | None, most: int, budgets: int) -> tuple[list[int], int | None]:
         """The slots that follow, with the place that it got to if it stopped before the end."""
         slots: list[int] = []
-        for run, serial in self._table.scan(place, self._newest_first, _RUN):
+        for run, serial in self._table.scan(place, self._newest_first, self._chosen.run):
             slots += self._chosen.passing(run).tolist()
             if len(slots) > most or self._chosen.spent >= budgets:
                 return slots, serial
@@ -152,7 +167,9 @@ def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDoc
         response.document_count, response.count_is_partial = len(slots), reached is not None
     else:
         slots, reached = order.after(start, size, 1)
-    response.documents.extend(page_of_documents(state, slots[:size], min_probability))
+    response.documents.extend(
+        page_of_documents(state, slots[:size], min_probability, request.mixture)
+    )
     if len(response.documents) < len(slots):
         reached = order.place(slots[len(response.documents) - 1])
     response.next_page_token = "" if reached is None else str(reached)
