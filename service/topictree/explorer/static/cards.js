@@ -37,6 +37,15 @@ export function stepRow(collection, step) {
   };
 }
 
+/** `quote` gives what to show under one of the paths. Nothing is shown for a single one. */
+export function mixtureSection(collection, mixture, quote = () => []) {
+  const row = (part) => ({
+    ...stepRow(collection, { ...part, probability: part.share }),
+    below: quote(part),
+  });
+  return mixture.length > 1 && section("Shares of its words", bars(mixture.map(row), 1));
+}
+
 export function themeSection(collection, themes) {
   const row = ({ theme_id, share }) => ({
     node: collection.node("theme", theme_id),

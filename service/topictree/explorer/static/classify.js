@@ -1,6 +1,6 @@
 // The box that shows where a text would belong.
 
-import { noveltyText, stepRow, themeSection } from "./cards.js";
+import { mixtureSection, noveltyText, stepRow, themeSection } from "./cards.js";
 import { fill, h } from "./dom.js";
 import { counted, number } from "./format.js";
 import { bars, note, section } from "./parts.js";
@@ -24,9 +24,10 @@ export function classifyPage(refresh) {
   async function load(collection) {
     const text = box.value;
     const result = text.trim() ? await classify(collection, text) : null;
-    if (text === box.value) fill(answer, result && describe(collection, result));
+    if (text === box.value) fill(answer, result && describe(collection, result, text));
     const ends = result && isPlaced(result) ? result.paths.map(({ steps }) => steps.at(-1)) : [];
     const marks = new Map(ends.map((end) => [end.topic_id, end.probability / ends[0].probability]));
+    for (const { topic_id } of ends.length ? result.mixture : []) marks.set(topic_id, 1);
     return { title: "Classify", kind: "topic", marks: marks.size ? marks : null };
   }
   return { element: h("div", {}, h("h2", {}, "Classify"), advice, box, answer), load };
@@ -34,7 +35,8 @@ export function classifyPage(refresh) {
 
 async function classify(collection, text) {
   try {
-    const request = { documents: [{ text: text.toWellFormed() }], path_count: PATHS };
+    const documents = [{ text: text.toWellFormed() }];
+    const request = { documents, path_count: PATHS, mixture: collection.settings.tree };
     return (await collection.ask("Classify", request)).results[0];
   } catch (refusal) {
     if (refusal.code !== "INVALID_ARGUMENT") throw refusal;
@@ -45,13 +47,17 @@ async function classify(collection, text) {
 // With an encoder, a text is placed even if none of its words is known.
 const isPlaced = (result) => result.known_word_count > 0 || result.path?.length > 1;
 
-function describe(collection, result) {
+function describe(collection, result, text) {
   if (result.error) return h("p.problem", {}, result.error.message);
   if (!isPlaced(result)) return note("The collection knows none of these words.");
   const rows = result.paths.map(({ steps }) => stepRow(collection, steps.at(-1)));
   const known = `Knows ${number(result.known_word_count)} of its ${counted(result.word_count, "word")}`;
+  const characters = [...text]; // Spans count code points.
+  const quote = ({ start, end }) =>
+    h("blockquote", { dir: "auto" }, characters.slice(start, end).join(""));
   return [
     note(known, rows.length > 0 && ` · ${noveltyText(result.novelty)}`),
+    mixtureSection(collection, result.mixture, ({ spans }) => spans.map(quote)),
     rows.length > 0 && section("Most probable paths", bars(rows, 1)),
     themeSection(collection, result.themes),
   ];

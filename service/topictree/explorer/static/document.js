@@ -1,7 +1,7 @@
 // The page of one document, with the way to its neighbours in a list and to similar ones.
 
 import { unless } from "./api.js";
-import { documentCards, noveltyText, stepRow, themeSection } from "./cards.js";
+import { documentCards, mixtureSection, noveltyText, stepRow, themeSection } from "./cards.js";
 import { fieldsOf } from "./collection.js";
 import { corrections } from "./corrections.js";
 import { fill, h } from "./dom.js";
@@ -25,7 +25,8 @@ export function documentPage(id, options) {
   let list, neighbours;
 
   async function load(collection) {
-    const [stored] = (await collection.ask("GetDocuments", { ids: [id] })).documents;
+    const request = { ids: [id], mixture: collection.settings.tree };
+    const [stored] = (await collection.ask("GetDocuments", request)).documents;
     shown = [collection, [stored]];
     controls.hidden = Boolean(stored.error) || !collection.settings.tree;
     if (stored.error) {
@@ -91,6 +92,7 @@ function describe(collection, stored) {
     h("dl", {}, facts.map(fact)),
     steps.length > 0 &&
       section(["Path", stored.taught_topic_id > 0 && badge("taught")], bars(steps, 1)),
+    mixtureSection(collection, stored.mixture),
     themeSection(collection, stored.themes),
   ];
 }

@@ -32,6 +32,7 @@ export async function download(collection, request, button) {
 function csvRow(stored) {
   const leaf = stored.path.at(-1) ?? { topic_id: 0, label: "", probability: 0 };
   const joined = (steps, part) => steps.map((step) => step[part]).join(" > ");
+  const mixture = stored.mixture.map(({ topic_id, share }) => `${topic_id}=${share.toFixed(3)}`);
   return {
     id: stored.id,
     topic_id: leaf.topic_id,
@@ -44,6 +45,7 @@ function csvRow(stored) {
     time: stored.time,
     source: stored.source,
     excerpt: stored.excerpt,
+    ...(mixture.length > 0 && { mixture: mixture.join(" ") }),
     ...Object.fromEntries(fieldsOf(stored)),
   };
 }

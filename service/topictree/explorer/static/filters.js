@@ -1,5 +1,5 @@
 // Which documents are meant. The options of an address say it: topic, theme, search, since, until,
-// source, metadata.KEY and order.
+// source, metadata.KEY, paths and order.
 
 import { Refusal } from "./api.js";
 import { button, choices, fill, h, labelled, onSubmit, randomId } from "./dom.js";
@@ -27,6 +27,7 @@ export function fieldFilter(options) {
 export const filterOf = (options) => ({
   ...fieldFilter(options),
   topic_id: options.topic,
+  mixture: options.paths === "any",
   theme_id: options.theme,
   word: options.search,
   search_excerpts: true,

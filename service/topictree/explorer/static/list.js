@@ -11,6 +11,7 @@ import { Rows } from "./rows.js";
 
 const PAGE = 50;
 const ORDERS = { "": "Newest first", oldest: "Oldest first", uncertain: "Least certain first" };
+const PATHS = { "": "Usual path", any: "Any of its paths" };
 
 /** The option `pages` has the token of each page up to this one, so that there is a way back. */
 export function listPage(options, refresh) {
@@ -37,7 +38,7 @@ export function listPage(options, refresh) {
     // A document that was corrected stays in its row, where that can be seen and taken back.
     page =
       isEcho && page
-        ? await broughtUpToDate(collection, page)
+        ? await broughtUpToDate(collection, page, request())
         : await collection.page({ ...request(), page_token: tokens.at(-1), count: true }, PAGE);
     shown = collection;
     const node = details && collection.node(kind, details.id, details.subject.label);
@@ -72,22 +73,26 @@ function listControls(options, set) {
     return labelled(text, input);
   }
   const date = () => h("input", { type: "date", min: "1000-01-01", max: "9998-12-31" });
-  const orders = choices(Object.keys(ORDERS), (name) => ORDERS[name]);
-  const order = control("Order", "order", h("select", {}, orders));
-  order.control.value ||= "";
+  function select(text, name, names) {
+    const offered = choices(Object.keys(names), (value) => names[value]);
+    const label = control(text, name, h("select", {}, offered));
+    label.control.value ||= "";
+    return label;
+  }
   return h(
     "div.controls.filters",
     {},
     control("Words", "search", textInput({ type: "search" })),
-    order,
+    select("Order", "order", ORDERS),
+    options.topic && select("Here by", "paths", PATHS),
     control("From", "since", date()),
     control("To", "until", date()),
   );
 }
 
-async function broughtUpToDate(collection, page) {
+async function broughtUpToDate(collection, page, { mixture }) {
   const ids = page.documents.map((stored) => stored.id);
-  const { documents } = await collection.ask("GetDocuments", { ids });
+  const { documents } = await collection.ask("GetDocuments", { ids, mixture });
   return { ...page, documents: documents.filter((stored) => !stored.error) };
 }
 

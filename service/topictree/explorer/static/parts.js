@@ -45,15 +45,16 @@ export function badges(node, briefly) {
 
 export const badge = (state) => h(`span.badge.${state}`, {}, state);
 
-/** Rows of {node, figure, value, above}, each with a bar as long as its value out of `whole`. */
+/** Rows of {node, figure, value, above, below}, each with a bar for its value out of `whole`. */
 export function bars(rows, whole = Math.max(...rows.map((row) => row.value))) {
-  const item = ({ node, figure, value, above }) =>
+  const item = ({ node, figure, value, above, below }) =>
     h(
       "li",
       { style: `--hue: ${node.hue ?? 255}; --length: ${value / whole || 0}` },
       above && h("small", { dir: "auto" }, above),
       nodeLink(node),
       h("span.figure", {}, figure),
+      below,
     );
   return h("ul.bars", {}, rows.map(item));
 }

@@ -36,7 +36,7 @@ export class Rows {
     const { tree } = collection.settings;
     this.#toolbar.hidden = !tree || !documents.length;
     const tick = ({ id }) => tree && h("input", { type: "checkbox", "aria-label": `Tick ${id}` });
-    const row = (stored) => h("li", {}, tick(stored), card(stored, list, placeOf(stored)));
+    const row = (stored) => h("li", {}, tick(stored), card(stored, list, placesOf(stored)));
     fill(this.#list, documents.map(row));
     this.#tick(({ id }) => ticked.includes(id));
   }
@@ -65,6 +65,12 @@ export class Rows {
     event.preventDefault();
     next.querySelector(event.target.localName).focus();
   }
+}
+
+function placesOf(stored) {
+  const further = stored.mixture.filter((it) => it.topic_id !== stored.path.at(-1).topic_id);
+  const also = (it) => [" · also ", h("b", {}, it.label), ` (${percent(it.share)} of its words)`];
+  return [placeOf(stored), further.map(also)];
 }
 
 function placeOf({ path, taught_topic_id }) {
