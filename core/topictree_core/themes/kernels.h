@@ -57,25 +57,33 @@ INLINE Walk walk_plain(const Entries *entry, int size, const double *weights, in
 }
 
 #if defined(__x86_64__)
+/* The counts of four entries. If the dish is among them, a lane of `found` gets its count. */
+AVX2 INLINE __m256d four_counts(const Entries *entry, int dish, __m128i *found)
+{
+    __m128 first = _mm_loadu_ps((void *)entry), second = _mm_loadu_ps((void *)(entry + 2));
+    __m128i counts = (__m128i)_mm_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1));
+    __m128i dishes = (__m128i)_mm_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0));
+    *found |= counts & _mm_cmpeq_epi32(dishes & _mm_set1_epi32(0xFFFF), _mm_set1_epi32(dish));
+    return _mm256_cvtepi32_pd(counts);
+}
+
+INLINE int32_t count_found(__m128i found)
+{
+    uint64_t both = found[0] | found[1];
+    return both | both >> 32;
+}
+
 /* Written out, since compilers do not find it. */
 AVX2 static inline Walk walk_avx2(const Entries *entry, int size, const double *weights, int dish)
 {
-    const __m256i apart = _mm256_setr_epi32(1, 3, 5, 7, 0, 2, 4, 6);
-    const __m128i wanted = _mm_set1_epi32(dish), low = _mm_set1_epi32(0xFFFF);
     __m256d sums = _mm256_setzero_pd();
     __m128i found = _mm_setzero_si128();
-    for (; size >= 4; size -= 4, entry += 4) {
-        __m256i halves = _mm256_permutevar8x32_epi32(_mm256_loadu_si256((void *)entry), apart);
-        __m128i counts = _mm256_castsi256_si128(halves);
-        __m128i dishes = _mm256_extracti128_si256(halves, 1) & low;
-        sums += _mm256_cvtepi32_pd(counts) * (__m256d){
+    for (; size >= 4; size -= 4, entry += 4)
+        sums += four_counts(entry, dish, &found) * (__m256d){
             weights[(uint16_t)entry[0]], weights[(uint16_t)entry[1]],
             weights[(uint16_t)entry[2]], weights[(uint16_t)entry[3]]};
-        found |= counts & _mm_cmpeq_epi32(dishes, wanted);
-    }
-    uint64_t both = found[0] | found[1];
     return finish_walk(
-        entry, size, weights, dish, sums[0], sums[1], sums[2] + sums[3], both | both >> 32);
+        entry, size, weights, dish, sums[0], sums[1], sums[2] + sums[3], count_found(found));
 }
 #else
 #define walk_avx2 walk_plain
@@ -85,6 +93,40 @@ INLINE Walk walk(const void *entries, int size, const double *weights, int dish)
 {
     return uses_avx2 ? walk_avx2(entries, size, weights, dish)
                      : walk_plain(entries, size, weights, dish);
+}
+
+/* Multiplies scores[k] by 1 + count(k) * scale for each dish k of a row. Gives one dish's count. */
+INLINE int32_t favour_plain(double *scores, const Entries *entry, int size, double scale, int dish)
+{
+    int32_t count = 0;
+    for (int i = 0; i < size; i++) {
+        scores[(uint16_t)entry[i]] *= 1 + (int32_t)(entry[i] >> 32) * scale;
+        count |= (int32_t)(entry[i] >> 32) & -((uint16_t)entry[i] == dish);
+    }
+    return count;
+}
+
+#if defined(__x86_64__)
+AVX2 static inline int32_t favour_avx2(double *scores, const Entries *entry, int size, double scale,
+                                       int dish)
+{
+    __m128i found = _mm_setzero_si128();
+    for (; size >= 4; size -= 4, entry += 4) {
+        double *a = scores + (uint16_t)entry[0], *b = scores + (uint16_t)entry[1];
+        double *c = scores + (uint16_t)entry[2], *d = scores + (uint16_t)entry[3];
+        __m256d raised = (__m256d){*a, *b, *c, *d} * (1 + four_counts(entry, dish, &found) * scale);
+        *a = raised[0], *b = raised[1], *c = raised[2], *d = raised[3];
+    }
+    return count_found(found) | favour_plain(scores, entry, size, scale, dish);
+}
+#else
+#define favour_avx2 favour_plain
+#endif
+
+INLINE int32_t favour(double *scores, const void *entries, int size, double scale, int dish)
+{
+    return uses_avx2 ? favour_avx2(scores, entries, size, scale, dish)
+                     : favour_plain(scores, entries, size, scale, dish);
 }
 
 KERNEL(invert, (inverse, words, prior, size),

@@ -13,6 +13,7 @@ cdef extern from "themes/kernels.h" nogil:
     bint uses_avx2  # Each module has its own.
     bint has_avx2()
     Walk walk(const Entry* entries, int size, const double* weights, int dish)
+    int favour(double* scores, const Entry* entries, int size, double scale, int dish)
     void invert(double* inverse, const double* words, double prior, int size)
     void blend_counts(
         double* blended, double a, const double* local, double b, const double* top, int size

@@ -13,7 +13,7 @@ from libc.stdlib cimport free
 
 from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs, prefetch, reserve
 from topictree_core.corpus cimport Document, tokens_of
-from topictree_core.counts cimport Entry, Row, WordCounts, count_in
+from topictree_core.counts cimport Entry, Row, WordCounts
 from topictree_core.random cimport uniform
 from topictree_core.themes cimport kernels
 from topictree_core.themes.franchise cimport Blend, Franchise, blend_of
@@ -22,6 +22,7 @@ from topictree_core.themes.kernels cimport (
     blend_counts,
     carry_exponents,
     divide_by_rising,
+    favour,
     has_avx2,
     invert,
     power_of_two,
@@ -440,9 +441,8 @@ cdef class Visit:
         cdef double* scores = self.scores
         cdef int64_t* exponents = self.exponents.data
         cdef const Row* row
-        cdef const Entry* entry
         cdef int start = 0, stop, i, k, run_start = 0, run_stop = 0
-        cdef double scale, staying, others = 0
+        cdef double scale, staying, others
         if size > SAFE_PRODUCT:
             for k in range(width):
                 exponents[k] = 0 if scores[k] else -(1 << 30)
@@ -457,10 +457,7 @@ cdef class Visit:
                         run_stop += 1
                 scale = 1 / (pseudo_count(&self.smoothing, row) + (i - run_start))
                 staying = scores[old]
-                for entry in row.entries[:row.size]:
-                    scores[entry.column] *= 1 + entry.count * scale
-                if i == run_start:  # Now that the row is in the cache.
-                    others = count_in(row, old) - (run_stop - run_start)
+                others = favour(scores, row.entries, row.size, scale, old) - (run_stop - run_start)
                 scores[old] = staying * (1 + others * scale)
                 self.work += WORD_WORK // 2 + row.size
             divide_by_rising(scores, self.words, self.smoothing.total + start, stop - start, width)
