@@ -127,6 +127,18 @@ def test_a_repeated_passage_goes_to_no_path(node, frame):
     )
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["<p>{}</p>|<div>{}</div>", "- {}|\n|- {}", "{}, said Dr J. Doe?| |{}", "{}\nwrapped.| |{}"],
+)
+def test_where_a_sentence_ends(node, form):
+    node.learn(600)
+    first, *gap, second = form.format(SKY[:-1], BREAD[:-1]).split("|")
+    result = classified(node, text := "".join([first, *gap, second]))
+    assert sorted(quoted(result, text).values()) == sorted([[first], [second]])
+    assert not any("<" in span.excerpt for it in result.mixture for span in it.spans)
+
+
 def test_chinese_sentences(node):
     subjects = [
         it.split() for it in ("足球 比赛 球员 教练 冠军 联赛", "股票 银行 利率 基金 投资 市场")
@@ -151,6 +163,14 @@ def test_a_taught_document_keeps_its_topic_and_no_hidden_topic_is_given(node):
     assert {shown[it.topic_ids[1]].label for it in taught.mixture} == {"baking", "astronomy"}
     for text in "today report", f"{TENNIS} today report people week":
         assert ends(classified(node, text)) <= shown.keys()
+
+
+def test_under_taught_only_no_further_path_leaves_the_taught_topics(node):
+    node.learn(documents(200, ["subject"], subjects=["astronomy", "baking"]))
+    node.learn(documents(200, subjects=["tennis"], prefix="untaught"))
+    for taught_only, count in (False, 2), (True, 1):
+        node.update_collection(taught_only=taught_only)
+        assert len(classified(node, f"{SKY} {TENNIS}").mixture) == count
 
 
 def test_vectors_choose_the_usual_path_and_words_the_further_ones(node):

@@ -17,6 +17,7 @@ _MOST_SENTENCES = 500  # The last takes the rest.
 _END = re.compile(
     r"""(?: [.!?…।؟] (?<!\b[A-Z]\.) ["'”’)\]]{0,3} (?=\s)  # Not after an initial, as in "U.S."
           | [。！？；] [”」』）]{0,3}
+          | (?i: </(?:p|div|li|tr|h[1-4])> | <br\s?/?> )
           | \n (?! (?<=.{50}\n) [a-z] )  # Not where a long line was only wrapped.
         ) \s*""",
     re.VERBOSE,
