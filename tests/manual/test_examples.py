@@ -95,6 +95,7 @@ class Reader:
         "docs/reports.md",
         "docs/teaching.md",
         "docs/http.md",
+        "docs/mixture.md",
     ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):
