@@ -10,7 +10,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.quality import agreement, calibration, disturbed, novelty, steadiness
-from benchmarks.quality.streams import SEEDS, Shelf
+from benchmarks.quality.streams import SEEDS, Shelf, print_table
 
 PARTS = {
     "agreement": agreement.on_each_corpus,
@@ -33,12 +33,7 @@ def main() -> None:
     options = parser.parse_args()
     shelf = Shelf(options.corpora, options.seeds, options.embed)
     for name in options.only:
-        rows = PARTS[name](shelf)
-        header = next(rows)
-        print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
-        for row in rows:
-            print("|", " | ".join(row), "|", flush=True)
-        print()
+        print_table(PARTS[name](shelf))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Corpora as streams of documents, and a tree that learns them. Labels stay outside the model."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,14 @@ from topictree_core.sections import Sections
 SEEDS = 101, 102, 103, 104, 105
 """For the figures that are reported. Nothing may be tuned on these."""
 Row = tuple[str, ...]
+
+
+def print_table(rows: Iterator[Row]) -> None:
+    header = next(rows)
+    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)
+    print()
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from topictree_core.buffers cimport blob_length
 from topictree_core.corpus cimport document_at
 from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.paper.seating cimport PaperSeating
-from topictree_core.tree.state cimport Seat, levels_of, seat_at
+from topictree_core.tree.state cimport Seat, levels_of, seat_at, shortfall_of
 
 from benchmarks.shared.tree_joint import log_joint
 from topictree_core.bag import pack_bag
@@ -30,11 +30,17 @@ cdef class Chain:
 
     def __init__(
         self, documents, *, alpha, eta=None, double gamma=1, double power=1, bint damped=False,
-        int max_leaves=10_000, seed=0,
+        int max_leaves=10_000, stopping=None, seed=0,
     ):
-        """`alpha` and `eta` are by level. With no `eta`, the prior on topics is the centred one."""
+        """`alpha` and `eta` are by level. With no `eta`, the prior on topics is the centred one.
+
+        With `stopping`, the two parameters of a Beta, depths vary.
+        """
         corpus = Corpus()
-        self.tree = Tree(corpus, Settings(seed=seed, preset="paper", depth=len(alpha)))
+        self.tree = Tree(corpus, Settings(
+            seed=seed, preset="paper", depth=len(alpha), variable_depth=bool(stopping)
+        ))
+        self.tree.priors.stop, self.tree.priors.go_on = stopping or (0, 1)
         self.seating = self.tree.seating
         self.tree.max_leaves = max_leaves
         self.tree.priors.centred, self.tree.priors.damped = eta is None, damped
@@ -102,7 +108,8 @@ cdef class Chain:
 
     cdef tuple path_of(self, int32_t slot):
         cdef const Seat* seat = seat_at(self.tree, slot)
-        return tuple([self.tree.nodes[seat.path[level]].id for level in range(self.tree.depth)])
+        cdef int length = self.tree.depth - shortfall_of(self.tree, slot)
+        return tuple([self.tree.nodes[seat.path[level]].id for level in range(length)])
 
     def paths(self):
         """For each document, the ids of its topics from the root down."""

@@ -7,7 +7,10 @@ from topictree_core.buffers cimport blob_length
 from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport lgamma, log, log_rising
 from topictree_core.tree.paper.visit cimport prior_share
-from topictree_core.tree.state cimport MAX_DEPTH, ROOT, Node, Seat, TreeState, levels_of, seat_at
+from topictree_core.tree.state cimport (
+    MAX_DEPTH, ROOT, Node, Seat, TreeState, alpha_sum, levels_of, seat_at, shortfall_of,
+)
+from topictree_core.tree.uneven.depths cimport IS_STOP, has_kind
 
 
 def log_joint(TreeState tree not None):
@@ -19,24 +22,33 @@ cdef double log_paths(TreeState tree) noexcept nogil:
     """Each topic is a table in its parent's restaurant, and an inner one is a restaurant too."""
     cdef double total = 0
     cdef const Node* node
-    cdef int column
+    cdef int column, child, stopped
     for column in tree.order.data[:tree.order.size]:
         node = &tree.nodes[column]
+        if has_kind(tree.depths, column, IS_STOP):
+            continue
         if column != ROOT:
             total += log(tree.priors.gamma) + lgamma(node.documents)
-        if node.level < tree.depth - 1:
-            total -= log_rising(tree.priors.gamma, node.documents)
+        if node.level == tree.depth - 1:
+            continue
+        stopped = 0
+        for child in tree.order.data[:tree.order.size if tree.priors.stop else 0]:
+            if tree.nodes[child].parent == column and has_kind(tree.depths, child, IS_STOP):
+                stopped += tree.nodes[child].documents
+        total -= log_rising(tree.priors.gamma, node.documents - stopped)
+        if tree.priors.stop:
+            total += log_rising(tree.priors.stop, stopped)
+            total += log_rising(tree.priors.go_on, node.documents - stopped)
+            total -= log_rising(tree.priors.stop + tree.priors.go_on, node.documents)
     return total
 
 
 cdef double log_levels(TreeState tree) noexcept nogil:
-    cdef double total = 0, alpha_sum = 0
+    cdef double total = 0
     cdef int64_t tokens[MAX_DEPTH]
     cdef const Seat* seat
     cdef int32_t slot
     cdef int i, length
-    for i in range(tree.depth):
-        alpha_sum += tree.priors.alpha[i]
     for slot in tree.members.data[:tree.members.size]:
         seat = seat_at(tree, slot)
         length = blob_length(seat) - sizeof(Seat)
@@ -45,7 +57,7 @@ cdef double log_levels(TreeState tree) noexcept nogil:
             tokens[levels_of(seat)[i]] += 1
         for i in range(tree.depth):
             total += log_rising(tree.priors.alpha[i], tokens[i])
-        total -= log_rising(alpha_sum, length)
+        total -= log_rising(alpha_sum(tree, shortfall_of(tree, slot)), length)
     return total
 
 

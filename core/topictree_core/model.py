@@ -57,7 +57,7 @@ class Model:
         self._sources: dict[str, int] = {}
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
-        self._steering = Steering(self._tree, settings.depth) if self._tree else None
+        self._steering = Steering(self._tree, settings) if self._tree else None
         self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
         self._runner = Runner(self._corpus, self._learners, threads)
         self._threads = threads
@@ -179,7 +179,8 @@ class Model:
     def id_ceiling(self, operations: int) -> int:
         """No topic or theme will have a higher id after this many more operations."""
         given = max((it.next_id for it in self._learners), default=1) - 1
-        return given + operations * MAX_IDS_PER_OPERATION
+        # Where depths vary, each change of shape may also hide a few topics, which get new ids.
+        return given + operations * MAX_IDS_PER_OPERATION * (1 + 3 * self.settings.variable_depth)
 
     def skip_ids(self, ceiling: int) -> None:
         for learner in self._learners:

@@ -17,6 +17,8 @@ class Settings:
     tree: bool = True
     themes: bool = True
     depth: int = 3
+    variable_depth: bool = False
+    """Whether a path may end at any level, so that `depth` is only the greatest."""
     granularity: float = 1.0
     """Scales the number of topics: 0.5 is coarser and 2 is finer."""
     max_leaves: int = 300

@@ -10,6 +10,7 @@ from itertools import chain
 
 from topictree_core.results import ROOT_ID, Document, Topic
 from topictree_core.sections import Section, Sections
+from topictree_core.settings import Settings
 from topictree_core.tree import Tree
 from topictree_core.tree.steering.editing import Editor
 
@@ -21,9 +22,10 @@ _Key = tuple[int, str]
 
 
 class Steering:
-    def __init__(self, tree: Tree, depth: int) -> None:
+    def __init__(self, tree: Tree, settings: Settings) -> None:
         self._tree = tree
-        self._depth = depth
+        self._depth = settings.depth
+        self._uneven = settings.variable_depth
         self._aliases: dict[_Key, int] = {}  # What made topics were called, oldest first.
         self._index: dict[_Key, int] | None = None  # Of made topics, which only people change.
 
@@ -169,7 +171,9 @@ class Steering:
     def merge(self, topic_ids: Sequence[int], into_id: int) -> Iterator[int]:
         topics, _ = self._by_id(), self._editor
         for topic_id in topic_ids:
-            if (level := topics[topic_id].level) != topics[into_id].level:
+            if self._uneven:
+                self._check_fit(topics, topic_id, into_id, topics[into_id].level)
+            elif (level := topics[topic_id].level) != topics[into_id].level:
                 raise ValueError(
                     f"topic {topic_id} is on level {level} and topic {into_id} on level"
                     f" {topics[into_id].level}, and only topics of one level can be merged"
@@ -177,6 +181,22 @@ class Steering:
         for topic_id in topic_ids:
             self._merge(topic_id, into_id)
         yield from self._carry(into_id)
+
+    def _check_fit(self, topics: dict[int, Topic], topic_id: int, at_id: int, level: int) -> None:
+        """That a topic can go to a level, in or below another."""
+        below = {topic_id}
+        for topic in topics.values():
+            below.update([topic.topic_id] if topic.parent_id in below else [])
+        if at_id in below:
+            raise ValueError(f"topic {topic_id} cannot go into itself, or a topic below it")
+        if not level:
+            raise ValueError("nothing can be merged into the root")
+        deepest = level - topics[topic_id].level + max(topics[it].level for it in below)
+        if deepest >= self._depth:
+            raise ValueError(
+                f"topic {topic_id} would reach down to level {deepest}, but the deepest is level"
+                f" {self._depth - 1}: that takes a greater depth"
+            )
 
     def _merge(self, topic_id: int, into_id: int) -> None:
         """Children of one name are merged too."""
@@ -195,7 +215,9 @@ class Steering:
         topic, level = topics[topic_id], topics[parent_id].level
         if topic_id == ROOT_ID:
             raise ValueError("the root cannot be moved")
-        if level != topic.level - 1:
+        if self._uneven:
+            self._check_fit(topics, topic_id, parent_id, level + 1)
+        elif level != topic.level - 1:
             raise ValueError(
                 f"a topic keeps its level, so topic {topic_id} needs a parent on level"
                 f" {topic.level - 1}, and topic {parent_id} is on level {level}"
@@ -213,11 +235,14 @@ class Steering:
     def split(self, topic_id: int, word: str, name: str) -> Iterator[int]:
         """Yields the new leaf's id."""
         topics = self._by_id()
-        if topics[topic_id].level != self._depth - 1:
+        parent_ids = {it.parent_id for it in topics.values()} | {ROOT_ID}
+        if topic_id in parent_ids or (
+            topics[topic_id].level != self._depth - 1 and not self._uneven
+        ):
             raise ValueError(f"topic {topic_id} is no leaf: move some of its children instead")
         if topics[topic_id].document_count < 2:
             raise ValueError(f"topic {topic_id} has too few documents to be split")
-        if sum(it.level == self._depth - 1 for it in topics.values()) >= MAX_LEAVES:
+        if len(topics.keys() - parent_ids) >= MAX_LEAVES:
             raise ValueError(f"a tree can have at most {MAX_LEAVES:,} leaves")
         if name and (twin := self._tree.child_named(topics[topic_id].parent_id, name)):
             raise ValueError(f"topic {twin} is called {name!r} already")
@@ -243,5 +268,6 @@ class Steering:
         for (parent_id, name), topic_id in self._aliases.items():
             topic = topics[topic_id]
             level = topics[parent_id].level + 1 if parent_id in topics else topic.level
-            if not (topic.taught and topic.level == level and isinstance(name, str)):
+            fits = topic.level == level or self._uneven
+            if not (topic.taught and fits and isinstance(name, str)):
                 raise ValueError("malformed model: bad former names of topics")

@@ -396,6 +396,7 @@ class Settings(TypedDict, total=False):
     dimensions: Annotated[int, "Take a vector of this many numbers with each document."]
     ignore_passages: Annotated[bool, "Leave out signatures, forms and the like. On by default."]
     depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
+    variable_depth: Annotated[bool, "Let a path end at any level, down to --depth. Off by default."]
     language: Annotated[str, "Picks the stop lists, as de, en,de or none; by default en."]
     stem: Annotated[bool, "Stem words. Off by default."]
     keep_numbers: Annotated[bool, "Count numbers of 3 to 6 digits, such as 403. Off by default."]

@@ -10,8 +10,9 @@ from topictree_core.maths cimport absorb_bytes
 from topictree_core.tree.paper.seating cimport PaperSeating
 from topictree_core.tree.recount cimport check_nodes, count_all
 from topictree_core.tree.scoring cimport Scorer
-from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count, note_changes, vector_of
-from topictree_core.tree.state cimport TreeState
+from topictree_core.tree.state cimport (
+    MAX_DEPTH, ROOT, TreeState, face_of, leaf_count, note_changes, vector_of,
+)
 from topictree_core.tree.stream.reshaping cimport Reshaper
 from topictree_core.tree.stream.seating cimport StreamSeating
 
@@ -46,8 +47,8 @@ cdef class TreeLearner(TreeState):
         if self.next_id != known_ids:
             self.scorer.score_member(slot)
             self.scorer.weigh()
-        self.trace(self.leaves.data[slot], path)
-        for level in range(self.depth):
+        self.show()
+        for level in range(self.trace_shown(face_of(self, slot), path)):
             self.answer(self.nodes[path[level]].id, self.scorer.probabilities.data[path[level]])
         self.answer(0, self.novelty(fit, length))
         self.fits.lengths[self.fits.count % RECENT] = length

@@ -15,8 +15,11 @@ from topictree_core.terms cimport Label
 from topictree_core.tree cimport labelling
 from topictree_core.tree.learning cimport TreeLearner
 from topictree_core.tree.scoring cimport Scorer
-from topictree_core.tree.state cimport MAX_DEPTH, ROOT, leaf_count
+from topictree_core.tree.state cimport (
+    MAX_DEPTH, ROOT, face_at, face_of, leaf_columns, leaf_count,
+)
 from topictree_core.tree.steering.steered cimport SteeredTree
+from topictree_core.tree.uneven.depths cimport is_shown, stopped_in
 from topictree_core.vectors cimport vector_in
 
 from topictree_core.results import ROOT_PATH, Step, Topic
@@ -36,25 +39,26 @@ cdef class Paths:
     cdef TreeLearner tree
     cdef Longs ids
     cdef Doubles probabilities
+    cdef Ints ends
     cdef Py_ssize_t taken
 
     def __cinit__(self, TreeLearner tree):
-        self.tree, self.ids, self.probabilities = tree, Longs(), Doubles()
+        self.tree, self.ids, self.probabilities, self.ends = tree, Longs(), Doubles(), Ints()
+        self.ends.push(0)
 
-    cdef int note(self, Scorer scorer, int leaf) except -1 nogil:
+    cdef int note(self, Scorer scorer, int topic) except -1 nogil:
         cdef uint16_t path[MAX_DEPTH]
         cdef int level
-        self.tree.trace(leaf, path)
-        for level in range(self.tree.depth):
+        for level in range(self.tree.trace_shown(topic, path)):
             self.ids.push(self.tree.nodes[path[level]].id)
             self.probabilities.push(scorer.probabilities.data[path[level]])
-        return 0
+        return self.ends.push(self.ids.size)
 
     cdef list take(self):
-        self.taken += self.tree.depth
+        self.taken += 1
         return [
             new_tuple(Step, (self.ids.data[i], self.probabilities.data[i]))
-            for i in range(self.taken - self.tree.depth, self.taken)
+            for i in range(self.ends.data[self.taken - 1], self.ends.data[self.taken])
         ]
 
 
@@ -81,7 +85,7 @@ cdef class Tree(SteeredTree):
             for slot in members.data[:members.size]:
                 scorer.score_member(slot)
                 scorer.weigh()
-                paths.note(scorer, self.leaves.data[slot])
+                paths.note(scorer, face_of(self, slot))
         return [paths.take() if seated else ROOT_PATH for seated in taken]
 
     def classify(self, Questions questions not None, int path_count):
@@ -93,56 +97,83 @@ cdef class Tree(SteeredTree):
         cdef Py_ssize_t i
         cdef const int8_t* vector
         cdef Ints placed = Ints()
-        cdef int rank, leaf, strangers
+        cdef Ints ranked = Ints()
+        cdef int leaf, strangers
         placed.grow(questions.documents.size)
-        path_count = min(max(path_count, 1), leaf_count(self))
         novelties.grow(questions.documents.size)
         with nogil:
             for i in range(questions.documents.size):
                 document = <Document*>questions.documents.data[i]
                 strangers = questions.strangers.data[i]
                 vector = vector_in(questions.vectors, i) if self.directions.dimensions else NULL
-                placed.data[i] = path_count and (document.length or vector != NULL)
-                if not placed.data[i]:
+                if not (leaf_count(self) and (document.length or vector != NULL)):
                     novelties.data[i] = strangers > 0
                     continue
                 scorer.score_text(document, vector)
                 scorer.weigh()
-                for rank in range(path_count):
-                    leaf = scorer.best_leaf(ROOT)
-                    if rank == 0:
-                        novelties.data[i] = self.novelty(
-                            scorer.fit(leaf, strangers), scorer.terms.size + strangers
-                        )
+                novelties.data[i] = self.novelty(
+                    scorer.fit(scorer.best_leaf(ROOT), strangers), scorer.terms.size + strangers
+                )
+                placed.data[i] = self.rank(scorer, max(path_count, 1), ranked)
+                for leaf in ranked.data[:ranked.size]:
                     paths.note(scorer, leaf)
-                    scorer.scores.data[leaf] = -INFINITY
         return [
-            (
-                [paths.take() for _ in range(path_count)] if placed.data[i] else [ROOT_PATH],
-                novelties.data[i],
-            )
+            ([paths.take() for _ in range(placed.data[i])] or [ROOT_PATH], novelties.data[i])
             for i in range(questions.documents.size)
         ]
+
+    cdef int rank(self, Scorer scorer, int count, Ints topics) except -1 nogil:
+        """Where the text would be shown, and then the other best leaves. Spoils the scores."""
+        cdef int at, _, topic, leaf = scorer.best_leaf(ROOT)
+        topics.size = 0
+        topics.push(face_at(self, leaf, self.seating.shortfall(scorer, leaf)))
+        for _ in range(leaf_count(self)):
+            if topics.size == count:
+                break
+            leaf = scorer.best_leaf(ROOT)
+            scorer.scores.data[leaf] = -INFINITY
+            topic, at = face_at(self, leaf, 0), 0
+            while at < topics.size and topics.data[at] != topic:
+                at += 1
+            if at == topics.size and topic != ROOT:
+                topics.push(topic)
+        return topics.size
 
     def leaf_ids(self):
         sequences = np.frombuffer(self.corpus.sequences.dump(), np.int64)
         ids = np.array([self.nodes[column].id for column in range(self.node_count)], np.int64)
-        columns = np.zeros(len(sequences), np.int32)  # With no words, a document is at the root.
-        seated = np.frombuffer(self.leaves.dump(), np.int32)[:len(columns)]
-        columns[:len(seated)] = seated
-        return np.where(sequences > 0, ids[columns], 0)
+        cdef int32_t[::1] columns = np.zeros(len(sequences), np.int32)
+        cdef int32_t slot
+        for slot in self.members.data[:self.members.size]:  # The rest are at the root.
+            columns[slot] = face_of(self, slot)
+        return np.where(sequences > 0, ids[np.asarray(columns)], 0)
 
     def topics(self):
-        topics = [
-            Topic(node.id, self.nodes[node.parent].id, node.level, node.documents)
-            for node in self.nodes[1:self.node_count]
-            if node.id
-        ]
+        cdef uint16_t path[MAX_DEPTH]
+        cdef Ints counts = Ints()
+        cdef int column, level, shortfall, documents
+        counts.grow(self.node_count)
+        for column in leaf_columns(self)[:leaf_count(self)]:
+            for shortfall in range(self.depth if self.depths.vary else 1):
+                documents = self.nodes[column].documents
+                if self.depths.vary:
+                    documents = stopped_in(self.depths, column)[shortfall]
+                for level in range(self.trace_shown(face_at(self, column, shortfall), path)):
+                    counts.data[path[level]] = counts.data[path[level]] + documents
+        topics = []
+        for column in self.order.data[1:self.order.size]:
+            if is_shown(self.depths, column):
+                level = self.trace_shown(column, path) - 1
+                parent_id = self.nodes[path[level - 1]].id
+                topics.append(Topic(self.nodes[column].id, parent_id, level, counts.data[column]))
         topics.sort(key=lambda topic: (topic.level, topic.topic_id))
         return [Topic(self.nodes[ROOT].id, 0, 0, self.corpus.document_count), *topics]
 
     def topic_ids(self):
-        return {self.nodes[column].id for column in self.order.data[:self.order.size]}
+        return {
+            self.nodes[column].id for column in self.order.data[:self.order.size]
+            if is_shown(self.depths, column)
+        }
 
     def rivals(self, topic_id, str word):
         """Of its elder siblings with no name, the few that use the word most."""
@@ -152,8 +183,8 @@ cdef class Tree(SteeredTree):
         elders = [
             (-count_in(&self.counts.rows[slot], column) if slot >= 0 else 0, self.nodes[column].id)
             for column in range(1, self.node_count)
-            if self.nodes[column].parent == self.nodes[topic].parent
-            and 0 < self.nodes[column].id < id
+            if 0 < self.nodes[column].id < id
+            and self.shown_parent(column) == self.shown_parent(topic)
             and not self.is_named(column)
         ]
         return [elder for _, elder in sorted(elders)[:RIVALS]]
@@ -184,7 +215,7 @@ cdef class Tree(SteeredTree):
         cdef int32_t slot, word
         with nogil:
             for slot in self.members.data[:self.members.size]:
-                if not self.is_under(self.leaves.data[slot], topic):
+                if not self.is_under(face_of(self, slot), topic):
                     continue
                 seen += 1
                 if seen % stride == 0:

@@ -45,7 +45,9 @@ cdef int check_seat(TreeState tree, int32_t slot, int length) except -1 nogil:
     for i in range(length):
         deepest = max(deepest, levels_of(seat)[i])
     for i in range(tree.depth):
-        if seat.path[i] >= tree.node_count or tree.nodes[seat.path[i]].level != i:
+        if seat.path[i] >= tree.node_count:
+            malformed("path")
+        if tree.nodes[seat.path[i]].level != i and not tree.depths.vary:  # See grafting.pxd.
             malformed("path")
     if deepest >= tree.depth or not is_live(tree, tree.leaves.data[slot], tree.depth - 1):
         malformed("seat")

@@ -48,7 +48,7 @@ cdef class Scorer:
     cdef Doubles scores  # By column, for leaves.
     cdef Doubles probabilities  # By column, once `weigh` has run.
     cdef Ints levels  # Bytes, as `draw_levels` gives them.
-    cdef Ints row  # Floats: the document's vector, as `Directions.read` gives it.
+    cdef Ints row  # Floats: the document's vector, as `Directions.read` gives it; and scratch.
     cdef Doubles cosines  # By column, for leaves: with that row.
     cdef double vector_weight  # 0 if the document has no vector.
     cdef Scoring job
@@ -67,6 +67,7 @@ cdef class Scorer:
     cdef int lay_out(self) except -1 nogil
     cdef void gather(self, const Seat* seat) noexcept nogil
     cdef void describe_topics(self) noexcept nogil
+    cdef void scale_short_paths(self) noexcept nogil
     cdef void add_priors(self, int leaf) noexcept nogil
     cdef int add_cosines(self, int leaf, const int8_t* vector) except -1 nogil
     cdef double temperature(self) noexcept nogil  # Scores over this are log probabilities.

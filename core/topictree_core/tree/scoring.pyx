@@ -12,10 +12,11 @@ from topictree_core.maths cimport exp, log
 from topictree_core.random cimport Random, uniform
 from topictree_core.tree.directions cimport dot
 from topictree_core.tree.state cimport (
-    MAX_DEPTH, ROOT, Node, Seat, TreeState, leaf_columns, leaf_count, levels_of, seat_at,
-    vector_of,
+    MAX_DEPTH, ROOT, Node, Seat, TreeState, alpha_sum, leaf_columns, leaf_count, levels_of, seat_at,
+    stops_above, vector_of,
 )
 from topictree_core.tree.tuning cimport tuning
+from topictree_core.tree.uneven.depths cimport IS_STOP, has_kind
 
 
 cdef extern from "tree/kernels.h" nogil:
@@ -60,7 +61,7 @@ cdef class Scorer:
         self.terms, self.levels, self.memory, self.totals = Ints(), Ints(), Ints(), Ints()
         self.scores, self.probabilities, self.cosines = Doubles(), Doubles(), Doubles()
         self.row = Ints()
-        self.row.grow(tree.directions.width)
+        self.row.grow(2 * tree.directions.width)
 
     cdef int score_text(self, const Document* document, const int8_t* vector) except -1 nogil:
         self.tree.read_terms(document, self.terms)
@@ -80,6 +81,8 @@ cdef class Scorer:
         self.gather(seat)
         self.describe_topics()
         score_paths(&self.job)
+        if self.tree.priors.stop:
+            self.scale_short_paths()
         self.add_priors(leaf)
         self.vector_weight = 0
         return self.add_cosines(leaf, vector) if vector != NULL else 0
@@ -148,17 +151,24 @@ cdef class Scorer:
         return Summand(column, node.parent, is_leaf, share, share * strength)
 
     cdef void describe_topics(self) noexcept nogil:
-        cdef const double* alpha = self.tree.priors.alpha
-        cdef double alpha_sum = 0
+        cdef double share, total = alpha_sum(self.tree, 0)
         cdef int i, column
         for i in range(self.tree.depth):
             self.strengths[i] = self.tree.strength(i)
-            alpha_sum += alpha[i]
         for i in range(self.job.topic_count):
             column = self.tree.order.data[i]
-            (<Summand*>self.job.topics)[i] = self.summand(
-                column, alpha[self.tree.nodes[column].level] / alpha_sum
-            )
+            share = self.tree.priors.alpha[self.tree.nodes[column].level] / total
+            if self.tree.priors.stop and has_kind(self.tree.depths, column, IS_STOP):
+                share = 0
+            (<Summand*>self.job.topics)[i] = self.summand(column, share)
+
+    cdef void scale_short_paths(self) noexcept nogil:
+        """Under the exact moves, the levels of a path that stops short share all of its words."""
+        cdef double weight = self.word_weight(), share
+        cdef int leaf
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            share = alpha_sum(self.tree, stops_above(self.tree, leaf)) / alpha_sum(self.tree, 0)
+            self.job.scores[leaf] -= weight * log(share)
 
     cdef void add_priors(self, int leaf) noexcept nogil:
         """The nested CRP's. A topic that would be empty without the document counts as new."""

@@ -16,5 +16,7 @@ cdef class Seating:
     cdef int seat(self, int32_t slot) except -1 nogil
     cdef int resample(self, int32_t slot) except -1 nogil
     cdef int revisit(self) except -1 nogil  # The resampling that one arrival pays for.
+    # By how many levels a text would stop short of this leaf, as that scorer has scored it.
+    cdef int shortfall(self, Scorer scorer, int leaf) noexcept nogil
     cdef int open_path(self, int column) except -1 nogil  # New topics below it; gives the leaf.
     cdef bint holds_a_name(self, int leaf) noexcept nogil

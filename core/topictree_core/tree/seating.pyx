@@ -20,6 +20,9 @@ cdef class Seating:
     cdef int revisit(self) except -1 nogil:
         return 0
 
+    cdef int shortfall(self, Scorer scorer, int leaf) noexcept nogil:
+        return 0
+
     cdef int open_path(self, int column) except -1 nogil:
         cdef int parent
         while self.tree.nodes[column].level < self.tree.depth - 1:

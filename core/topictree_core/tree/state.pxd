@@ -11,6 +11,7 @@ from topictree_core.buffers cimport Ints
 from topictree_core.corpus cimport Document, vector_at
 from topictree_core.learner cimport Learner
 from topictree_core.tree.directions cimport Directions
+from topictree_core.tree.uneven.depths cimport IS_STOP, Depths, has_kind
 
 cdef enum:
     ROOT = 0
@@ -60,6 +61,8 @@ cdef struct Priors:
     double eta[MAX_DEPTH]
     double gamma
     double power  # On the whole nested-CRP prior.
+    # The exact moves' Beta on the share of an inner topic's documents that stop there, if any may.
+    double stop, go_on
 
 
 cdef inline uint8_t* levels_of(const Seat* seat) noexcept nogil:
@@ -77,6 +80,7 @@ cdef class TreeState(Learner):
     cdef Ints leaves  # By slot: a member's leaf, or 0. Only `set_leaf` changes one.
     cdef Ints moves  # In pairs: an operation, and a slot whose leaf it changed.
     cdef Directions directions  # Of the leaves, as `leaves` has them.
+    cdef Depths depths
     cdef Ints marks  # By column.
     cdef Ints claims  # By column: how often lessons name it. Until none does, it is not used again.
     cdef Ints terms  # Scratch for the routines below.
@@ -84,6 +88,7 @@ cdef class TreeState(Learner):
     cdef double strength(self, int level) noexcept nogil  # The sum of the words' pseudo-counts
     cdef int read_terms(self, const Document* document, Ints terms) except -1 nogil
     cdef void trace(self, int leaf, uint16_t* path) noexcept nogil
+    cdef int trace_shown(self, int column, uint16_t* path) noexcept nogil  # Gives its length.
     cdef int find_leaf(self, int64_t id) noexcept nogil  # Its column, or 0.
 
     # Shape. A node lives while it has documents, so give a new one some at once.
@@ -102,6 +107,7 @@ cdef class TreeState(Learner):
     cdef int close_node(self, int column) except -1 nogil
     cdef int add_documents(self, int column, int change) except -1 nogil  # Retires the empty.
     cdef int list_nodes(self) except -1 nogil
+    cdef int show(self) except -1 nogil  # Brings `depths` up to date with the shape.
 
     # Documents. `terms` is what `read_terms` gave.
     cdef int count_frequencies(self, Ints terms, int change) except -1 nogil
@@ -117,12 +123,62 @@ cdef inline Seat* seat_at(TreeState tree, int32_t slot) noexcept nogil:
     return <Seat*>tree.seats.data[slot]
 
 
+cdef inline int note_move(TreeState tree, int32_t slot) except -1 nogil:
+    tree.moves.push(tree.operation)
+    return tree.moves.push(slot)
+
+
 cdef inline int set_leaf(TreeState tree, int32_t slot, int leaf) except -1 nogil:
     if tree.leaves.data[slot] != leaf:
-        tree.moves.push(tree.operation)
-        tree.moves.push(slot)
+        note_move(tree, slot)
+        if tree.depths.vary:
+            tree.depths.move(slot, tree.leaves.data[slot], leaf)
     tree.leaves.data[slot] = leaf
     return 0
+
+
+cdef inline int shortfall_of(TreeState tree, int32_t slot) noexcept nogil:
+    return tree.depths.shortfalls.data[slot] if tree.depths.vary else 0
+
+
+cdef inline int set_shortfall(TreeState tree, int32_t slot, int shortfall) except -1 nogil:
+    if shortfall == shortfall_of(tree, slot):
+        return 0
+    tree.depths.count(slot, tree.leaves.data[slot], -1)
+    tree.depths.shortfalls.data[slot] = shortfall
+    tree.depths.count(slot, tree.leaves.data[slot], 1)
+    return note_move(tree, slot)
+
+
+cdef inline int ancestor_of(TreeState tree, int column, int steps) noexcept nogil:
+    for _ in range(steps):
+        column = tree.nodes[column].parent
+    return column
+
+
+cdef inline int face_at(TreeState tree, int leaf, int shortfall) noexcept nogil:
+    """The topic in which a document is shown that stops so far short of this leaf."""
+    return tree.depths.faces.data[ancestor_of(tree, leaf, shortfall)] if tree.depths.vary else leaf
+
+
+cdef inline int face_of(TreeState tree, int32_t slot) noexcept nogil:
+    return face_at(tree, tree.leaves.data[slot], shortfall_of(tree, slot))
+
+
+cdef inline int stops_above(TreeState tree, int column) noexcept nogil:
+    """How many IS_STOP columns end the path to it."""
+    cdef int count = 0
+    while has_kind(tree.depths, column, IS_STOP):
+        column, count = tree.nodes[column].parent, count + 1
+    return count
+
+
+cdef inline double alpha_sum(TreeState tree, int shortfall) noexcept nogil:
+    """Over the levels of a path that stops so far short."""
+    cdef double total = 0
+    for level in range(tree.depth - shortfall):
+        total += tree.priors.alpha[level]
+    return total
 
 
 cdef inline const int8_t* vector_of(TreeState tree, int32_t slot) noexcept nogil:

@@ -13,6 +13,7 @@ from topictree_core.learner cimport BORN, MERGED, RETIRED, SPLIT, Learner
 from topictree_core.maths cimport absorb, absorb_bytes, absorb_double
 from topictree_core.tree.directions cimport Directions
 from topictree_core.tree.tuning cimport tuning
+from topictree_core.tree.uneven.depths cimport Depths, is_shown
 
 from topictree_core.sections import Section, columns
 
@@ -28,10 +29,11 @@ cdef Priors stream_priors(int depth):
     return priors
 
 
-cdef Priors paper_priors(int depth):
+cdef Priors paper_priors(int depth, bint variable_depth):
     cdef Priors priors
     memset(&priors, 0, sizeof(Priors))
-    priors.gamma = priors.power = 1
+    priors.gamma = priors.power = priors.go_on = 1
+    priors.stop = variable_depth
     for level in range(depth):
         priors.alpha[level], priors.eta[level] = 10, 0.3
     return priors
@@ -46,12 +48,13 @@ cdef class TreeState(Learner):
         self.depth = settings.depth
         self.granularity, self.max_leaves = settings.granularity, settings.max_leaves
         if settings.preset == "paper":
-            self.priors = paper_priors(self.depth)
+            self.priors = paper_priors(self.depth, settings.variable_depth)
         else:
             self.priors = stream_priors(self.depth)
         self.order, self.leaves, self.moves, self.terms = Ints(), Ints(), Ints(), Ints()
         self.marks, self.claims = Ints(), Ints()
         self.directions = Directions(0 if settings.preset == "paper" else corpus.dimensions)
+        self.depths = Depths(settings.variable_depth)
         self.open_node(-1)
 
     def __dealloc__(self):
@@ -92,6 +95,14 @@ cdef class TreeState(Learner):
             path[self.nodes[leaf].level] = leaf
             leaf = self.nodes[leaf].parent
 
+    cdef int trace_shown(self, int column, uint16_t* path) noexcept nogil:
+        cdef int level, length = 0
+        self.trace(column, path)
+        for level in range(self.nodes[column].level + 1):
+            path[length] = path[level]
+            length += is_shown(self.depths, path[level])
+        return length
+
     cdef int find_column(self, int64_t id) noexcept nogil:
         cdef int column
         for column in self.order.data[:self.order.size]:
@@ -116,6 +127,7 @@ cdef class TreeState(Learner):
         self.claims.grow(column + 1)
         self.counts.reserve_columns(column + 1)
         self.directions.reserve(column + 1)
+        self.depths.open(column)
         reserve(&self.nodes, &self.node_capacity, column + 1, sizeof(Node))
         self.node_count = max(self.node_count, column + 1)
         cdef int level = self.nodes[parent].level + 1 if parent >= 0 else 0
@@ -197,6 +209,9 @@ cdef class TreeState(Learner):
                     self.order.data[size] = column
                     size += 1
         self.level_starts[self.depth] = self.order.size = size
+        return 0
+
+    cdef int show(self) except -1 nogil:
         return 0
 
     cdef int count_frequencies(self, Ints terms, int change) except -1 nogil:
@@ -308,7 +323,8 @@ cdef class TreeState(Learner):
 
     @property
     def memory_bytes(self):
-        return super().memory_bytes + 4 * self.leaves.capacity + self.directions.memory_bytes
+        by_slot = self.leaves.capacity + self.depths.shortfalls.capacity
+        return super().memory_bytes + 4 * by_slot + self.directions.memory_bytes
 
     def digest(self):
         cdef uint64_t digest = super().digest()

@@ -93,6 +93,15 @@ DEFAULTS = dict(
     regroup_margin=0.008,  # The cosine by which a regrouping must be better.
     branching=1.5,  # A level has at most 2 + this times a root of the next one's size.
     least_part=0.02,  # Of all documents, for a part of a division that goes ahead of the rest.
+
+    # Under `variable_depth`, the kinship that an inner topic must add to be shown. A leaf must add
+    # this share of what those near it do.
+    least_own_words=0.1, general_share=0.4,
+    part_kinship=0.2,  # What leaves need, besides their cosine, to form a topic below a branch.
+    # Among few leaves, a large branch is most of the mean that cosines are taken from. So kinship
+    # alone makes a branch, if it is this much for each leaf of the tree, up to a bound.
+    branch_kinship=0.05, most_kinship=0.7,
+    stranger_kinship=0.3,  # Leaves of two branches that have more are no strangers.
 )
 
 

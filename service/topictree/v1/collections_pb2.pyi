@@ -52,6 +52,7 @@ class Settings(_message.Message):
     KEEP_NOISE_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
     TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
+    VARIABLE_DEPTH_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Seeds the samplers. Default 0."""
     preset: _builtins.str
@@ -105,6 +106,8 @@ class Settings(_message.Message):
     """Whether every document goes under a taught topic, once there is one. Default false. Can be
     changed.
     """
+    variable_depth: _builtins.bool
+    """Whether a path may end at any level, so that `depth` is only the greatest. Default false."""
     @_builtins.property
     def stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """More words and phrases to ignore. Can be changed."""
@@ -145,10 +148,11 @@ class Settings(_message.Message):
         keep_noise: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
         taught_only: _builtins.bool | None = ...,
+        variable_depth: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -194,6 +198,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__themes_by_source: _TypeAlias = _typing.Literal["_themes_by_source", b"_themes_by_source"]  # noqa: Y015
     _WhichOneofReturnType__tree: _TypeAlias = _typing.Literal["tree"]  # noqa: Y015
     _WhichOneofArgType__tree: _TypeAlias = _typing.Literal["_tree", b"_tree"]  # noqa: Y015
+    _WhichOneofReturnType__variable_depth: _TypeAlias = _typing.Literal["variable_depth"]  # noqa: Y015
+    _WhichOneofArgType__variable_depth: _TypeAlias = _typing.Literal["_variable_depth", b"_variable_depth"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__depth) -> _WhichOneofReturnType__depth | None: ...
     @_typing.overload
@@ -238,6 +244,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__themes_by_source) -> _WhichOneofReturnType__themes_by_source | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__tree) -> _WhichOneofReturnType__tree | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__variable_depth) -> _WhichOneofReturnType__variable_depth | None: ...
 
 Global___Settings: _TypeAlias = Settings  # noqa: Y015
 
@@ -268,7 +276,7 @@ class Statistics(_message.Message):
     topic_count: _builtins.int
     """Live topics, the root included."""
     leaf_count: _builtins.int
-    """Topics at the deepest level."""
+    """Topics below the root that have no children."""
     theme_count: _builtins.int
     """Themes that matter."""
     vocabulary_size: _builtins.int

@@ -17,6 +17,8 @@ class Case:
     power: float = 1
     damped: bool = False
     max_leaves: int = 100
+    stopping: tuple[float, float] | None = None
+    """The Beta on stopping at a topic and going on, if depths vary."""
 
     @property
     def terms(self):
@@ -34,13 +36,20 @@ def canonical(paths):
 
 def log_joint(case, strengths, paths, levels):
     everything = Counter("".join(case.terms))
-    customers, in_topic, of_word = Counter(), Counter(), Counter()
+    customers, stopped, in_topic, of_word = Counter(), Counter(), Counter(), Counter()
     total = 0
     for terms, path, assigned in zip(case.terms, paths, levels, strict=True):
+        if max(assigned) >= len(path):
+            return -math.inf
         for parent, child in itertools.pairwise(path):
-            chance = (customers[child] or case.gamma) / (customers[parent] + case.gamma)
+            going_on = customers[parent] - stopped[parent]
+            chance = (customers[child] or case.gamma) / (going_on + case.gamma)
             total += case.power * math.log(chance)
+        for topic in path[: len(case.alpha) - 1] if case.stopping else ():
+            stop = (stopped[topic] + case.stopping[0]) / (customers[topic] + sum(case.stopping))
+            total += case.power * math.log(stop if topic == path[-1] else 1 - stop)
         customers.update(path)
+        stopped[path[-1]] += 1
         so_far = Counter()
         for word, level in zip(terms, assigned, strict=True):
             topic = path[level]
@@ -51,7 +60,7 @@ def log_joint(case, strengths, paths, levels):
                 prior = strength * everything[word] / everything.total()
             total += math.log(
                 (case.alpha[level] + so_far[level])
-                / (sum(case.alpha) + so_far.total())
+                / (sum(case.alpha[: len(path)]) + so_far.total())
                 * (prior + of_word[topic, word])
                 / (strength + in_topic[topic])
             )
@@ -62,7 +71,8 @@ def log_joint(case, strengths, paths, levels):
 
 
 def all_trees(case):
-    turns = list(itertools.product(range(len(case.texts)), repeat=len(case.alpha) - 1))
+    lengths = range(len(case.alpha))[0 if case.stopping else -1 :]
+    turns = [it for n in lengths for it in itertools.product(range(len(case.texts)), repeat=n)]
     trees = {
         canonical([(0, *turn) for turn in choice])
         for choice in itertools.product(turns, repeat=len(case.texts))
@@ -80,6 +90,6 @@ def posterior(case, strengths, trees, levels):
     """Over the states that pair one of these trees with one of these assignments of levels."""
     logs = {it: log_joint(case, strengths, *it) for it in itertools.product(trees, levels)}
     best = max(logs.values())
-    weights = {state: math.exp(value - best) for state, value in logs.items()}
+    weights = {state: math.exp(value - best) for state, value in logs.items() if value > -math.inf}
     total = sum(weights.values())
     return {state: weight / total for state, weight in weights.items()}

@@ -18,12 +18,16 @@ from tests.core.exact.posterior import (
 )
 
 SYMMETRIC = Case(("aa", "aa", "bb"), alpha=(0.5, 1.2, 1), eta=(1, 0.1, 0.02), gamma=0.7)
+UNEVEN = dataclasses.replace(SYMMETRIC, texts=("aa", "a", "bb"), stopping=(1, 1))
 CASES = {
     "symmetric": SYMMETRIC,
     "centred, with a power": Case(("aa", "ab", "c"), alpha=(1, 0.6, 2), gamma=2, power=0.4),
     "damped": Case(("aaab", "bb", "a", "cc"), alpha=(1, 2), eta=(0.5, 0.1), power=0.5, damped=True),
     "deep": Case(("a", "a", "b"), alpha=(0.5, 1, 1, 2), eta=(1, 0.5, 0.2, 0.1)),
     "at the limit of leaves": Case(("aa", "ab", "b"), (1, 1, 1), (1, 0.3, 0.2), max_leaves=2),
+    "uneven": UNEVEN,
+    "uneven and deep": Case(("a", "a", "b"), (0.5, 1, 1, 2), (1, 0.5, 0.2, 0.1), stopping=(0.6, 2)),
+    "uneven, at the limit": dataclasses.replace(UNEVEN, max_leaves=2, stopping=(2, 0.7), power=0.6),
 }
 SAMPLES = 8000
 THINNING = 12
@@ -142,9 +146,16 @@ def test_a_jump_that_is_always_accepted_fails():
 
 
 @pytest.mark.parametrize(
-    "fault", [{"gamma": 0.85}, {"power": 0.6}, {"eta": (1, 0.4, 0.02)}], ids=str
+    ("case", "fault"),
+    [
+        (SYMMETRIC, {"gamma": 0.85}),
+        (SYMMETRIC, {"power": 0.6}),
+        (SYMMETRIC, {"eta": (1, 0.4, 0.02)}),
+        (UNEVEN, {"stopping": (1, 1.3)}),
+    ],
+    ids=["gamma", "power", "eta", "stopping"],
 )
-def test_a_gibbs_step_with_a_wrong_prior_fails(fault):
-    chain = start(dataclasses.replace(SYMMETRIC, **fault))
-    exact = whole_posterior(SYMMETRIC, chain)
+def test_a_gibbs_step_with_a_wrong_prior_fails(case, fault):
+    chain = start(dataclasses.replace(case, **fault))
+    exact = whole_posterior(case, chain)
     assert misfit(chain, lambda: chain.sweep(Move.PATH | Move.LEVELS, THINNING), exact) > LIMIT

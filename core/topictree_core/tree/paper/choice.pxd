@@ -13,25 +13,28 @@ from topictree_core.tree.state cimport TreeState
 cdef class Likelihood:
     cdef TreeState tree
     cdef Visit visit
-    cdef Doubles ceilings  # By column: at least the fit of the path that it names.
+    cdef Doubles ceilings  # By a path's name: at least its fit.
 
     cdef int score(self) except -1 nogil  # Comes first, and fills `ceilings`.
-    cdef double fit(self, int column) noexcept nogil
+    cdef double fit(self, int name) noexcept nogil
 
 
 @cython.final
 cdef class Choice:
     cdef TreeState tree
     cdef Visit visit
-    cdef Ints paths  # Named as in exact_visit.pxd.
-    cdef Doubles priors  # By column: the nested CRP's probability of the path.
+    cdef Ints paths  # Named as in visit.pxd.
+    cdef Doubles priors  # By name: the prior probability of the path.
+    cdef Ints stops  # By column: the leaf of those that stop there, or 0.
     cdef Doubles weights  # By position in `paths`, and then the long shots' together.
 
     # In proportion to (prior ** power * likelihood) ** sharpness.
     cdef int draw(self, Likelihood likelihood, double sharpness) except -1 nogil
-    cdef double log_prior(self, int column) noexcept nogil  # With its power.
+    cdef double log_prior(self, int name) noexcept nogil  # With its power.
 
     cdef int list_paths(self) except -1 nogil
+    cdef int find_stops(self) except -1 nogil
+    cdef bint takes_more(self, int leaf, int64_t least) noexcept nogil
     cdef int64_t standing(self, int leaf) noexcept nogil
     cdef int64_t least_standing(self) noexcept nogil
 

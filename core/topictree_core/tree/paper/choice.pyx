@@ -3,12 +3,14 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.maths cimport exp, log
 from topictree_core.random cimport below, choose, uniform
-from topictree_core.tree.paper.visit cimport Visit, other_documents
-from topictree_core.tree.state cimport ROOT, leaf_columns, leaf_count
+from topictree_core.tree.paper.visit cimport Visit, other_documents, shortfall_count
+from topictree_core.tree.state cimport ROOT, ancestor_of, leaf_columns, leaf_count, stops_above
+from topictree_core.tree.uneven.depths cimport IS_STOP, has_kind
 
 # A path is a long shot if it is sure to weigh less than the best over this times the paths' number.
 cdef double LONG_ODDS = 4
@@ -19,10 +21,10 @@ cdef class Likelihood:
         self.tree, self.visit, self.ceilings = visit.tree, visit, Doubles()
 
     cdef int score(self) except -1 nogil:
-        return self.ceilings.grow(self.tree.node_count)
+        return self.ceilings.grow(self.tree.node_count * shortfall_count(self.tree))
 
-    cdef double fit(self, int column) noexcept nogil:
-        return self.ceilings.data[column]
+    cdef double fit(self, int name) noexcept nogil:
+        return self.ceilings.data[name]
 
 
 @cython.final
@@ -30,6 +32,7 @@ cdef class Choice:
     def __cinit__(self, Visit visit not None):
         self.tree, self.visit = visit.tree, visit
         self.paths, self.priors, self.weights = Ints(), Doubles(), Doubles()
+        self.stops = Ints()
 
     cdef int draw(self, Likelihood likelihood, double sharpness) except -1 nogil:
         """Long shots are not weighed unless drawn. They all enter at one weight that none exceeds,
@@ -40,14 +43,14 @@ cdef class Choice:
         cdef int32_t* paths = self.paths.data
         cdef double* weights = self.weights.data
         cdef double margin = log(LONG_ODDS * self.paths.size), best = -INFINITY, score
-        cdef int i, column, weighed = 0, size = self.paths.size
+        cdef int i, name, weighed = 0, size = self.paths.size
         for i in range(size):
-            column = paths[i]
-            score = self.tree.priors.power * log_ceiling(self.priors.data[column])
-            if sharpness * (score + likelihood.ceilings.data[column]) > best - margin:
-                weights[weighed] = sharpness * (self.log_prior(column) + likelihood.fit(column))
+            name = paths[i]
+            score = self.tree.priors.power * log_ceiling(self.priors.data[name])
+            if sharpness * (score + likelihood.ceilings.data[name]) > best - margin:
+                weights[weighed] = sharpness * (self.log_prior(name) + likelihood.fit(name))
                 best = max(best, weights[weighed])
-                paths[weighed], paths[i] = column, paths[weighed]
+                paths[weighed], paths[i] = name, paths[weighed]
                 weighed += 1
         for i in range(weighed):
             weights[i] = exp(weights[i] - best)
@@ -56,44 +59,78 @@ cdef class Choice:
             i = choose(&self.tree.random, weights, weighed + 1)
             if i < weighed:
                 return paths[i]
-            column = paths[weighed + below(&self.tree.random, size - weighed)]
-            score = sharpness * (self.log_prior(column) + likelihood.fit(column))
+            name = paths[weighed + below(&self.tree.random, size - weighed)]
+            score = sharpness * (self.log_prior(name) + likelihood.fit(name))
             if log(uniform(&self.tree.random)) < score - (best - margin):
-                return column
+                return name
 
-    cdef inline double log_prior(self, int column) noexcept nogil:
-        return self.tree.priors.power * log(self.priors.data[column])
+    cdef inline double log_prior(self, int name) noexcept nogil:
+        return self.tree.priors.power * log(self.priors.data[name])
 
     cdef int list_paths(self) except -1 nogil:
         """At `max_leaves` no new path is open, which conditions the posterior on that limit."""
-        self.priors.grow(self.tree.node_count)
-        self.paths.grow(self.tree.order.size)
+        cdef int columns = self.tree.node_count, shortfalls = shortfall_count(self.tree)
+        self.priors.grow(columns * shortfalls)
+        self.paths.grow(self.tree.order.size * shortfalls)
+        self.find_stops()
         cdef int32_t* paths = self.paths.data
         cdef double* priors = self.priors.data
-        cdef double gamma = self.tree.priors.gamma
-        cdef int i, column, others, size = 0, deepest = self.tree.depth - 1
-        cdef bint alone = self.visit.path[1] and self.visit.home != self.visit.path[deepest]
-        cdef bint has_room = leaf_count(self.tree) - alone < self.tree.max_leaves
+        cdef double gamma = self.tree.priors.gamma, chance
+        cdef double stop = self.tree.priors.stop, go_on = self.tree.priors.go_on
+        cdef int i, column, others, stopped, short, size = 0, deepest = self.tree.depth - 1
+        cdef bint alone = self.visit.path[1] and not other_documents(
+            self.visit, self.visit.path[deepest]
+        )
+        cdef bint has_room = leaf_count(self.tree) - alone < self.tree.max_leaves, is_open
         cdef int64_t least = self.least_standing()
         # An inner topic first holds the chance of taking it and then one customer's table there.
         for column in self.tree.order.data[:self.tree.level_starts[deepest]]:
-            others = other_documents(self.visit, column)
-            priors[column] = others * priors[self.tree.nodes[column].parent] if column else 1
-            priors[column] /= others + gamma
+            others, i = other_documents(self.visit, column), self.stops.data[column]
+            stopped = other_documents(self.visit, i) if i else 0
+            is_open = column == ROOT or others and not has_kind(self.tree.depths, column, IS_STOP)
+            chance = others * priors[self.tree.nodes[column].parent] if column else 1
+            priors[column] = chance * ((others - stopped + go_on) / (others + stop + go_on))
+            priors[column] /= others - stopped + gamma
             paths[size] = column
-            size += has_room and (others > 0 or column == ROOT)
+            size += has_room and is_open
+            if stop and is_open:
+                short = deepest - self.tree.nodes[column].level
+                paths[size] = short * columns + column
+                priors[paths[size]] = chance * (stopped + stop) / (others + stop + go_on)
+                size += self.takes_more(i, least) if stopped else has_room
+                chance = priors[column] * gamma
+                for short in range(short - 1, 0 if has_room else short, -1):
+                    paths[size] = short * columns + column
+                    priors[paths[size]] = chance * stop / (stop + go_on)
+                    chance *= go_on / (stop + go_on)
+                    size += 1
         for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             others = other_documents(self.visit, column)
             priors[column] = others * priors[self.tree.nodes[column].parent]
             paths[size] = column
-            size += others > 0 and (least == 0 or self.standing(column) >= least)
+            if others and not has_kind(self.tree.depths, column, IS_STOP):
+                size += self.takes_more(column, least)
         for column in self.tree.order.data[:self.tree.level_starts[deepest]]:
             priors[column] *= gamma
+            for i in range(self.tree.nodes[column].level + 1, deepest):
+                priors[column] *= go_on / (stop + go_on)
         self.paths.size = size
         for i in range(size):  # The present path is often the best, so it is weighed first.
             if paths[i] == self.visit.home:
                 paths[0], paths[i] = self.visit.home, paths[0]
         return 0
+
+    cdef int find_stops(self) except -1 nogil:
+        cdef int leaf, short
+        self.stops.grow(self.tree.node_count)
+        memset(self.stops.data, 0, self.tree.node_count * sizeof(int32_t))
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree) if self.tree.priors.stop else 0]:
+            short = stops_above(self.tree, leaf)
+            self.stops.data[ancestor_of(self.tree, leaf, short)] = leaf
+        return 0
+
+    cdef inline bint takes_more(self, int leaf, int64_t least) noexcept nogil:
+        return least == 0 or self.standing(leaf) >= least
 
     cdef inline int64_t standing(self, int leaf) noexcept nogil:
         """Named leaves come first, and then large ones. No two are equal."""

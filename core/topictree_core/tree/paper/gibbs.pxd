@@ -22,10 +22,12 @@ cdef class FixedLevels(Likelihood):
     cdef Doubles products  # By level, then column.
     cdef Doubles logarithms  # By column.
     cdef double new_topics[MAX_DEPTH]  # By level: the fit of new topics on all levels below it.
+    cdef double shortenings[MAX_DEPTH]  # By shortfall: what it adds to a fit.
     cdef Ints present  # Scratch: the runs that have tokens on one level.
 
     cdef void score_words(self, int level) noexcept nogil
     cdef void score_repeats(self, const Run* run, int level) noexcept nogil
     cdef void take_logarithms(self, int level) noexcept nogil
     cdef void find_ceilings(self) noexcept nogil
+    cdef void shorten(self) noexcept nogil
     cdef double* products_of(self, int level) noexcept nogil

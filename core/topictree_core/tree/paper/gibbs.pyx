@@ -1,13 +1,14 @@
 """A document's likelihood on every path with its levels fixed, from the sparse rows."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport log, log_rising
 from topictree_core.tree.paper.choice cimport Likelihood, log_ceiling, log_floor
-from topictree_core.tree.paper.visit cimport Run, other_tokens
+from topictree_core.tree.paper.visit cimport Run, other_tokens, shortfall_count
 from topictree_core.tree.state cimport ROOT, level_at, level_size
 
 cdef enum:
@@ -31,11 +32,23 @@ cdef class FixedLevels(Likelihood):
                 self.visit.strengths[level], self.visit.own_totals[level]
             )
         self.find_ceilings()
+        self.shorten()
         return 0
 
-    cdef double fit(self, int column) noexcept nogil:
-        cdef int level = self.tree.nodes[column].level
-        cdef double fit = self.new_topics[level], total
+    cdef void shorten(self) noexcept nogil:
+        """A path may stop short only of levels that have none of the tokens."""
+        cdef int short, column, tokens = 0, columns = self.tree.node_count
+        cdef double* ceilings = self.ceilings.data
+        for short in range(1, shortfall_count(self.tree)):
+            tokens += self.visit.own_totals[self.tree.depth - short]
+            self.shortenings[short] = -INFINITY if tokens else self.visit.shortening(short)
+            for column in self.tree.order.data[:self.tree.order.size]:
+                ceilings[short * columns + column] = ceilings[column] + self.shortenings[short]
+
+    cdef double fit(self, int name) noexcept nogil:
+        cdef int column = name % self.tree.node_count, level = self.tree.nodes[column].level
+        cdef double total, fit = self.new_topics[level]
+        fit += self.shortenings[name // self.tree.node_count]
         while column != ROOT:
             total = other_tokens(self.visit, column) + self.visit.strengths[level]
             fit += self.logarithms.data[column] + log(self.products_of(level)[column])

@@ -12,7 +12,8 @@ from topictree_core.tree.scoring cimport Scoring
 
 @cython.final
 cdef class SummedLevels(Likelihood):
-    cdef Scoring job  # The new path below the i-th topic in order is the leaf `node_count + i`.
+    # After the columns come the paths that inner topics name, by shortfall and then in order.
+    cdef Scoring job
     cdef Ints memory  # What `job` points into.
 
     cdef int describe_topics(self) except -1 nogil

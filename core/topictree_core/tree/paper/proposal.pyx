@@ -6,10 +6,11 @@ from libc.string cimport memset
 
 from topictree_core.buffers cimport Ints
 from topictree_core.counts cimport Entry, Row
+from topictree_core.maths cimport log
 from topictree_core.tree.paper.choice cimport Likelihood
-from topictree_core.tree.paper.visit cimport Run, other_tokens
+from topictree_core.tree.paper.visit cimport Run, other_tokens, shortfall_count
 from topictree_core.tree.scoring cimport LANES, Summand, run_kernel
-from topictree_core.tree.state cimport MAX_DEPTH, Node
+from topictree_core.tree.state cimport MAX_DEPTH, Node, alpha_sum
 
 cdef enum:
     BLOCK = 32  # Words. The tables stay in the cache however long the document is.
@@ -24,22 +25,30 @@ cdef class SummedLevels(Likelihood):
         Likelihood.score(self)
         cdef double* fits = self.ceilings.data
         cdef const int32_t* order = self.tree.order.data
-        cdef int i, start = 0, inner = self.tree.level_starts[self.tree.depth - 1]
+        cdef int i, short, start = 0, inner = self.tree.level_starts[self.tree.depth - 1]
+        cdef int columns = self.tree.node_count, shortfalls = shortfall_count(self.tree)
+        cdef double share
         self.describe_topics()
-        memset(fits, 0, self.tree.node_count * sizeof(double))
+        memset(fits, 0, shortfalls * columns * sizeof(double))
         while start < self.visit.run_count:
             self.gather(self.visit.runs + start, min(self.visit.run_count - start, BLOCK))
             run_kernel(&self.job)
-            for i in range(inner):
-                fits[order[i]] += self.job.scores[self.tree.node_count + i]
+            for short in range(shortfalls):
+                for i in range(inner):
+                    fits[short * columns + order[i]] += self.job.scores[columns + short * inner + i]
             for i in range(inner, self.tree.order.size):
                 fits[order[i]] += self.job.scores[order[i]]
             start += BLOCK
+        for short in range(1, shortfalls):
+            share = alpha_sum(self.tree, short) / alpha_sum(self.tree, 0)
+            for i in range(inner):
+                fits[short * columns + order[i]] -= self.visit.terms.size * log(share)
         return 0
 
     cdef int describe_topics(self) except -1 nogil:
         cdef int depth = self.tree.depth, inner = self.tree.level_starts[depth - 1]
-        cdef Py_ssize_t columns = self.tree.node_count + inner
+        cdef int short, new_paths = inner * shortfall_count(self.tree)
+        cdef Py_ssize_t columns = self.tree.node_count + new_paths
         self.memory.grow((2 * columns + 3) * BLOCK + columns * (1 + sizeof(Summand) // 4))
         self.job.counts = self.memory.data
         self.job.rarity = <float*>self.job.counts + columns * BLOCK
@@ -47,25 +56,26 @@ cdef class SummedLevels(Likelihood):
         self.job.mixtures = <float*>self.job.weight + 2 * BLOCK  # Row -1 is the root's parent.
         self.job.scores = self.job.mixtures + columns * BLOCK
         cdef Summand* topics = <Summand*>(self.job.scores + columns)
-        self.job.topics, self.job.topic_count = topics, self.tree.order.size + inner
+        self.job.topics, self.job.topic_count = topics, self.tree.order.size + new_paths
 
         cdef const double* alpha = self.tree.priors.alpha
         cdef double below[MAX_DEPTH]
-        cdef double share, strength, alpha_sum = 0
+        cdef double share, strength, total = 0
         cdef int i, column
         cdef const Node* node
         for i in range(depth - 1, -1, -1):
-            below[i] = alpha_sum
-            alpha_sum += alpha[i]
+            below[i] = total
+            total += alpha[i]
         for i in range(self.tree.order.size):
             column = self.tree.order.data[i]
             node = &self.tree.nodes[column]
             strength = self.visit.strengths[node.level]
-            share = alpha[node.level] / (alpha_sum * (other_tokens(self.visit, column) + strength))
+            share = alpha[node.level] / (total * (other_tokens(self.visit, column) + strength))
             topics[i] = Summand(column, node.parent, i >= inner, share, share * strength)
-            if i < inner:
-                topics[self.tree.order.size + i] = Summand(
-                    self.tree.node_count + i, column, True, 0, below[node.level] / alpha_sum
+            for short in range(shortfall_count(self.tree) if i < inner else 0):
+                share = max(below[node.level] - below[depth - 1 - short], 0) / total
+                topics[self.tree.order.size + short * inner + i] = Summand(
+                    self.tree.node_count + short * inner + i, column, True, 0, share
                 )
         return 0
 

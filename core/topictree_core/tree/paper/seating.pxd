@@ -23,5 +23,5 @@ cdef class PaperSeating(Seating):
     cdef int step_path(self) except -1 nogil  # Gibbs, with the levels fixed.
     cdef int jump(self) except -1 nogil  # Metropolis-Hastings, on the path and the levels at once.
 
-    cdef int seat_on(self, int column) except -1 nogil  # With fresh levels.
-    cdef int move(self, int column, const uint8_t* levels) except -1 nogil
+    cdef int seat_on(self, int name) except -1 nogil  # With fresh levels.
+    cdef int move(self, int name, const uint8_t* levels) except -1 nogil

@@ -12,7 +12,10 @@ from topictree_core.tree.paper.proposal cimport SummedLevels
 from topictree_core.tree.paper.visit cimport Visit
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.seating cimport Seating
-from topictree_core.tree.state cimport TreeState, leaf_count
+from topictree_core.tree.state cimport (
+    TreeState, ancestor_of, leaf_count, set_shortfall, stops_above,
+)
+from topictree_core.tree.uneven.depths cimport IS_STOP, set_kind
 
 cdef enum:
     # With the arrival, that is 9 new paths of 5 ids at most: within IDS_PER_OPERATION.
@@ -43,11 +46,16 @@ cdef class PaperSeating(Seating):
         # Only the Gibbs step takes a document off a leaf that is over the limit.
         cdef bint crowded = leaf_count(self.tree) > self.tree.max_leaves
         if not self.holds_a_name(self.tree.leaves.data[slot]):
-            if crowded or below(&self.tree.random, VISITS_PER_JUMP):
+            if crowded and self.tree.priors.stop:  # The paths that are left may be too short.
+                self.seat(slot)
+            elif crowded or below(&self.tree.random, VISITS_PER_JUMP):
                 self.step_path()
             else:
                 self.jump()
         return self.visit.step_levels()
+
+    cdef int shortfall(self, Scorer scorer, int leaf) noexcept nogil:
+        return stops_above(self.tree, leaf)
 
     cdef int revisit(self) except -1 nogil:
         cdef int _
@@ -58,31 +66,40 @@ cdef class PaperSeating(Seating):
         return 0
 
     cdef int step_path(self) except -1 nogil:
-        cdef int column = self.choice.draw(self.fixed, 1)
-        return self.move(column, NULL) if column != self.visit.home else 0
+        cdef int name = self.choice.draw(self.fixed, 1)
+        return self.move(name, NULL) if name != self.visit.home else 0
 
     cdef int jump(self) except -1 nogil:
-        cdef int column = self.choice.draw(self.summed, JUMP_SHARPNESS), home = self.visit.home
-        if column == home:
+        cdef int name = self.choice.draw(self.summed, JUMP_SHARPNESS), home = self.visit.home
+        if name == home:
             return 0
-        cdef double prior_gain = self.choice.log_prior(column) - self.choice.log_prior(home)
-        cdef double fit_gain = self.summed.fit(column) - self.summed.fit(home)
+        cdef double prior_gain = self.choice.log_prior(name) - self.choice.log_prior(home)
+        cdef double fit_gain = self.summed.fit(name) - self.summed.fit(home)
         cdef double gain = prior_gain - JUMP_SHARPNESS * (prior_gain + fit_gain)
         gain -= self.visit.replay_levels()
-        self.visit.view(column)
+        self.visit.view(name)
         gain += self.visit.draw_levels()
         if log(uniform(&self.tree.random)) < gain:
-            return self.move(column, <uint8_t*>self.visit.drawn.data)
+            return self.move(name, <uint8_t*>self.visit.drawn.data)
         self.visit.view(home)
         return 0
 
-    cdef int seat_on(self, int column) except -1 nogil:
-        self.visit.view(column)
+    cdef int seat_on(self, int name) except -1 nogil:
+        self.visit.view(name)
         self.visit.draw_levels()
-        return self.move(column, <uint8_t*>self.visit.drawn.data)
+        return self.move(name, <uint8_t*>self.visit.drawn.data)
 
-    cdef int move(self, int column, const uint8_t* levels) except -1 nogil:
-        self.tree.place(self.visit.slot, self.visit.terms, self.open_path(column), levels)
+    cdef int move(self, int name, const uint8_t* levels) except -1 nogil:
+        cdef int column = name % self.tree.node_count, short = name // self.tree.node_count
+        cdef int above, leaf = 0
+        if short and self.tree.nodes[column].level + short == self.tree.depth - 1:
+            self.choice.find_stops()
+            leaf = self.choice.stops.data[column]
+        leaf = leaf or self.open_path(column)
+        for above in range(short):
+            set_kind(self.tree.depths, ancestor_of(self.tree, leaf, above), IS_STOP, True)
+        self.tree.place(self.visit.slot, self.visit.terms, leaf, levels)
+        set_shortfall(self.tree, self.visit.slot, short)
         self.visit.begin(self.visit.slot)
         self.visit.view(self.visit.home)
         return 0

@@ -3,7 +3,10 @@
 # since most visits change few of them.
 #
 # A path is named by a column: a leaf stands for the path to it, and an inner topic for a new path
-# below it. A topic that only this document holds counts as new, and is never named.
+# below it. A topic that only this document holds counts as new, and is never named. Where depths
+# vary, a path's name is its column plus the number of columns times the levels by which it stops
+# short, be that at the inner topic itself or at a new one. The documents that stop at a topic sit
+# in a chain of IS_STOP columns below it, which have no words and are never named.
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
@@ -30,14 +33,17 @@ cdef class Visit:
     cdef double strengths[MAX_DEPTH]
     cdef uint16_t path[MAX_DEPTH]  # Where it sits. All ROOT for a newcomer.
     cdef int32_t own_totals[MAX_DEPTH]  # By level.
-    cdef int home  # The column that names its present path.
+    cdef int home  # The name of its present path.
+    cdef int shortfall  # Of the path in view.
     cdef int64_t other_totals[MAX_DEPTH]  # By level, on the path in view.
     cdef Ints drawn  # Bytes: the levels that `draw_levels` drew.
     cdef Doubles pulls  # Scratch for `step_levels`.
     cdef Ints changed  # Likewise.
 
     cdef int begin(self, int32_t slot) except -1 nogil
-    cdef void view(self, int column) noexcept nogil
+    cdef void view(self, int name) noexcept nogil
+    # What it adds to the log probability of its levels that the deepest so many are not there.
+    cdef double shortening(self, int shortfall) noexcept nogil
     cdef int step_levels(self) except -1 nogil  # Gibbs. The document's own path must be in view.
     cdef void resample_levels(self, int depth) noexcept nogil
     cdef int count_changes(self) except -1 nogil
@@ -57,6 +63,10 @@ cdef inline int64_t other_tokens(Visit visit, int column) noexcept nogil:
     cdef int level = visit.tree.nodes[column].level
     cdef int own = visit.own_totals[level] if visit.path[level] == column else 0
     return visit.tree.counts.columns[column].total - own
+
+
+cdef inline int shortfall_count(TreeState tree) noexcept nogil:
+    return tree.depth if tree.priors.stop else 1
 
 
 cdef inline double prior_share(TreeState tree, int32_t word) noexcept nogil:

@@ -8,9 +8,11 @@ from libc.string cimport memcpy, memset
 from topictree_core.buffers cimport Doubles, Ints, prefetch, reserve
 from topictree_core.corpus cimport document_at
 from topictree_core.counts cimport Entry, Row
-from topictree_core.maths cimport log
+from topictree_core.maths cimport log, log_rising
 from topictree_core.random cimport Random, uniform
-from topictree_core.tree.state cimport MAX_DEPTH, ROOT, Seat, TreeState, levels_of, seat_at
+from topictree_core.tree.state cimport (
+    MAX_DEPTH, ROOT, Seat, TreeState, alpha_sum, levels_of, seat_at, shortfall_of,
+)
 
 
 cdef enum:
@@ -84,13 +86,24 @@ cdef class Visit:
         if seat != NULL:
             memcpy(self.path, seat.path, sizeof(self.path))
         self.home = ROOT
+        cdef int shortfall = shortfall_of(self.tree, slot) if seat != NULL else 0
         for level in range(self.tree.depth):
             self.strengths[level] = self.tree.strength(level)
-            if other_documents(self, self.path[level]):
+            if level + shortfall < self.tree.depth and other_documents(self, self.path[level]):
                 self.home = self.path[level]
+        self.home += shortfall * self.tree.node_count
         return 0
 
-    cdef void view(self, int column) noexcept nogil:
+    cdef double shortening(self, int shortfall) noexcept nogil:
+        if not shortfall:
+            return 0
+        return log_rising(alpha_sum(self.tree, 0), self.terms.size) - log_rising(
+            alpha_sum(self.tree, shortfall), self.terms.size
+        )
+
+    cdef void view(self, int name) noexcept nogil:
+        cdef int column = name % self.tree.node_count
+        self.shortfall = name // self.tree.node_count
         cdef const Row* rows = self.tree.counts.rows
         cdef uint16_t path[MAX_DEPTH]
         cdef int i, level, size, known = self.tree.nodes[column].level + 1
@@ -122,10 +135,10 @@ cdef class Visit:
                 pulls[n] = (alpha + n) / (total + n)
         for n in range(self.run_count):
             memcpy(self.runs[n].counted, self.runs[n].own, sizeof(self.own_totals))
-        if self.tree.depth == 3:  # The usual depth gets its loops unrolled.
+        if self.tree.depth - self.shortfall == 3:  # The usual depth gets its loops unrolled.
             self.resample_levels(3)
         else:
-            self.resample_levels(self.tree.depth)
+            self.resample_levels(self.tree.depth - self.shortfall)
         return self.count_changes()
 
     cdef inline void resample_levels(self, int depth) noexcept nogil:
@@ -177,7 +190,7 @@ cdef class Visit:
 
     cdef double walk(self, uint8_t* levels, bint draw) noexcept nogil:
         """p / q is the product of the draws' normalisers."""
-        cdef int i, _, level, depth = self.tree.depth
+        cdef int i, _, level, depth = self.tree.depth - self.shortfall
         cdef double shares[MAX_DEPTH]
         cdef double totals[MAX_DEPTH]
         cdef double counts[MAX_DEPTH]
@@ -205,4 +218,4 @@ cdef class Visit:
                 product *= weight
                 if not 1e-200 < product < 1e200:
                     logarithm, product = logarithm + log(product), 1
-        return logarithm + log(product)
+        return logarithm + log(product) + self.shortening(self.shortfall)

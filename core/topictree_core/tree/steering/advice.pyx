@@ -117,7 +117,7 @@ cdef class Advice(Advisor):
         cdef int own, leaf, topic = self.topic if slot < 0 else self.lessons.topic_of(slot)
         self.add_bias(scorer, slot >= 0 or self.seats, topic != ROOT)
         for own in self.classes.data[:self.classes.size if topic != ROOT else 0]:
-            margins[own] -= 0 if self.tree.is_under(own, topic) else 2 * RULED_OUT
+            margins[own] -= 0 if self.tree.admits(topic, own) else 2 * RULED_OUT
         for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
             own = self.class_of.data[leaf]
             scores[leaf] += nats * margins[own] - self.bests.data[own]

@@ -5,6 +5,7 @@ which yield after a bounded amount of work with the tree whole, so that it can b
 """
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.buffers cimport Ints
@@ -13,8 +14,8 @@ from topictree_core.learner cimport BORN, LOCKED, MERGED, MOVED, RECENT, UNLOCKE
 from topictree_core.random cimport Random
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport (
-    IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, IS_UNBORN, ROOT, has_mark, note_changes, seat_at,
-    set_leaf, vector_of,
+    IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, IS_UNBORN, ROOT, face_of, has_mark,
+    leaf_columns, leaf_count, note_changes, seat_at, set_leaf, set_shortfall, vector_of,
 )
 from topictree_core.tree.steering.steered cimport SteeredTree
 from topictree_core.tree.steering.tuning cimport tuning
@@ -23,6 +24,7 @@ from topictree_core.tree.stream.bisection cimport Bisection
 from topictree_core.tree.stream.budget cimport Budget
 from topictree_core.tree.stream.sample cimport Sample
 from topictree_core.tree.stream.sweeping cimport Sweeper
+from topictree_core.tree.uneven.grafting cimport Grafter
 
 cdef int SLICE = 200  # Documents.
 cdef int PASSES = 8  # Of the search for two sides.
@@ -31,9 +33,10 @@ cdef int PASSES = 8  # Of the search for two sides.
 @cython.final
 cdef class Editor:
     cdef SteeredTree tree
+    cdef Grafter grafter  # At a fixed depth, an edit that has been checked leaves it nothing to do.
 
     def __init__(self, SteeredTree tree not None):
-        self.tree = tree
+        self.tree, self.grafter = tree, Grafter(tree)
         tree.start_steering()
 
     cdef int finish(self) except -1:
@@ -60,12 +63,17 @@ cdef class Editor:
         return 0
 
     def make(self, parent_id, str name not None):
-        cdef int column = self.tree.open_node(self.tree.column_of(parent_id))
+        cdef int parent = self.tree.column_of(parent_id)
+        cdef bint is_leaf = self.tree.nodes[parent].level == self.tree.depth - 1
+        self.grafter.lift(parent, self.tree.depth - 2)
+        cdef int column = self.tree.open_node(parent)
         topic_id = self.tree.nodes[column].id
-        self.tree.set_name(topic_id, name)
+        self.tree.give_name(topic_id, name)
         self.make_own(column)
         self.tree.emit(BORN, topic_id, parent_id)
         self.finish()
+        for _ in self.carry(parent_id) if is_leaf else ():
+            pass
         return topic_id
 
     def adopt(self, topic_id):
@@ -87,6 +95,7 @@ cdef class Editor:
         cdef int topic = tree.column_of(topic_id), own = 0, leaf
         tree.corpus.check(slot)
         tree.prepare()
+        tree.make_room_in(topic)
         if seat_at(tree, slot) == NULL:
             self.admit(slot)
             scorer.score_text(document_at(tree.corpus, slot), vector_of(tree, slot))
@@ -97,13 +106,17 @@ cdef class Editor:
         if lesson == NULL:
             lesson = tree.teacher.enrol(slot, topic)
         tree.teacher.assign(lesson, topic)
-        if not (own and tree.is_under(own, topic)):
+        if not (own and tree.admits(topic, own)):
+            for leaf in leaf_columns(tree)[:leaf_count(tree)]:
+                scorer.scores.data[leaf] -= 0 if tree.admits(topic, leaf) else INFINITY
             leaf = scorer.best_leaf(topic)
             lesson.is_correction = tag == 0
             if own:
                 self.spare_names(own, leaf, 1)
             note_changes(tree, leaf, 1)
             tree.place(slot, scorer.terms, leaf, scorer.draw_levels(leaf, &tree.random))
+        if not tree.is_under(face_of(tree, slot), topic):
+            set_shortfall(tree, slot, 0)
         lesson.tag = tag or lesson.tag
         tree.tidy()
         tree.teacher.study_others(tuning.taught_studies)
@@ -147,10 +160,12 @@ cdef class Editor:
         """`carry` must follow, for the survivor."""
         cdef SteeredTree tree = self.tree
         cdef int child, source = tree.column_of(topic_id), target = tree.column_of(into_id)
+        if tree.depths.vary:
+            self.level_with(source, target)
         cdef int documents = tree.nodes[source].documents
         cdef int32_t slot
         if not tree.is_named(target):
-            tree.set_name(into_id, tree.name(topic_id))
+            tree.give_name(into_id, tree.name(topic_id))
         if has_mark(tree, source, IS_MADE):
             self.make_own(target)
             tree.teacher.pass_examples(source, target)
@@ -176,23 +191,42 @@ cdef class Editor:
         tree.hand_over(tree.nodes[source].parent, tree.nodes[target].parent, documents)
         self.finish()
 
+    cdef int level_with(self, int source, int target) except -1:
+        cdef int height = self.grafter.height(source), bottom = self.tree.depth - 1
+        self.grafter.release(source)
+        if height == self.grafter.height(target) == 0:
+            self.grafter.sink(source, bottom)
+            return self.grafter.sink(target, bottom)
+        self.grafter.lift(target, bottom - height)
+        self.put_below(source, self.tree.nodes[target].parent)
+        return self.grafter.hang(source, self.tree.nodes[target].parent)
+
     def move(self, topic_id, parent_id):
         """`carry` must follow, for the topic."""
-        cdef SteeredTree tree = self.tree
-        cdef int topic = tree.column_of(topic_id), parent = tree.column_of(parent_id)
-        cdef int before = tree.nodes[topic].parent, documents = tree.nodes[topic].documents
-        self.spare_names(before, parent, documents)
-        tree.nodes[topic].parent = parent
+        cdef int topic = self.tree.column_of(topic_id), parent = self.tree.column_of(parent_id)
+        self.grafter.release(topic)
+        self.grafter.lift(parent, self.tree.depth - 2 - self.grafter.height(topic))
+        self.tree.emit(MOVED, topic_id, parent_id)
+        self.put_below(topic, parent)
         self.hold(topic)
-        tree.emit(MOVED, topic_id, parent_id)
-        tree.hand_over(before, parent, documents)
         self.finish()
 
-    cdef Ints members_of(self, int topic):
+    cdef int put_below(self, int topic, int parent) except -1:
+        self.grafter.sink(topic, self.tree.nodes[parent].level + 1)
+        parent = self.grafter.open_below(parent, self.tree.nodes[topic].level - 1)
+        cdef int before = self.tree.nodes[topic].parent, documents = self.tree.nodes[topic].documents
+        self.spare_names(before, parent, documents)
+        self.tree.nodes[topic].parent = parent
+        self.tree.list_nodes()
+        return self.tree.hand_over(before, parent, documents)
+
+    cdef Ints members_of(self, int topic, bint or_stale=False):
         cdef Ints slots = Ints()
         cdef int32_t slot
         for slot in self.tree.members.data[:self.tree.members.size]:
-            if self.tree.is_under(self.tree.leaves.data[slot], topic):
+            if self.tree.is_under(face_of(self.tree, slot), topic) or (
+                or_stale and self.tree.is_stale(slot)
+            ):
                 slots.push(slot)
         return slots
 
@@ -207,7 +241,7 @@ cdef class Editor:
         return 0
 
     def carry(self, topic_id):
-        cdef Ints slots = self.members_of(self.tree.column_of(topic_id))
+        cdef Ints slots = self.members_of(self.tree.column_of(topic_id), self.tree.depths.vary)
         cdef Py_ssize_t at
         for at in range(slots.size):
             self.bring(slots.data[at], self.tree.leaves.data[slots.data[at]])
@@ -259,12 +293,14 @@ cdef class Editor:
         cdef Bisection bisection = Bisection(Sample(budget))
         cdef Sweeper sweeper = Sweeper(tree.seating, budget)
         cdef Ints slots = self.members_of(leaf)
-        cdef Ints first = self.users_of(slots, word) if word else self.bisect(leaf, bisection)
+        cdef int largest = self.grafter.largest_leaf(leaf)
+        cdef Ints first = self.users_of(slots, word) if word else self.bisect(largest, bisection)
+        self.grafter.sink(leaf, tree.depth - 1)
         cdef int offshoot = tree.split_node(leaf, False, tree.nodes[leaf].origin)
         cdef Py_ssize_t at
         cdef int32_t slot
         new_id = tree.nodes[offshoot].id
-        tree.set_name(new_id, name)
+        tree.give_name(new_id, name)
         if name and has_mark(tree, leaf, IS_MADE):
             self.make_own(offshoot)
         for column in leaf, offshoot:
@@ -285,5 +321,6 @@ cdef class Editor:
                     self.bring(slot, offshoot)
             if at % SLICE == SLICE - 1:
                 yield new_id
+        yield from [new_id for _ in self.carry(topic_id)] if largest != leaf else ()
         self.finish()
         yield new_id

@@ -22,6 +22,10 @@ cdef class MarkedTree(TreeLearner):
     cdef int mark(self, int column, int marks) except -1 nogil
     cdef int unmark(self, int column, int marks) except -1 nogil
     cdef int ancestor(self, int column, int level) noexcept nogil
+    # Whether a document that is taught to the topic may sit there. Where depths vary, one that is
+    # taught to a made topic does not belong in those that were made below it.
+    cdef bint admits(self, int topic, int column) noexcept nogil
+    cdef int make_room_in(self, int topic) except -1 nogil  # So that it admits one of its leaves.
     cdef int wake(self, int column) except -1 nogil  # Before it is given a document.
     cdef int tidy(self) except -1 nogil  # Ends each operation.
 
@@ -29,4 +33,4 @@ cdef class MarkedTree(TreeLearner):
     cdef int count_own(self, int level) except -1 nogil
     cdef int children_of(self, int column) noexcept nogil
     cdef bint needs_a_way_out(self) noexcept nogil
-    cdef int open_unborn(self, int column) except -1 nogil
+    cdef int open_unborn(self, int column) except -1 nogil  # Gives the leaf.

@@ -13,6 +13,7 @@ from topictree_core.tree.state cimport (
     IN_LOCK, IN_MADE, IS_ANCHORED, IS_CLOSED, IS_EDITED, IS_LOCKED, IS_MADE, IS_SETTLED, IS_STEADY,
     IS_TAUGHT, IS_UNBORN, ROOT, has_mark, leaf_columns, leaf_count, level_at, level_size,
 )
+from topictree_core.tree.uneven.depths cimport IS_STOP, set_kind
 
 from topictree_core.sections import Section
 
@@ -115,6 +116,22 @@ cdef class MarkedTree(TreeLearner):
         self.marks.data[column] = 0
         return TreeLearner.close_node(self, column)
 
+    cdef bint admits(self, int topic, int column) noexcept nogil:
+        if self.depths.vary and has_mark(self, topic, IS_MADE):
+            return self.makers.data[column] == topic
+        return self.is_under(column, topic)
+
+    cdef int make_room_in(self, int topic) except -1 nogil:
+        cdef int leaf, own = 0, admitted = 0, others = 0
+        for leaf in leaf_columns(self)[:leaf_count(self) if self.depths.vary else 0]:
+            if self.admits(topic, leaf):
+                own, admitted = leaf, admitted + 1
+            else:
+                others += self.is_under(leaf, topic)
+        if others and admitted < 2:
+            set_kind(self.depths, own or self.open_unborn(topic), IS_STOP, True)
+        return 0
+
     cdef int wake(self, int column) except -1 nogil:
         cdef int parent = self.nodes[column].parent
         if not has_mark(self, column, IS_UNBORN):
@@ -132,7 +149,7 @@ cdef class MarkedTree(TreeLearner):
         while self.nodes[column].level < self.depth - 1:
             column = self.open_node(column)
             self.mark(column, IS_UNBORN)
-        return 0
+        return column
 
     cdef int tidy(self) except -1 nogil:
         """Closes the empty topics that nothing calls for, and opens those that are missing."""

@@ -6,18 +6,18 @@ from topictree_core.buffers cimport Longs, blob_length
 from topictree_core.corpus cimport Corpus, Document, document_at
 from topictree_core.learner cimport REFINE_STEP
 from topictree_core.maths cimport absorb, absorb_bytes
-from topictree_core.tree.state cimport IS_EDITED, IS_MADE, ROOT, has_mark, vector_of
+from topictree_core.tree.state cimport IS_EDITED, IS_MADE, ROOT, face_at, has_mark, vector_of
 from topictree_core.tree.steering.advice cimport Advice, Lessons
 from topictree_core.tree.steering.calibrating cimport note_arrival
-from topictree_core.tree.steering.marking cimport MarkedTree
 from topictree_core.tree.steering.teaching cimport Teacher
 from topictree_core.tree.steering.tuning cimport tuning
 from topictree_core.tree.steering.weights cimport Lesson
+from topictree_core.tree.uneven.showing cimport ShownTree
 
 from topictree_core.sections import Section
 
 
-cdef class SteeredTree(MarkedTree):
+cdef class SteeredTree(ShownTree):
     def __init__(self, Corpus corpus not None, settings):
         super().__init__(corpus, settings)
         self.lessons, self.expected = Lessons(self), Longs()
@@ -45,7 +45,7 @@ cdef class SteeredTree(MarkedTree):
         cdef int column, parent = self.column_of(parent_id)
         return min([
             self.nodes[column].id for column in self.order.data[:self.order.size]
-            if self.nodes[column].parent == parent and self.is_named(column)
+            if self.shown_parent(column) == parent and self.is_named(column)
             and self.names.data[column][:blob_length(self.names.data[column])] == name.encode()
         ], default=0)
 
@@ -53,13 +53,14 @@ cdef class SteeredTree(MarkedTree):
         """The id of the topic that the document was taught to, and its tag; or zeros."""
         if self.lessons.of(slot) == NULL:
             return 0, 0
-        return self.nodes[self.lessons.topic_of(slot)].id, self.lessons.of(slot).tag
+        cdef int topic = face_at(self, self.lessons.topic_of(slot), 0)
+        return self.nodes[topic].id, self.lessons.of(slot).tag
 
     cdef bint takes(self, int32_t slot, int length) noexcept nogil:
-        return MarkedTree.takes(self, slot, length) or self.lessons.of(slot) != NULL
+        return ShownTree.takes(self, slot, length) or self.lessons.of(slot) != NULL
 
     cdef int holder_of(self, int32_t slot) noexcept nogil:
-        cdef int holder = MarkedTree.holder_of(self, slot)
+        cdef int holder = ShownTree.holder_of(self, slot)
         cdef int topic = self.lessons.topic_of(slot) if self.steered else ROOT
         return topic if self.nodes[topic].level > self.nodes[holder].level else holder
 
@@ -70,13 +71,15 @@ cdef class SteeredTree(MarkedTree):
             self.expected.data[2 * slot] = 0
             if topic > ROOT:
                 self.teacher.enrol(slot, topic).tag = self.expected.data[2 * slot + 1]
-        return MarkedTree.arrive(self, slot)
+                self.make_room_in(topic)
+        return ShownTree.arrive(self, slot)
 
     cdef int add(self, int32_t slot) except -1 nogil:
         if not self.steered:
-            return MarkedTree.add(self, slot)
+            ShownTree.add(self, slot)
+            return self.show()
         self.advice.topic = self.lessons.topic_of(slot)
-        MarkedTree.add(self, slot)
+        ShownTree.add(self, slot)
         self.tidy()
         note_arrival(self.lessons, slot)
         if self.lessons.of(slot) == NULL:
@@ -89,11 +92,11 @@ cdef class SteeredTree(MarkedTree):
     cdef int remove(self, int32_t slot) except -1 nogil:
         if self.lessons.of(slot) != NULL:
             self.teacher.drop(self.lessons.of(slot))
-        MarkedTree.remove(self, slot)
+        ShownTree.remove(self, slot)
         return self.tidy()
 
     cdef int refine(self) except -1 nogil:
-        MarkedTree.refine(self)
+        ShownTree.refine(self)
         if self.steered:
             self.tidy()
             self.teacher.study_others(REFINE_STEP)
@@ -107,7 +110,7 @@ cdef class SteeredTree(MarkedTree):
             self.lessons.weights.add(lesson, kept, vector, 1)
             self.lessons.weights.count_uses(document_at(self.corpus, slot), -1)
             self.lessons.weights.count_uses(kept, 1)
-        return MarkedTree.shorten(self, slot, kept)
+        return ShownTree.shorten(self, slot, kept)
 
     def replace_vector(self, int32_t slot, bytes vector not None):
         cdef const Lesson* lesson = self.lessons.of(slot)
@@ -118,18 +121,24 @@ cdef class SteeredTree(MarkedTree):
         if lesson != NULL:
             self.lessons.weights.add(lesson, document, vector_of(self, slot), 1)
 
-    def set_name(self, id, name):
-        """A made topic holds only what was taught to it, and is no longer made without a name."""
+    cdef int give_name(self, int64_t id, str name) except -1:
+        """A made topic holds only what was taught to it."""
         cdef int column = self.column_of(id)
         cdef int64_t held_until = self.nodes[column].named_at
-        super().set_name(id, name)
+        ShownTree.set_name(self, id, name)
         if has_mark(self, column, IS_MADE if name else IS_EDITED):
             self.nodes[column].named_at = held_until
+        return 0
+
+    def set_name(self, id, name):
+        """A topic is no longer made without a name."""
+        cdef int column = self.column_of(id)
+        self.give_name(id, name)
         if has_mark(self, column, IS_MADE) and not name:
             self.teacher.pass_examples(column, ROOT)
             self.corpus.settle()
             self.unmark(column, IS_MADE)
-            self.tidy()
+        self.tidy()
 
     @property
     def memory_bytes(self):
@@ -160,10 +169,10 @@ cdef class SteeredTree(MarkedTree):
         self.load_marks(marks)
 
     cdef int recount(self) except -1 nogil:
-        MarkedTree.recount(self)
+        ShownTree.recount(self)
         if self.steered:
             with gil:
                 self.check_marks()
                 self.teacher.rebuild()
         self.untidy = False
-        return 0
+        return self.resume()

@@ -127,7 +127,7 @@ cdef class Teacher:
         memset(lesson.columns, 0, sizeof(lesson.columns))
         lesson.scale = self.advice.lengths.scale
         for column in self.advice.classes.data[:self.advice.classes.size]:
-            if self.tree.is_under(column, lesson.topic):
+            if self.tree.admits(lesson.topic, column):
                 own = max(own, margins[column])
             elif self.tree.is_under(lesson.topic, column):
                 above = max(above, margins[column])

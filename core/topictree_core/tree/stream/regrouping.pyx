@@ -39,6 +39,7 @@ cdef class Regrouper:
             self.level = level
             self.bind()
             most = <int>(2 + tuning.branching * power(self.size, level / (level + 1.0)))
+            most = self.size if self.tree.depths.vary and level > 1 else most
             for _ in range(MOST_CHANGES):
                 self.sum_pulls()
                 parents = self.tree.learned_size(level)
@@ -90,11 +91,16 @@ cdef class Regrouper:
             leaf_weights[a] = sqrt(self.tree.nodes[self.similarity.columns.data[a]].documents)
             weights[owners[a]] += leaf_weights[a]
         cdef const int32_t* columns = self.similarity.columns.data
-        cdef double cosine
+        cdef double cosine, kinship
+        if self.tree.depths.vary:
+            self.similarity.kinship.set_level(self.level)
         for a in range(leaves):
             for b in range(leaves):
                 if owners[a] != owners[b]:
                     cosine = self.similarity.cosines.data[a * leaves + b] - bar
+                    if self.tree.depths.vary:
+                        kinship = self.similarity.kinship.bond(a, b)
+                        cosine = max(cosine, kinship) if self.level == 1 else min(cosine, kinship)
                     cosine -= tuning.newcomer_bar * self.came_apart(columns[a], columns[b])
                     cosine *= leaf_weights[a] * leaf_weights[b]
                     bonds[owners[a] * size + owners[b]] += cosine

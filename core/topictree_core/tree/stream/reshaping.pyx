@@ -91,6 +91,8 @@ cdef class Reshaper:
         if self.regrouper.regroup():
             self.sweeper.start()
         self.merger.pair_off(self.similarity)
+        if self.tree.depths.vary:
+            self.similarity.kinship.find_wordless()
         return 0
 
     cdef double drift(self) except? -1 nogil:

@@ -8,9 +8,11 @@ from topictree_core.corpus cimport document_at
 from topictree_core.learner cimport RECENT
 from topictree_core.maths cimport power
 from topictree_core.random cimport uniform
+from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.seating cimport Seating
-from topictree_core.tree.state cimport ROOT, leaf_count, note_changes, vector_of
+from topictree_core.tree.state cimport ROOT, leaf_count, note_changes, set_shortfall, vector_of
 from topictree_core.tree.tuning cimport tuning
+from topictree_core.tree.uneven.stopping cimport best_shortfall
 
 
 @cython.final
@@ -21,9 +23,7 @@ cdef class StreamSeating(Seating):
             self.scorer.score_text(document_at(self.tree.corpus, slot), vector_of(self.tree, slot))
         cdef int leaf = self.scorer.best_leaf(ROOT)
         note_changes(self.tree, leaf, 1)
-        return self.tree.place(
-            slot, self.scorer.terms, leaf, self.scorer.draw_levels(leaf, &self.tree.random)
-        )
+        return self.settle(slot, ROOT, leaf)
 
     cdef int resample(self, int32_t slot) except -1 nogil:
         cdef int own = self.tree.leaves.data[slot], leaf = own
@@ -36,9 +36,17 @@ cdef class StreamSeating(Seating):
             if self.tree.nodes[leaf].origin - arrival > tuning.youth:  # It is not of that subject.
                 leaf = own
         note_changes(self.tree, leaf, leaf != own)
-        return self.tree.place(
+        return self.settle(slot, own, leaf)
+
+    cdef int settle(self, int32_t slot, int own, int leaf) except -1 nogil:
+        cdef int shortfall = best_shortfall(self.tree, self.scorer, leaf, own, slot)
+        self.tree.place(
             slot, self.scorer.terms, leaf, self.scorer.draw_levels(leaf, &self.tree.random)
         )
+        return set_shortfall(self.tree, slot, shortfall)
+
+    cdef int shortfall(self, Scorer scorer, int leaf) noexcept nogil:
+        return best_shortfall(self.tree, scorer, leaf, ROOT, -1)
 
     cdef double inertia(self, int leaf, int64_t arrival) noexcept nogil:
         """Strangers that crowd into a leaf must not drive out the documents that it had."""

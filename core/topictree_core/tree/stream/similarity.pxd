@@ -8,6 +8,7 @@ from libc.stdint cimport int16_t, int32_t
 from topictree_core.buffers cimport Blobs, Doubles, Ints
 from topictree_core.tree.state cimport TreeState
 from topictree_core.tree.stream.sample cimport Sample
+from topictree_core.tree.uneven.kinship cimport Kinship
 
 cdef enum:
     PROFILE_SIZE = 4096
@@ -22,6 +23,7 @@ cdef class Similarity:
     cdef Ints columns
     cdef Doubles cosines  # size by size
     cdef Doubles scratch
+    cdef Kinship kinship  # Of the same leaves. None unless depths vary.
 
     # `counts` are by word of the sample.
     cdef int take_profile(self, int leaf, const int32_t* counts) except -1 nogil

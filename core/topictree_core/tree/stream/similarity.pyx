@@ -9,6 +9,7 @@ from topictree_core.buffers cimport Blobs, Doubles, Ints, blob_length, malformed
 from topictree_core.tree.state cimport IS_SETTLED, has_mark, leaf_columns, leaf_count
 from topictree_core.tree.stream.sample cimport Sample
 from topictree_core.tree.tuning cimport tuning
+from topictree_core.tree.uneven.kinship cimport Kinship
 
 cdef enum:
     UNIT = 20_000  # Small enough that a product of two profiles fits in 32 bits.
@@ -29,6 +30,7 @@ cdef class Similarity:
         self.tree, self.sample = sample.tree, sample
         self.profiles, self.columns = Blobs(), Ints()
         self.cosines, self.scratch = Doubles(), Doubles()
+        self.kinship = Kinship(sample.budget, self.columns) if self.tree.depths.vary else None
 
     cdef int take_profile(self, int leaf, const int32_t* counts) except -1 nogil:
         self.scratch.grow(PROFILE_SIZE)
@@ -48,6 +50,8 @@ cdef class Similarity:
         for i in range(PROFILE_SIZE):
             profile[i] = <int16_t>(scale * sums[i])
         self.sample.budget.charge(3 * (self.sample.words.size + PROFILE_SIZE))
+        if self.kinship is not None:
+            self.kinship.note_profile(leaf, counts, self.sample.words.size)
         return 0
 
     cdef const int16_t* profile_of(self, int leaf) except NULL nogil:
@@ -69,6 +73,8 @@ cdef class Similarity:
                     self.profile_of(self.columns.data[a]), self.profile_of(self.columns.data[b])
                 )
         self.sample.budget.charge(size * size * PROFILE_SIZE // 32)
+        if self.kinship is not None:
+            self.kinship.measure(self.profiles, self.cosines.data, <double>UNIT * UNIT)
         self.normalise()
         if size < leaf_count(self.tree) and self.tree.directions.dimensions:
             self.scratch.grow(leaf_count(self.tree))
@@ -123,10 +129,13 @@ cdef class Similarity:
                 table[b * size + a] = table[a * size + b]
 
     def save(self):
-        return self.profiles.save("tree.profiles")
+        yield from self.profiles.save("tree.profiles")
+        yield from self.kinship.save() if self.kinship is not None else ()
 
     def load(self, sections):
         self.profiles.load(sections, "tree.profiles")
+        if self.kinship is not None:
+            self.kinship.load(sections)
         for profile in self.profiles.data[:self.profiles.size]:
             if blob_length(profile) not in (0, PROFILE_BYTES):
                 malformed("profile of a topic")

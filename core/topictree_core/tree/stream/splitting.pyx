@@ -6,13 +6,15 @@ from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.corpus cimport document_at
 from topictree_core.tree.state cimport (
-    IS_CLOSED, IS_STEADY, Node, has_mark, leaf_columns, leaf_count, note_changes, spare_leaves,
+    IS_CLOSED, IS_STEADY, Node, has_mark, leaf_columns, leaf_count, note_changes, set_shortfall,
+    spare_leaves,
 )
 from topictree_core.tree.stream.bursts cimport Bursts
 from topictree_core.tree.stream.merging cimport Merger
 from topictree_core.tree.stream.similarity cimport Similarity
 from topictree_core.tree.stream.sweeping cimport Sweeper
 from topictree_core.tree.tuning cimport tuning
+from topictree_core.tree.uneven.depths cimport IS_STOP, has_kind
 
 
 @cython.final
@@ -51,6 +53,7 @@ cdef class Splitter:
         cdef double scale = documents / <double>self.sample.slots.size
         cdef int least_side = max(<int>(self.least_leaf() / scale), 3)
         cdef bint keeps_whole = self.tree.is_named(leaf) or has_mark(self.tree, leaf, IS_STEADY)
+        keeps_whole |= has_kind(self.tree.depths, leaf, IS_STOP)
         keeps_whole |= not self.budget.may_reshape(leaf)
         if not self.bisection.search(least_side, keeps_whole):
             return False
@@ -106,6 +109,7 @@ cdef class Splitter:
             if self.bisection.sides.data[i] and self.sweeper.may_move(slot, offshoot):
                 self.tree.read_terms(document_at(self.tree.corpus, slot), self.tree.terms)
                 self.tree.place(slot, self.tree.terms, offshoot, NULL)
+                set_shortfall(self.tree, slot, 0)
         self.budget.charge(10 * self.bisection.terms)
         self.unsettle(offshoot)
         self.sweeper.progress.latest = newcomers * tuning.latest_arrivals

@@ -66,10 +66,16 @@ def _values(state: State, slots: Slots, breakdown: str) -> list[str]:
 
 
 def topics_of_level(state: State, level: int) -> list[int]:
-    """Level 0 stands for the leaves."""
-    deepest = state.settings.depth - 1
+    """Level 0 stands for the leaves. Where depths vary, a leaf above the level counts too."""
+    topics, deepest = state.topics().values(), state.settings.depth - 1
     level = min(level or deepest, deepest)
-    return sorted(topic.topic_id for topic in state.topics().values() if topic.level == level)
+    parent_ids = {topic.parent_id for topic in topics}
+    shallow = range(1, level if state.settings.variable_depth else 0)
+    return sorted(
+        it.topic_id
+        for it in topics
+        if it.level == level or (it.level in shallow and it.topic_id not in parent_ids)
+    )
 
 
 def count_topics(

@@ -3,6 +3,7 @@
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.options import Figures
+from topictree.engine.queries.counting import topics_of_level
 from topictree.engine.replication.collection import Collection
 
 
@@ -14,7 +15,6 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
             "this server cannot replay the writer's log, and follows its snapshots only"
         )
     with replica.reading(min_revision, "digest" if digest else None) as state:
-        topics = state.topics().values()
         return v1.Collection(
             name=collection.name,
             settings=state.settings,
@@ -23,8 +23,8 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
                 document_count=len(state.documents),
                 revision=state.revision,
                 digest=state.digest() if digest else "",
-                topic_count=len(topics),
-                leaf_count=sum(topic.level == state.settings.depth - 1 for topic in topics),
+                topic_count=len(state.topics()),
+                leaf_count=len(topics_of_level(state, 0)),
                 theme_count=len(state.model.themes()),
                 vocabulary_size=state.model.vocabulary_size,
                 memory_bytes=state.memory_bytes,

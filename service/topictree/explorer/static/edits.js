@@ -10,14 +10,28 @@ import { go, link } from "./route.js";
 
 const levelOf = (node) => node.path.length - 1;
 
-const atLevel = (tree, level) => [...tree.nodes.values()].filter((it) => levelOf(it) === level);
+const heightOf = (node) => Math.max(-1, ...node.children.map(heightOf)) + 1;
 
-const mergeChoices = ({ tree, node }) => atLevel(tree, levelOf(node)).filter((it) => it !== node);
+const deepest = ({ settings }) => settings.depth - 1;
 
-const moveChoices = ({ tree, node }) =>
-  atLevel(tree, levelOf(node) - 1).filter((it) => it !== node.parent);
+/** The topics that this one can be merged with, or with a `step` of 1 be put below. */
+function placesFor({ collection, tree, node }, step) {
+  const fits = (level) =>
+    collection.settings.variable_depth && node.parent && tree === collection.treeOf("topic")
+      ? level > 0 && level + heightOf(node) <= deepest(collection)
+      : level === levelOf(node);
+  return [...tree.nodes.values()].filter(
+    (it) => fits(levelOf(it) + step) && !it.path.includes(node),
+  );
+}
 
-const isDeepest = ({ collection, node }) => levelOf(node) === collection.settings.depth - 1;
+const mergeChoices = (target) => placesFor(target, 0);
+
+const moveChoices = (target) => placesFor(target, 1).filter((it) => it !== target.node.parent);
+
+const isDeepest = ({ collection, node }) => levelOf(node) === deepest(collection);
+
+const isLeaf = ({ node }) => node.parent && !node.children.length;
 
 export function subjectEdits(kind) {
   let target;
@@ -26,7 +40,7 @@ export function subjectEdits(kind) {
     ["Rename", rename, ({ node }) => node.parent],
     ["Merge", merge, (it) => mergeChoices(it).length],
     ["Move", move, (it) => isTopic && moveChoices(it).length],
-    ["Split", split, (it) => isTopic && isDeepest(it) && it.node.size > 1],
+    ["Split", split, (it) => isTopic && isLeaf(it) && it.node.size > 1],
     ["Lock", lock, ({ node }) => isTopic && !node.locked],
     ["Unlock", unlock, ({ node }) => node.locked],
     ["New topic", create, () => isTopic],
