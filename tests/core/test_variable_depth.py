@@ -32,7 +32,9 @@ def test_one_general_text_stops_at_its_branch():
     model = uneven_model()
     learn(model, [bag for bag, topic in zip(bags, planted, strict=True) if topic in SMALL])
     general = [f"{topic}_{rank}" for topic in ("", "B") for rank in range(12)]
-    asked = [Document(pack_bag(Counter(it))) for it in (general, [*general, "B1_0", "B1_1", "B1_2"])]
+    asked = [
+        Document(pack_bag(Counter(it))) for it in (general, [*general, "B1_0", "B1_1", "B1_2"])
+    ]
     (stop, *others), (leaf, *_) = (it.paths for it in model.classify(asked))
     assert len(leaf) == 3
     assert [step.topic_id for step in stop] == [step.topic_id for step in leaf[:2]]
@@ -63,7 +65,9 @@ class Watcher:
         topics = {it.topic_id: it for it in self.model.topics()}
         assert topics.keys() == self.live == self.model.topic_ids()
         parents = {it: topic.parent_id for it, topic in topics.items()}
-        assert {it for it, parent in self.parents.items() if parents.get(it, parent) != parent} <= told
+        assert {
+            it for it, parent in self.parents.items() if parents.get(it, parent) != parent
+        } <= told
         ends = dict(zip(self.slots, self.model.leaf_ids()[self.slots].tolist(), strict=True))
         moved = set(np.frombuffer(outcome.moves, np.int32)[1::2].tolist())
         assert {it for it, end in self.ends.items() if ends.get(it, end) != end} <= moved
@@ -149,7 +153,7 @@ def edit(model, slots, rng):
         case "move":
             list(steering.move(one, other))
             assert now(one).document_count >= before[one].document_count
-            assert now(one).parent_id == other or not now(other)
+            assert now(one).parent_id == other
         case "split":
             *_, new = steering.split(one, "", "")
             assert now(new).parent_id == now(one).parent_id
@@ -163,7 +167,7 @@ def edit(model, slots, rng):
             steering.lock(one, rng.random() < 0.3)
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("N",12))))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_edits_leave_a_sound_tree(seed):
     dimensions = 8 * (seed % 2)
     watcher = Watcher(uneven_model(depth=3 + seed % 3, dimensions=dimensions))

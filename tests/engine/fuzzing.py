@@ -43,6 +43,8 @@ _SETTINGS = [
     {"preset": "paper"},
     {"depth": 2, "max_leaves": 3},
     {"stem": True, "dimensions": 4},
+    {"variable_depth": True, "depth": 4},
+    {"variable_depth": True, "preset": "paper"},
     {"dimensions": 4, "taught_only": False},  # It is taught and edited.
 ]
 _INTEGERS = [0, 1, 2, 3, 7, 100, 255, 256, 32767, 65535, 65536, 2**31 - 1, 2**31, 2**62, -1, -2]

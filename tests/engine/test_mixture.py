@@ -43,7 +43,9 @@ def quoted(result, text):
     return {it.topic_id: [text[at.start : at.end] for at in it.spans] for it in result.mixture}
 
 
-@pytest.mark.parametrize("settings", [{}, {"depth": 2}, {"stem": True}, {"preset": "paper"}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"depth": 2}, {"stem": True}, {"preset": "paper"}, {"variable_depth": True}]
+)
 def test_each_matter_gets_its_path_and_its_sentences(node, settings):
     node.create(**settings).learn(600)
     digest = node.digest()

@@ -96,6 +96,7 @@ class Reader:
         "docs/teaching.md",
         "docs/http.md",
         "docs/mixture.md",
+        "docs/depth.md",
     ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):

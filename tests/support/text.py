@@ -36,6 +36,12 @@ def planted_text(subject, generator, length=40):
     return " ".join(map(generator.choice, generator.choices(pools, [6, 3, 1], k=length)))
 
 
+def area_text(area, generator, length=20):
+    """Draw a text about an area, and none of its subjects."""
+    pools = [_AREA_WORDS[area].split(), _COMMON_WORDS.split()]
+    return " ".join(map(generator.choice, generator.choices(pools, [3, 1], k=length)))
+
+
 def planted(count, *, seed=0, subjects=tuple(SUBJECTS), length=40, prefix="doc"):
     """Return documents doc-0, doc-1 and so on. A longer stream starts with the shorter one."""
     generator = random.Random(seed)

@@ -1,4 +1,4 @@
-"""A seeded mix of every kind of write, on two collections: one of words and one with vectors."""
+"""A seeded mix of every kind of write, on collections of words, of vectors and of uneven depth."""
 
 import random
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from tests.support.text import SUBJECTS, planted
 SETTINGS = {
     "words": {"retain_documents": 300, "granularity": 2},
     "vectors": {"retain_documents": 300, "granularity": 2, "dimensions": 32},
+    "uneven": {"retain_documents": 300, "granularity": 2, "variable_depth": True},
 }
 SECRET = "qqz"
 """Starts a word that only one document has."""

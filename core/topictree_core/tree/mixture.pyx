@@ -15,7 +15,7 @@ from topictree_core.corpus cimport Document, document_at, tokens_of
 from topictree_core.learner cimport Questions
 from topictree_core.maths cimport log
 from topictree_core.tree.scoring cimport Scorer, Scoring, Summand
-from topictree_core.tree.state cimport IN_MADE, ROOT, has_mark, leaf_columns, leaf_count
+from topictree_core.tree.state cimport IN_MADE, ROOT, face_at, has_mark, leaf_columns, leaf_count
 from topictree_core.tree.steering.marking cimport MarkedTree
 from topictree_core.vectors cimport vector_in
 
@@ -186,7 +186,7 @@ cdef class Mixer:
     cdef bint may_bid(self, int leaf) noexcept nogil:
         cdef int other
         for other in self.leaves[:self.count]:
-            if other == leaf:
+            if self.tree.is_under(other, face_at(self.tree, leaf, 0)):
                 return False
         if self.tree.taught_only and not has_mark(self.tree, leaf, IN_MADE):
             return False
@@ -277,7 +277,8 @@ cdef class Mixer:
         cdef int i, count = noted[0], size = noted[1]
         cdef const int32_t* pairs = noted + 2 + count
         self.taken += 2 + count + 2 * size
-        ids = [topic_id, *[self.shown_id(noted[2 + i]) for i in range(1, count)]]
+        further = [face_at(self.tree, noted[2 + i], 0) for i in range(1, count)]
+        ids = [topic_id, *[self.tree.nodes[<int>column].id for column in further]]
         cdef dict parts = {it: [] for it in ids}  # Two leaves may be shown as one topic.
         for i in range(size):
             word = self.tree.corpus.text_of(pairs[2 * i]) if with_words else None
@@ -286,6 +287,3 @@ cdef class Mixer:
             Part(it, len(words) / <double>size if size else 1.0, words if with_words else [])
             for it, words in sorted(parts.items(), key=lambda part: -len(part[1]))
         ]
-
-    cdef object shown_id(self, int leaf):
-        return self.tree.nodes[leaf].id

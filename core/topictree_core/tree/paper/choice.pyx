@@ -77,7 +77,7 @@ cdef class Choice:
         cdef double* priors = self.priors.data
         cdef double gamma = self.tree.priors.gamma, chance
         cdef double stop = self.tree.priors.stop, go_on = self.tree.priors.go_on
-        cdef int i, column, others, stopped, short, size = 0, deepest = self.tree.depth - 1
+        cdef int i, _, column, others, stopped, short, size = 0, deepest = self.tree.depth - 1
         cdef bint alone = self.visit.path[1] and not other_documents(
             self.visit, self.visit.path[deepest]
         )
@@ -112,7 +112,7 @@ cdef class Choice:
                 size += self.takes_more(column, least)
         for column in self.tree.order.data[:self.tree.level_starts[deepest]]:
             priors[column] *= gamma
-            for i in range(self.tree.nodes[column].level + 1, deepest):
+            for _ in range(self.tree.nodes[column].level + 1, deepest):
                 priors[column] *= go_on / (stop + go_on)
         self.paths.size = size
         for i in range(size):  # The present path is often the best, so it is weighed first.

@@ -209,12 +209,15 @@ cdef class Editor:
         self.tree.emit(MOVED, topic_id, parent_id)
         self.put_below(topic, parent)
         self.hold(topic)
+        if self.tree.depths.vary and parent != ROOT:  # Or it could lose its others, and be hidden.
+            self.hold(parent)
         self.finish()
 
     cdef int put_below(self, int topic, int parent) except -1:
         self.grafter.sink(topic, self.tree.nodes[parent].level + 1)
         parent = self.grafter.open_below(parent, self.tree.nodes[topic].level - 1)
-        cdef int before = self.tree.nodes[topic].parent, documents = self.tree.nodes[topic].documents
+        cdef int before = self.tree.nodes[topic].parent
+        cdef int documents = self.tree.nodes[topic].documents
         self.spare_names(before, parent, documents)
         self.tree.nodes[topic].parent = parent
         self.tree.list_nodes()

@@ -3,6 +3,7 @@
 # Nothing that is shown changes, and seats go stale.
 
 cimport cython
+from libc.stdint cimport int32_t
 
 from topictree_core.tree.steering.steered cimport SteeredTree
 
@@ -19,9 +20,10 @@ cdef class Grafter:
     cdef int open_below(self, int column, int level) except -1  # Hidden ones, down to that level.
     cdef int height(self, int topic) except -1  # The levels that are shown below it.
     cdef int largest_leaf(self, int topic) noexcept
-    # The documents that are near it but stop above it are left behind, for when it goes elsewhere.
+    # Leaves below it the documents that are shown there and no others, for when it goes elsewhere.
     cdef int release(self, int topic) except -1
 
     cdef int rehang(self, int topic, int parent, dict below) except -1
+    cdef int reseat(self, int32_t slot, int under, int avoided) except -1
     cdef int pour(self, int source, int target) except -1
     cdef int count_documents(self) except -1

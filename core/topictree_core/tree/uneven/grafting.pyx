@@ -6,8 +6,8 @@ from libc.stdint cimport int32_t, uint16_t
 
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.state cimport (
-    IS_UNBORN, MAX_DEPTH, face_of, has_mark, leaf_columns, leaf_count, note_changes, set_leaf,
-    set_shortfall, shortfall_of,
+    IS_UNBORN, MAX_DEPTH, ROOT, face_of, has_mark, leaf_columns, leaf_count, note_changes,
+    set_leaf, set_shortfall, shortfall_of,
 )
 from topictree_core.tree.steering.steered cimport SteeredTree
 from topictree_core.tree.steering.weights cimport Lesson
@@ -136,21 +136,34 @@ cdef class Grafter:
 
     cdef int release(self, int topic) except -1:
         cdef SteeredTree tree = self.tree
-        cdef Scorer scorer = tree.teacher.scorer
         cdef int32_t slot
         cdef int leaf, face
-        for slot in tree.members.data[:tree.members.size]:
+        cdef bint is_inside
+        for slot in tree.members.data[:tree.members.size if tree.depths.vary else 0]:
             leaf, face = tree.leaves.data[slot], face_of(tree, slot)
-            if not (shortfall_of(tree, slot) and tree.is_under(leaf, topic)):
+            is_inside = tree.is_under(face, topic)
+            if is_inside != tree.is_under(leaf, topic):
+                if is_inside or tree.nodes[leaf].documents > 1:
+                    leaf = self.reseat(slot, face, ROOT if is_inside else topic)
+            elif not (is_inside and shortfall_of(tree, slot)):
                 continue
-            if not tree.is_under(face, topic) and tree.nodes[leaf].documents > 1:
-                scorer.score_member(slot)
-                for leaf in leaf_columns(tree)[:leaf_count(tree)]:
-                    if tree.is_under(leaf, topic) or has_mark(tree, leaf, IS_UNBORN):
-                        scorer.scores.data[leaf] = -INFINITY
-                leaf = scorer.best_leaf(face)
-                if scorer.scores.data[leaf] > -INFINITY:
-                    tree.place(slot, scorer.terms, leaf, NULL)
-            stays = tree.is_under(face, topic) == tree.is_under(tree.leaves.data[slot], topic)
-            set_shortfall(tree, slot, self.bottom - tree.nodes[face].level if stays else 0)
+            if is_inside == tree.is_under(leaf, topic):
+                set_shortfall(tree, slot, self.bottom - tree.nodes[face].level)
+            else:
+                set_shortfall(tree, slot, 0)
         return 0
+
+    cdef int reseat(self, int32_t slot, int under, int avoided) except -1:
+        """In the best leaf under one topic and not under another, if there is one."""
+        cdef Scorer scorer = self.tree.teacher.scorer
+        cdef int leaf
+        scorer.score_member(slot)
+        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+            if has_mark(self.tree, leaf, IS_UNBORN) or (
+                avoided != ROOT and self.tree.is_under(leaf, avoided)
+            ):
+                scorer.scores.data[leaf] = -INFINITY
+        leaf = scorer.best_leaf(under)
+        if scorer.scores.data[leaf] > -INFINITY:
+            self.tree.place(slot, scorer.terms, leaf, NULL)
+        return self.tree.leaves.data[slot]

@@ -43,7 +43,7 @@ cdef class Kinship:
         return 0
 
     cdef int measure(self, Blobs profiles, const double* products, double unit) except -1 nogil:
-        cdef int a, b, size = self.columns.size
+        cdef int a, b, _, size = self.columns.size
         if not size:
             return 0
         self.clarities.grow(self.tree.node_count)
@@ -63,7 +63,7 @@ cdef class Kinship:
         self.set_level(1)
         for a in range(size * size):
             table[a] -= self.floors.data[0]
-        for a in range(FITS):
+        for _ in range(FITS):
             self.fit_factors()
         return 0
 
@@ -150,14 +150,16 @@ cdef class Kinship:
 
         Beside only one other leaf, it could as well be that one's double.
         """
-        cdef int a, size, leaf = self.columns.data[index], above = self.above(leaf), others = 0
+        cdef int a, other, size, others = 0
+        cdef int leaf = self.columns.data[index], above = self.above(leaf)
         cdef const double* owns = self.values.data
         cdef double usual = 1e-9, documents = 0
         if 2 * stopped_in(self.tree.depths, leaf)[0] < self.tree.nodes[leaf].documents:
             return 0
         for a in range(self.columns.size):
-            if a != index and not isnan(owns[a]) and self.tree.is_under(self.columns.data[a], above):
-                size = self.tree.nodes[self.columns.data[a]].documents
+            other = self.columns.data[a]
+            if other != leaf and not isnan(owns[a]) and self.tree.is_under(other, above):
+                size = self.tree.nodes[other].documents
                 usual += max(owns[a], 0) * size
                 others, documents = others + 1, documents + size
         return owns[index] * documents / usual if others > 1 else NAN

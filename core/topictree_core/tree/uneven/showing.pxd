@@ -26,6 +26,7 @@ cdef class ShownTree(MarkedTree):
 
     cdef int choose(self) except -1 nogil
     cdef bint is_kept(self, int column) noexcept nogil
+    cdef bint may_show(self, int column) noexcept nogil
     cdef void find_faces(self) noexcept nogil
     cdef int64_t face_id(self, int64_t id) noexcept nogil
     cdef int announce(self) except -1 nogil

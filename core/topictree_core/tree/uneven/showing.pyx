@@ -77,6 +77,14 @@ cdef class ShownTree(MarkedTree):
             and has_mark(self, column, IS_ANCHORED | IS_TAUGHT | IN_LOCK)
         )
 
+    cdef bint may_show(self, int column) noexcept nogil:
+        """The learner neither adds nor takes away a level above what people have placed."""
+        if has_mark(self, column, IS_SETTLED) or has_kind(self.depths, column, IS_STOP):
+            return False
+        if has_mark(self, column, IS_STEADY):
+            return is_shown(self.depths, column)
+        return not has_kind(self.depths, column, IS_WORDLESS)
+
     cdef int choose(self) except -1 nogil:
         """From the leaves up. `below` counts the shown topics next below a column."""
         cdef int at, column, child, parent, shortfall, documents, columns = self.node_count
@@ -101,12 +109,7 @@ cdef class ShownTree(MarkedTree):
                 column = self.nodes[column].parent
         for at in range(self.order.size - 1, -1, -1):
             column = self.order.data[at]
-            wanted[column] = self.is_kept(column) or not (
-                reached[column] == 0
-                or has_kind(self.depths, column, IS_WORDLESS | IS_STOP)
-                or has_mark(self, column, IS_SETTLED)
-                or has_mark(self, column, IS_STEADY) and not is_shown(self.depths, column)
-            )
+            wanted[column] = self.is_kept(column) or reached[column] > 0 and self.may_show(column)
             child = only[column]
             if wanted[column] and below[column] == 1:
                 # The one that is shown already stays, and else the leaf, which moves as a whole.

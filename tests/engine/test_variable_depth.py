@@ -1,0 +1,106 @@
+"""Paths of varying depth as callers meet them: learned, taught, edited, counted and listed."""
+
+import random
+
+import pytest
+
+from tests.engine.harness import refused
+from tests.engine.steering import documents, labels, leaves_by_subject, named, subject_of
+from tests.support.text import AREA_OF, SUBJECTS, area_text
+
+# Science has two parts, and food and sport have none.
+UNEVEN = "astronomy", "genetics", "baking", "tennis"
+
+
+@pytest.fixture
+def node(reference):
+    return reference.create(variable_depth=True, ignore_passages=False)
+
+
+@pytest.fixture
+def learned(node):
+    node.learn(documents(500, subjects=UNEVEN, length=20))
+    return node
+
+
+def general(count, area, seed=0, **fields):
+    generator = random.Random(seed)
+    return [
+        {"id": f"{area}/{seed}-{number}", "text": area_text(area, generator), **fields}
+        for number in range(count)
+    ]
+
+
+def levels(node):
+    topics = node.topics()
+    return {name: topics[leaf].level for name, leaf in leaves_by_subject(node).items()}
+
+
+def test_subjects_with_no_parts_are_leaves_of_the_root(learned):
+    assert [levels(learned)[it] for it in UNEVEN] == [2, 2, 1, 1]
+    assert learned.stats().leaf_count == 4
+    counted = learned.get_trends().trends
+    assert {it.topic_id for it in counted} == {leaves_by_subject(learned)[it] for it in UNEVEN}
+
+
+def test_general_documents_stop_at_their_branch(learned):
+    branch = learned.topics()[leaves_by_subject(learned)["astronomy"]].parent_id
+    results = learned.learn(general(20, "science"))
+    assert {it.path[-1].topic_id for it in results[10:]} == {branch}
+    topics = learned.topics()
+    below = sum(it.document_count for it in topics.values() if it.parent_id == branch)
+    assert len(learned.ids(topic_id=branch)) == topics[branch].document_count >= below + 10
+
+
+def test_a_taught_taxonomy_may_be_uneven(node):
+    stream = documents(300, ("area", "subject"), subjects=UNEVEN[:2])
+    stream += documents(150, ("area",), subjects=["baking"], prefix="food")
+    stream += general(60, "science", teach=["science"])
+    node.learn(random.Random(0).sample(stream, len(stream)))
+    taught = {it["id"]: it["teach"] for it in stream}
+    assert {it.id: labels(it) for it in node.listed()} == taught
+    assert len(node.topics()) == 5
+    asked = [{"text": " ".join(SUBJECTS[it])} for it in UNEVEN[:3]] + general(1, "science", 1)
+    assert list(map(labels, node.classify(documents=asked).results)) == [
+        ["science", "astronomy"], ["science", "genetics"], ["food"], ["science"],
+    ]  # fmt: skip
+
+
+def test_topics_move_and_merge_across_levels_and_stay(learned):
+    leaves = leaves_by_subject(learned)
+    science = learned.topics()[leaves["astronomy"]].parent_id
+    learned.move_topic(topic_id=leaves["baking"], parent_id=science)
+    learned.merge_topics(ids=[leaves["genetics"]], into_id=leaves["tennis"])
+    learned.learn(documents(300, subjects=UNEVEN, length=20, seed=1, prefix="later"))
+    learned.refine()
+    assert [levels(learned)[it] for it in UNEVEN] == [2, 1, 2, 1]
+    assert set(map(subject_of, learned.listed(topic_id=science))) == {"astronomy", "baking"}
+    with refused("INVALID_EDIT", "would reach down to level 3"):
+        learned.move_topic(topic_id=science, parent_id=leaves["tennis"])
+    with refused("INVALID_EDIT", "into itself"):
+        learned.move_topic(topic_id=science, parent_id=leaves["baking"])
+
+
+def test_a_shallow_leaf_takes_a_topic_below_it_and_keeps_its_documents(learned):
+    food = leaves_by_subject(learned)["baking"]
+    held = learned.ids(topic_id=food)
+    learned.create_topics(
+        topics=[{"parent_id": food, "names": ["Beer"], "words": SUBJECTS["brewing"]}]
+    )
+    assert named(learned)["Beer"].parent_id == food
+    assert learned.ids(topic_id=food) == held
+    assert leaves_by_subject(learned)["brewing"] == named(learned)["Beer"].topic_id
+
+
+def test_the_feed_keeps_a_copy_right_while_levels_change(node):
+    copy, revision = {}, 0
+    stream = documents(600, length=20) + [
+        it for area in set(AREA_OF.values()) for it in general(30, area)
+    ]
+    stream.sort(key=lambda it: random.Random(it["id"]).random())
+    for start in range(0, len(stream), 15):
+        node.learn(stream[start : start + 15])
+        page = node.list_changes(after_revision=revision, page_size=1000)
+        revision = page.next_after_revision
+        copy |= {it.id: [step.topic_id for step in it.path] for it in page.documents}
+        assert copy == {it.id: [step.topic_id for step in it.path] for it in node.listed()}
