@@ -7,7 +7,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from topictree_core.bag cimport BagWord, count_tokens, read_word
-from topictree_core.buffers cimport Blobs, Ints, Longs, blob_length, malformed
+from topictree_core.buffers cimport Blobs, Ints, Longs, blob_length, malformed, reserve
 from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.strings cimport PREFETCHED, Strings
 from topictree_core.vectors cimport check_vector, is_vector, put_vector
@@ -46,6 +46,11 @@ cdef inline int32_t take_slot(Ints free_slots, Py_ssize_t size) noexcept nogil:
     return free_slots.data[free_slots.size]
 
 
+cdef inline Py_ssize_t most_words(Corpus corpus, bytes bag) noexcept:
+    """The slots that there could be once the bag is in. A word takes four of its bytes, or more."""
+    return corpus.words.keys.size + len(bag) // 4
+
+
 @cython.final
 cdef class Corpus:
     def __cinit__(self, int dimensions=0):
@@ -62,6 +67,11 @@ cdef class Corpus:
         cdef Document* document = start_document(self.documents, slot, length, source)
         cdef const char* at = bag
         cdef BagWord word
+        # All that `has_room` asks for, or it would go on saying no until the arrays were full.
+        cdef Py_ssize_t words = most_words(self, bag)
+        reserve(&self.words.keys.data, &self.words.keys.capacity, words, sizeof(char*))
+        reserve(&self.fingerprints.data, &self.fingerprints.capacity, words, sizeof(int64_t))
+        reserve(&self.uses.data, &self.uses.capacity, words, sizeof(int32_t))
         self.prefetch_words(at, at + len(bag))
         while document.length < length:
             at = read_word(at, &word)
@@ -98,7 +108,7 @@ cdef class Corpus:
         self.dead_words.size = 0
 
     cdef bint has_room(self, bytes bag, bytes vector) noexcept:
-        cdef Py_ssize_t words = self.words.keys.size + len(bag) // 4  # A word takes four bytes.
+        cdef Py_ssize_t words = most_words(self, bag)
         return (
             words <= min(self.words.keys.capacity, self.fingerprints.capacity, self.uses.capacity)
             and self.documents.size < min(self.documents.capacity, self.sequences.capacity)
