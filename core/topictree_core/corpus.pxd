@@ -4,7 +4,7 @@
 # have passed them. Which slot a word or document gets therefore depends on how operations were
 # batched, and no result may: order by `sequences`, and identify words by `fingerprints`.
 #
-# The themes learn while later documents are added. So they may read only the documents that they
+# The models learn while later documents are added. So they may read only the documents that they
 # have reached, with their words, and must expect the arrays' sizes to rise at any moment.
 
 cimport cython

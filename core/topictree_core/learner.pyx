@@ -33,6 +33,7 @@ cdef enum Operation:
 cdef enum:
     LABEL_CANDIDATES = 8
     FEWEST_SHARED = 3  # Fewer operations take less time than starting a thread for them.
+    STRIDE = 8  # A thread that was woken for each operation would find its cache cold each time.
 
 MAX_IDS_PER_OPERATION = IDS_PER_OPERATION
 REFINE_DOCUMENTS = REFINE_STEP
@@ -384,51 +385,87 @@ cdef class Questions:
         ]
 
 
-cdef bint follow_last(void* runner, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    (<Runner>runner).last.follow((<Runner>runner).operations, start, stop)
+@cython.final
+cdef class Pass:
+    """One learner's way through the operations."""
+    cdef Learner learner
+    cdef Ints operations
+    cdef Aside aside
+
+    def __cinit__(self, Learner learner not None, Ints operations not None):
+        self.learner, self.operations, self.aside = learner, operations, Aside()
+        self.aside.work, self.aside.context = follow_on, <void*>self
+
+    cdef void set_out(self, int fewest) noexcept:
+        """On a thread, as far as the operations go by now, if so many of them are new."""
+        cdef Py_ssize_t count = self.operations.size // 2
+        if count - (self.aside.allowed if self.aside.running else self.aside.done) >= fewest:
+            self.aside.allow(count)
+
+    cdef void hold_still(self) noexcept:
+        if self.aside.running:
+            with nogil:
+                self.aside.join()
+
+    cdef int finish(self) except -1:
+        with nogil:
+            self.aside.finish(self.operations.size // 2)
+        self.aside.done = 0
+        return 0
+
+
+cdef bint follow_on(void* way, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    (<Pass>way).learner.follow((<Pass>way).operations, start, stop)
     return True
 
 
 @cython.final
-@cython.no_gc  # The collector must not take a learner apart while the thread has it.
+@cython.no_gc  # The collector must not take a learner apart while a thread has it.
 cdef class Runner:
     """Stages operations, and takes every learner through them.
 
-    Given a thread, the last learner sets out while they are still being staged.
+    Given threads, the second of two learners sets out while they are still being staged. The
+    first does when it is told to.
     """
     cdef Corpus corpus
-    cdef list learners
-    cdef Learner last
-    cdef Aside aside  # Takes the last learner through the operations.
+    cdef list learners, passes
     cdef Ints operations  # In pairs: the kind and the slot.
-    cdef bint parallel
+    cdef bint parallel, first_is_held
 
     def __cinit__(self, Corpus corpus not None, learners, int threads):
-        self.corpus, self.learners = corpus, list(learners)
-        self.operations, self.aside = Ints(), Aside()
-        self.aside.work, self.aside.context = follow_last, <void*>self
-        self.last = self.learners[len(self.learners) - 1] if self.learners else None
+        self.corpus, self.learners, self.operations = corpus, list(learners), Ints()
+        self.passes = [Pass(learner, self.operations) for learner in self.learners]
         self.parallel = threads > 1 and len(self.learners) == 2
 
     def __dealloc__(self):
-        if self.parallel:
-            with nogil:
-                self.aside.join()
+        self.hold_still()
 
     cdef int stage(self, Operation kind, int32_t slot) except -1:
         if self.operations.size + 2 > self.operations.capacity:
             self.hold_still()
         self.operations.push(kind)
         self.operations.push(slot)
-        if self.parallel and self.operations.size >= 2 * FEWEST_SHARED:
-            self.aside.allow(self.operations.size // 2)
+        if self.parallel:
+            (<Pass>self.passes[1]).set_out(STRIDE)
         return 0
 
     cdef void hold_still(self) noexcept:
-        """Before an array that the thread reads is moved."""
-        if self.aside.running:
-            with nogil:
-                self.aside.join()
+        """Before an array that the threads read is moved."""
+        cdef Pass way
+        if self.parallel:
+            for way in self.passes:
+                way.hold_still()
+
+    def release_first(self):
+        """Lets the first learner follow what has been staged so far."""
+        if self.parallel and not self.first_is_held:
+            (<Pass>self.passes[0]).set_out(STRIDE)
+
+    def hold_first(self):
+        """Waits for it, and keeps it where it is until the run."""
+        if self.parallel and self.operations.size:
+            self.first_is_held = True
+            (<Pass>self.passes[0]).hold_still()
 
     def stage_add(self, bytes bag not None, int32_t source=0, bytes vector not None=b""):
         if not self.corpus.has_room(bag, vector):
@@ -445,15 +482,12 @@ cdef class Runner:
         self.stage(REFINE, 0)
 
     def run(self):
-        cdef Py_ssize_t count = self.operations.size // 2
-        cdef Learner learner
-        for learner in self.learners:
-            with nogil:
-                if learner is self.last:
-                    self.aside.finish(count)
-                else:
-                    learner.follow(self.operations, 0, count)
-        self.operations.size = self.aside.done = 0
+        cdef Pass way
+        if self.parallel:
+            (<Pass>self.passes[1]).set_out(FEWEST_SHARED)
+        for way in self.passes:
+            way.finish()
+        self.operations.size, self.first_is_held = 0, False
         self.corpus.settle()
 
     def rebuild(self):

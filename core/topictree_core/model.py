@@ -48,6 +48,8 @@ _Kind = TypeVar("_Kind", bound=Learner)
 class Model:
     """Changes are staged and then run. Between runs, any number of threads may ask at once.
 
+    The models may begin on staged changes before the run, so ask them nothing until after it.
+
     A question about a free slot, a dead id or a model that is off raises KeyError.
     """
 
@@ -89,6 +91,7 @@ class Model:
         """After a change through it, `edited` gives the events."""
         if self._steering is None:
             raise ValueError("the tree is switched off in this collection")
+        self._runner.hold_first()
         return self._steering
 
     # Changing
@@ -98,6 +101,9 @@ class Model:
         source = document.source
         if source and self.settings.themes_by_source and len(self._sources) < MAX_SOURCES:
             self._sources.setdefault(source, len(self._sources) + 1)
+        # Not this document yet, since it may still be taught. A steered tree writes to the corpus.
+        if self._steering and not self._steering.is_used:
+            self._runner.release_first()
         slot = self._runner.stage_add(document.bag, self._sources.get(source, 0), document.vector)
         self._staged_adds += 1
         return slot

@@ -58,7 +58,7 @@ def test_batches_and_threads_do_not_matter(batch, threads):
     assert play(Settings(), batch=batch, threads=threads) == play(Settings())
 
 
-def test_the_corpus_may_grow_while_the_themes_are_at_work():
+def test_the_corpus_may_grow_while_the_models_are_at_work():
     def learned(threads):
         model, generator = Model(Settings(), threads), random.Random(0)
         for number in range(3000):
@@ -69,7 +69,22 @@ def test_the_corpus_may_grow_while_the_themes_are_at_work():
     assert learned(2) == learned(1)
 
 
-def test_a_model_may_be_dropped_while_the_themes_are_at_work():
+def test_a_document_may_be_taught_as_it_is_staged():
+    def learned(threads):
+        model = Model(Settings(), threads)
+        bags, _ = planted(600, SUBJECTS)
+        learn(model, bags[:300])
+        topic_id = model.topics()[1].topic_id
+        for number, bag in enumerate(bags[300:]):
+            slot = model.stage_add(Document(bag))
+            if number % 100 == 50:
+                model.steering.expect(slot, topic_id, 1)
+        return model.run(), model.digest()
+
+    assert learned(2) == learned(1)
+
+
+def test_a_model_may_be_dropped_while_its_threads_are_at_work():
     for _ in range(20):
         model = Model(Settings())
         for bag in planted(20, SUBJECTS, seed=1)[0]:
