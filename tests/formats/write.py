@@ -1,6 +1,6 @@
 """Writes files such as those in v1/, in the present formats. Each release gets a new folder.
 
-python -m tests.formats.write tests/formats/v2
+python -m tests.formats.write tests/formats/v3
 """
 
 import itertools
@@ -12,12 +12,13 @@ from unittest import mock
 
 from google.protobuf.json_format import MessageToDict
 
-from tests.engine.harness import Node
+from tests.engine.harness import Node, topic_ids
+from tests.engine.mail import signed, with_vectors
 from topictree.engine.replication import saving
 from topictree_core import SAMPLER_VERSION
 
 FOLDER = Path(__file__).with_name("v1")
-COLLECTIONS = "logged", "saved", "uploaded"
+COLLECTIONS = "logged", "saved", "uploaded", "steered-logged", "steered-saved"
 SENTENCES = {
     "garden": [
         "Water the tomato seedlings and loosen the soil before the frost.",
@@ -69,6 +70,39 @@ def describe(node):
     }
 
 
+def describe_tree(node):
+    """What must come back under the same sampler."""
+    return {
+        "topics": [[it.parent_id, it.taught, it.locked, it.label] for it in node.topics().values()],
+        "documents": [[*topic_ids(it), it.taught_topic_id] for it in node.listed()],
+        "passages": [it.text for it in node.list_passages().passages],
+    }
+
+
+def steer(node):
+    """With vectors, stems, passages, varying depth, and all that people can do."""
+    node.create(seed=7, dimensions=32, stem=True, variable_depth=True, excerpt_length=30)
+    node.learn(with_vectors(signed(150)))
+    node.delete_documents(request_id="remembered", ids=["doc-3"])
+    node.purge_collection()
+    first, second, third, *_ = (it.topic_id for it in node.topics().values() if it.level == 1)
+    node.set_label(topic_id=first, label="a named leaf")
+    node.set_label(topic_id=second, label="A title", title=True)
+    node.learn(with_vectors([{**it, "teach": [it["source"]]} for it in DOCUMENTS[:12]]))
+    ids = node.create_topics(topics=[{"names": ["music", "choirs"], "words": ["choir"]}]).topic_ids
+    node.set_label(topic_id=ids[0], label="singing")
+    node.teach(ids=["concert-0"], topic_id=ids[0])
+    part = node.split_topic(topic_id=node.listed(topic_id=third)[0].path[-1].topic_id).topic_id
+    node.move_topic(topic_id=part, parent_id=1)
+    node.merge_topics(ids=[part], into_id=ids[0])
+    for topic_id, unlock in (1, False), (1, True), (first, False):
+        node.lock_topic(topic_id=topic_id, unlock=unlock)
+    node.delete_documents(ids=["doc-4"])
+    if node.collection == "steered-saved":
+        node.create_snapshot(name="halfway")
+    node.learn(with_vectors(DOCUMENTS[12:36]))
+
+
 def fill(node):
     node.create(seed=7, themes_by_source=True, stop_words=["friday"], excerpt_length=30)
     node.learn(DOCUMENTS[:24], batch=8)
@@ -93,8 +127,13 @@ def main(folder):
                 (folder / "collection.snapshot").write_bytes(node.download(collection="saved"))
                 node.upload((folder / "collection.snapshot").read_bytes())
             else:
-                fill(node)
-            expected[node.collection] = {"digest": node.digest(), "content": describe(node)}
+                (steer if node.collection.startswith("steered") else fill)(node)
+            expected[node.collection] = {
+                "digest": node.digest(),
+                "content": describe(node),
+                "tree": describe_tree(node),
+            }
+        (folder / "steered.snapshot").write_bytes(node.download())
     (folder / "expected.json").write_text(json.dumps(expected) + "\n")
 
 
