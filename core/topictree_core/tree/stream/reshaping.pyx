@@ -75,7 +75,7 @@ cdef class Reshaper:
         elif changed and (self.schedule.examinations_due > 0 or not surveying):
             self.schedule.examinations_due = max(self.schedule.examinations_due - 1, 0)
             if self.splitter.examine(changed):
-                self.survey()  # Newcomers may need a branch of their own.
+                self.survey()
         elif surveying:
             self.schedule.examinations_due = 0 if crowded else tuning.examinations
             self.survey()

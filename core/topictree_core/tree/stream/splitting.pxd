@@ -25,7 +25,8 @@ cdef class Splitter:
     cdef Sweeper sweeper
 
     cdef int most_changed(self) noexcept nogil  # The leaf most in need of a look, or 0.
-    # These two say whether they opened a leaf for newcomers.
+    # These two say whether they opened a leaf that may need another parent at once: one for
+    # newcomers or, where depths vary, any.
     cdef bint examine(self, int leaf) except -1 nogil
     cdef bint gather_burst(self) except -1 nogil
 

@@ -72,7 +72,7 @@ cdef class Splitter:
         self.similarity.take_profile(leaf, remaining)
         self.unsettle(leaf)
         self.sweeper.start()
-        return newcomers
+        return newcomers or self.tree.depths.vary
 
     cdef bint gather_burst(self) except -1 nogil:
         """A burst's documents found a leaf if they are unlike the one that most of them are in."""

@@ -118,7 +118,9 @@ cdef class Kinship:
         cdef const int32_t* groups = self.groups.data
         cdef double* floors = self.floors.data
         cdef double* means = self.values.data
-        self.bar = tuning.part_kinship if level > 1 else tuning.branch_kinship * size
+        self.bar = tuning.part_kinship if level > 1 else 0
+        for a in self.columns.data[:size if level == 1 else 0]:
+            self.bar += 0 if has_kind(self.tree.depths, a, IS_WORDLESS) else tuning.branch_kinship
         self.group_by(level - 1)
         for a in range(size):
             means[a], others = 0, 0
