@@ -184,3 +184,26 @@ def test_any_edits_leave_a_sound_tree(seed):
             copy.run()
             assert copy.locate(learn_too) == watcher.model.locate(watcher.slots[-5:])
             assert copy.digest() == watcher.model.digest()
+
+
+@pytest.mark.parametrize("seed", [3, 4])
+def test_regrouping_takes_no_taught_document_out_of_its_branch(seed):
+    watcher, rng = Watcher(uneven_model()), random.Random(seed)
+    model, documents = watcher.model, documents_of(1500, seed)
+    watcher.stream(documents[:300], rng, retain=10_000)
+    branches = sorted({it.parent_id for it in model.topics()[1:]} - {ROOT_ID})
+    ends = model.locate(watcher.slots)
+    lessons = {
+        slot: place.path[1].topic_id
+        for slot, place in list(zip(watcher.slots, ends, strict=True))[::10]
+        if place.path[1:] and place.path[1].topic_id in branches
+    }
+    for slot, topic_id in lessons.items():
+        model.steering.teach(slot, topic_id)
+    watcher.follow(model.edited())
+    for start in range(300, 1500, 100):
+        watcher.stream(documents[start : start + 100], rng, retain=10_000)
+    assert lessons
+    for (slot, topic_id), place in zip(lessons.items(), model.locate(list(lessons)), strict=True):
+        assert model.steering.lesson(slot)[0] == topic_id
+        assert topic_id in [step.topic_id for step in place.path]

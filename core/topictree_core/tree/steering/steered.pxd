@@ -16,3 +16,4 @@ cdef class SteeredTree(ShownTree):
 
     cdef int start_steering(self) except -1
     cdef int give_name(self, int64_t id, str name) except -1  # In the midst of an edit.
+    cdef int fetch_pupils(self) except -1 nogil

@@ -80,6 +80,7 @@ cdef class SteeredTree(ShownTree):
             return self.show()
         self.advice.topic = self.lessons.topic_of(slot)
         ShownTree.add(self, slot)
+        self.fetch_pupils()
         self.tidy()
         note_arrival(self.lessons, slot)
         if self.lessons.of(slot) == NULL:
@@ -93,14 +94,30 @@ cdef class SteeredTree(ShownTree):
         if self.lessons.of(slot) != NULL:
             self.teacher.drop(self.lessons.of(slot))
         ShownTree.remove(self, slot)
+        self.fetch_pupils()
         return self.tidy()
 
     cdef int refine(self) except -1 nogil:
         ShownTree.refine(self)
         if self.steered:
+            self.fetch_pupils()
             self.tidy()
             self.teacher.study_others(REFINE_STEP)
         return self.tidy()
+
+    cdef int fetch_pupils(self) except -1 nogil:
+        """The learner may take a leaf out of a branch, but not what was taught to that branch."""
+        cdef const Lesson* lesson
+        cdef int index, leaf
+        for index in range(self.lessons.size if self.depths.vary and self.untidy else 0):
+            lesson = self.lessons.at(index)
+            if lesson.pupil < 0 or self.lessons.topic_of(lesson.pupil) == lesson.topic:
+                continue
+            if self.nodes[lesson.topic].id and self.nodes[lesson.topic].documents:
+                self.teacher.scorer.score_member(lesson.pupil)
+                leaf = self.teacher.scorer.best_leaf(lesson.topic)
+                self.place(lesson.pupil, self.teacher.scorer.terms, leaf, NULL)
+        return 0
 
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:
         cdef const int8_t* vector = vector_of(self, slot)

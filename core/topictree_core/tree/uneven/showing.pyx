@@ -40,7 +40,7 @@ cdef class ShownTree(MarkedTree):
             return MarkedTree.emit(self, kind, subject, other)
         cdef int column = self.find_column(subject)
         cdef Py_ssize_t at
-        self.depths.changed = True
+        self.depths.changed, self.untidy = True, self.steered
         if kind == MERGED:
             for at in range(self.settled + 3, self.events.size, 4):
                 if self.events.data[at] == subject:
