@@ -106,3 +106,17 @@ def test_a_rebuild_that_fails_leaves_nothing_and_harms_no_collection(shell, new)
         new.stats()
     shell(f"collection rebuild --into {shell.collection} --depth 2", status=1)
     assert shell.client.stats().document_count == len(DOCUMENTS)
+
+
+def test_named_siblings_are_not_put_one_inside_the_other(shell, new):
+    old = shell.client
+    most, rest = (old.search(word)[0].topic_id for word in ("comet", "allele"))
+    ids = [it.id for it in old.documents(topic_id=rest)]
+    taken = ids[: len(ids) * 47 // 100]  # So that it is most like the whole of their branch.
+    old.teach(taken, most)
+    old.label_topic(most, "Most")
+    old.label_topic(rest, "Rest")
+    old.forget(taken)
+    shell(f"{shell.into} --variable-depth")
+    assert ids_under(new, "Most") and ids_under(new, "Rest")
+    assert not ids_under(new, "Most") & ids_under(new, "Rest")

@@ -175,6 +175,19 @@ class Carrier:
         found = [(*_best(mine, self._now.paths[:, it] * under, taken), it) for it in nearest_first]
         return max(found, key=lambda it: it[0], default=(0.0, 0, 0))
 
+    def _claimed(self, topic: Topic) -> tuple[list[int], list[int]]:
+        """The new topics above, and those below, the heirs of topics that are not in its line."""
+        line = self._line(topic.topic_id)
+        strangers = [
+            new_id
+            for old_id, (new_id, level) in self._heirs.items()
+            if level and self._topics[old_id] not in line and topic not in self._line(old_id)
+        ]
+        paths = self._now.paths
+        below = np.logical_or.accumulate(np.isin(paths, strangers), axis=1)
+        above = ~below & below[:, -1:]
+        return np.unique(paths[above]).tolist(), np.unique(paths[below]).tolist()
+
     def _named_below(self, topic: Topic) -> Iterator[int]:
         """For each named topic below it, how many levels that needs."""
         for other in self._topics.values():
@@ -210,7 +223,9 @@ class Carrier:
             raise _UnplacedError("it has no documents in the new collection")
         deepest = max(depth - 1 - max(self._named_below(topic), default=0), above + 1)
         taken = [new_id for new_id, _ in self._heirs.values()]
-        overlap, new_id, level = self._match(topic, range(above + 1, deepest + 1), taken)
+        around, within = self._claimed(topic)
+        taken += within
+        overlap, new_id, level = self._match(topic, range(above + 1, deepest + 1), taken + around)
         if overlap >= _SAME_TOPIC and not topic.taught:
             await self._new.label_topic(new_id, topic.label, exact=True)
             self._heirs[topic.topic_id] = new_id, level
