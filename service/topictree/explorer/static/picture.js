@@ -34,9 +34,10 @@ export class Picture {
     this.#tiles = new Map();
     for (const place of layOut(zoom, { x: 0, y: 0, width, height }, levels)) {
       const { node } = place;
-      const tile = old.get(node.href) ?? this.#element.appendChild(h("a", { tabindex: -1 }));
-      old.delete(node.href);
-      this.#tiles.set(node.href, tile);
+      const key = node.path ? node.href : `${node.href} rest`;
+      const tile = old.get(key) ?? this.#element.appendChild(h("a", { tabindex: -1 }));
+      old.delete(key);
+      this.#tiles.set(key, tile);
       draw(tile, place, marks ? markOf(node, marks) : null);
       setAttribute(tile, "aria-current", selected?.path.includes(node) && place.role === "leaf");
     }
@@ -74,7 +75,9 @@ function* layOut(zoom, box, levels) {
 }
 
 function divide(parent, box, gap) {
-  const children = parent.children.filter((child) => child.size > 0);
+  const children = [...parent.children, parent.rest]
+    .filter((child) => child?.size > 0)
+    .sort((a, b) => b.size - a.size);
   const grown = { ...box, width: box.width + gap, height: box.height + gap };
   return squarify(
     children.map((child) => child.size),
@@ -94,7 +97,7 @@ function draw(tile, { node, box, role }, mark) {
   const cornerFree = box.width > 50 && box.height > (box.width > 140 ? 38 : 68);
   const hasFigure = role === "branch" ? box.width > 190 : cornerFree;
   const lines = Math.floor((box.height - PADDING) / LINE) - hasFigure;
-  tile.className = `tile ${role} ${room}`;
+  tile.className = `tile ${role} ${room} ${node.path ? "" : "rest"}`;
   tile.href = node.href;
   tile.title = `${node.label}\n${node.caption}\n${furtherWords(node).join(", ")}`;
   tile.style.cssText = `

@@ -47,7 +47,12 @@ export function subjectPage(kind, id, options, refresh) {
     time.show(collection, node, counts);
     fill(
       rest,
-      node.children?.length > 0 && section("Topics within", childBars(node)),
+      node.children?.length > 0 &&
+        section(
+          "Topics within",
+          childBars(node),
+          node.rest && note(`${node.rest.label}: ${node.rest.caption}.`),
+        ),
       !isRoot && section("Typical documents", documentCards(details.typical_documents, list)),
       section("Latest documents", documentCards(latest.slice(0, LATEST), list)),
       events && section("Lineage", events),

@@ -58,7 +58,18 @@ export function topicTree({ topics = [], new_topic_ids = [] }) {
     figure: number(topic.document_count),
     caption: counted(topic.document_count, "document"),
   }));
-  return new Tree("topic", nodes);
+  const tree = new Tree("topic", nodes);
+  for (const node of nodes) node.rest = restOf(node);
+  return tree;
+}
+
+/** The documents that stop at a branch, as if they were a child of it. */
+function restOf(node) {
+  const size = node.children.reduce((left, child) => left - child.size, node.size);
+  if (!node.children.length || size <= 0) return null;
+  const { id, href, hue } = node;
+  const sizes = { size, figure: number(size), caption: counted(size, "document") };
+  return { id, href, hue, label: "In none of these", words: [], children: [], ...sizes };
 }
 
 export function themeTree(themes) {
