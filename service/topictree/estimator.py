@@ -42,6 +42,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self,
         *,
         depth: int = 3,
+        variable_depth: bool = False,
         granularity: float = 1.0,
         max_leaves: int = 300,
         language: str = "en",
@@ -50,6 +51,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         random_state: int | None = 0,
     ) -> None:
         self.depth = depth
+        self.variable_depth = variable_depth
         self.granularity = granularity
         self.max_leaves = max_leaves
         self.language = language
@@ -65,6 +67,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         try:
             client.create_collection(
                 depth=self.depth,
+                variable_depth=self.variable_depth,
                 granularity=self.granularity,
                 max_leaves=self.max_leaves,
                 language=self.language,
@@ -99,7 +102,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.fit(X, y, **fit_params).transform(X)
 
     def predict(self, X: Any) -> NDArray[np.int64]:
-        """The topic id of each document's leaf; 1, the root, if nothing in it is known."""
+        """The last topic id of each document's path; 1, the root, if nothing in it is known."""
         return np.array([answer.topic_id for answer in self._classify(X)], np.int64)
 
     def transform(self, X: Any) -> NDArray[np.float64]:

@@ -151,3 +151,9 @@ def test_it_declares_text_and_passes_the_checks_that_need_no_dense_array():
         estimator_checks.check_transformers_unfitted,
     ):
         check("TopicTree", TopicTree())
+
+
+def test_variable_depth_leaves_no_only_child():
+    tree = TopicTree(depth=4, variable_depth=True).fit([it.text for it in STREAM]).client_.tree()
+    assert len(tree.leaves) > 1
+    assert all(len(tree.children(it.topic_id)) != 1 for it in tree)

@@ -89,7 +89,10 @@ def create(
 @option("--theme", is_flag=True, help="The ids are those of themes.")
 @in_session()
 def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool) -> None:
-    """Merge topics of one level, or themes. The ids that go lead to the one that stays."""
+    """Merge topics, or themes. The ids that go lead to the one that stays.
+
+    Topics must be of one level, unless the collection has --variable-depth.
+    """
     kind, into = "theme" if theme else "topic", ids[-1] if into is None else into
     (session.client.merge_themes if theme else session.client.merge_topics)(ids, into=into)
     session.answer(
@@ -99,10 +102,13 @@ def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool)
 
 @topic.command()
 @_topic_argument
-@option("--parent", type=WHOLE_NUMBER, metavar="ID", required=True, help="On the level above it.")
+@option("--parent", type=WHOLE_NUMBER, metavar="ID", required=True, help="The new parent.")
 @in_session()
 def move(session: Session, topic_id: int, parent: int) -> None:
-    """Put a topic under another parent, with all that is below it."""
+    """Put a topic under another parent, with all that is below it.
+
+    The parent must be on the level above it, unless the collection has --variable-depth.
+    """
     session.client.move_topic(topic_id, parent)
     session.answer(
         {"topic_id": topic_id, "parent_id": parent}, f"Topic {topic_id} is under topic {parent}"

@@ -322,7 +322,7 @@ class Operations:
         return [read(results.Passage, it) async for page in pages for it in page.passages]
 
     async def search(self, word: str) -> list[results.WordUse]:
-        """The leaves whose documents use a word, those with the most first."""
+        """The topics that end the paths of a word's documents, those with the most first."""
         return _read_all(results.WordUse, (await self._call("SearchWord", word=word)).topics)
 
     async def label_topic(self, topic_id: int, label: str, *, exact: bool = False) -> int:
@@ -473,7 +473,7 @@ class Operations:
         return list(response.topic_ids)
 
     async def merge_topics(self, ids: int | Iterable[int], *, into: int) -> None:
-        """Merge topics into another of their level."""
+        """Merge topics into another: of their level, unless the depth is variable."""
         await self._call("MergeTopics", ids=[ids] if isinstance(ids, int) else ids, into_id=into)
 
     async def merge_themes(self, ids: int | Iterable[int], *, into: int) -> None:
@@ -482,7 +482,7 @@ class Operations:
         await self._call("MergeTopics", ids=many, into_id=into, themes=True)
 
     async def move_topic(self, topic_id: int, parent_id: int) -> None:
-        """Put a topic under another topic of the level above it."""
+        """Put a topic under another: of the level above it, unless the depth is variable."""
         await self._call("MoveTopic", topic_id=topic_id, parent_id=parent_id)
 
     async def split_topic(self, topic_id: int, *, word: str = "", name: str = "") -> results.Split:
