@@ -12,8 +12,6 @@ topics and goes on. A run that starts from the truth shows what the posterior it
 
 import argparse
 from pathlib import Path
-from statistics import fmean, mode
-from typing import NamedTuple
 
 import numpy as np
 import tomotopy
@@ -23,40 +21,23 @@ from scipy.special import gammaln, logsumexp
 
 from benchmarks.shared.flat_search import FlatSearch
 from benchmarks.shared.flat_topics import FlatTopics
+from benchmarks.shared.planted_flat import (
+    ALPHA,
+    ETA,
+    GAMMA,
+    PER_DOCUMENT,
+    VOCABULARY,
+    Answer,
+    Planted,
+    generate,
+    sample,
+)
 
 DIMENSIONS = range(5, 26)
-DOCUMENTS, LENGTH, VOCABULARY, PER_DOCUMENT = 100, 1000, 100, 5
-ALPHA, ETA, GAMMA = 1.0, 0.1, 1.0
 STAGES = (60, 600), (80, 400), (100, 250), (130, 150), (200, 100), (350, 50), (600, 20), (1000, 20)
 """How many words of each document are read, and for how many sweeps."""
-BURN_IN, SAMPLES = 40, 60
 LDA_SIZES = range(5, 30, 2)
 LDA_SWEEPS, LDA_SAMPLES = 100, 10
-
-
-class Planted(NamedTuple):
-    words: NDArray[np.int64]
-    own: NDArray[np.int64]
-    """By document: its topics."""
-    choices: NDArray[np.int64]
-    """By document and position: which of those the word came from."""
-
-
-class Answer(NamedTuple):
-    topics: int
-    log_joint: float
-
-
-def generate(dimension: int, seed: int) -> Planted:
-    random = np.random.default_rng([dimension, seed])
-    topics = random.dirichlet(np.full(VOCABULARY, ETA), dimension)
-    own = np.array([random.permutation(dimension)[:PER_DOCUMENT] for _ in range(DOCUMENTS)])
-    shares = random.dirichlet(np.full(PER_DOCUMENT, ALPHA), DOCUMENTS)
-    choices = np.array([random.choice(PER_DOCUMENT, LENGTH, p=it) for it in shares])
-    sources, words = np.take_along_axis(own, choices, axis=1), np.zeros_like(choices)
-    for number, topic in enumerate(topics):
-        words[sources == number] = random.choice(VOCABULARY, np.sum(sources == number), p=topic)
-    return Planted(words, own, choices)
 
 
 def by_crp(corpus: Planted) -> tuple[Answer, Answer, Answer]:
@@ -71,17 +52,6 @@ def by_crp(corpus: Planted) -> tuple[Answer, Answer, Answer]:
     pruned = sample(model)
     model.restart(corpus.own, corpus.choices)
     return plain, pruned, sample(model)
-
-
-def sample(model: FlatTopics) -> Answer:
-    """The commonest number of topics over some Gibbs sweeps, and their mean log joint."""
-    model.sweep(BURN_IN, LENGTH)
-    numbers, joints = [], []
-    for _ in range(SAMPLES):
-        model.sweep(1, LENGTH)
-        numbers.append(len(model.topic_sizes()))
-        joints.append(model.log_joint())
-    return Answer(mode(numbers), fmean(joints))
 
 
 def by_bayes_factors(corpus: Planted) -> int:

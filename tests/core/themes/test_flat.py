@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.papers import flat_dimension
+from benchmarks.shared import planted_flat
 from benchmarks.shared.flat_search import FlatSearch
 from benchmarks.shared.flat_topics import FlatTopics
 
@@ -24,12 +24,12 @@ def test_it_finds_the_number_of_separate_topics():
 
 
 def test_pruning_takes_out_a_copy_and_keeps_every_true_topic():
-    words, own, choices = flat_dimension.generate(8, seed=7)
+    words, own, choices = planted_flat.generate(8, seed=7)
     model = FlatTopics(words.tolist(), 100, 5, **PRIORS)
     copied = own.copy()
     copied[::2][own[::2] == 0] = 8
     model.restart(copied, choices)
-    assert flat_dimension.sample(model).topics > 8
+    assert planted_flat.sample(model).topics > 8
     FlatSearch(words, 5, alpha=1, eta=0.1, gamma=1).prune(model, np.random.default_rng(0))
     assert len(model.topic_sizes()) == 8
     assert min(model.topic_sizes()) > 5000
