@@ -84,7 +84,7 @@ class Watcher:
         for it in list(topics.values())[1:]:
             assert it.document_count == counts[it.topic_id]
             assert it.level == topics[it.parent_id].level + 1 < self.model.settings.depth
-            if not self.model.steering.is_used:
+            if self.model.settings.variable_depth and not self.model.steering.is_used:
                 assert children[it.parent_id] > 1
                 assert it.document_count
         for slot, place in zip(self.slots[-5:], self.model.locate(self.slots[-5:]), strict=True):
@@ -186,9 +186,9 @@ def test_any_edits_leave_a_sound_tree(seed):
             assert copy.digest() == watcher.model.digest()
 
 
-@pytest.mark.parametrize("seed", [3, 4])
-def test_regrouping_takes_no_taught_document_out_of_its_branch(seed):
-    watcher, rng = Watcher(uneven_model()), random.Random(seed)
+@pytest.mark.parametrize(("seed", "varies"), [(0, False), (2, False), (3, True), (4, True)])
+def test_regrouping_takes_no_taught_document_out_of_its_branch(seed, varies):
+    watcher, rng = Watcher(uneven_model(variable_depth=varies)), random.Random(seed)
     model, documents = watcher.model, documents_of(1500, seed)
     watcher.stream(documents[:300], rng, retain=10_000)
     branches = sorted({it.parent_id for it in model.topics()[1:]} - {ROOT_ID})

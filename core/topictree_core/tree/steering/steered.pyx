@@ -109,7 +109,7 @@ cdef class SteeredTree(ShownTree):
         """The learner may take a leaf out of a branch, but not what was taught to that branch."""
         cdef const Lesson* lesson
         cdef int index, leaf
-        for index in range(self.lessons.size if self.depths.vary and self.untidy else 0):
+        for index in range(self.lessons.size if self.untidy else 0):
             lesson = self.lessons.at(index)
             if lesson.pupil < 0 or self.lessons.topic_of(lesson.pupil) == lesson.topic:
                 continue

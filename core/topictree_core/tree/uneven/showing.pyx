@@ -36,11 +36,12 @@ cdef class ShownTree(MarkedTree):
         return MarkedTree.list_nodes(self)
 
     cdef int emit(self, EventKind kind, int64_t subject, int64_t other) except -1 nogil:
+        self.untidy = self.steered
         if not self.depths.vary:
             return MarkedTree.emit(self, kind, subject, other)
         cdef int column = self.find_column(subject)
         cdef Py_ssize_t at
-        self.depths.changed, self.untidy = True, self.steered
+        self.depths.changed = True
         if kind == MERGED:
             for at in range(self.settled + 3, self.events.size, 4):
                 if self.events.data[at] == subject:
