@@ -19,6 +19,7 @@ RECIPES = {
     "6 leaves; 2,000 documents of 40 words": Recipe(SMALL, 2000, 40),
     "13 leaves; 3,000 of 60": Recipe(LARGE, 3000, 60),
     "The same with uneven shares of the levels": Recipe(LARGE, 3000, 60, evenness=3),
+    "The same with about 60% of the words from the root": Recipe(LARGE, 3000, 60, root_weight=4),
     "13 leaves; 6,000 of 20": Recipe(LARGE, 6000, 20),
     "6 leaves; 1,500 of 25, from 1,000 words a topic": Recipe(SMALL, 1500, 25, vocabulary=1000),
 }

@@ -27,6 +27,8 @@ class Recipe:
     vocabulary: int = 100
     evenness: float = 1000
     """The Dirichlet on a document's shares of the levels of its path."""
+    root_weight: float = 1
+    """Of the root's share, beside that of any other level."""
 
     def draw(self, seed: int) -> tuple[list[bytes], list[str]]:
         """The bags, and the topic of each."""
@@ -39,7 +41,9 @@ class Recipe:
         ]
         bags = []
         for topic in topics:
-            shares = random.dirichlet([self.evenness] * (len(topic) + 1))
+            shares = random.dirichlet(
+                self.evenness * np.array([self.root_weight, *[1] * len(topic)])
+            )
             levels = random.choice(len(shares), self.length, p=shares)
             ranks = random.choice(self.vocabulary, self.length, p=weights / weights.sum())
             words = (f"{topic[:level]}_{rank}" for level, rank in zip(levels, ranks, strict=True))

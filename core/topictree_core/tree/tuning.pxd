@@ -24,7 +24,7 @@ cdef struct Tuning:
     double least_bar, most_bar, half_bar_terms, bar_step, direction_bar, newcomer_bar
     double regroup_margin, branching, least_part
     double least_own_words, general_share
-    double part_kinship, branch_kinship, most_kinship, stranger_kinship
+    double part_kinship, branch_kinship, most_kinship, stranger_kinship, usual_kinship
 
 
 cdef Tuning tuning

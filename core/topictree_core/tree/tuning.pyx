@@ -102,6 +102,7 @@ DEFAULTS = dict(
     # alone makes a branch, if it is this much for each leaf of the tree, up to a bound.
     branch_kinship=0.05, most_kinship=0.7,
     stranger_kinship=0.3,  # Leaves of two branches that have more are no strangers.
+    usual_kinship=0.3,  # If a leaf usually adds less, the bars fall in proportion.
 )
 
 

@@ -24,6 +24,7 @@ cdef class Kinship:
     cdef Doubles table  # By two of them.
     cdef Doubles floors  # By one of them: what all share that are under one topic with it.
     cdef double bar  # What a bond needs beyond that.
+    cdef double scale  # Of the bars: under 1 if most words are common to all.
     cdef Doubles values  # Scratch, by one of them.
     cdef Ints groups, root  # Scratch.
 
@@ -36,6 +37,7 @@ cdef class Kinship:
 
     cdef int guess_factors(self, Blobs profiles, double unit) except -1 nogil
     cdef void fit_factors(self) noexcept nogil
+    cdef double usual_step(self) noexcept nogil
     cdef void group_by(self, int level) noexcept nogil
     cdef double beside_others(self, int index) noexcept nogil
     cdef void judge(self, int column, double ratio) noexcept nogil  # Of its own words to the bar.

@@ -65,7 +65,22 @@ cdef class Kinship:
             table[a] -= self.floors.data[0]
         for _ in range(FITS):
             self.fit_factors()
+        self.scale = min(self.usual_step() / tuning.usual_kinship, 1)
         return 0
+
+    cdef double usual_step(self) noexcept nogil:
+        """The mean, over documents, of what a leaf has beyond its nearest."""
+        cdef int a, b, size = self.columns.size
+        cdef double nearest, documents, total = 0, weight = 0
+        for a in range(size):
+            nearest = 0
+            for b in range(size):
+                nearest = nearest if a == b else max(nearest, self.table.data[a * size + b])
+            if not has_kind(self.tree.depths, self.columns.data[a], IS_WORDLESS):
+                documents = self.tree.nodes[self.columns.data[a]].documents
+                total += documents * max(self.table.data[a * size + a] - nearest, 0)
+                weight += documents
+        return (total + tuning.usual_kinship) / (weight + 1)
 
     cdef int guess_factors(self, Blobs profiles, double unit) except -1 nogil:
         """The root's profile is taken to be what all the clear ones have."""
@@ -136,12 +151,12 @@ cdef class Kinship:
     cdef double bond(self, int one, int other) noexcept nogil:
         cdef double kinship = self.table.data[one * self.columns.size + other]
         kinship -= max(self.floors.data[one], self.floors.data[other])
-        return min(kinship, tuning.most_kinship) - self.bar
+        return min(kinship / self.scale, tuning.most_kinship) - self.bar
 
     cdef void find_wordless(self) noexcept nogil:
         cdef int a
         for a in self.tree.order.data[1:self.tree.level_starts[self.tree.depth - 1]]:
-            self.judge(a, self.own_words(a) / tuning.least_own_words)
+            self.judge(a, self.own_words(a) / (self.scale * tuning.least_own_words))
         for a in range(self.columns.size):
             self.values.data[a] = self.own_words(self.columns.data[a])
         for a in range(self.columns.size):
