@@ -98,7 +98,7 @@ $(VENV)/bench.installed: $(VENV)/build.installed build/benchmarks.compiled
 	@touch $@
 
 build/compiled: $(CYTHON) $(HEADERS) setup.py $(VENV)/build.installed
-	@echo "Compiling the core. The first time, this takes a minute or two."
+	@echo "Compiling the core. The first time, this takes a few minutes."
 	@$(SHARING_BUILDS) $(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@
 
