@@ -49,6 +49,7 @@ _SETTINGS = [
 ]
 _INTEGERS = [0, 1, 2, 3, 7, 100, 255, 256, 32767, 65535, 65536, 2**31 - 1, 2**31, 2**62, -1, -2]
 _FLOATS = [0.0, -1.0, 1e-300, 1e300, math.inf, -math.inf, math.nan]
+_ARRAYS = [b"", np.zeros((0, 3))]
 _LONGEST_REFINE = 100  # A longer one is slow, and not wrong.
 
 
@@ -112,7 +113,11 @@ def make_samples(folder):
             records = store.open("default").read(last + 1)
             samples.append(Sample(list(blocks), version, list(enumerate(records, last + 1))))
     blocks, version = snapshot_file.unframe([(FOLDER / "collection.snapshot").read_bytes()])
-    return [*samples, Sample(list(blocks), version, samples[0].records)]
+    samples.append(Sample(list(blocks), version, samples[0].records))
+    for it in samples:
+        whole = b"".join(snapshot_file.frame(it.blocks, it.format))
+        assert _use(whole, it.records), "an undamaged sample is refused"
+    return samples
 
 
 def _mutate(data, generator):
@@ -139,9 +144,10 @@ def _mutate(data, generator):
     return (data[:aligned] + patch + data[aligned + len(patch) :])[: len(data)]
 
 
-def _mutate_value(value, generator):
+def _mutate_value(value, generator, arrays=_ARRAYS):
+    """A field can become one of `arrays`. An item of a list cannot, since it is stored as JSON."""
     if generator.random() < 0.05:
-        return generator.choice([None, "", b"", [], [[]], {}, 2**64, 0.5, np.zeros((0, 3))])
+        return generator.choice([None, "", [], [[]], {}, 2**64, 0.5, *arrays])
     if isinstance(value, bytes):
         return _mutate(value, generator)
     if isinstance(value, np.ndarray):
@@ -150,7 +156,7 @@ def _mutate_value(value, generator):
         return array.reshape(value.shape) if array.size == value.size else array
     if isinstance(value, list) and value:
         at = generator.randrange(len(value))
-        return [*value[:at], _mutate_value(value[at], generator), *value[at + 1 :]]
+        return [*value[:at], _mutate_value(value[at], generator, ()), *value[at + 1 :]]
     if isinstance(value, int):
         return generator.choice([value + 1, value - 1, generator.choice(_INTEGERS)])
     return generator.choice(_FLOATS)
@@ -184,9 +190,8 @@ def _ask(state):
         themes.get_theme(state, v1.GetThemeRequest(theme_id=theme.theme_id))
     for of_themes in False, True:
         get_trends(state, v1.GetTrendsRequest(themes=of_themes), 0)
-    feed.list_changes(
-        state, v1.ListChangesRequest(after_revision=state.feed.forgotten_revision + 1)
-    )
+    earliest = min(state.feed.forgotten_revision + 1, state.revision)
+    feed.list_changes(state, v1.ListChangesRequest(after_revision=earliest))
     report.get_report(state, v1.GetReportRequest(), 0)
     alerts.next_alert(state, v1.NextAlertRequest(start_time={}))
     state.digest()
