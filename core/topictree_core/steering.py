@@ -5,7 +5,7 @@ staged during a change. Those that are iterators make it in steps, between which
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
 from topictree_core.results import ROOT_ID, Document, Topic
@@ -19,6 +19,10 @@ MAX_LEAVES = 4000
 MAX_ALIASES = 10_000
 _Key = tuple[int, str]
 """A parent's id and a name."""
+
+
+class TooDeepError(ValueError):
+    """A topic would lie below the deepest level."""
 
 
 class Steering:
@@ -70,8 +74,9 @@ class Steering:
             topic_id = topic_id and self._child(topic_id, name)
         return topic_id
 
-    def _child(self, parent_id: int, name: str) -> int:
-        return self._made.get((parent_id, name)) or self._aliases.get((parent_id, name), 0)
+    def _child(self, parent_id: int, name: str, by_aliases: bool = True) -> int:
+        former = self._aliases.get((parent_id, name), 0) if by_aliases else 0
+        return self._made.get((parent_id, name), former)
 
     @property
     def _made(self) -> dict[_Key, int]:
@@ -79,33 +84,33 @@ class Steering:
             self._index = self._named(topic for topic in self.topics() if topic.taught)
         return self._index
 
-    def check_paths(self, paths: Sequence[tuple[int, Sequence[str]]]) -> None:
-        """That topics of these names can be made below these parents."""
+    def check_paths(
+        self, paths: Sequence[tuple[int, Sequence[str]]], *, by_aliases: bool = False
+    ) -> None:
+        """That `make` can make topics of these names below these parents."""
         _ = self._editor  # It refuses the paper preset.
-        topics = self._by_id() if any(parent_id != ROOT_ID for parent_id, _ in paths) else {}
-        made, new = self._made, set()
+        topics, new = cache(self._by_id), set()
         for parent_id, names in paths:
             if not names or not all(names):
                 raise ValueError("a topic needs a name")
-            level = len(names) + (0 if parent_id == ROOT_ID else topics[parent_id].level)
+            missing = list(names)
+            while missing and (found := self._child(parent_id, missing[0], by_aliases)):
+                parent_id, missing = found, missing[1:]
+            level = len(missing) + (0 if parent_id == ROOT_ID else topics()[parent_id].level)
             if level >= self._depth:
-                raise ValueError(
+                raise TooDeepError(
                     f"{names[-1]!r} would be on level {level}, but the leaves are on level"
                     f" {self._depth - 1}: that takes a greater depth"
                 )
-            for at, name in enumerate(names):
-                if (parent_id, name) not in made:
-                    new |= {(parent_id, *names[at : end + 1]) for end in range(at, len(names))}
-                    break
-                parent_id = made[parent_id, name]
+            new |= {(parent_id, *missing[: end + 1]) for end in range(len(missing))}
         if new and self._tree.made_count + len(new) > MAX_MADE_TOPICS:
             raise ValueError(f"a collection can have at most {MAX_MADE_TOPICS:,} taught topics")
 
     def make(self, parent_id: int, names: Sequence[str], *, by_aliases: bool) -> int:
         """The topic at the end of a path that has been checked. Whatever is missing is made."""
         for name in names:
-            key, topic_id = (parent_id, name), self._child(parent_id, name)
-            if not (key in self._made or (topic_id and by_aliases)):
+            key, topic_id = (parent_id, name), self._child(parent_id, name, by_aliases)
+            if not topic_id:
                 if topic_id := self._tree.child_named(parent_id, name):
                     self._editor.adopt(topic_id)
                 topic_id = self._made[key] = topic_id or self._editor.make(parent_id, name)
@@ -205,7 +210,18 @@ class Steering:
             return
         named = self._named(it for it in topics.values() if it.parent_id in (topic_id, into_id))
         self._leave_alias(topics[topic_id], into_id)
+        above = topics[topic_id]
+        while above.topic_id not in (into_id, ROOT_ID):
+            above = topics[above.parent_id]
+        # The editor takes the topic out first, and an ancestor that is left empty must last.
+        emptied = above.topic_id == into_id and (
+            above.document_count == topics[topic_id].document_count
+        )
+        if emptied:
+            self._editor.adopt(into_id)
         self._editor.merge(topic_id, into_id)
+        if emptied and not self._tree.name(into_id):
+            self._tree.set_name(into_id, "")
         for (parent_id, name), child_id in named.items():
             if parent_id == topic_id and (into_id, name) in named:
                 self._merge(child_id, named[into_id, name])

@@ -104,3 +104,25 @@ def test_the_feed_keeps_a_copy_right_while_levels_change(node):
         revision = page.next_after_revision
         copy |= {it.id: [step.topic_id for step in it.path] for it in page.documents}
         assert copy == {it.id: [step.topic_id for step in it.path] for it in node.listed()}
+
+
+def test_categories_that_a_former_name_leads_too_deep_are_refused(node):
+    node.learn(general(3, "science", teach=["A"]) + general(3, "food", teach=["B"]))
+    topics = named(node)
+    node.move_topic(topic_id=topics["A"].topic_id, parent_id=topics["B"].topic_id)
+    too_deep, fine = node.learn(
+        general(1, "science", 1, teach=["A", "x"]) + general(1, "science", 2, teach=["A"])
+    )
+    assert too_deep.error.reason == "INVALID_CATEGORIES"
+    assert labels(fine) == ["B", "A"]
+
+
+def test_an_only_child_is_merged_into_its_parent(learned):
+    leaves = leaves_by_subject(learned)
+    science = learned.topics()[leaves["astronomy"]].parent_id
+    learned.move_topic(topic_id=leaves["baking"], parent_id=science)
+    learned.merge_topics(ids=[leaves["astronomy"], leaves["genetics"]], into_id=leaves["baking"])
+    held = learned.ids(topic_id=science)
+    learned.merge_topics(ids=[leaves["baking"]], into_id=science)
+    assert learned.ids(topic_id=science) == held
+    assert {it.topic_id for it in learned.leaves()} == {science, leaves["tennis"]}

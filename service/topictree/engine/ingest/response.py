@@ -10,7 +10,7 @@ from topictree.engine import paths
 from topictree.engine.ingest.intake import Batch, document_error
 from topictree.engine.replication.writer import Applied
 from topictree.engine.state.ingestion import THEME_SHARE, Status, arrivals_of
-from topictree.errors import ResourceExhaustedError
+from topictree.errors import InvalidArgumentError, ResourceExhaustedError
 from topictree_core.steering import MAX_MADE_TOPICS
 
 _FULL = {
@@ -29,6 +29,12 @@ _REFUSALS = {
 _REFUSALS[Status.TOPICS_FULL] = document_error(
     ResourceExhaustedError(
         "TOPICS_FULL", f"its category is new, and there can be {MAX_MADE_TOPICS:,} taught topics"
+    )
+)
+_REFUSALS[Status.CATEGORY_TOO_DEEP] = document_error(
+    InvalidArgumentError(
+        "INVALID_CATEGORIES",
+        "one of its categories has been moved down, so the last would lie below the deepest level",
     )
 )
 

@@ -39,7 +39,7 @@ class Categories:
         steering, names = self._model.steering, record.categories.split("\n")
         if not (topic_id := steering.find(names)):
             self._staging.run()
-            steering.check_paths([(ROOT_ID, names)])
+            steering.check_paths([(ROOT_ID, names)], by_aliases=True)
             topic_id = steering.make(ROOT_ID, names, by_aliases=True)
             self._staging.note_edit()
         return topic_id, tag

@@ -17,6 +17,7 @@ from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
 from topictree_core import count_tokens
 from topictree_core.results import ThemeShare
+from topictree_core.steering import TooDeepError
 
 THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
 _LOCATED_AT_ONCE = 64
@@ -33,6 +34,7 @@ class Status(IntEnum):
     VOCABULARY_FULL = 17
     MEMORY_FULL = 18
     TOPICS_FULL = 19
+    CATEGORY_TOO_DEEP = 20
 
 
 def arrivals_of(outcome: StoredOutcome) -> NDArray[np.void]:
@@ -94,6 +96,8 @@ class Ingestion:
             return refusal, -1
         try:
             lesson = self._categories.wanted(record, present)
+        except TooDeepError:
+            return Status.CATEGORY_TOO_DEEP, -1
         except ValueError:
             return Status.TOPICS_FULL, -1
         if is_same:
