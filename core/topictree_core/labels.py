@@ -1,14 +1,16 @@
-"""A label's text from its terms, different for each of a set of siblings."""
+"""What stands for a topic or theme: its words, and a label that none of its siblings has."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from topictree_core.learner import Learner
-from topictree_core.results import Term
+from topictree_core.rarity import Rarity
+from topictree_core.results import Term, Word
 
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
 ROOT_LABEL: Label = "all", False
 Wording = Callable[[Term], str]
+_SPARE_WORDS = 100
 
 
 def plainly(term: Term) -> str:
@@ -19,8 +21,26 @@ def text_of(terms: Iterable[Term], wording: Wording) -> str:
     return ", ".join(map(wording, terms))
 
 
+def common_words(learner: Learner, rarity: Rarity, subject_id: int, count: int) -> list[Word]:
+    words = learner.words(subject_id, count)
+    if any(rarity.is_rare(it.word) for it in words):
+        words = learner.words(subject_id, count + _SPARE_WORDS)
+        return [it for it in words if not rarity.is_rare(it.word)][:count]
+    return words
+
+
+def _common_terms(learner: Learner, rarity: Rarity, subject_id: int) -> tuple[list[Term], int]:
+    """And how many are shown. If all its terms are rare, its best common words stand in."""
+    terms, shown = learner.label_terms(subject_id)
+    terms = rarity.common_terms(terms) or [
+        Term((it.word,), []) for it in common_words(learner, rarity, subject_id, shown)
+    ]
+    return terms, min(shown, len(terms))
+
+
 def label_apart(
     learner: Learner,
+    rarity: Rarity,
     ids: Iterable[int],
     rivals: Callable[[int, str], Sequence[int]],
     wording: Wording,
@@ -33,7 +53,7 @@ def label_apart(
 
     def terms_of(subject_id: int) -> tuple[list[Term], int]:
         if subject_id not in found:
-            found[subject_id] = learner.label_terms(subject_id)
+            found[subject_id] = _common_terms(learner, rarity, subject_id)
         return found[subject_id]
 
     def automatic(subject_id: int) -> str:

@@ -13,6 +13,7 @@ from topictree_core import labels
 from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import MAX_IDS_PER_OPERATION, Learner, Questions, Runner
+from topictree_core.rarity import Rarity
 from topictree_core.results import (
     ROOT_ID,
     ROOT_PATH,
@@ -56,6 +57,7 @@ class Model:
     def __init__(self, settings: Settings, threads: int = 2) -> None:
         self.settings = settings
         self._corpus = Corpus(settings.dimensions)
+        self.rarity = Rarity(self._corpus)
         self._sources: dict[str, int] = {}
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
@@ -291,7 +293,7 @@ class Model:
         return self._steering.topic_ids() if self._steering else set()
 
     def topic_words(self, topic_id: int, count: int) -> list[Word]:
-        return _on(self._tree).words(topic_id, count)
+        return labels.common_words(_on(self._tree), self.rarity, topic_id, count)
 
     def typical_of_topic(self, topic_id: int, count: int) -> list[int]:
         return _on(self._tree).typical(topic_id, count)
@@ -301,14 +303,15 @@ class Model:
     ) -> dict[int, labels.Label]:
         tree, wanted = _on(self._tree), dict.fromkeys(topic_ids)
         root = {ROOT_ID: labels.ROOT_LABEL} if ROOT_ID in wanted and not tree.name(ROOT_ID) else {}
-        return root | labels.label_apart(tree, wanted.keys() - root, tree.rivals, wording)
+        others = wanted.keys() - root
+        return root | labels.label_apart(tree, self.rarity, others, tree.rivals, wording)
 
     def themes(self, source: str | None = None) -> list[Theme]:
         """The themes that matter, largest first; in one source, if the model keeps them apart."""
         return self._themes.themes(self._sources.get(source or "", 0)) if self._themes else []
 
     def theme_words(self, theme_id: int, count: int) -> list[Word]:
-        return _on(self._themes).words(theme_id, count)
+        return labels.common_words(_on(self._themes), self.rarity, theme_id, count)
 
     def typical_of_theme(self, theme_id: int, count: int) -> list[int]:
         return _on(self._themes).typical(theme_id, count)
@@ -319,7 +322,7 @@ class Model:
         def elders(theme_id: int, _: str) -> list[int]:
             return [it for it in listed if it < theme_id]
 
-        return labels.label_apart(_on(self._themes), theme_ids, elders, labels.plainly)
+        return labels.label_apart(_on(self._themes), self.rarity, theme_ids, elders, labels.plainly)
 
     # The whole state
 

@@ -119,4 +119,6 @@ def _apply(session: Session, titles: dict[int, str]) -> int:
             applied += 1
         except errors.NotFoundError:
             terminal.note(f"Topic {topic_id} has gone meanwhile")
+        except errors.InvalidArgumentError as error:
+            terminal.note(f"No title for topic {topic_id}: {clean(str(error))}")
     return applied

@@ -305,6 +305,8 @@ class Engine:
                 raise InvalidArgumentError("INVALID_LABEL", "only a topic can have a title")
             [bag] = collection.replica.configuration().tokenizer.bags([entry.label.label])
             entry.label.MergeFrom(LoggedLabel(title=True, title_words=unpack_bag(bag)))
+            with collection.replica.reading() as state:
+                topics.check_title(state, subject_id, entry.label.title_words)
         entry.label.exact = request.exact
         outcome = steering.accepted(collection.writer().write(entry))
         if not outcome.number:

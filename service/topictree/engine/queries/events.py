@@ -2,15 +2,27 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import cache, partial
 
 from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.state.history import History
 from topictree.engine.state.state import NO_LABEL, State
 from topictree.errors import OutOfRangeError
+from topictree_core import labels
 
 _LINEAGE_EVENTS = 100
 _WEEK = 7 * 86_400 * times.SECOND
+
+
+def _without_rarities(state: State, topic_id: int, label: str) -> str:
+    """An event's automatic label, judged by today's documents. The topic is 0 for a theme's."""
+    if (title := state.titles.get(topic_id)) and title.text == label:
+        return label
+    terms = (state.topic_history if topic_id else state.theme_history).terms(label)
+    common = state.model.rarity.common_terms(terms)
+    text = label if common == terms else labels.text_of(common, labels.plainly)
+    return state.shown_label((text, False))[0]
 
 
 def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
@@ -19,14 +31,15 @@ def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
     topic_ids = {it.topic_id for it in bare if state.live_topic(it.topic_id) == it.topic_id}
     theme_ids = {it.theme_id for it in bare if state.live_theme(it.theme_id) == it.theme_id}
     topic_labels, theme_labels = state.topic_labels(topic_ids), state.theme_labels(theme_ids)
-    copies = []
+    copies, shown = [], cache(partial(_without_rarities, state))
     for event in events:
         copies.append(labelled := copy(event))
-        if event.label:
-            labelled.label, _ = state.shown_label((event.label, event.named))
-        else:
-            labels = topic_labels if event.topic_id else theme_labels
-            labelled.label, labelled.named = labels.get(event.topic_id or event.theme_id, NO_LABEL)
+        subject_id = event.topic_id or event.theme_id
+        if not event.label:
+            present = topic_labels if event.topic_id else theme_labels
+            labelled.label, labelled.named = present.get(subject_id, NO_LABEL)
+        elif not event.named:
+            labelled.label = shown(event.topic_id, event.label) or f"#{subject_id}"
     return copies
 
 

@@ -51,7 +51,8 @@ class Gist:
 
     def _telling_words(self, sample: dict[int, list[str]]) -> dict[str, float]:
         uses = Counter(word for words in sample.values() for word in words)
-        words = sorted(word for word, count in uses.items() if count > 1)
+        is_rare = self._state.model.rarity.is_rare
+        words = sorted(word for word, count in uses.items() if count > 1 and not is_rare(word))
         here, there = (np.array([it[word] for word in words], float) for it in (uses, self._uses))
         scores = surprise(here, len(sample), there, self._size)
         best = np.argsort(-scores, kind="stable")[:_WORDS]

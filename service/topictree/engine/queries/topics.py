@@ -2,12 +2,28 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from topictree import v1
 from topictree.engine import checks
 from topictree.engine.queries import events, subjects
 from topictree.engine.queries.documents import stored_documents
 from topictree.engine.state.state import State
+from topictree.errors import InvalidArgumentError
+from topictree_core.rarity import FEWEST_DOCUMENTS
 from topictree_core.results import Topic
+
+
+def check_title(state: State, topic_id: int, words: Sequence[str]) -> None:
+    """Refuses a rare word that the title's writer may have read in the topic's own documents."""
+    for word in filter(state.model.rarity.is_rare, words):
+        holders = subjects.leaf_ids(state)[state.model.slots_with_word(word)]
+        if np.isin(holders, subjects.subtree(state, topic_id)).any():
+            raise InvalidArgumentError(
+                "RARE_WORD",
+                f"a title cannot have {word!r}, which fewer than {FEWEST_DOCUMENTS} documents"
+                " have, since it may point to a person; a name can",
+            )
 
 
 def _topics(state: State, topics: Sequence[Topic], word_count: int) -> list[v1.Topic]:

@@ -2,15 +2,17 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from topictree import v1
 from topictree.engine import times
 from topictree.v1.stored_pb2 import LabelWords, StoredHistory
-from topictree_core.results import Event, EventKind
+from topictree_core.results import Event, EventKind, Term
 
 MAX_EVENTS = 10_000
 MAX_SUCCESSORS = 100_000
+TERM_END = ""
+"""Among a label's words. Where there is none, each word is a term."""
 _KINDS = {kind: v1.EventKind.Value(f"EVENT_KIND_{kind.name}") for kind in EventKind}
 _FIRST_KINDS = (v1.EVENT_KIND_BORN, v1.EVENT_KIND_SPLIT)
 _SHARED_KINDS = (v1.EVENT_KIND_SPLIT, v1.EVENT_KIND_MERGED)
@@ -67,12 +69,19 @@ class History:
         used = (it.label for it in self._events if it.label and not it.named)
         return {label: self._words[label] for label in used if label in self._words}
 
+    def terms(self, label: str) -> list[Term]:
+        """Those that an event's automatic label was made of."""
+        words = self._words.get(label, label.split(" "))
+        if TERM_END not in words:
+            return [Term((word,), []) for word in words]
+        return [Term(tuple(run), []) for is_term, run in groupby(words, bool) if is_term]
+
     def stale_labels(self, is_known: Callable[[str], bool]) -> list[tuple[v1.Event, str]]:
         """The events whose automatic labels have unknown words, each with a label without them."""
         found = []
         for event in self._events:
             if event.label and not event.named:
-                words = self._words.get(event.label, event.label.split(" "))
+                words = [word for term in self.terms(event.label) for word in term.words]
                 if len(kept := list(filter(is_known, words))) < len(words):
                     label = " ".join(kept) or f"#{event.topic_id or event.theme_id}"
                     found += [(event, label)] if label != event.label else []
