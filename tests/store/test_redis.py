@@ -44,8 +44,8 @@ def test_a_unix_socket_with_a_password_and_a_database(tmp_path_factory):
         assert "guess" not in message
 
 
-def test_the_documented_permissions_are_enough(redis):
-    rules = "~topictree:* +@read +@write +eval +info +time +select +wait +bgrewriteaof"
+def test_the_documented_permissions_are_enough(redis, caplog):
+    rules = "~topictree:* +@read +@write +eval +info +time +select +wait +bgrewriteaof +bgsave"
     redis.client.execute_command("ACL", "SETUSER", "trees", "on", ">sesame", *rules.split())
     with closing(open_store(f"redis://trees:sesame@127.0.0.1:{redis.port}/2")) as store:
         store.check()
@@ -57,6 +57,7 @@ def test_the_documented_permissions_are_enough(redis):
         log.scrub()
         log.delete()
         assert store.names() == []
+    assert not caplog.text
     # redis-py offers its own name, and does not mind being refused.
     assert {denial["object"] for denial in redis.client.acl_log()} <= {"client|setinfo"}
 
@@ -119,12 +120,14 @@ def test_a_redis_that_evicts_is_refused_at_the_start_and_later(redis):
     assert "noeviction" in told(redis.url, UnsuitableError)
 
 
-def test_a_redis_that_does_not_persist_is_warned_of(redis, caplog):
-    open_store(redis.url).close()
-    assert not caplog.text
+def test_a_redis_that_does_not_persist_is_refused_unless_the_url_allows_for_it(redis):
     redis.client.config_set("appendonly", "no")
-    open_store(redis.url).close()
-    assert "appendonly yes" in caplog.text
+    for url in redis.url, f"{redis.url}?accept_loss=0&replicas=0":
+        message = told(url, UnsuitableError)
+        assert all(it in message for it in ("appendonly yes", "replicas=1", "accept_loss=1"))
+    assert not redis.client.keys()
+    open_store(f"{redis.url}?replicas=1").close()
+    round_trip(f"{redis.url}?accept_loss=1")
 
 
 def test_the_log_stops_short_of_the_memory_that_a_snapshot_needs(redis):
@@ -198,14 +201,29 @@ def has_waitaof(redis):
     return not redis.client.info()["redis_version"].startswith("7.0.")
 
 
-def test_scrubbing_takes_trimmed_entries_out_of_the_append_only_file(redis):
+def test_scrubbing_takes_trimmed_entries_out_of_both_kinds_of_file(redis):
     def on_disk():
-        return any(b"zqxjkv" in file.read_bytes() for file in redis.folder.glob("appendonlydir/*"))
+        files = [*redis.folder.glob("appendonlydir/*"), *redis.folder.glob("*.rdb")]
+        return {file.suffix for file in files if b"zqxjkv" in file.read_bytes()}
 
-    with closing(open_store(redis.url)) as store:
+    with closing(open_store(f"{redis.url}?timeout=30")) as store:
         log, lease = writable(store)
         log.append(lease, 2, [b"zqxjkv", b"kept"])
+        redis.client.save()
+        assert on_disk() == {".aof", ".rdb"}
+        redis.client.config_set("rdb-key-save-delay", 100_000)
+        redis.client.bgsave()  # It is still copying the entry when that is trimmed.
+        redis.client.config_set("rdb-key-save-delay", 0)
         log.trim(lease, 2)
-        assert on_disk()
         log.scrub()
-        eventually(lambda: not on_disk(), ignoring=FileNotFoundError)
+        assert not on_disk()
+
+
+def test_scrubbing_fails_while_redis_stays_busy_with_the_older_data(redis):
+    with closing(open_store(f"{redis.url}?timeout=1")) as store:
+        log, _ = writable(store)
+        redis.client.config_set("rdb-key-save-delay", 30_000_000)
+        redis.client.bgsave()
+        with pytest.raises(UnavailableError, match="purge again"):
+            log.scrub()
+        redis.client.flushall()  # This ends the save.

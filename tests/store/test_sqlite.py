@@ -1,5 +1,6 @@
 """What is particular to SQLite: the file."""
 
+import fcntl
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -99,3 +100,20 @@ def test_scrubbing_leaves_no_trace_in_the_files(tmp_path, sqlite_url):
         assert on_disk()
         log.scrub()
         assert not on_disk()
+
+
+def test_nothing_is_written_while_another_holds_the_lock(tmp_path, sqlite_url, monkeypatch):
+    (tmp_path / "link.db").symlink_to(sqlite_url)
+    with closing(open_store(tmp_path / "link.db")) as store:
+        log = store.create("tickets", b"one")
+        lease = log.acquire("")
+        monkeypatch.setattr("topictree.store.sqlite._BUSY_SECONDS", 0.01)
+        with (tmp_path / "store.db-lock").open() as lock:
+            with store.writing(), pytest.raises(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            for write in log.scrub, store.check, lambda: log.append(lease, 2, [b"two"]):
+                with pytest.raises(UnavailableError, match="locked"):
+                    write()
+            assert log.read(1) == [b"one"]
+        log.append(lease, 2, [b"two"])

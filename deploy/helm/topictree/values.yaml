@@ -9,6 +9,7 @@ image:
 replicas: 2
 
 # A Secret with the keys `store` (the URL of a Redis) and `tokens` (such as "admin:SECRET").
+# The Redis needs `appendonly yes`, unless its URL has ?replicas=N or ?accept_loss=1.
 existingSecret: ""
 # Without it, the chart makes one from these two.
 store: ""

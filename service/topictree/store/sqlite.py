@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from topictree.store import errors, forks
+from topictree.store import errors, file_lock, forks
 from topictree.store.base import (
     LEASE_SECONDS,
     READ_BYTES,
@@ -56,6 +56,7 @@ class _Connection:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._real_path = path.resolve()  # A link to the file must lead to the same lock.
         self._turn = threading.Lock()
         forks.refuse_inherited(path)
         self._database = sqlite3.connect(
@@ -75,9 +76,16 @@ class _Connection:
             raise errors.UnavailableError(f"cannot use {self._path}: {error}") from error
 
     @contextmanager
-    def transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self.borrow() as database, database:
-            database.execute(begin)
+    def alone(self) -> Iterator[sqlite3.Connection]:
+        """For whatever changes the file."""
+        with self.borrow() as database, file_lock.locked(self._real_path, _BUSY_SECONDS):
+            yield database
+
+    @contextmanager
+    def transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
+        with self.alone() if writes else self.borrow() as database, database:
+            # One that starts as a reader fails at once, without waiting, if it must upgrade.
+            database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             yield database
 
     def close(self) -> None:
@@ -111,6 +119,7 @@ class SqliteStore(Store):
     def _prepare(self) -> None:
         with self._writer.borrow() as database:
             self._refuse_foreign_file(database)
+        with self._writer.alone() as database:
             _enter_wal_mode(database)
             for pragma in (
                 "synchronous = FULL",
@@ -143,7 +152,7 @@ class SqliteStore(Store):
             raise errors.UnsuitableError(f"{self.description} was written by a newer topictree")
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        return self._reader.transaction("BEGIN")
+        return self._reader.transaction(writes=False)
 
     def has_moved(self) -> bool:
         """SQLite goes on writing to a file that has been deleted or replaced, and says nothing."""
@@ -162,11 +171,10 @@ class SqliteStore(Store):
                 f"{self._file} has been deleted or replaced: put it back, or save each"
                 " collection with `topictree snapshot save` before you restart"
             )
-        # A transaction that starts as a reader fails at once, without waiting, if it must upgrade.
-        return self._writer.transaction("BEGIN IMMEDIATE")
+        return self._writer.transaction(writes=True)
 
     def empty_journal(self) -> None:
-        with self._writer.borrow() as database:
+        with self._writer.alone() as database:
             blocked, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if blocked:
             raise errors.UnavailableError(f"another process keeps {self.description} busy")

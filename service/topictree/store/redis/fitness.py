@@ -73,7 +73,7 @@ def evicting(url: RedisUrl) -> str:
 
 
 def vet(link: Link) -> None:
-    """Raise UnsuitableError if this Redis would fail every write, and warn if it may lose some."""
+    """Raise UnsuitableError if this Redis would fail every write, or lose what it stored."""
     url = link.url
     with link.primaries() as servers:
         reports = [_allowed(url, server, "INFO") or server.info() for server in servers]
@@ -84,12 +84,6 @@ def vet(link: Link) -> None:
         logger.warning(
             "the Redis at %s does not tell its eviction policy: see that it is not allkeys-*,"
             " which would lose documents",
-            url.description,
-        )
-    if not all(report.get("aof_enabled") for report in reports):
-        logger.warning(
-            "the Redis at %s reports no append-only file, so a crash or restart of it can lose"
-            " acknowledged documents: set appendonly yes",
             url.description,
         )
 
@@ -113,6 +107,12 @@ def _refuse_unsuitable(url: RedisUrl, report: dict[str, Any]) -> None:
         raise errors.UnsuitableError(
             f"fsync=1 needs Redis 7.2 or later with appendonly yes, which {redis} is not;"
             " appendfsync always in its own configuration gives the same safety"
+        )
+    if not (report.get("aof_enabled") or url.replicas or url.accept_loss):
+        raise errors.UnsuitableError(
+            f"{redis} reports no append-only file, so a crash of it would lose the collections:"
+            " set appendonly yes in Redis. Or add ?replicas=1 to the store's URL if it has a"
+            " replica, or ?accept_loss=1 if that loss is acceptable"
         )
 
 

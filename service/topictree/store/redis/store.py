@@ -1,21 +1,15 @@
 """The operations of a store, as scripts run on Redis."""
 
-import logging
 import secrets
-import time
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from redis.exceptions import ResponseError
-
 from topictree.store import errors
 from topictree.store.base import Head, Lease, Store, StoredCollection, holder_of
-from topictree.store.redis import fitness, scripts
+from topictree.store.redis import files, fitness, scripts
 from topictree.store.redis.link import Link
 from topictree.store.redis.url import RedisUrl, parse_url
-
-logger = logging.getLogger("topictree.store")
 
 
 class RedisStore(Store):
@@ -221,22 +215,7 @@ class _RedisCollection(StoredCollection):
 
     def scrub(self) -> None:
         self.head()
-        deadline = time.monotonic() + self._link.url.timeout
-        with self._link.primaries(self._keys[0]) as (server,):
-            # A rewrite that is under way copies the older data, and Redis will not queue another.
-            while (files := server.info("persistence")).get("aof_rewrite_in_progress"):
-                if time.monotonic() > deadline:
-                    break
-                time.sleep(0.05)
-            try:
-                if files.get("aof_enabled"):
-                    server.bgrewriteaof()
-            except ResponseError:  # It is still busy, or a managed service forbids the command.
-                logger.warning(
-                    "the Redis at %s would not rewrite its append-only file, which keeps purged"
-                    " words until its next rewrite",
-                    self._store.description,
-                )
+        files.rewrite(self._link, self._keys[0])
 
     def delete(self) -> None:
         self.run(scripts.DELETE)

@@ -8,7 +8,8 @@ from topictree.store.errors import UnsuitableError
 
 _DEFAULT_PORTS = {"": 6379, "cluster": 6379, "sentinel": 26379}
 _TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_server_name", "ssl_strict")
-_OPTIONS = ("db", "prefix", "timeout", "replicas", "fsync", "sentinel_password", *_TLS_OPTIONS)
+_SAFETY_OPTIONS = ("replicas", "fsync", "accept_loss")
+_OPTIONS = ("db", "prefix", "timeout", *_SAFETY_OPTIONS, "sentinel_password", *_TLS_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class RedisUrl:
     timeout: float
     replicas: int
     fsync: bool
+    accept_loss: bool
     username: str | None
     password: str | None = field(repr=False)
     sentinel_password: str | None = field(repr=False)
@@ -81,6 +83,7 @@ def _parse(url: str) -> RedisUrl:
         timeout=float(options.get("timeout", 3)),
         replicas=int(options.get("replicas", 0)),
         fsync=bool(_switch(options, "fsync")),
+        accept_loss=bool(_switch(options, "accept_loss")),
         username=unquote(username) or None,
         password=unquote(password) or None,
         sentinel_password=options.get("sentinel_password"),
