@@ -401,6 +401,9 @@ class Settings(TypedDict, total=False):
     stem: Annotated[bool, "Stem words. Off by default."]
     keep_numbers: Annotated[bool, "Count numbers of 3 to 6 digits, such as 403. Off by default."]
     keep_noise: Annotated[bool, "Count mentions, stack frames and redactions. Off by default."]
+    keep_personal: Annotated[
+        bool, "Do not mask card numbers, IBANs, e-mail addresses, phone numbers and secrets."
+    ]
     tree: Annotated[bool, "Learn the tree. On by default."]
     themes: Annotated[bool, "Learn themes. On by default."]
     themes_by_source: Annotated[bool, "Give each source its own mix of the themes."]

@@ -120,3 +120,14 @@ def test_named_siblings_are_not_put_one_inside_the_other(shell, new):
     shell(f"{shell.into} --variable-depth")
     assert ids_under(new, "Most") and ids_under(new, "Rest")
     assert not ids_under(new, "Most") & ids_under(new, "Rest")
+
+
+def test_a_copy_is_masked_and_cannot_be_unmasked(shell):
+    text = "refunds to GB82WEST12345698765432"
+    shell.client.create_collection(keep_personal=True, stem=True)
+    shell.client.ingest([{"id": "a", "text": text}])
+    shell.client.rebuild(f"{shell.collection}-new", keep_personal=False)
+    new = shell.client.using(f"{shell.collection}-new")
+    assert [(it.excerpt, it.word_count) for it in new.documents()] == [("refunds to [IBAN]", 1)]
+    with pytest.raises(errors.FailedPreconditionError, match="keep_personal"):
+        new.rebuild(f"{shell.collection}-third", keep_personal=True)

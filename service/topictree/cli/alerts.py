@@ -41,6 +41,15 @@ _PAUSE_SECONDS = 2
     metavar="SCORE",
     help="In standard deviations; by default 6.5. Lower tells sooner, and of more.",
 )
+@option(
+    "--examples",
+    "example_count",
+    type=click.IntRange(0, 100),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="How many documents to quote in each alert.",
+)
 @in_session()
 def alerts(
     session: Session,
@@ -49,6 +58,7 @@ def alerts(
     since: datetime | None,
     once: bool,
     min_score: float | None,
+    example_count: int,
 ) -> None:
     """Tell of each new topic and each spike once, with its size and examples, until Ctrl-C.
 
@@ -63,7 +73,10 @@ def alerts(
         while True:
             try:
                 found = session.client.next_alert(
-                    place.cursor, start_time=since, min_score=min_score or 0
+                    place.cursor,
+                    start_time=since,
+                    min_score=min_score or 0,
+                    example_count=example_count,
                 )
             except TopicTreeError as error:
                 if error.reason == "INVALID_CURSOR":

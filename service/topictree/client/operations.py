@@ -406,14 +406,23 @@ class Operations:
         return read(results.Report, response)
 
     async def next_alert(
-        self, cursor: str = "", *, start_time: Time | None = None, min_score: float = 0
+        self,
+        cursor: str = "",
+        *,
+        start_time: Time | None = None,
+        min_score: float = 0,
+        example_count: int = 3,
     ) -> results.NextAlert:
         """The next new topic or spike, if any, and the cursor to go on from. It does not wait.
 
         With no cursor it starts now, or at the first arrival of `start_time` or later.
         """
         response = await self._call(
-            "NextAlert", cursor=cursor, start_time=_moment(start_time), min_score=min_score
+            "NextAlert",
+            cursor=cursor,
+            start_time=_moment(start_time),
+            min_score=min_score,
+            example_count=example_count,
         )
         return read(results.NextAlert, response)
 
@@ -558,6 +567,7 @@ class Operations:
         remove_ignore_patterns: Iterable[str] = (),
         keep_numbers: bool | None = None,
         keep_noise: bool | None = None,
+        keep_personal: bool | None = None,
         granularity: float | None = None,
         max_leaves: int | None = None,
         taught_only: bool | None = None,
@@ -575,6 +585,7 @@ class Operations:
             remove_ignore_patterns=remove_ignore_patterns,
             keep_numbers=keep_numbers,
             keep_noise=keep_noise,
+            keep_personal=keep_personal,
             granularity=granularity,
             max_leaves=max_leaves,
             taught_only=taught_only,

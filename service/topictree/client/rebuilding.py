@@ -39,9 +39,9 @@ def new_settings(old: results.Settings, chosen: results.Settings, has_texts: boo
         for name, value in chosen.items()
         if value not in (None, [], before.get(name))
     }
-    if needy := [
-        name for name in _OF_TEXT if changes.get(name) not in (None, "") and not has_texts
-    ]:
+    needy = [name for name in _OF_TEXT if changes.get(name) not in (None, "")]
+    needy += ["keep_personal"] if changes.get("keep_personal") else []  # A copy can be masked.
+    if needy and not has_texts:
         message = f"to change {needy[0]}, give the documents again: their texts are not kept"
         raise FailedPreconditionError("TEXTS_NEEDED", message)
     if changes.keys() & {"embed", "dimensions"}:

@@ -48,6 +48,7 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
         stem=False,
         keep_numbers=False,
         keep_noise=False,
+        keep_personal=False,
         excerpt_length=200,
         ignore_passages=True,
         retain_documents=0,

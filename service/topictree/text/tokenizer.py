@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from topictree.text import korean, markup, outline, spellings, stemming
+from topictree.text import korean, markup, outline, personal, spellings, stemming
 from topictree.text.characters import characters
 from topictree.text.cut import FIRST_RULES, RULES, new_cut
 from topictree.text.errors import CutUnavailableError
@@ -92,12 +92,13 @@ class Tokenizer:
         return self.count(map(self.clean, texts)).bags
 
     def clean(self, text: str) -> str:
-        """The text less markup, stack frames and what the user's patterns match.
+        """The text less masks, markup, stack frames and what the user's patterns match.
 
         Raises CutUnavailableError or SlowPatternError, which say nothing of other texts.
         """
         if self._patterns:
             text = self._patterns.strip(text)
+        text = personal.without_masks(text)
         text = markup.strip_all_tags(text) if self._is_first_release else markup.strip_markup(text)
         if self.segmenter.is_impaired:
             self.segmenter.check(self.fold(text))

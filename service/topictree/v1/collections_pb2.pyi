@@ -50,6 +50,7 @@ class Settings(_message.Message):
     IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
     KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
     KEEP_NOISE_FIELD_NUMBER: _builtins.int
+    KEEP_PERSONAL_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
     TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     VARIABLE_DEPTH_FIELD_NUMBER: _builtins.int
@@ -97,6 +98,10 @@ class Settings(_message.Message):
     """Whether numbers of 3 to 6 digits, such as error codes, count. Default false. Can be changed."""
     keep_noise: _builtins.bool
     """Whether mentions, stack frames and redactions count. Default false. Can be changed."""
+    keep_personal: _builtins.bool
+    """Whether card numbers, IBANs, e-mail addresses, phone numbers and secrets stay in texts, and are
+    not masked. Default false. Can be changed.
+    """
     ignore_passages: _builtins.bool
     """Whether to find signatures, forms and other repeated passages, and leave them out of the
     documents. Default true; unset in a collection from before there was this setting. Can be
@@ -146,13 +151,14 @@ class Settings(_message.Message):
         ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
         keep_numbers: _builtins.bool | None = ...,
         keep_noise: _builtins.bool | None = ...,
+        keep_personal: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
         taught_only: _builtins.bool | None = ...,
         variable_depth: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -172,6 +178,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__keep_noise: _TypeAlias = _typing.Literal["_keep_noise", b"_keep_noise"]  # noqa: Y015
     _WhichOneofReturnType__keep_numbers: _TypeAlias = _typing.Literal["keep_numbers"]  # noqa: Y015
     _WhichOneofArgType__keep_numbers: _TypeAlias = _typing.Literal["_keep_numbers", b"_keep_numbers"]  # noqa: Y015
+    _WhichOneofReturnType__keep_personal: _TypeAlias = _typing.Literal["keep_personal"]  # noqa: Y015
+    _WhichOneofArgType__keep_personal: _TypeAlias = _typing.Literal["_keep_personal", b"_keep_personal"]  # noqa: Y015
     _WhichOneofReturnType__language: _TypeAlias = _typing.Literal["language"]  # noqa: Y015
     _WhichOneofArgType__language: _TypeAlias = _typing.Literal["_language", b"_language"]  # noqa: Y015
     _WhichOneofReturnType__max_leaves: _TypeAlias = _typing.Literal["max_leaves"]  # noqa: Y015
@@ -218,6 +226,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_noise) -> _WhichOneofReturnType__keep_noise | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_numbers) -> _WhichOneofReturnType__keep_numbers | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_personal) -> _WhichOneofReturnType__keep_personal | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__language) -> _WhichOneofReturnType__language | None: ...
     @_typing.overload
@@ -492,6 +502,7 @@ class UpdateCollectionRequest(_message.Message):
     ADD_IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
     KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
     KEEP_NOISE_FIELD_NUMBER: _builtins.int
+    KEEP_PERSONAL_FIELD_NUMBER: _builtins.int
     REMOVE_IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
     TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
@@ -511,6 +522,8 @@ class UpdateCollectionRequest(_message.Message):
     """As in Settings, from now on."""
     keep_noise: _builtins.bool
     """As in Settings, from now on."""
+    keep_personal: _builtins.bool
+    """As in Settings, from now on. False also masks earlier excerpts when they are shown."""
     taught_only: _builtins.bool
     """As in Settings."""
     ignore_passages: _builtins.bool
@@ -545,13 +558,14 @@ class UpdateCollectionRequest(_message.Message):
         add_ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
         keep_numbers: _builtins.bool | None = ...,
         keep_noise: _builtins.bool | None = ...,
+        keep_personal: _builtins.bool | None = ...,
         remove_ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
         taught_only: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
     _WhichOneofArgType__granularity: _TypeAlias = _typing.Literal["_granularity", b"_granularity"]  # noqa: Y015
@@ -561,6 +575,8 @@ class UpdateCollectionRequest(_message.Message):
     _WhichOneofArgType__keep_noise: _TypeAlias = _typing.Literal["_keep_noise", b"_keep_noise"]  # noqa: Y015
     _WhichOneofReturnType__keep_numbers: _TypeAlias = _typing.Literal["keep_numbers"]  # noqa: Y015
     _WhichOneofArgType__keep_numbers: _TypeAlias = _typing.Literal["_keep_numbers", b"_keep_numbers"]  # noqa: Y015
+    _WhichOneofReturnType__keep_personal: _TypeAlias = _typing.Literal["keep_personal"]  # noqa: Y015
+    _WhichOneofArgType__keep_personal: _TypeAlias = _typing.Literal["_keep_personal", b"_keep_personal"]  # noqa: Y015
     _WhichOneofReturnType__max_leaves: _TypeAlias = _typing.Literal["max_leaves"]  # noqa: Y015
     _WhichOneofArgType__max_leaves: _TypeAlias = _typing.Literal["_max_leaves", b"_max_leaves"]  # noqa: Y015
     _WhichOneofReturnType__retain_documents: _TypeAlias = _typing.Literal["retain_documents"]  # noqa: Y015
@@ -577,6 +593,8 @@ class UpdateCollectionRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_noise) -> _WhichOneofReturnType__keep_noise | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_numbers) -> _WhichOneofReturnType__keep_numbers | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_personal) -> _WhichOneofReturnType__keep_personal | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_leaves) -> _WhichOneofReturnType__max_leaves | None: ...
     @_typing.overload

@@ -402,6 +402,7 @@ class NextAlertRequest(_message.Message):
     START_TIME_FIELD_NUMBER: _builtins.int
     MIN_SCORE_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    EXAMPLE_COUNT_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     cursor: _builtins.str
@@ -410,6 +411,8 @@ class NextAlertRequest(_message.Message):
     """The least score of an incident, from 3 up; 0 means 6.5."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    example_count: _builtins.int
+    """How many examples to give: 3 when unset, and at most 100."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """With no cursor: start at the first arrival of this time or later, and not from now."""
@@ -422,12 +425,15 @@ class NextAlertRequest(_message.Message):
         start_time: _timestamp_pb2.Timestamp | None = ...,
         min_score: _builtins.float = ...,
         min_revision: _builtins.int = ...,
+        example_count: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "example_count", b"example_count", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "cursor", b"cursor", "min_revision", b"min_revision", "min_score", b"min_score", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "collection", b"collection", "cursor", b"cursor", "example_count", b"example_count", "min_revision", b"min_revision", "min_score", b"min_score", "start_time", b"start_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__example_count: _TypeAlias = _typing.Literal["example_count"]  # noqa: Y015
+    _WhichOneofArgType__example_count: _TypeAlias = _typing.Literal["_example_count", b"_example_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__example_count) -> _WhichOneofReturnType__example_count | None: ...
 
 Global___NextAlertRequest: _TypeAlias = NextAlertRequest  # noqa: Y015
 

@@ -8,7 +8,9 @@ from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
 from topictree.errors import FailedPreconditionError, InvalidArgumentError
+from topictree.text import spellings
 from topictree.text.lines import one_line
+from topictree_core import pack_bag, unpack_bag
 
 
 def stored_records(
@@ -22,7 +24,7 @@ def stored_records(
         if (slot := table.find(document_id.encode())) < 0:
             continue
         details, document = table.details(slot), state.model.document(slot)
-        details.excerpt = one_line(details.excerpt, length) if length else ""
+        details.excerpt = one_line(target.masked(details.excerpt), length) if length else ""
         records[document_id] = record = DocumentRecord(
             id=document_id.encode(),
             content_hash=int(table.rows["content_hash"][slot]),
@@ -33,11 +35,20 @@ def stored_records(
             vector=document.vector if target.settings.dimensions else b"",
             spellings=state.spellings.of(slot),
         )
+        _drop_personal_words(record, target)
         size += len(record.details) + len(record.bag) + len(record.spellings)
         if size > most_bytes and len(records) > 1:
             message = f"the documents of one call can have at most {most_bytes} bytes"
             raise InvalidArgumentError("BATCH_TOO_LARGE", message)
     return records
+
+
+def _drop_personal_words(record: DocumentRecord, target: Configuration) -> None:
+    counts = unpack_bag(record.bag)
+    if len(kept := target.impersonal(counts)) < len(counts):
+        record.bag = pack_bag({word: counts[word] for word in kept})
+        pairs = map(spellings.word_and_stem, record.spellings.split())
+        record.spellings = spellings.pack(pair for pair in pairs if pair[1] in kept)
 
 
 def _require_alike(source: Configuration, target: Configuration) -> None:

@@ -85,6 +85,7 @@ class _Intake:
         self._tokenizer = configuration.tokenizer
         self._excerpt_length = configuration.settings.excerpt_length
         self._settings = configuration.settings
+        self._configuration = configuration
         self._limits = limits
         self._embed = embed
         self._to_keep = to_keep
@@ -92,7 +93,9 @@ class _Intake:
     def read(self, documents: Sequence[v1.Document]) -> Batch:
         batch, with_text, texts = Batch(), [], []
         for position, document in enumerate(documents):
-            text, kind = document.text, document.WhichOneof("content") or "text"
+            kind = document.WhichOneof("content") or "text"
+            # All but the content's hash comes from this. A longer text is refused below.
+            text = self._configuration.masked(document.text[: self._limits.document_bytes])
             try:
                 record = self._record(document, kind, text)
                 cleaned = self._clean(text) if kind == "text" else ""
@@ -154,13 +157,14 @@ class _Intake:
         record.vector = sent_vector(document, self._settings, required=self._to_keep)
         content: _Content
         if kind == "text":
-            content = text.encode()
+            content = document.text.encode()
             self._check_size(len(content))
         else:
             self._check_size(getattr(document, kind).ByteSize())
             content = _counts(document, kind)
+            counts = {word: content[word] for word in self._configuration.impersonal(content)}
             try:
-                record.bag = self._tokenizer.bag_of_counts(content)
+                record.bag = self._tokenizer.bag_of_counts(counts)
             except ValueError as error:
                 raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
         if self._to_keep:

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from topictree import v1
-from topictree.engine import times
+from topictree.engine import checks, times
 from topictree.engine.queries import subjects, surges
 from topictree.engine.queries.gist import Gist
 from topictree.engine.state.state import State
@@ -39,7 +39,8 @@ def next_alert(state: State, request: v1.NextAlertRequest) -> v1.NextAlertRespon
     # Otherwise nothing has changed, or this server lags behind the one that gave the cursor.
     if (cursor.revision, cursor.serial) < (state.revision, state.documents.last_serial):
         stretch = _Stretch(state, cursor)
-        if alert := stretch.first_untold(min_score):
+        examples = checks.amount(request, "example_count", _EXAMPLES)
+        if alert := stretch.first_untold(min_score, examples):
             response.alert.CopyFrom(alert)
         else:
             stretch.pass_over()
@@ -121,7 +122,7 @@ class _Stretch:
         del cursor.incidents[:]
         cursor.incidents.extend(kept)
 
-    def first_untold(self, min_score: float) -> v1.Alert | None:
+    def first_untold(self, min_score: float, examples: int) -> v1.Alert | None:
         found = self._series.surges(self._position_after(self._cursor.start_serial), min_score)
         if not len(found):
             return None
@@ -143,7 +144,7 @@ class _Stretch:
                 rivals = found[np.isin(found["series"], alike) & (found["first"] <= surge["last"])]
                 peak = rivals[rivals["score"].argmax()]
                 if self._is_credible(peak, min_score):
-                    return self._tell(peak)
+                    return self._tell(peak, examples)
                 found = found[found["series"] != peak["series"]]
         return None
 
@@ -200,7 +201,7 @@ class _Stretch:
             for incident in self._cursor.incidents
         )
 
-    def _tell(self, surge: np.void) -> v1.Alert:
+    def _tell(self, surge: np.void, examples: int) -> v1.Alert:
         state, table = self._state, self._state.documents
         series, first, last, count, expected, score = surge.item()
         own = self._series.documents(surge)
@@ -231,5 +232,5 @@ class _Stretch:
             start_time=times.to_timestamp(int(moments.min())),
             end_time=times.to_timestamp(int(moments.max())),
         )
-        Gist(state, self._slots[:first]).describe(alert, self._slots[own], _EXAMPLES)
+        Gist(state, self._slots[:first]).describe(alert, self._slots[own], examples)
         return alert

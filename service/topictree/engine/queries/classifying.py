@@ -1,6 +1,6 @@
 """Where documents would go, without learning them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from topictree import v1
 from topictree.engine import checks, paths
@@ -31,6 +31,7 @@ class Classified:
     ) -> None:
         self._request = request
         self._batch = batch
+        self._masked = state.configuration.masked
         self._min_probability = checks.probability(request.min_probability)
         self._revision = state.revision
         documents = [record.for_models() for record in batch.records]
@@ -51,7 +52,7 @@ class Classified:
             result = response.results.add(id=document.id)
             self._describe(result, next(answers))
             if self._request.mixture:
-                result.mixture.extend(_with_spans(*next(mixtures)))
+                result.mixture.extend(_with_spans(*next(mixtures), self._masked))
         return response
 
     def _describe(self, result: v1.Classification, answer: Classification) -> None:
@@ -85,10 +86,13 @@ def _mixtures(
 
 
 def _with_spans(
-    shares: list[v1.PathShare], parts: list[Part], sentences: Sentences
+    shares: list[v1.PathShare],
+    parts: list[Part],
+    sentences: Sentences,
+    masked: Callable[[str], str],
 ) -> list[v1.PathShare]:
     by_id = {share.topic_id: share for share in shares}
     for topic_id, start, end in sentences.spans(parts):
-        shown = markup.excerpt(sentences.text[start:end], _SPAN_EXCERPT)
+        shown = markup.excerpt(masked(sentences.text[start:end]), _SPAN_EXCERPT)
         by_id[topic_id].spans.add(start=start, end=end, excerpt=shown)
     return shares

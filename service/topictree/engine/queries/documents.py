@@ -36,6 +36,7 @@ def stored_documents(
             taught_topic_id=model.steering.lesson(slot)[0] if placement.path else 0,
             **{field.name: value for field, value in table.details(slot).ListFields()},
         )
+        document.excerpt = state.configuration.masked(document.excerpt)
         paths.fill(document, placement.path, placement.themes, labels, min_probability)
         documents.append(document)
     if mixture:

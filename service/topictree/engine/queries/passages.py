@@ -10,6 +10,9 @@ def list_passages(state: State, request: v1.ListPassagesRequest) -> v1.ListPassa
     part, token = checks.page(request, len(listed))
     return v1.ListPassagesResponse(
         revision=state.revision,
-        passages=[v1.Passage(text=text, recent_count=count) for text, count in listed[part]],
+        passages=[
+            v1.Passage(text=state.configuration.masked(text), recent_count=count)
+            for text, count in listed[part]
+        ],
         next_page_token=token,
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 from topictree import v1
 from topictree.engine.settings import make_tokenizer
 from topictree.errors import FailedPreconditionError
-from topictree.text import Tokenizer, english
+from topictree.text import Tokenizer, english, personal
 from topictree.text.first_release import inferred_cut
 from topictree.v1.stored_cut_pb2 import Cut
 
@@ -47,6 +47,14 @@ class Configuration:
         except ValueError as error:
             raise tokenizer_unavailable(error) from error
         self.tokenizer, self.is_prepared = tokenizer, True
+
+    def masked(self, text: str) -> str:
+        """For a text that comes in, and for a stored one that is shown: it may be from before."""
+        return text if self.settings.keep_personal else personal.masked(text)
+
+    def impersonal(self, words: Iterable[str]) -> list[str]:
+        """The same for words, which are left out."""
+        return list(words) if self.settings.keep_personal else personal.without_personal(words)
 
     @cached_property
     def function_words(self) -> frozenset[str]:

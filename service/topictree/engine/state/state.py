@@ -86,20 +86,25 @@ class State:
             yield self.documents.details(int(slot)).excerpt
 
     def shown_words(self, words: Iterable[Word]) -> list[v1.Word]:
-        """With real words in the place of stems."""
+        """With real words in the place of stems, and none that is personal."""
         shown = self.spellings.counted.shown
-        return [v1.Word(**it._replace(word=shown(it.word))._asdict()) for it in words]
+        real = [it._replace(word=shown(it.word)) for it in words]
+        kept = set(self.configuration.impersonal(it.word for it in real))
+        return [v1.Word(**it._asdict()) for it in real if it.word in kept]
 
     def shown_label(self, label: Label) -> Label:
         text, named = label
-        if named or not self.spellings.counted:
+        if named:
             return label
-        return re.sub(r"[^ ,]+", lambda word: self.spellings.counted.shown(word[0]), text), False
+        if self.spellings.counted:
+            text = re.sub(r"[^ ,]+", lambda word: self.spellings.counted.shown(word[0]), text)
+        return self.configuration.masked(text), False
 
     def _worded(self, term: Term) -> str:
         details = [self.documents.packed_details(slot) for slot in term.examples]
         found = self.wordings.of(term.words, details, self.configuration)
-        return found or " ".join(map(self.spellings.counted.shown, term.words))
+        text = found or " ".join(map(self.spellings.counted.shown, term.words))
+        return self.configuration.masked(text)
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
