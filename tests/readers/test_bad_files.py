@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from topictree.readers import Reader, ReadError, jsons, streams
+from topictree.readers import Reader, ReadError, limits, streams
 
 
 def summary(outcomes):
@@ -80,7 +80,7 @@ def test_an_id_that_a_spreadsheet_rounded_is_refused(read):
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
 def test_a_row_past_the_limit_is_refused(read, monkeypatch, name):
-    monkeypatch.setattr(streams, "MAX_ROW_CHARACTERS", 100)
+    monkeypatch.setattr(limits, "MAX_ROW_CHARACTERS", 100)
     monkeypatch.setattr(streams, "_PIECE_CHARACTERS", 40)
     start, row = ("\n", '{"id":"%s","text":"%s"}\n') if "json" in name else ("id,text\n", "%s,%s\n")
     content = start + row % ("a", "x") + row % ("b", "x" * 200) + row % ("c", "x" * 60)
@@ -88,7 +88,7 @@ def test_a_row_past_the_limit_is_refused(read, monkeypatch, name):
 
 
 def test_an_endless_json_value_is_refused(read, monkeypatch):
-    monkeypatch.setattr(jsons, "MAX_ROW_CHARACTERS", 100)
+    monkeypatch.setattr(limits, "MAX_ROW_CHARACTERS", 100)
     with pytest.raises(ReadError, match="longer than"):
         read("a.json", '[{"text": "' + "x\n" * 1000)
 

@@ -13,7 +13,7 @@ from topictree import results
 from topictree.cli import terminal
 from topictree.cli.held_ids import HeldIds
 from topictree.cli.session import EXISTING_FILE, option, options
-from topictree.client.batching import BATCH_DOCUMENTS, PATIENCE_SECONDS, PAUSE
+from topictree.client.batching import PATIENCE_SECONDS, PAUSE
 from topictree.client.documents import row_message
 from topictree.readers import (
     DATE_ORDERS,
@@ -134,7 +134,7 @@ class Feed:
 
 def _with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
     """None comes when a pipe has gone quiet, as the cue to answer the rows so far."""
-    queue: Queue[Row | Exception] = Queue(BATCH_DOCUMENTS)
+    queue: Queue[Row | Exception] = Queue(16)  # Few, since each may be very long.
 
     # Holding standard input keeps Python from closing it at exit, under a read that is waiting.
     def read(_standard_input: object) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from topictree.readers import Problem, Reader, ReadError, ReadOptions, Row
+from topictree.readers import Problem, Reader, ReadError, ReadOptions, Row, limits
 from topictree.readers.fields import CONTENT, LIKELY_TEXT, plain_name
 
 Roles = dict[str, list[str]]
@@ -61,7 +61,7 @@ def without_path(message: str, path: Path) -> str:
 
 
 def _start(reader: Reader) -> tuple[list[Row], list[Problem]]:
-    items = list(islice(reader, _SAMPLED_ROWS))
+    items = list(limits.first(reader, _SAMPLED_ROWS))
     problems = [item for item in items if isinstance(item, Problem)]
     return [item for item in items if isinstance(item, Row)], problems
 
@@ -123,6 +123,6 @@ def _shown(row: Row) -> dict[str, Any]:
         "excerpt": _content(row)[:_SHOWN_LENGTH],
         "time": row.time and row.time.isoformat(),
         "source": row.source,
-        "metadata": row.metadata,
+        "metadata": {name: value[:_SHOWN_LENGTH] for name, value in row.metadata.items()},
         "teach": row.teach,
     }

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 
 from topictree import errors
 from topictree.explorer import upload
-from topictree.explorer.preview import preview, without_path
+from topictree.explorer.preview import without_path
 
 
 class Server(Protocol):
@@ -89,7 +89,7 @@ async def _with_file(
 
 
 async def _preview(_: web.Request, file: upload.Upload) -> web.Response:
-    return web.json_response(await asyncio.to_thread(preview, file.path, file.options, file.roles))
+    return web.json_response(text=await upload.previewed(file))
 
 
 async def _learn(server: Server, request: web.Request, file: upload.Upload) -> web.StreamResponse:
@@ -98,8 +98,9 @@ async def _learn(server: Server, request: web.Request, file: upload.Upload) -> w
     with suppress(ConnectionError):
         await response.prepare(request)
         try:
-            async for report in upload.learn(file, partial(server.call, request)):
-                await response.write(f"{json.dumps(report)}\n".encode())
+            async with aclosing(upload.learn(file, partial(server.call, request))) as reports:
+                async for report in reports:
+                    await response.write(f"{json.dumps(report)}\n".encode())
         except errors.TopicTreeError as error:
             message = without_path(error.message, file.path)
             refusal = {"code": error.code, "reason": error.reason, "message": message}

@@ -7,9 +7,9 @@ import asyncio
 import json
 import tempfile
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, suppress
-from itertools import islice
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,8 +20,18 @@ from topictree import errors, v1
 from topictree.client import bulk
 from topictree.client.batching import BATCH_BYTES, BATCH_DOCUMENTS, Batch
 from topictree.client.documents import row_message
-from topictree.explorer.preview import Roles, with_roles, without_path
-from topictree.readers import DATE_ORDERS, FORMATS, Problem, Reader, ReadError, ReadOptions, Row
+from topictree.explorer import apart
+from topictree.explorer.preview import Roles, preview, with_roles, without_path
+from topictree.readers import (
+    DATE_ORDERS,
+    FORMATS,
+    Problem,
+    Reader,
+    ReadError,
+    ReadOptions,
+    Row,
+    limits,
+)
 
 MAX_FILE_BYTES = 256 << 20
 _SHOWN_PROBLEMS = 20
@@ -52,7 +62,7 @@ async def received(request: web.Request) -> AsyncIterator[Upload]:
         try:
             with upload.path.open("wb") as file:
                 async for data in request.content.iter_any():
-                    file.write(data)
+                    await asyncio.to_thread(file.write, data)
         except _BAD_BODY:
             message = "the file is not encoded as the request's headers say"
             raise errors.InvalidArgumentError("MALFORMED_REQUEST", message) from None
@@ -78,10 +88,18 @@ def _planned(plan: Any, folder: Path) -> Upload:
     return Upload(folder / (name.lstrip(".") or "file"), str(plan["collection"]), options, roles)
 
 
-async def learn(upload: Upload, call: _Call) -> AsyncIterator[dict[str, Any]]:
+async def previewed(upload: Upload) -> str:
+    """As JSON."""
+    [answer] = [it async for it in apart.each(partial(_preview, upload))]
+    return answer
+
+
+def _preview(upload: Upload) -> Iterator[str]:
+    yield json.dumps(preview(upload.path, upload.options, upload.roles))
+
+
+async def learn(upload: Upload, call: _Call) -> AsyncGenerator[dict[str, Any]]:
     """Gives the progress so far after each batch. The last report says that it is `done`."""
-    reader = Reader(upload.path, with_roles(upload.options, upload.roles))
-    items = iter(reader)
     tally: Counter[str] = Counter()
     problems: list[str] = []
     warnings: set[str] = set()
@@ -93,32 +111,35 @@ async def learn(upload: Upload, call: _Call) -> AsyncIterator[dict[str, Any]]:
         return response
 
     report: dict[str, Any] = {"tally": tally, "problems": problems}
-    while some := await asyncio.to_thread(_take, items):
-        rows = [item for item in some if isinstance(item, Row)]
-        bad = [item for item in some if isinstance(item, Problem)]
-        await _respell(rows, upload.collection, call)
-        batch = Batch(list(map(row_message, rows)))
-        answers = await bulk.answer(batch, send, v1.IngestResult) if rows else []
-        for row, (result, _) in zip(rows, answers, strict=True):
-            if result.HasField("error"):
-                bad.append(Problem(row.file, row.line, result.error.message))
-            else:
-                tally[v1.IngestStatus.Name(result.status).rpartition("_")[2].lower()] += 1
-        tally["refused"] += len(bad)
-        problems += [f"Line {it.line}: {it.message}" for it in bad]
-        del problems[_SHOWN_PROBLEMS:]
-        yield report | {"share": reader.bytes_read / (reader.total_bytes or 1)}
+    async with aclosing(apart.each(partial(_batches, upload))) as batches:
+        async for some, share in batches:
+            rows = [item for item in some if isinstance(item, Row)]
+            bad = [item for item in some if isinstance(item, Problem)]
+            await _respell(rows, upload.collection, call)
+            batch = Batch(await asyncio.to_thread(_messages, rows))
+            answers = await bulk.answer(batch, send, v1.IngestResult) if rows else []
+            for row, (result, _) in zip(rows, answers, strict=True):
+                if result.HasField("error"):
+                    bad.append(Problem(row.file, row.line, result.error.message))
+                else:
+                    tally[v1.IngestStatus.Name(result.status).rpartition("_")[2].lower()] += 1
+            tally["refused"] += len(bad)
+            problems += [f"Line {it.line}: {it.message}" for it in bad]
+            del problems[_SHOWN_PROBLEMS:]
+            yield report | {"share": share}
     yield report | {"share": 1, "done": True, "warnings": sorted(warnings)}
 
 
-def _take(items: Iterator[Row | Problem]) -> list[Row | Problem]:
-    """As many as make a batch."""
-    taken, size = [], 0
-    for item in islice(items, BATCH_DOCUMENTS):
-        taken.append(item)
-        if isinstance(item, Row) and (size := size + len(item.text or "")) >= BATCH_BYTES:
-            break
-    return taken
+def _batches(upload: Upload) -> Iterator[tuple[list[Row | Problem], float]]:
+    """Each with the share of the file that has been read."""
+    reader = Reader(upload.path, with_roles(upload.options, upload.roles))
+    items = iter(reader)
+    while some := list(limits.first(items, BATCH_DOCUMENTS, BATCH_BYTES)):
+        yield some, reader.bytes_read / (reader.total_bytes or 1)
+
+
+def _messages(rows: list[Row]) -> list[v1.Document]:
+    return list(map(row_message, rows))
 
 
 async def _respell(rows: list[Row], collection: str, call: _Call) -> None:

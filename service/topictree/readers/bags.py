@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from topictree.readers.limits import TOO_LONG, is_too_long
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import ReadError, Record
 from topictree.readers.streams import Text, decompressed
 
-LDAC_LINE = re.compile(r"\s*\d{1,9}(?>(?:\s+\d{1,9}:\d{1,9})*)\s*")
+LDAC_LINE = re.compile(r"\s*\d{1,9}(?:\s+\d{1,9}:\d{1,9})*+\s*")
 _UCI_LINE = re.compile(r"\s*(\d{1,18})\s+(\d{1,9})\s+(\d{1,9})\s*")
 
 
@@ -27,7 +28,9 @@ def read_vocabulary(corpus: Path | None, options: ReadOptions) -> list[str]:
 def read_ldac(text: Text, vocabulary: list[str]) -> Iterator[Record]:
     """Each line is a number of distinct words, then that many of word:count, with words from 0."""
     for number, line in text.lines():
-        if line is None or (line.strip() and not LDAC_LINE.fullmatch(line)):
+        if line is None or is_too_long(len(line), line.count(":")):
+            yield Record(number, TOO_LONG)
+        elif line.strip() and not LDAC_LINE.fullmatch(line):
             yield Record(number, "expected a line of LDA-C, such as '2 0:1 7:3'")
         elif line.strip():
             stated, *numbers = map(int, line.replace(":", " ").split())
@@ -56,6 +59,8 @@ def read_uci(text: Text, vocabulary: list[str]) -> Iterator[Record]:
                 yield _record(first_line, pairs, vocabulary, {"id": document})
             document, first_line, pairs = int(entry[1]), number, []
         pairs.append((int(entry[2]) - 1, int(entry[3])))
+        if is_too_long(0, len(pairs)):
+            raise ReadError(f"line {first_line}: {TOO_LONG}")
     if pairs:
         yield _record(first_line, pairs, vocabulary, {"id": document})
 

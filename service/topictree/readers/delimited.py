@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from topictree.readers.fields import FieldNames
+from topictree.readers.limits import MAX_ROW_CHARACTERS, TOO_LONG, is_too_long
 from topictree.readers.results import ReadError
-from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
+from topictree.readers.streams import Text
 from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow, header_rank
 
 DELIMITERS = ",;\t|"
@@ -107,7 +108,7 @@ def has_header_below_title(text: Text, names: FieldNames) -> bool:
 
 
 def read_rows(text: Text, dialect: Dialect) -> Iterator[TableRow]:
-    lines = _Lines(text.lines())
+    lines = _Lines(text.lines(), dialect.delimiter)
     parser = dialect.parse(lines, strict=True)
     width = 0
     while True:
@@ -147,10 +148,11 @@ def _rescue(lines: "_Lines", dialect: Dialect, width: int) -> Iterator[TableRow]
 class _Lines:
     """Feeds the parser, and remembers which lines went into the present row."""
 
-    def __init__(self, lines: Iterator[tuple[int, str | None]]) -> None:
+    def __init__(self, lines: Iterator[tuple[int, str | None]], delimiter: str) -> None:
         self._lines = lines
+        self._delimiter = delimiter
         self._returned: list[tuple[int, str | None]] = []
-        self._length = 0
+        self._length = self._cells = 0
         self.taken: list[tuple[int, str | None]] = []
 
     def put_back(self, line: tuple[int, str | None]) -> None:
@@ -161,8 +163,14 @@ class _Lines:
 
     def __next__(self) -> str:
         number, line = self._returned.pop() if self._returned else next(self._lines)
-        self._length = (self._length if self.taken else 0) + len(line or "")
+        if not self.taken:
+            self._length = self._cells = 0
+        if line is not None:
+            cells = line.count(self._delimiter) + 1
+            self._length += len(line)
+            self._cells += cells
+            line = None if is_too_long(0, cells) else line
         self.taken.append((number, line))
-        if line is None or self._length > MAX_ROW_CHARACTERS:
+        if line is None or is_too_long(self._length, self._cells):
             raise csv.Error(TOO_LONG)
         return line

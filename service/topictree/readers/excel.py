@@ -4,9 +4,10 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import islice
+from itertools import takewhile
 from typing import IO, Any
 
+from topictree.readers import archives, limits
 from topictree.readers.fields import FieldNames
 from topictree.readers.results import ReadError, missing_extra
 from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow, header_rank
@@ -23,7 +24,8 @@ def read_rows(file: IO[bytes], names: FieldNames, sheet_name: str | None) -> Ite
     # Its warnings are about styles and extensions, which do not bear on the cells' values.
     warnings.filterwarnings("ignore", module="openpyxl")
     try:
-        workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        archives.check_workbook(file)
+        workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         yield from _rows(_choose_sheet(workbook.worksheets, names, sheet_name))
     except _DAMAGED as error:
         raise ReadError(
@@ -50,7 +52,7 @@ def _choose_sheet(sheets: list[Any], names: FieldNames, name: str | None) -> Any
 
 
 def _best_header(sheet: Any, names: FieldNames) -> tuple[int, int]:
-    start = islice(_rows(sheet), HEADER_SEARCH_ROWS)
+    start = takewhile(lambda row: row.line <= HEADER_SEARCH_ROWS, _rows(sheet))
     return max((header_rank(row.cells, names) for row in start), default=(0, 0))
 
 
@@ -58,8 +60,16 @@ def _rows(sheet: Any) -> Iterator[TableRow]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
     width = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
+        if number > archives.MAX_WORKBOOK_ITEMS:
+            raise archives.too_large(f"it has more than {archives.MAX_WORKBOOK_ITEMS:,} rows")
+        if not cells:
+            continue
         width = max(width, len(cells))
-        yield TableRow(number, [*map(_shown_value, cells), *[None] * (width - len(cells))])
+        # Any number of cells may share one long text.
+        if limits.is_too_long(sum(len(it.value) for it in cells if isinstance(it.value, str))):
+            yield TableRow(number, limits.TOO_LONG)
+        else:
+            yield TableRow(number, [*map(_shown_value, cells), *[None] * (width - len(cells))])
 
 
 def _shown_value(cell: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from topictree.readers import (
 from topictree.readers.fields import MISSING, FieldNames, look_up, plain_name
 from topictree.readers.ids import MessageIds
 from topictree.readers.options import ReadOptions
-from topictree.readers.results import Record
+from topictree.readers.results import ReadError, Record
 from topictree.readers.streams import Text, decompressed, seekable
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
@@ -67,6 +68,8 @@ class RecordReader:
         with seekable(stream) as whole:
             if signature == "excel" and (only := archives.only_file(whole)):
                 name, member = only
+                if isinstance(file, zipfile.ZipExtFile):
+                    raise ReadError("the file is an archive in an archive; unpack it")
                 with member:
                     yield from self.read(member, (path or Path()).parent / name, place)
             elif (signature or stated) == "parquet":

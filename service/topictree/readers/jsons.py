@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from topictree.readers.fields import FieldNames
+from topictree.readers.limits import MAX_ROW_VALUES, TOO_LONG, is_too_long
 from topictree.readers.results import ReadError, Record
-from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
+from topictree.readers.streams import Text
 
 ANNOTATIONS = ("#", "/", "`")
 """What starts a comment or a code fence."""
@@ -25,15 +26,25 @@ _SCRIPT_START = re.compile(
 _NOT_SPACE = re.compile(r"\S")
 
 
+class _TooLongError(ReadError):
+    def __init__(self, line: int) -> None:
+        super().__init__(f"line {line}: {TOO_LONG}")
+
+
 def read_lines(text: Text, names: FieldNames) -> Iterator[Record]:
     for number, line in text.lines():
-        if line is None:
+        if line is None or (len(line) > MAX_ROW_VALUES and _values(line) > MAX_ROW_VALUES):
             yield Record(number, TOO_LONG)
         elif line.strip():
             try:
                 yield _record(number, _decode(line.rstrip().removesuffix(","), names.vector))
             except _MALFORMED as error:
                 yield Record(number, _describe(error))
+
+
+def _values(text: str) -> int:
+    """No fewer than it has: one of these characters comes before each."""
+    return sum(map(text.count, ",[{"))
 
 
 def _decode(line: str, vector_field: str) -> Any:
@@ -55,12 +66,20 @@ def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
         if script and character in ");":
             cursor.skip()
         elif character == "[":
+            cursor.skip()
             yield from _array(cursor)
         elif character in ANNOTATIONS:
             raise ReadError(f"line {cursor.line}: JSON has no comments or code fences; remove it")
         else:
-            line, value = cursor.line, cursor.value()
-            yield from (_record(line, item) for item in _unwrapped(value, names))
+            line = cursor.line
+            try:
+                items = _unwrapped(cursor.value(), names)
+            except _TooLongError:
+                if character != "{":
+                    raise
+                yield from _long_wrapper(cursor, names)
+            else:
+                yield from (_record(line, item) for item in items)
 
 
 def is_json_lines(text: Text, names: FieldNames) -> bool:
@@ -89,15 +108,31 @@ def _is_document(line: str, names: FieldNames) -> bool:
 
 
 def _array(cursor: "_Cursor") -> Iterator[Record]:
+    for _ in cursor.members("]"):
+        yield _record(cursor.line, cursor.value())
+
+
+def _long_wrapper(cursor: "_Cursor", names: FieldNames) -> Iterator[Record]:
+    """An object that is too long for a row can only be what `_unwrapped` takes apart."""
+    line, arrays = cursor.line, 0
     cursor.skip()
-    while (character := cursor.next_character()) != "]":
-        if not character:
-            raise ReadError(f"line {cursor.line}: the file ends inside the JSON array")
-        if character == ",":
-            cursor.skip()
+    for count, _ in enumerate(cursor.members("}")):
+        name = cursor.value()
+        if not isinstance(name, str) or not cursor.takes(":"):
+            raise ReadError(f"line {cursor.line}: not valid JSON: expecting a name and a colon")
+        if names.has_content({name: None}) or is_too_long(0, count):
+            raise _TooLongError(line)
+        if not cursor.takes("["):
+            cursor.value()
+        elif cursor.next_character() != "{":
+            if any(is_too_long(0, count) for count, _ in enumerate(_array(cursor))):
+                raise _TooLongError(line)
+        elif (arrays := arrays + 1) > 1:
+            raise ReadError(f"line {cursor.line}: {name[:40]!r} is a second array of rows")
         else:
-            yield _record(cursor.line, cursor.value())
-    cursor.skip()
+            yield from _array(cursor)
+    if not arrays:
+        raise _TooLongError(line)
 
 
 def _unwrapped(value: Any, names: FieldNames) -> list[Any]:
@@ -146,7 +181,25 @@ class _Cursor:
     def skip(self, count: int = 1) -> None:
         self._position += count
 
+    def takes(self, character: str) -> bool:
+        """Moves past it, if it comes next."""
+        found = self.next_character() == character
+        self.skip(found)
+        return found
+
+    def members(self, end: str) -> Iterator[None]:
+        """Stops before each member of the array or object that it is in, and then leaves that."""
+        while (character := self.next_character()) != end:
+            if not character:
+                raise ReadError(f"line {self.line}: the file ends inside the JSON")
+            if character == ",":
+                self.skip()
+            else:
+                yield
+        self.skip()
+
     def value(self) -> Any:
+        self.next_character()
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._position)
@@ -157,6 +210,12 @@ class _Cursor:
             except _MALFORMED as error:
                 raise ReadError(f"line {self.line}: {_describe(error)}") from None
             else:
+                # A number at the end of what is held may go on.
+                if end > len(self._buffer) - 3 and isinstance(value, int | Decimal):
+                    length = end - self._position
+                    if self._read_more():
+                        continue
+                    end = length
                 self._move_to(end)
                 return value
 
@@ -170,11 +229,17 @@ class _Cursor:
     def _read_more(self) -> bool:
         """Doubles what is held, so that decoding a long value again and again stays linear."""
         held = self._buffer[self._position :]
-        if len(held) > MAX_ROW_CHARACTERS:
-            raise ReadError(f"line {self.line}: {TOO_LONG}; save one document on each line")
         parts, added = [held], 0
+        is_long = 2 * len(held) > MAX_ROW_VALUES  # Or it cannot have too many, even when doubled.
+        values = _values(held) if is_long else 0
+        if is_too_long(len(held), values):
+            raise _TooLongError(self.line)
         while added <= len(held) and (piece := next(self._pieces, "")):
             parts.append(piece)
             added += len(piece)
+            if is_long:
+                values += _values(piece)
+                if is_too_long(len(held) + added, max(values, len(parts))):
+                    break
         self._buffer, self._position = "".join(parts), 0
         return added > 0

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise, takewhile
+from itertools import chain, dropwhile, groupby, islice, pairwise, takewhile
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from topictree.readers import messages
 from topictree.readers.fields import FieldNames
+from topictree.readers.limits import MAX_ROW_CHARACTERS, MAX_ROW_VALUES, TOO_LONG
 from topictree.readers.results import ReadError, Record
-from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
+from topictree.readers.streams import Text
 
+_SHORT_MESSAGE = 100_000
+"""In characters. It is quicker to parse one whole than to look for its attachments first."""
 _MAILDIR_FOLDERS = ("cur", "new")
 _MAILDIR_NAME = re.compile(r"\d{9,}[._][^.]+\.|.+[:;!]2,[A-Za-z]*$")
 # "From sender date". Not every program escapes a line of a body that starts with "From ".
@@ -61,47 +66,67 @@ def read_mbox(text: Text, names: FieldNames) -> Iterator[Record]:
     """The standard library's mailbox needs a file to seek in, and this may be a pipe."""
     if not text.peek(1)[0].startswith("From "):
         raise ReadError("an mbox starts with a line 'From ...'; for one message, give --format eml")
-    message = None
+    for number, lines in groupby(_by_message(text), itemgetter(0)):
+        yield Record(number, _fields(map(itemgetter(1), lines), text, names))
+
+
+def _by_message(text: Text) -> Iterator[tuple[int, str | None]]:
+    """Each line of an mbox, with the number of the line on which its message starts."""
+    start = 0
     for (number, line), (_, below) in pairwise(chain(text.lines(), [(0, "")])):
         if line and _ENVELOPE.match(line) and _HEADER.match(below or ""):
-            if message:
-                yield message.record(text, names)
-            message = _Message(number)
-        elif not message and line and line.isspace():
+            start = number
+        elif not start and line and line.isspace():
             continue
-        message = message or _Message(number)
-        message.add(line[1:] if line and _ESCAPED_FROM.match(line) else line)
-    if message:
-        yield message.record(text, names)
+        start = start or number
+        yield start, line[1:] if line and _ESCAPED_FROM.match(line) else line
 
 
 def read_message(text: Text, names: FieldNames) -> Iterator[Record]:
-    message = _Message(1)
-    for _, line in text.lines():
-        if message.lines or line is None or line.strip():
-            message.add(line)
-    yield message.record(text, names)
+    lines = dropwhile(lambda line: line and line.isspace(), map(itemgetter(1), text.lines()))
+    yield Record(1, _fields(lines, text, names))
 
 
-class _Message:
-    """The lines of one message, as long as they stay within the limit."""
+def _fields(lines: Iterator[str | None], text: Text, names: FieldNames) -> dict[str, Any] | str:
+    kept, is_whole = _up_to(lines, _SHORT_MESSAGE)
+    if not is_whole:
+        kept, is_whole = _up_to(_without_attachments(chain(kept, lines)), MAX_ROW_CHARACTERS)
+    if not is_whole:
+        return TOO_LONG
+    # Each part names its own encoding, so the parser needs the bytes back.
+    encoding = text.encoding if "a".encode(text.encoding) == b"a" else "utf-8"
+    content = "".join(filter(None, kept)).encode(encoding, errors="surrogateescape")
+    if length := re.match(rb"(\d{1,9}) *\n", content):  # Apple's .emlx: its own data follows.
+        content = content[length.end() :][: int(length[1])]
+    return messages.fields_of(content, encoding, names)
 
-    def __init__(self, first_line: int) -> None:
-        self._first_line = first_line
-        self._length = 0
-        self.lines: list[str] = []
 
-    def add(self, line: str | None) -> None:
-        self._length += MAX_ROW_CHARACTERS + 1 if line is None else len(line)
-        if line and self._length <= MAX_ROW_CHARACTERS:
-            self.lines.append(line)
+def _up_to(lines: Iterator[str | None], characters: int) -> tuple[list[str | None], bool]:
+    """The lines until they are too many or too long, and whether those are all."""
+    taken = []
+    for line in islice(lines, MAX_ROW_VALUES):
+        taken.append(line)
+        if line is None or (characters := characters - len(line)) < 0:
+            return taken, False
+    return taken, len(taken) < MAX_ROW_VALUES
 
-    def record(self, text: Text, names: FieldNames) -> Record:
-        if self._length > MAX_ROW_CHARACTERS:
-            return Record(self._first_line, TOO_LONG)
-        # Each part names its own encoding, so the parser needs the bytes back.
-        encoding = text.encoding if "a".encode(text.encoding) == b"a" else "utf-8"
-        content = "".join(self.lines).encode(encoding, errors="surrogateescape")
-        if length := re.match(rb"(\d{1,9}) *\n", content):  # Apple's .emlx: its own data follows.
-            content = content[length.end() :][: int(length[1])]
-        return Record(self._first_line, messages.fields_of(content, encoding, names))
+
+def _without_attachments(lines: Iterator[str | None]) -> Iterator[str | None]:
+    """Empties the parts that are not read, of which the library's parser would hold ten copies."""
+    boundaries: set[str] = set()
+    head: list[str] | None = []  # Of the present part, until its body starts.
+    is_read = True
+    for line in lines:
+        if line and line.startswith("--") and (mark := line[2:].rstrip()):
+            if mark in boundaries:
+                head, is_read = [], True
+            elif mark.removesuffix("--") in boundaries:
+                head, is_read = None, True
+        if is_read:
+            yield line
+        if head is not None and line == "\n":
+            is_read, boundary, is_message = messages.outline("".join(head))
+            boundaries.update(filter(None, [boundary]))
+            head = [] if is_message else None
+        elif head is not None and line:
+            head.append(line)

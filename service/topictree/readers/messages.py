@@ -21,6 +21,8 @@ _ALWAYS_READ = ("subject", "from", "to", "cc")
 _DECODED = HeaderRegistry(use_default_map=False)
 _LONGEST_HEADER = 20_000  # Decoding one takes quadratic time.
 _UUENCODED = re.compile(r"(?m)^begin [0-7]{3} .+\n(?:[ -`]*\n)+end$")  # An attachment, before MIME.
+_CONTENT_HEADER = re.compile(r"(?im)^content-.*\n(?:[ \t].*\n)*+")
+_READ_TYPES = ("text/plain", "text/html", "multipart/", "message/rfc822")
 _HIDDEN_TAGS = ("script", "style", "title")
 _LINE_TAGS = re.compile(r"br|p|div|li|d[dt]|tr|table|h[1-6r]|blockquote|pre")
 
@@ -45,6 +47,22 @@ def fields_of(content: bytes, encoding: str, names: FieldNames) -> dict[str, Any
     fields["id"] = fields["id"] or fingerprint(fields)
     # Only when named, or --metadata '*' would keep a second copy of the text.
     return fields | {"body": body} if "body" in names.used else fields
+
+
+def outline(head: str) -> tuple[bool, str | None, bool]:
+    """From a part's headers: whether it is read, its boundary, and whether it is a message."""
+    try:
+        part = email.message_from_string("".join(_CONTENT_HEADER.findall(head)))
+        if not _is_read(part):
+            return False, None, False
+        return True, part.get_boundary(), part.get_content_type() == "message/rfc822"
+    except (MessageError, ValueError, LookupError):
+        return True, None, False  # `fields_of` will say what is wrong.
+
+
+def _is_read(part: Message) -> bool:
+    is_attached = part.get_content_disposition() == "attachment" or part.get_filename()
+    return not is_attached and part.get_content_type().startswith(_READ_TYPES)
 
 
 def _headers(message: Message, encoding: str, names: FieldNames) -> dict[str, str]:
@@ -82,7 +100,7 @@ def _time(message: Message) -> datetime | None:
 
 def _texts(part: Message, encoding: str) -> Iterator[str]:
     """What a reader of the message sees without opening anything."""
-    if part.get_content_disposition() == "attachment" or part.get_filename():
+    if not _is_read(part):
         return
     kind = part.get_content_type()
     if part.is_multipart():
@@ -90,7 +108,7 @@ def _texts(part: Message, encoding: str) -> Iterator[str]:
         if kind == "multipart/alternative":
             parts = sorted(parts, key=lambda one: one.get_content_type() != "text/plain")
             yield from next(filter(None, (list(_texts(one, encoding)) for one in parts)), [])
-        elif kind.startswith("multipart/") or kind == "message/rfc822":
+        else:
             for one in parts:
                 yield from _texts(one, encoding)
     elif kind.startswith("multipart/"):

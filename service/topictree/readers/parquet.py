@@ -1,12 +1,15 @@
 """Parquet files."""
 
+import io
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
+from topictree.readers import limits
 from topictree.readers.results import ReadError, Record, missing_extra
 
-_BATCH_ROWS = 512
+_BATCH_ROWS = 16
+"""Few, since the file may hold one long text for all of them."""
 _BUFFER_BYTES = 1 << 20
 
 
@@ -17,6 +20,7 @@ def read_records(file: IO[bytes]) -> Iterator[Record]:
         raise missing_extra("reading Parquet", "parquet") from None
     try:
         table = pyarrow.parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        _check_size(table.metadata, file.seek(0, io.SEEK_END))
         batches = table.iter_batches(_BATCH_ROWS, use_threads=False)
         rows = chain.from_iterable(map(_rows, batches))
         for number, fields in enumerate(rows, 1):
@@ -25,7 +29,25 @@ def read_records(file: IO[bytes]) -> Iterator[Record]:
         raise ReadError(f"not a readable Parquet file: {error}") from None
 
 
+def _check_size(metadata: Any, file_bytes: int) -> None:
+    """A row may be as large as its group, and a list of equal values is stored as its length."""
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        unpacked = sum(
+            column.total_uncompressed_size + 8 * (column.num_values - group.num_rows)
+            for column in map(group.column, range(group.num_columns))
+        )
+        if limits.expands_too_far(file_bytes, unpacked):
+            raise ReadError(
+                f"a group of its rows unpacks to more than {limits.MAX_EXPANSION} times the size "
+                "of the file; save it with smaller row groups, or without compression"
+            )
+
+
 def _rows(batch: Any) -> Any:
+    if limits.is_too_long(batch.get_total_buffer_size()) and limits.is_too_long(batch.nbytes):
+        if len(batch) == 1:
+            return [limits.TOO_LONG]
+        return chain.from_iterable(_rows(batch.slice(row, 1)) for row in range(len(batch)))
     try:
         return batch.to_pylist(maps_as_pydicts="lossy")
     except ValueError:  # Python's times end at microseconds, and only pandas has finer ones.

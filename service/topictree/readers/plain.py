@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from topictree.readers.limits import TOO_LONG, is_too_long
 from topictree.readers.results import Record
-from topictree.readers.streams import MAX_ROW_CHARACTERS, TOO_LONG, Text
+from topictree.readers.streams import Text
 
 
 def read_lines(text: Text) -> Iterator[Record]:
@@ -19,7 +20,7 @@ def read_whole(text: Text) -> Iterator[Record]:
     for piece in text.pieces():
         pieces.append(piece)
         length += len(piece)
-        if length > MAX_ROW_CHARACTERS:
+        if is_too_long(length, len(pieces)):
             yield Record(1, TOO_LONG)
             return
     yield Record(1, {"text": "".join(pieces)})

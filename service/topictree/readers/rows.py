@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, islice, tee
+from itertools import chain, tee
 from typing import Any
 from unicodedata import normalize
 
-from topictree.readers import values
+from topictree.readers import limits, values
 from topictree.readers.fields import (
     MISSING,
     FieldNames,
@@ -53,7 +53,7 @@ class RowMaker:
         start: list[Record] = []
         found: dict[str, None] = {}
         absent, has_content = self._names.required, False
-        for record in islice(records, LOOK_AHEAD_ROWS):
+        for record in limits.first(records, LOOK_AHEAD_ROWS):
             start.append(record)
             if isinstance(fields := record.fields, dict):
                 found.update(dict.fromkeys(fields))
@@ -61,6 +61,8 @@ class RowMaker:
                 has_content = has_content or self._names.has_content(fields)
                 if has_content and not absent:
                     break
+        if len(start) == LOOK_AHEAD_ROWS and all(record.fields == {} for record in start):
+            raise ReadError(f"its first {LOOK_AHEAD_ROWS:,} rows are empty objects")
         if found and (absent or not has_content):
             sound = (record.fields for record in start if isinstance(record.fields, dict))
             reachable = dict.fromkeys(chain.from_iterable(map(dotted_names, sound)))
@@ -79,7 +81,7 @@ class RowMaker:
         self._layout["fields"] = ", ".join(found)
 
     def _settle_date_order(self, ambiguous: Record, ahead: Iterator[Record]) -> None:
-        for record in islice(ahead, LOOK_AHEAD_ROWS):
+        for record in limits.first(ahead, LOOK_AHEAD_ROWS):
             try:
                 self._times.parse(self._field(record.fields, self._names.time))
             except (ValueError, AmbiguousDateError):

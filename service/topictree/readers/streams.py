@@ -5,23 +5,25 @@ import gzip
 import io
 import lzma
 import re
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any, cast
 
+from topictree.readers.limits import TOO_LONG, is_too_long
 from topictree.readers.results import ReadError
 
-MAX_ROW_CHARACTERS = 64 << 20
-TOO_LONG = f"the row is longer than {MAX_ROW_CHARACTERS:,} characters"
 NOT_DECODED = (
     "the text is not in the expected encoding (UTF-8 unless --encoding names another); "
     "for a file saved by Excel or Notepad, try --encoding cp1252 or --encoding utf-16"
 )
 
 _PIECE_CHARACTERS = 1 << 20
+_PEEKED_CHARACTERS = 4 << 20
+_SKIPPED_CHARACTERS = 256 << 20
+"""How far the end of a line that is too long is looked for."""
+_UNPACKED_BYTES = 1 << 30
 # UTF-16 or UTF-32 read as bytes: its byte-order mark, or letters with zeros between them.
 _WIDE_CHARACTERS = re.compile(r"\udcff\udcfe|\udcfe\udcff|\0{0,3}(?:[ -~](?:\0|\0\0\0)){2}")
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
@@ -45,7 +47,10 @@ def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
         yield stream
         return
     with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
+        while piece := stream.read(1 << 20):
+            copy.write(piece)
+            if copy.tell() > _UNPACKED_BYTES and not isinstance(stream, io.BufferedReader):
+                raise ReadError(f"it unpacks to more than {_UNPACKED_BYTES >> 30} GiB; unpack it")
         yield copy
 
 
@@ -64,6 +69,8 @@ class Text:
             raise ReadError(f"--encoding {encoding} is not a known encoding") from None
         self.encoding = encoding
         self._start: list[str] = []
+        self._filled: list[str] = []
+        self._peeked = 0
         self._rest = iter(self._read_piece, "")
         first = "".join(self.peek(1))
         if _WIDE_CHARACTERS.match(first):
@@ -71,12 +78,16 @@ class Text:
 
     def peek(self, count: int) -> list[str]:
         """The first few pieces that are not blank, waiting on a pipe for no more than those."""
-        found = [piece for piece in self._start if piece.strip()]
-        while len(found) < count and (piece := next(self._rest, "")):
+        while len(self._filled) < count and self._peeked < _PEEKED_CHARACTERS:
+            if not (piece := next(self._rest, "")):
+                return self._filled[:count]
+            self._peeked += len(piece)
             self._start.append(piece if piece.strip("\n\t ") else piece[-1])
             if piece.strip():
-                found.append(piece)
-        return found[:count]
+                self._filled.append(piece)
+        if not self._filled:
+            raise ReadError(f"it starts with more than {_PEEKED_CHARACTERS:,} blank characters")
+        return self._filled[:count]
 
     def glance(self, count: int) -> list[str]:
         """Like `peek`, but on a pipe, whose next line may be long in coming, it waits for one."""
@@ -93,9 +104,11 @@ class Text:
             parts, length = [piece], len(piece)
             while not piece.endswith("\n") and (piece := next(pieces, "")):
                 length += len(piece)
-                if length <= MAX_ROW_CHARACTERS:
+                if length > _SKIPPED_CHARACTERS:
+                    raise ReadError(f"line {number}: {TOO_LONG}")
+                if not is_too_long(length):
                     parts.append(piece)
-            yield number, "".join(parts) if length <= MAX_ROW_CHARACTERS else None
+            yield number, None if is_too_long(length) else "".join(parts)
 
     def _read_piece(self) -> str:
         # Files that were joined end to end have a byte-order mark on later lines too.

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
-from topictree.readers import exports
+from topictree.readers import exports, limits
 from topictree.readers.fields import SINGLE_QUOTES, FieldNames, not_found, plain_name
 from topictree.readers.results import Cells, ReadError, Record
 
@@ -36,7 +36,7 @@ def read_table(
     start: list[TableRow] = []
     subheaders: list[Sequence[Any]] = []
     if not header:
-        start = list(islice(filled, HEADER_SEARCH_ROWS))
+        start = list(limits.first(filled, HEADER_SEARCH_ROWS))
         if not start:
             return
         index = max(range(len(start)), key=lambda index: header_rank(start[index].cells, names))
