@@ -1,8 +1,9 @@
-"""Fuzz the readers of snapshots and logs in a private build with AddressSanitizer. Needs GCC.
+"""Fuzz a private build with AddressSanitizer. Needs GCC.
 
-python -m benchmarks.fuzz [--cases 20000] [--first 0] [--build FOLDER]
+python -m benchmarks.fuzz [--calls] [--cases N] [--first 0] [--build FOLDER]
 
-A case is its seed: repeat one with --first SEED --cases 1.
+A case is a mutated snapshot or log record, or with --calls a random sequence of public calls.
+It is known by its seed: repeat one with --first SEED --cases 1.
 """
 
 import argparse
@@ -14,10 +15,12 @@ import sys
 import tempfile
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CASE_SECONDS = 60
+CALLS_PER_CASE = 120
 
 
 def build(folder: Path) -> dict[str, str]:
@@ -40,32 +43,50 @@ def build(folder: Path) -> dict[str, str]:
     }
 
 
-def work(seeds: range, folder: Path) -> None:
+def mutations() -> Callable[[int], str]:
+    from tests.engine.fuzzing import make_samples, run_case
+
+    with tempfile.TemporaryDirectory() as temporary:
+        samples = make_samples(Path(temporary))
+
+    def run(seed: int) -> str:
+        kind, accepted = run_case(samples, seed)
+        return f"{kind} {'accepted' if accepted else 'refused'}"
+
+    return run
+
+
+def random_calls(seed: int) -> str:
+    from tests.engine.random_calls import run_calls
+
+    with tempfile.TemporaryDirectory() as temporary:
+        run_calls(Path(temporary), seed, CALLS_PER_CASE)
+    return "passed"
+
+
+def work(seeds: range, folder: Path, calls: bool) -> None:
     """Print one line for each case that the process survives."""
     import topictree_core
-    from tests.engine.fuzzing import make_samples, run_case
 
     if not Path(topictree_core.__file__).is_relative_to(folder):
         sys.exit("the sanitised build is not the one that was imported")
-    with tempfile.TemporaryDirectory() as temporary:
-        samples = make_samples(Path(temporary))
+    run = random_calls if calls else mutations()
     print("ready", flush=True)
     for seed in seeds:
         faulthandler.dump_traceback_later(CASE_SECONDS, exit=True)
         try:
-            kind, accepted = run_case(samples, seed)
-            print(kind, "accepted" if accepted else "refused", flush=True)
+            print(run(seed), flush=True)
         except Exception:
             print(f"case {seed}:", traceback.format_exc(limit=-3), file=sys.stderr)
             print("failed", flush=True)
 
 
-def supervise(seeds: range, folder: Path) -> Counter[str]:
+def supervise(seeds: range, folder: Path, calls: bool) -> Counter[str]:
     environment = build(folder)
     counts = Counter({"failed": 0, "crashed": 0})
     while rest := seeds[counts.total() :]:
         options = f"--first={rest.start}", f"--cases={len(rest)}", f"--build={folder}", "--work"
-        command = [sys.executable, "-m", "benchmarks.fuzz", *options]
+        command = [sys.executable, "-m", "benchmarks.fuzz", *options, *["--calls"] * calls]
         ended = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
         if not ended.stdout:
             sys.exit("the samples could not be made")
@@ -78,17 +99,20 @@ def supervise(seeds: range, folder: Path) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=20_000)
+    parser.add_argument("--calls", action="store_true", help="make random public calls")
+    parser.add_argument("--cases", type=int, help="20,000, or 500 with --calls")
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--build", type=Path, help="keep the build here, to use it again")
     parser.add_argument("--work", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    seeds = range(options.first, options.first + options.cases)
+    cases = options.cases or (500 if options.calls else 20_000)
+    seeds = range(options.first, options.first + cases)
     if options.work:
-        work(seeds, options.build)
+        work(seeds, options.build, options.calls)
         return
     with tempfile.TemporaryDirectory() as temporary:
-        counts = supervise(seeds, (options.build or Path(temporary)).resolve() / "sanitised")
+        folder = (options.build or Path(temporary)).resolve() / "sanitised"
+        counts = supervise(seeds, folder, options.calls)
     for outcome, count in sorted(counts.items()):
         print(f"{outcome:16} {count:7,}")
     sys.exit(bool(counts["failed"] + counts["crashed"]))

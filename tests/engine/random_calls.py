@@ -1,0 +1,235 @@
+"""Makes a random sequence of public calls on a collection, sensible and not, and checks the result.
+
+A call may be refused for what it asks. Nothing else may go wrong: the numbers add up after each
+edit, and at the end the writer, a follower, a replay and a snapshot all hold the same.
+"""
+
+import random
+from collections import Counter
+from contextlib import closing
+
+from tests.engine.harness import Node, topic_ids
+from tests.support.text import AREA_OF, SUBJECTS, area_text, planted_text
+from topictree import errors, v1
+
+_NAMES = "A", "B", "C", "D", "E"  # So few that twins and former names come up.
+_WORDS = [word for words in SUBJECTS.values() for word in words]
+_REFUSALS = {
+    "INVALID_EDIT",
+    "TOPIC_NOT_FOUND",
+    "TOPIC_MERGED",
+    "THEME_NOT_FOUND",
+    "THEME_MERGED",
+}
+
+
+class Caller:
+    """Each public method but `call` gives the name and the fields of one call."""
+
+    def __init__(self, node, seed):
+        self.node, self.random = node, random.Random(seed)
+        self.settings = {
+            "seed": seed,
+            "variable_depth": seed % 2 == 1,
+            "depth": self.random.choice([2, 3, 3, 4, 5]),
+            "dimensions": self.random.choice([0, 0, 0, 4]),
+            "max_leaves": self.random.choice([4, 50, 50]),
+            "themes": self.random.random() < 0.3,
+        }
+        self.held = set()
+        self._ever = {1}  # Ids of topics, alive or not.
+        self._snapshots = {}  # The documents of each.
+
+    def _topic(self):
+        live = self.node.topics()
+        self._ever.update(live)
+        return self.random.choice(sorted(self._ever if self.random.random() < 0.1 else live))
+
+    def _near(self, topic_id):
+        """Edits among relatives have the most corner cases."""
+        live = self.node.topics()
+        parent_id = live[topic_id].parent_id if topic_id in live else 1
+        near = [it for it in live if it == parent_id or live[it].parent_id in (topic_id, parent_id)]
+        return self.random.choice(sorted(near)) if self.random.random() < 0.5 else self._topic()
+
+    def _names(self):
+        return self.random.choices(_NAMES, k=self.random.randint(1, self.settings["depth"]))
+
+    def _ids(self):
+        if self.random.random() < 0.3:  # All that a topic has.
+            topic_id = self.random.choice(sorted(self.node.topics()))
+            return self.node.ids(topic_id=topic_id) if topic_id > 1 else []
+        return [f"doc-{self.random.randrange(400)}" for _ in range(self.random.randint(1, 8))]
+
+    def _document(self, taught):
+        subject = self.random.choice(sorted(SUBJECTS))
+        texts = planted_text(subject, self.random, 15), area_text(AREA_OF[subject], self.random), ""
+        return {
+            "id": f"doc-{self.random.randrange(400)}",
+            "text": self.random.choices(texts, [16, 3, 1])[0],
+            "teach": self._names() if taught else [],
+            "vector": [1 + ord(it) % 5 for it in subject[: self.settings["dimensions"]]],
+        }
+
+    def ingest(self):
+        count = self.random.choice([1, 10, 60]) if self.held else 200
+        return "ingest", {"documents": [self._document(False) for _ in range(count)]}
+
+    def ingest_categories(self):
+        count = self.random.randint(1, 4)
+        return "ingest", {"documents": [self._document(True) for _ in range(count)]}
+
+    def delete(self):
+        return "delete_documents", {"ids": self._ids()}
+
+    def refine(self):
+        return "refine", {"steps": self.random.choice([1, 30])}
+
+    def name(self):
+        label, title = self.random.choice([*_NAMES, ""]), self.random.random() < 0.1
+        return "set_label", {"topic_id": self._topic(), "label": label, "title": title}
+
+    def teach(self):
+        where = {"forget": True} if self.random.random() < 0.2 else {"topic_id": self._topic()}
+        return "teach", {"ids": self._ids(), **where}
+
+    def make(self):
+        topics = [
+            {"parent_id": self.random.choice([0, self._topic()]), "names": self._names()[:2]}
+            for _ in range(self.random.randint(1, 2))
+        ]
+        if not self.settings["dimensions"]:
+            topics[0]["words"] = self.random.sample(_WORDS, 2)
+        return "create_topics", {"topics": topics}
+
+    def merge(self):
+        into_id = self._topic()
+        ids = [self._near(into_id) for _ in range(self.random.choice([1, 1, 3]))]
+        return "merge_topics", {"ids": ids, "into_id": into_id}
+
+    def merge_themes(self):
+        if not self.settings["themes"]:
+            return self.merge()
+        listed = [it.theme_id for it in self.node.list_themes().themes]
+        gone, kept = self.random.choices([*listed, 999], k=2)
+        return "merge_topics", {"ids": [gone], "into_id": kept, "themes": True}
+
+    def move(self):
+        topic_id = self._topic()
+        return "move_topic", {"topic_id": topic_id, "parent_id": self._near(topic_id)}
+
+    def split(self):
+        word, name = (self.random.choice(["", self.random.choice(it)]) for it in (_WORDS, _NAMES))
+        return "split_topic", {"topic_id": self._topic(), "word": word, "name": name}
+
+    def lock(self):
+        return "lock_topic", {"topic_id": self._topic(), "unlock": self.random.random() < 0.5}
+
+    def update(self):
+        changes = [
+            {"max_leaves": self.random.choice([3, 50])},
+            {"granularity": self.random.choice([0.5, 2])},
+            {"taught_only": self.random.random() < 0.5},
+            {"add_stop_words": self.random.sample(_WORDS, 1)},
+        ]
+        return "update_collection", self.random.choice(changes)
+
+    def snapshot(self):
+        if self._snapshots and self.random.random() < 0.5:
+            return "restore_snapshot", {"snapshot": self.random.choice(sorted(self._snapshots))}
+        return "create_snapshot", {"name": f"kept-{len(self._snapshots)}"}
+
+    def call(self, name, fields):
+        """Says whether the call was accepted."""
+        before = self.node.digest()
+        try:
+            answer = getattr(self.node, name)(**fields)
+        except errors.TopicTreeError as error:
+            if error.reason not in _REFUSALS:
+                raise
+            assert self.node.digest() == before, "a refused call changed the collection"
+            return False
+        if name == "ingest":
+            assert {it.error.reason for it in answer.results} <= {"", "INVALID_CATEGORIES"}
+            self.held |= {it.id for it in answer.results if it.status != v1.INGEST_STATUS_REFUSED}
+        elif name == "delete_documents":
+            self.held -= set(fields["ids"])
+        elif name == "create_snapshot":
+            self._snapshots[fields["name"]] = set(self.held)
+        elif name == "restore_snapshot":
+            self.held = set(self._snapshots[fields["snapshot"]])
+        return True
+
+
+_WEIGHTS = {
+    Caller.ingest: 3,
+    Caller.ingest_categories: 4,
+    Caller.delete: 2,
+    Caller.refine: 1,
+    Caller.name: 3,
+    Caller.teach: 3,
+    Caller.make: 2,
+    Caller.merge: 5,
+    Caller.merge_themes: 1,
+    Caller.move: 5,
+    Caller.split: 2,
+    Caller.lock: 1,
+    Caller.update: 1,
+    Caller.snapshot: 1,
+}
+
+
+def check_numbers(node, held, depth):
+    topics, documents = node.topics(), node.listed()
+    assert sorted(it.id for it in documents) == sorted(held), "documents were lost or doubled"
+    counts = Counter()
+    for document in documents:
+        path = topic_ids(document)
+        assert [topics[it].parent_id for it in path] == [0, *path[:-1]], "a path is not in the tree"
+        assert document.taught_topic_id in (0, *path), "a document has left what it was taught"
+        counts.update(path)
+    for topic in topics.values():
+        assert topic.document_count == counts[topic.topic_id], f"topic {topic.topic_id} miscounts"
+        assert topic.topic_id == 1 or topic.level == topics[topic.parent_id].level + 1 < depth
+    return counts
+
+
+def _contents(node, revision=0):
+    digest = node.digest(min_revision=revision)
+    return {"digest": digest, "topics": node.topics(), "documents": node.placements()}
+
+
+def _check_copies(node, follower):
+    revision, written = node.stats().revision, _contents(node)
+    with closing(Node(node.url, collection=node.collection)) as replay:
+        copies = {"a replay": _contents(replay)}
+        replay.collection += "-copy"
+        replay.upload(node.download())
+        copies["a snapshot"] = _contents(replay)
+    copies["a follower"] = _contents(follower, revision)
+    for name, copy in copies.items():
+        assert not (parts := [it for it in copy if copy[it] != written[it]]), f"{name}: {parts}"
+    assert not follower.stats().warnings
+
+
+def run_calls(folder, seed, count=40):
+    """Counts the calls by name and by whether they were accepted. Raises if anything goes wrong."""
+    url, counts, told = str(folder / f"calls-{seed}.db"), Counter(), []
+    with closing(Node(url)) as node, closing(Node(url, threads=1)) as follower:
+        caller = Caller(node, seed)
+        node.create(**caller.settings)
+        follower.stats()
+        kinds = caller.random.choices(list(_WEIGHTS), list(_WEIGHTS.values()), k=count)
+        try:
+            for kind in [Caller.ingest] * (seed % 5 > 0) + kinds:
+                name, fields = kind(caller)
+                told.append(f"{name} {fields!s:.300}")
+                counts[name, caller.call(name, fields)] += 1
+                sizes = check_numbers(node, caller.held, caller.settings["depth"])
+            for topic_id in node.topics():
+                assert len(node.ids(topic_id=topic_id)) == sizes[topic_id], "a list miscounts"
+            _check_copies(node, follower)
+        except Exception as error:
+            error.add_note("\n".join([f"Seed {seed}, {caller.settings}, after:", *told]))
+            raise
+    return counts
