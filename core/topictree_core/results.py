@@ -37,12 +37,18 @@ class Word(NamedTuple):
     weight: float
 
 
+FEWEST_HOLDERS = 5
+"""A word or phrase that fewer documents have is rare."""
+
+
 class Term(NamedTuple):
     """A word or a phrase of a label."""
 
     words: tuple[str, ...]
     examples: list[int]
     """The slots of a few documents that have it near their start."""
+    holders: int = 0
+    """At least so many of the topic's documents have it."""
 
 
 class Placement(NamedTuple):

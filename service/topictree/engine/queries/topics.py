@@ -10,8 +10,7 @@ from topictree.engine.queries import events, subjects
 from topictree.engine.queries.documents import stored_documents
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
-from topictree_core.rarity import FEWEST_DOCUMENTS
-from topictree_core.results import Topic
+from topictree_core.results import FEWEST_HOLDERS, Topic
 
 
 def check_title(state: State, topic_id: int, words: Sequence[str]) -> None:
@@ -21,7 +20,7 @@ def check_title(state: State, topic_id: int, words: Sequence[str]) -> None:
         if np.isin(holders, subjects.subtree(state, topic_id)).any():
             raise InvalidArgumentError(
                 "RARE_WORD",
-                f"a title cannot have {word!r}, which fewer than {FEWEST_DOCUMENTS} documents"
+                f"a title cannot have {word!r}, which fewer than {FEWEST_HOLDERS} documents"
                 " have, since it may point to a person; a name can",
             )
 

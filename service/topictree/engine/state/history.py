@@ -1,21 +1,26 @@
 """How the tree, or the set of themes, came to its shape: recent events and lasting successors."""
 
 from collections import OrderedDict, deque
-from collections.abc import Callable
-from itertools import groupby, takewhile
+from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from topictree import v1
 from topictree.engine import times
 from topictree.v1.stored_pb2 import LabelWords, StoredHistory
-from topictree_core.results import Event, EventKind, Term
+from topictree_core.results import FEWEST_HOLDERS, Event, EventKind, Term
 
 MAX_EVENTS = 10_000
 MAX_SUCCESSORS = 100_000
-TERM_END = ""
-"""Among a label's words. Where there is none, each word is a term."""
+# Among a label's words, one of these ends each term and says how many documents had it.
+_TERM_ENDS = {f"\n{holders}": holders for holders in range(FEWEST_HOLDERS + 1)}
 _KINDS = {kind: v1.EventKind.Value(f"EVENT_KIND_{kind.name}") for kind in EventKind}
 _FIRST_KINDS = (v1.EVENT_KIND_BORN, v1.EVENT_KIND_SPLIT)
 _SHARED_KINDS = (v1.EVENT_KIND_SPLIT, v1.EVENT_KIND_MERGED)
+
+
+def words_of(terms: Iterable[Term]) -> list[str]:
+    """As a history keeps them with a label."""
+    return [word for it in terms for word in (*it.words, f"\n{min(it.holders, FEWEST_HOLDERS)}")]
 
 
 class History:
@@ -71,10 +76,12 @@ class History:
 
     def terms(self, label: str) -> list[Term]:
         """Those that an event's automatic label was made of."""
-        words = self._words.get(label, label.split(" "))
-        if TERM_END not in words:
-            return [Term((word,), []) for word in words]
-        return [Term(tuple(run), []) for is_term, run in groupby(words, bool) if is_term]
+        terms, start, words = [], 0, self._words.get(label, label.split(" "))
+        for at, word in enumerate(words):
+            if word in _TERM_ENDS:
+                terms.append(Term(tuple(words[start:at]), [], _TERM_ENDS[word]))
+                start = at + 1
+        return terms + [Term((word,), []) for word in words[start:]]  # A title has no ends.
 
     def stale_labels(self, is_known: Callable[[str], bool]) -> list[tuple[v1.Event, str]]:
         """The events whose automatic labels have unknown words, each with a label without them."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.documents import arrival_struct
-from topictree.engine.state.history import TERM_END, History
+from topictree.engine.state.history import History, words_of
 from topictree.engine.state.state import State
 from topictree_core import count_tokens, labels
 from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
@@ -109,7 +109,7 @@ class Staging:
         elif history is state.topic_history and label.subject_id in state.titles:
             history.label(label.subject_id, *state.titles[label.subject_id])
         else:
-            words = [word for term in label.terms for word in (*term.words, TERM_END)]
+            words = words_of(label.terms)
             history.label(label.subject_id, labels.text_of(label.terms, self._worded), words)
 
     def _worded(self, term: Term) -> str:
