@@ -131,3 +131,18 @@ def test_a_copy_is_masked_and_cannot_be_unmasked(shell):
     assert [(it.excerpt, it.word_count) for it in new.documents()] == [("refunds to [IBAN]", 1)]
     with pytest.raises(errors.FailedPreconditionError, match="keep_personal"):
         new.rebuild(f"{shell.collection}-third", keep_personal=True)
+
+
+def test_passages_come_back_only_from_the_files(shell):
+    footer = "Kind regards from Quillfeather Holdings, registered offices beside Marlow harbour"
+    signed = [{"id": it["id"], "text": f"{it['text']}\n{footer}"} for it in DOCUMENTS]
+    shell.client.ingest(signed)
+    assert not list(shell.client.documents(word="quillfeather"))[len(signed) // 2 :]
+    line = f"collection rebuild --into {shell.collection}-whole --no-ignore-passages"
+    assert "texts are not kept" in shell(line, status=1).stderr
+    shell("collection update --no-ignore-passages")
+    assert "texts are not kept" in shell(line, status=1).stderr
+    write(signed)
+    shell(f"{line} --file rows.jsonl")
+    whole = shell.client.using(f"{shell.collection}-whole")
+    assert len(list(whole.documents(word="quillfeather"))) == len(signed)

@@ -67,6 +67,29 @@ def test_a_list_is_filtered_and_downloads_as_export_writes_it(visit, learned, sh
     expect(page.locator(".rows")).to_contain_text("mail")
 
 
+def test_a_list_takes_either_value_and_comparisons(visit, client):
+    client.ingest(
+        {"id": it.id, "text": it.text, "metadata": {"score": number % 10 + 1}}
+        for number, it in enumerate(planted(40))
+    )
+    page = visit(f"{client.page}#documents")
+
+    def add(comparison, value, outcome):
+        page.get_by_label("Comparison").select_option(label=comparison)
+        page.get_by_label("Value").fill(value)
+        page.keyboard.press("Enter")
+        expect(page.locator("#page")).to_contain_text(outcome)
+
+    add("is", "10", re.compile(r"(?<!\d)4 documents"))
+    add("is", "9", "8 documents")
+    add("is at most", "low", "only a number")
+    add("is at most", "2", "16 documents")
+    add("is not", "1", "12 documents")
+    page.reload()
+    page.get_by_role("button", name="Remove the filter score is at most 2").click()
+    expect(page.locator("#page")).to_contain_text("8 documents")
+
+
 def cell(text):
     """One side writes 1 where the other writes 1.0."""
     return text.removesuffix(".0")

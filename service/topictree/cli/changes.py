@@ -9,7 +9,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, terminal
-from topictree.cli.filters import breakdown_option, metadata_option, warn_if_unused
+from topictree.cli.filters import breakdown_option, metadata_option, single_option, warn_if_unused
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -28,11 +28,11 @@ _SCORE_OF_A_RISE = 3
     metavar="N",
     help="How many periods to go back.",
 )
-@option(
+@single_option(
     "--until", metavar="TIME", callback=parse_time, help="Count only before this; by default, now."
 )
 @option("--time-zone", metavar="ZONE", default="UTC", help="Where periods start, as Europe/Paris.")
-@option("--source", metavar="NAME", help="Count only this source.")
+@single_option("--source", metavar="NAME", help="Count only this source.")
 @metadata_option
 @breakdown_option
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")

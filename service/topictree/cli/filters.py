@@ -7,21 +7,39 @@ import click
 
 from topictree import results
 from topictree.cli import terminal
-from topictree.cli.session import WHOLE_NUMBER, option, options, parse_time
+from topictree.cli.session import WHOLE_NUMBER, Decorator, option, options, parse_time
+from topictree.client.conditions import conditions
+from topictree.errors import InvalidArgumentError
 
 
-def _parse_pairs(_context: click.Context, _option: Any, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("write it as KEY=VALUE.")
-    return dict(pair.split("=", 1) for pair in pairs)
+def single_option(
+    *names: str, default: Any = None, callback: Any = None, **settings: Any
+) -> Decorator:
+    """A filter that is refused when it is given twice, where click would drop the first."""
+
+    def only(context: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(set(values)) > 1:
+            raise click.BadParameter("it takes one value.")
+        value = values[0] if values else default
+        return callback(context, parameter, value) if callback else value
+
+    return option(*names, multiple=True, callback=only, **settings)
+
+
+def _check_conditions(_context: click.Context, _option: Any, texts: tuple[str, ...]) -> Any:
+    try:
+        conditions(texts)
+    except InvalidArgumentError as error:
+        raise click.BadParameter(error.message) from None
+    return texts
 
 
 metadata_option = option(
     "--metadata",
     metavar="KEY=VALUE",
     multiple=True,
-    callback=_parse_pairs,
-    help="Only with this pair. Repeat for more.",
+    callback=_check_conditions,
+    help="Only with this value; also != < <= > >=. A key given twice means either value.",
 )
 
 
@@ -47,7 +65,7 @@ breakdown_option = option(
 
 filter_options = options(
     [
-        option(
+        single_option(
             "--topic",
             "topic_id",
             type=WHOLE_NUMBER,
@@ -55,7 +73,7 @@ filter_options = options(
             default=0,
             help="Only in or below this topic.",
         ),
-        option(
+        single_option(
             "--theme",
             "theme_id",
             type=WHOLE_NUMBER,
@@ -63,22 +81,22 @@ filter_options = options(
             default=0,
             help="Only a tenth or more this.",
         ),
-        option(
+        single_option(
             "--since",
             "start_time",
             metavar="TIME",
             callback=parse_time,
             help="Only of this time or later.",
         ),
-        option(
+        single_option(
             "--until",
             "end_time",
             metavar="TIME",
             callback=parse_time,
             help="Only before this time.",
         ),
-        option("--source", metavar="NAME", help="Only from this source."),
+        single_option("--source", metavar="NAME", help="Only from this source."),
         metadata_option,
-        option("--word", metavar="WORD", default="", help="Only those that use this word."),
+        single_option("--word", metavar="WORD", default="", help="Only those that use this word."),
     ]
 )

@@ -9,7 +9,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, report_wording, terminal
-from topictree.cli.filters import breakdown_option, metadata_option, warn_if_unused
+from topictree.cli.filters import breakdown_option, metadata_option, single_option, warn_if_unused
 from topictree.cli.report_page import report_page
 from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option, parse_time
 from topictree.cli.terminal import clean, dim, label
@@ -24,8 +24,12 @@ def _in_zone(context: click.Context, given: click.Parameter, text: str | None) -
 @click.command()
 @option("--by", type=click.Choice(get_args(results.Interval)), help="The period; by default, week.")
 @option("--finished", is_flag=True, help="Leave out the period that is still running.")
-@option("--since", "start_time", metavar="TIME", callback=_in_zone, help="Sum up from this time.")
-@option("--until", "end_time", metavar="TIME", callback=_in_zone, help="Count only before this.")
+@single_option(
+    "--since", "start_time", metavar="TIME", callback=_in_zone, help="Sum up from this time."
+)
+@single_option(
+    "--until", "end_time", metavar="TIME", callback=_in_zone, help="Count only before this."
+)
 @option(
     "--time-zone",
     metavar="ZONE",
@@ -33,7 +37,7 @@ def _in_zone(context: click.Context, given: click.Parameter, text: str | None) -
     is_eager=True,
     help="Of periods and of these times, as Europe/Paris.",
 )
-@option("--source", metavar="NAME", help="Count only this source.")
+@single_option("--source", metavar="NAME", help="Count only this source.")
 @metadata_option
 @breakdown_option
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")

@@ -1,12 +1,13 @@
 """What a report says, alike as text and as a page."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from topictree import results
 from topictree.cli.terminal import count
+from topictree.client.conditions import conditions
 
 
 class Scope(NamedTuple):
@@ -15,7 +16,7 @@ class Scope(NamedTuple):
     collection: str
     time_zone: str
     source: str | None
-    metadata: Mapping[str, str]
+    metadata: Sequence[str]
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(ZoneInfo(self.time_zone or "UTC"))
@@ -37,10 +38,9 @@ def summary(report: results.Report, scope: Scope) -> str:
     if not report.periods:
         return "No documents to count."
     *earlier, period = report.periods
-    pairs = [*([] if scope.source is None else [("source", scope.source)]), *scope.metadata.items()]
     text = count(period.document_count, "document")
-    if pairs:
-        text += " with " + " and ".join(f"{key} {value}" for key, value in pairs)
+    if filters := list(_filters(scope)):
+        text += " with " + " and ".join(filters)
     if period.unfinished:
         text += " so far"
     if not is_compared(report):
@@ -48,6 +48,19 @@ def summary(report: results.Report, scope: Scope) -> str:
     before = ", ".join(f"{it.document_count:,}" for it in earlier)
     text += f", after {before} in the period{'s' * (len(earlier) > 1)} before."
     return text if sections(report) else f"{text} No topic rose or fell by more than chance."
+
+
+def _filters(scope: Scope) -> Iterator[str]:
+    if scope.source is not None:
+        yield f"source {scope.source}"
+    asked = conditions(scope.metadata)
+    for key in dict.fromkeys(it.key for it in asked):
+        own = [it for it in asked if it.key == key]
+        bounds = " and ".join(f"{it.operator} {it.value}" for it in own if it.operator[0] in "<>")
+        either = [it.value or "empty" for it in own if it.operator == "="]
+        if either or bounds:
+            yield f"{key} {' or '.join(filter(None, [*either, bounds]))}"
+        yield from (f"{key} not {it.value or 'empty'}" for it in own if it.operator == "!=")
 
 
 def is_compared(report: results.Report) -> bool:

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Sequence
 from contextlib import aclosing, closing
 from typing import Any, Self, Unpack, get_args
 from uuid import uuid4
@@ -12,6 +12,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from topictree import results, v1
 from topictree.client import bulk, reading, rebuilding, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
+from topictree.client.conditions import Metadata, conditions
 from topictree.client.documents import (
     DocumentLike,
     Documents,
@@ -43,6 +44,7 @@ class Operations:
     `min_revision` makes a follower wait until it has caught up with an earlier answer.
     `vector` names the key or column that holds your own vectors, and `teach` those that hold your
     own categories, one for each level. `mixture` adds each document's one to three paths.
+    `metadata` filters, as {"plan": "team"}, {"score": [1, 2]} or ["score<=2", "plan!=free"].
     """
 
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
@@ -146,7 +148,7 @@ class Operations:
         start_time: Time | None = None,
         end_time: Time | None = None,
         source: str | None = None,
-        metadata: Mapping[str, str] | None = None,
+        metadata: Metadata | None = None,
         word: str = "",
         newest_first: bool = False,
         least_certain_first: bool = False,
@@ -166,7 +168,7 @@ class Operations:
             start_time=_moment(start_time),
             end_time=_moment(end_time),
             source=source,
-            metadata=metadata,
+            conditions=conditions(metadata),
             word=word,
             newest_first=newest_first,
             least_certain_first=least_certain_first,
@@ -249,7 +251,7 @@ class Operations:
         start_time: Time | None = None,
         end_time: Time | None = None,
         source: str | None = None,
-        metadata: Mapping[str, str] | None = None,
+        metadata: Metadata | None = None,
         word: str = "",
         min_probability: float = 0,
         min_revision: int = 0,
@@ -269,7 +271,7 @@ class Operations:
             start_time=_moment(start_time),
             end_time=_moment(end_time),
             source=source,
-            metadata=metadata,
+            conditions=conditions(metadata),
             word=word,
             min_probability=min_probability,
             min_revision=min_revision,
@@ -350,7 +352,7 @@ class Operations:
         ids: Iterable[int] = (),
         period_count: int = 60,
         end_time: Time | None = None,
-        metadata: Mapping[str, str] | None = None,
+        metadata: Metadata | None = None,
         breakdown: str = "",
     ) -> results.Trends:
         """Count the leaves, the topics of one level, or the themes, by the documents' own time.
@@ -366,7 +368,7 @@ class Operations:
             level=level,
             ids=ids,
             period_count=period_count,
-            metadata=metadata,
+            conditions=conditions(metadata),
             breakdown=breakdown,
             end_time=_moment(end_time),
         )
@@ -381,7 +383,7 @@ class Operations:
         end_time: Time | None = None,
         finished: bool = False,
         source: str | None = None,
-        metadata: Mapping[str, str] | None = None,
+        metadata: Metadata | None = None,
         breakdown: str = "",
         level: int = 0,
         example_count: int = 3,
@@ -398,7 +400,7 @@ class Operations:
             end_time=_moment(end_time),
             finished=finished,
             source=source,
-            metadata=metadata,
+            conditions=conditions(metadata),
             breakdown=breakdown,
             level=level,
             example_count=example_count,

@@ -24,7 +24,7 @@ Copy = Callable[[Batch], Awaitable[Any]]
 
 _OF_TEXT = (
     *("language", "stem", "stop_words", "keep_words", "ignore_patterns"),
-    *("keep_numbers", "keep_noise", "embed", "dimensions"),
+    *("keep_numbers", "keep_noise", "ignore_passages", "embed", "dimensions"),
 )
 _refused = partial(v1.IngestResult, status=v1.INGEST_STATUS_REFUSED)
 
@@ -39,6 +39,8 @@ def new_settings(old: results.Settings, chosen: results.Settings, has_texts: boo
         for name, value in chosen.items()
         if value not in (None, [], before.get(name))
     }
+    if chosen.get("ignore_passages") is False:  # It may have been on when the documents came.
+        changes["ignore_passages"] = False
     needy = [name for name in _OF_TEXT if changes.get(name) not in (None, "")]
     needy += ["keep_personal"] if changes.get("keep_personal") else []  # A copy can be masked.
     if needy and not has_texts:

@@ -107,15 +107,17 @@ class Bodies:
         most = max(self._limits.batch_documents, Limits().batch_documents) * _OBJECTS_PER_DOCUMENT
         numbers = itertools.count()
 
-        def counted(fields: dict[str, Any]) -> dict[str, Any]:
+        def counted(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             """Millions of empty documents would take a minute to reach the engine's own check."""
             if next(numbers) > most:
                 message = f"a batch may have up to {self._limits.batch_documents:,} documents"
                 raise errors.InvalidArgumentError("BATCH_TOO_LARGE", message)
+            if len(fields := dict(pairs)) < len(pairs):
+                raise ValueError("an object has a key twice, and the first would be dropped")
             return fields
 
         try:
-            fields = json.loads(body or b"{}", object_hook=counted)
+            fields = json.loads(body or b"{}", object_pairs_hook=counted)
             if not isinstance(fields, dict):
                 raise ValueError("it must be a JSON object")
             return json_format.ParseDict(fields, method.request_type())

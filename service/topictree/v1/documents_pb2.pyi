@@ -957,6 +957,38 @@ class GetDocumentsResponse(_message.Message):
 Global___GetDocumentsResponse: _TypeAlias = GetDocumentsResponse  # noqa: Y015
 
 @_typing.final
+class Condition(_message.Message):
+    """What a document's metadata must be. Each key that a request names must pass. It passes with any
+    value that it is given, or within the range that its bounds make, unless != rules that value out.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """A document that lacks it has the value ""."""
+    operator: _builtins.str
+    """= or != compares text, and empty means =. A bound is one of < <= > >=."""
+    value: _builtins.str
+    """A bound is a number, or an ISO 8601 date or time. Values of another kind are outside it."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        operator: _builtins.str = ...,
+        value: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "operator", b"operator", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Condition: _TypeAlias = Condition  # noqa: Y015
+
+@_typing.final
 class ListDocumentsRequest(_message.Message):
     """Which documents to list. They must pass every filter that is set."""
 
@@ -991,6 +1023,7 @@ class ListDocumentsRequest(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
     NEWEST_FIRST_FIELD_NUMBER: _builtins.int
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
@@ -1046,6 +1079,10 @@ class ListDocumentsRequest(_message.Message):
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only those with all of these pairs."""
 
+    @_builtins.property
+    def conditions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Condition]:
+        """More about the metadata: other values for a key, or comparisons."""
+
     def __init__(
         self,
         *,
@@ -1058,6 +1095,7 @@ class ListDocumentsRequest(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         source: _builtins.str | None = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        conditions: _abc.Iterable[Global___Condition] | None = ...,
         word: _builtins.str = ...,
         newest_first: _builtins.bool = ...,
         min_probability: _builtins.float = ...,
@@ -1070,7 +1108,7 @@ class ListDocumentsRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -1228,6 +1266,7 @@ class FindSimilarRequest(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
@@ -1240,7 +1279,7 @@ class FindSimilarRequest(_message.Message):
     topic_id: _builtins.int
     """Only those in this topic or below it."""
     theme_id: _builtins.int
-    """Only those of which this theme makes up a tenth or more. Tried on the 10,000 most similar."""
+    """Only those of which this theme makes up a tenth or more."""
     source: _builtins.str
     """Only those from this source."""
     word: _builtins.str
@@ -1263,7 +1302,11 @@ class FindSimilarRequest(_message.Message):
 
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Only those with all of these pairs. Tried on the 10,000 most similar."""
+        """Only those with all of these pairs."""
+
+    @_builtins.property
+    def conditions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Condition]:
+        """More about the metadata: other values for a key, or comparisons."""
 
     def __init__(
         self,
@@ -1278,13 +1321,14 @@ class FindSimilarRequest(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         source: _builtins.str | None = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        conditions: _abc.Iterable[Global___Condition] | None = ...,
         word: _builtins.str = ...,
         min_probability: _builtins.float = ...,
         min_revision: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "count", b"count", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "conditions", b"conditions", "count", b"count", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015

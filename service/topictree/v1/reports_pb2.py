@@ -27,7 +27,7 @@ from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atopictree/v1/reports.proto\x12\x0ctopictree.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x19topictree/v1/topics.proto\"\xca\x03\n\x10GetReportRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12(\n\x08interval\x18\x02 \x01(\x0e\x32\x16.topictree.v1.Interval\x12\x11\n\ttime_zone\x18\x03 \x01(\t\x12.\n\nstart_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\x12\x13\n\x06source\x18\x07 \x01(\tH\x00\x88\x01\x01\x12>\n\x08metadata\x18\x08 \x03(\x0b\x32,.topictree.v1.GetReportRequest.MetadataEntry\x12\x11\n\tbreakdown\x18\t \x01(\t\x12\r\n\x05level\x18\n \x01(\r\x12\x1a\n\rexample_count\x18\x0b \x01(\rH\x01\x88\x01\x01\x12\x14\n\x0cmin_revision\x18\x0c \x01(\x04\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07_sourceB\x10\n\x0e_example_count\"\x82\x02\n\rReportedTopic\x12\x10\n\x08topic_id\x18\x01 \x01(\r\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05named\x18\x03 \x01(\x08\x12\x0e\n\x06\x62ranch\x18\x04 \x03(\t\x12\x16\n\x0e\x64ocument_count\x18\x05 \x01(\r\x12\r\n\x05share\x18\x06 \x01(\x02\x12\x16\n\x0e\x65xpected_count\x18\x07 \x01(\x02\x12\r\n\x05score\x18\x08 \x01(\x02\x12\x0e\n\x06\x63ounts\x18\t \x03(\r\x12\x14\n\x0cgroup_counts\x18\n \x03(\r\x12\r\n\x05words\x18\x0b \x03(\t\x12.\n\x08\x65xamples\x18\x0c \x03(\x0b\x32\x1c.topictree.v1.StoredDocument\"C\n\x0bReportGroup\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\x08\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\r\"\xb7\x02\n\x11GetReportResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12%\n\x07periods\x18\x02 \x03(\x0b\x32\x14.topictree.v1.Period\x12(\n\x03new\x18\x03 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12)\n\x04rose\x18\x04 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12)\n\x04\x66\x65ll\x18\x05 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12+\n\x06topics\x18\x06 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12\x11\n\tbreakdown\x18\x07 \x01(\t\x12)\n\x06groups\x18\x08 \x03(\x0b\x32\x19.topictree.v1.ReportGroup\"\xd1\x02\n\x05\x41lert\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.topictree.v1.AlertKind\x12\x10\n\x08topic_id\x18\x02 \x01(\r\x12\r\n\x05label\x18\x03 \x01(\t\x12\r\n\x05named\x18\x04 \x01(\x08\x12\x16\n\x0e\x64ocument_count\x18\x05 \x01(\r\x12\x15\n\rarrival_count\x18\x06 \x01(\r\x12\x16\n\x0e\x65xpected_count\x18\x07 \x01(\x02\x12\r\n\x05score\x18\x08 \x01(\x02\x12.\n\nstart_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05words\x18\x0b \x03(\t\x12.\n\x08\x65xamples\x18\x0c \x03(\x0b\x32\x1c.topictree.v1.StoredDocument\"\xbd\x01\n\x10NextAlertRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12.\n\nstart_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tmin_score\x18\x04 \x01(\x01\x12\x14\n\x0cmin_revision\x18\x05 \x01(\x04\x12\x1a\n\rexample_count\x18\x06 \x01(\rH\x00\x88\x01\x01\x42\x10\n\x0e_example_count\"l\n\x11NextAlertResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\"\n\x05\x61lert\x18\x02 \x01(\x0b\x32\x13.topictree.v1.Alert\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\"\x8e\x01\n\x12ListChangesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_revision\x18\x02 \x01(\x04\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x14\n\x0cmin_revision\x18\x05 \x01(\x04\x12\x0f\n\x07mixture\x18< \x01(\x08\"\xa3\x01\n\x13ListChangesResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x13\n\x0b\x64\x65leted_ids\x18\x02 \x03(\t\x12/\n\tdocuments\x18\x03 \x03(\x0b\x32\x1c.topictree.v1.StoredDocument\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\x12\x1b\n\x13next_after_revision\x18\x05 \x01(\x04*Q\n\tAlertKind\x12\x1a\n\x16\x41LERT_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x41LERT_KIND_NEW\x10\x01\x12\x14\n\x10\x41LERT_KIND_SPIKE\x10\x02\x42\x31\n\x0ctopictree.v1B\x07ReportsZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atopictree/v1/reports.proto\x12\x0ctopictree.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x19topictree/v1/topics.proto\"\xf7\x03\n\x10GetReportRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12(\n\x08interval\x18\x02 \x01(\x0e\x32\x16.topictree.v1.Interval\x12\x11\n\ttime_zone\x18\x03 \x01(\t\x12.\n\nstart_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\x12\x13\n\x06source\x18\x07 \x01(\tH\x00\x88\x01\x01\x12>\n\x08metadata\x18\x08 \x03(\x0b\x32,.topictree.v1.GetReportRequest.MetadataEntry\x12+\n\nconditions\x18\x46 \x03(\x0b\x32\x17.topictree.v1.Condition\x12\x11\n\tbreakdown\x18\t \x01(\t\x12\r\n\x05level\x18\n \x01(\r\x12\x1a\n\rexample_count\x18\x0b \x01(\rH\x01\x88\x01\x01\x12\x14\n\x0cmin_revision\x18\x0c \x01(\x04\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07_sourceB\x10\n\x0e_example_count\"\x82\x02\n\rReportedTopic\x12\x10\n\x08topic_id\x18\x01 \x01(\r\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05named\x18\x03 \x01(\x08\x12\x0e\n\x06\x62ranch\x18\x04 \x03(\t\x12\x16\n\x0e\x64ocument_count\x18\x05 \x01(\r\x12\r\n\x05share\x18\x06 \x01(\x02\x12\x16\n\x0e\x65xpected_count\x18\x07 \x01(\x02\x12\r\n\x05score\x18\x08 \x01(\x02\x12\x0e\n\x06\x63ounts\x18\t \x03(\r\x12\x14\n\x0cgroup_counts\x18\n \x03(\r\x12\r\n\x05words\x18\x0b \x03(\t\x12.\n\x08\x65xamples\x18\x0c \x03(\x0b\x32\x1c.topictree.v1.StoredDocument\"C\n\x0bReportGroup\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\x08\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\r\"\xb7\x02\n\x11GetReportResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12%\n\x07periods\x18\x02 \x03(\x0b\x32\x14.topictree.v1.Period\x12(\n\x03new\x18\x03 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12)\n\x04rose\x18\x04 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12)\n\x04\x66\x65ll\x18\x05 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12+\n\x06topics\x18\x06 \x03(\x0b\x32\x1b.topictree.v1.ReportedTopic\x12\x11\n\tbreakdown\x18\x07 \x01(\t\x12)\n\x06groups\x18\x08 \x03(\x0b\x32\x19.topictree.v1.ReportGroup\"\xd1\x02\n\x05\x41lert\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.topictree.v1.AlertKind\x12\x10\n\x08topic_id\x18\x02 \x01(\r\x12\r\n\x05label\x18\x03 \x01(\t\x12\r\n\x05named\x18\x04 \x01(\x08\x12\x16\n\x0e\x64ocument_count\x18\x05 \x01(\r\x12\x15\n\rarrival_count\x18\x06 \x01(\r\x12\x16\n\x0e\x65xpected_count\x18\x07 \x01(\x02\x12\r\n\x05score\x18\x08 \x01(\x02\x12.\n\nstart_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05words\x18\x0b \x03(\t\x12.\n\x08\x65xamples\x18\x0c \x03(\x0b\x32\x1c.topictree.v1.StoredDocument\"\xbd\x01\n\x10NextAlertRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12.\n\nstart_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tmin_score\x18\x04 \x01(\x01\x12\x14\n\x0cmin_revision\x18\x05 \x01(\x04\x12\x1a\n\rexample_count\x18\x06 \x01(\rH\x00\x88\x01\x01\x42\x10\n\x0e_example_count\"l\n\x11NextAlertResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\"\n\x05\x61lert\x18\x02 \x01(\x0b\x32\x13.topictree.v1.Alert\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\"\x8e\x01\n\x12ListChangesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_revision\x18\x02 \x01(\x04\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x14\n\x0cmin_revision\x18\x05 \x01(\x04\x12\x0f\n\x07mixture\x18< \x01(\x08\"\xa3\x01\n\x13ListChangesResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x13\n\x0b\x64\x65leted_ids\x18\x02 \x03(\t\x12/\n\tdocuments\x18\x03 \x03(\x0b\x32\x1c.topictree.v1.StoredDocument\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\x12\x1b\n\x13next_after_revision\x18\x05 \x01(\x04*Q\n\tAlertKind\x12\x1a\n\x16\x41LERT_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x41LERT_KIND_NEW\x10\x01\x12\x14\n\x10\x41LERT_KIND_SPIKE\x10\x02\x42\x31\n\x0ctopictree.v1B\x07ReportsZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,26 +37,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\014topictree.v1B\007ReportsZ\030topictree/v1;topictreev1'
   _globals['_GETREPORTREQUEST_METADATAENTRY']._loaded_options = None
   _globals['_GETREPORTREQUEST_METADATAENTRY']._serialized_options = b'8\001'
-  _globals['_ALERTKIND']._serialized_start=2192
-  _globals['_ALERTKIND']._serialized_end=2273
+  _globals['_ALERTKIND']._serialized_start=2237
+  _globals['_ALERTKIND']._serialized_end=2318
   _globals['_GETREPORTREQUEST']._serialized_start=135
-  _globals['_GETREPORTREQUEST']._serialized_end=593
-  _globals['_GETREPORTREQUEST_METADATAENTRY']._serialized_start=517
-  _globals['_GETREPORTREQUEST_METADATAENTRY']._serialized_end=564
-  _globals['_REPORTEDTOPIC']._serialized_start=596
-  _globals['_REPORTEDTOPIC']._serialized_end=854
-  _globals['_REPORTGROUP']._serialized_start=856
-  _globals['_REPORTGROUP']._serialized_end=923
-  _globals['_GETREPORTRESPONSE']._serialized_start=926
-  _globals['_GETREPORTRESPONSE']._serialized_end=1237
-  _globals['_ALERT']._serialized_start=1240
-  _globals['_ALERT']._serialized_end=1577
-  _globals['_NEXTALERTREQUEST']._serialized_start=1580
-  _globals['_NEXTALERTREQUEST']._serialized_end=1769
-  _globals['_NEXTALERTRESPONSE']._serialized_start=1771
-  _globals['_NEXTALERTRESPONSE']._serialized_end=1879
-  _globals['_LISTCHANGESREQUEST']._serialized_start=1882
-  _globals['_LISTCHANGESREQUEST']._serialized_end=2024
-  _globals['_LISTCHANGESRESPONSE']._serialized_start=2027
-  _globals['_LISTCHANGESRESPONSE']._serialized_end=2190
+  _globals['_GETREPORTREQUEST']._serialized_end=638
+  _globals['_GETREPORTREQUEST_METADATAENTRY']._serialized_start=562
+  _globals['_GETREPORTREQUEST_METADATAENTRY']._serialized_end=609
+  _globals['_REPORTEDTOPIC']._serialized_start=641
+  _globals['_REPORTEDTOPIC']._serialized_end=899
+  _globals['_REPORTGROUP']._serialized_start=901
+  _globals['_REPORTGROUP']._serialized_end=968
+  _globals['_GETREPORTRESPONSE']._serialized_start=971
+  _globals['_GETREPORTRESPONSE']._serialized_end=1282
+  _globals['_ALERT']._serialized_start=1285
+  _globals['_ALERT']._serialized_end=1622
+  _globals['_NEXTALERTREQUEST']._serialized_start=1625
+  _globals['_NEXTALERTREQUEST']._serialized_end=1814
+  _globals['_NEXTALERTRESPONSE']._serialized_start=1816
+  _globals['_NEXTALERTRESPONSE']._serialized_end=1924
+  _globals['_LISTCHANGESREQUEST']._serialized_start=1927
+  _globals['_LISTCHANGESREQUEST']._serialized_end=2069
+  _globals['_LISTCHANGESRESPONSE']._serialized_start=2072
+  _globals['_LISTCHANGESRESPONSE']._serialized_end=2235
 # @@protoc_insertion_point(module_scope)

@@ -80,6 +80,7 @@ class GetReportRequest(_message.Message):
     FINISHED_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     BREAKDOWN_FIELD_NUMBER: _builtins.int
     LEVEL_FIELD_NUMBER: _builtins.int
     EXAMPLE_COUNT_FIELD_NUMBER: _builtins.int
@@ -116,6 +117,10 @@ class GetReportRequest(_message.Message):
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Count only documents with all of these pairs."""
 
+    @_builtins.property
+    def conditions(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.Condition]:
+        """More about the metadata: other values for a key, or comparisons."""
+
     def __init__(
         self,
         *,
@@ -127,6 +132,7 @@ class GetReportRequest(_message.Message):
         finished: _builtins.bool = ...,
         source: _builtins.str | None = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        conditions: _abc.Iterable[_documents_pb2.Condition] | None = ...,
         breakdown: _builtins.str = ...,
         level: _builtins.int = ...,
         example_count: _builtins.int | None = ...,
@@ -134,7 +140,7 @@ class GetReportRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "_source", b"_source", "end_time", b"end_time", "example_count", b"example_count", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "end_time", b"end_time", "example_count", b"example_count", "finished", b"finished", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "conditions", b"conditions", "end_time", b"end_time", "example_count", b"example_count", "finished", b"finished", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__example_count: _TypeAlias = _typing.Literal["example_count"]  # noqa: Y015
     _WhichOneofArgType__example_count: _TypeAlias = _typing.Literal["_example_count", b"_example_count"]  # noqa: Y015

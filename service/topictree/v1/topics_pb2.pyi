@@ -971,6 +971,7 @@ class GetTrendsRequest(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     BREAKDOWN_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
@@ -1004,6 +1005,10 @@ class GetTrendsRequest(_message.Message):
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Count only documents with all of these pairs."""
 
+    @_builtins.property
+    def conditions(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.Condition]:
+        """More about the metadata: other values for a key, or comparisons."""
+
     def __init__(
         self,
         *,
@@ -1018,11 +1023,12 @@ class GetTrendsRequest(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         min_revision: _builtins.int = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        conditions: _abc.Iterable[_documents_pb2.Condition] | None = ...,
         breakdown: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "end_time", b"end_time", "ids", b"ids", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "period_count", b"period_count", "source", b"source", "themes", b"themes", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "conditions", b"conditions", "end_time", b"end_time", "ids", b"ids", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "period_count", b"period_count", "source", b"source", "themes", b"themes", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015

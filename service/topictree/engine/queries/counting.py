@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from topictree import v1
 from topictree.engine.queries import subjects
+from topictree.engine.queries.conditions import Conditions
 from topictree.engine.queries.significance import Counts
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
@@ -33,9 +34,7 @@ def chosen(
     slots = table.live_slots()
     if request.HasField("source"):
         slots = slots[table.rows["source"][slots] == table.sources.find(request.source)]
-    for key, wanted in request.metadata.items():
-        values = (table.details(slot).metadata.get(key) for slot in slots.tolist())
-        slots = slots[np.fromiter((value == wanted for value in values), bool, len(slots))]
+    slots = Conditions(request).passing(table, slots)
     moments = table.times(slots)
     # The writer's clock may be ahead of this one, and no arrival lies in the future.
     past = moments <= max(now, state.position.time) if end is None else moments < end

@@ -1,15 +1,19 @@
 """Pages of documents under filters."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.queries import subjects
+from topictree.engine.queries.conditions import Conditions
 from topictree.engine.queries.documents import not_found, page_of_documents
 from topictree.engine.queries.searching import Search
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
+from topictree.errors import InvalidArgumentError
 from topictree_core.results import ROOT_ID
 from topictree_core.tree.mixture import MOST_WORDS
 
@@ -45,12 +49,15 @@ class Filter:
             else times.LATEST + 1
         )
         self._theme_id = subjects.theme_id(state, request.theme_id) if request.theme_id else 0
-        self._any_path = isinstance(request, v1.ListDocumentsRequest) and request.mixture
+        self._conditions = Conditions(request)
+        mixture = isinstance(request, v1.ListDocumentsRequest) and request.mixture
+        self.any_path = mixture and bool(request.topic_id)
+        self.is_costly = bool(self._theme_id or self._conditions or self.any_path)
         self._below: set[int] = set()
         if request.topic_id:
             self._below = set(subjects.subtree(state, subjects.topic_id(state, request.topic_id)))
         self._allowed = self._allowed_slots()
-        self.run = _RUN_OF_MIXTURES if self._any_path and self._below else _RUN
+        self.run = _RUN_OF_MIXTURES if self.any_path else _RUN
         """How many documents to pass at a time, so as not to go far beyond the budget."""
 
     def _allowed_slots(self) -> NDArray[np.bool_] | None:
@@ -61,7 +68,7 @@ class Filter:
         if request.word:
             in_excerpts = isinstance(request, v1.ListDocumentsRequest) and request.search_excerpts
             allowed = Search(state, in_excerpts).matching(request.word)
-        if self._below and not self._any_path:
+        if self._below and not self.any_path:
             allowed &= np.isin(subjects.leaf_ids(state), list(self._below))
         return allowed
 
@@ -80,18 +87,16 @@ class Filter:
         return slots
 
     def passing_costly(self, slots: Slots) -> Slots:
-        table, request = self._state.documents, self._request
         if self._theme_id:
             self.spent += len(slots) / _THEME_BUDGET
             rows, theme_ids, shares = self._state.model.theme_shares(slots)
             slots = slots[
                 np.unique(rows[(theme_ids == self._theme_id) & (shares >= MIN_THEME_SHARE)])
             ]
-        if wanted := dict(request.metadata).items():
+        if self._conditions:
             self.spent += len(slots) / _METADATA_BUDGET
-            keep = [wanted <= dict(table.details(slot).metadata).items() for slot in slots.tolist()]
-            slots = slots[np.array(keep, bool)]
-        return self._on_any_path(slots) if self._any_path and self._below else slots
+            slots = self._conditions.passing(self._state.documents, slots)
+        return self._on_any_path(slots) if self.any_path else slots
 
     def _on_any_path(self, slots: Slots) -> Slots:
         model, asked = self._state.model, slots.tolist()
@@ -110,7 +115,7 @@ class _ByArrival:
     def place(self, slot: int) -> int:
         return self._table.serial_of(slot)
 
-    def after(self, place: int | None, most: int, budgets: int) -> tuple[list[int], int | None]:
+    def after(self, place: int | None, most: int, budgets: float) -> tuple[list[int], int | None]:
         """The slots that follow, with the place that it got to if it stopped before the end."""
         slots: list[int] = []
         for run, serial in self._table.scan(place, self._newest_first, self._chosen.run):
@@ -126,7 +131,11 @@ class _ByDoubt:
     def __init__(self, state: State, chosen: Filter) -> None:
         subjects.require(state, themes=False)
         self._state = state
-        latest, _ = _ByArrival(state, chosen, True).after(None, _RANKED, _BUDGETS_OF_A_SURVEY)
+        budgets = _BUDGETS_OF_A_SURVEY if chosen.any_path else math.inf
+        latest, reached = _ByArrival(state, chosen, True).after(None, _RANKED, budgets)
+        if len(latest) < _RANKED and reached and any(state.documents.scan(reached, True, 1)):
+            message = "there are too many documents to rank by any path: give a span of time"
+            raise InvalidArgumentError("INVALID_FILTER", message)
         leaf_ids, lesson = subjects.leaf_ids(state), state.model.steering.lesson
         self._slots = [
             slot for slot in latest[:_RANKED] if leaf_ids[slot] != ROOT_ID and not lesson(slot)[0]

@@ -16,7 +16,7 @@ from topictree.engine.state.passages import excerpt_of_question
 from topictree.engine.state.state import State
 from topictree_core import Document
 
-_CANDIDATES = 10_000  # How many of the most similar are put through the costly filters.
+_CANDIDATES = 10_000  # How many of the most similar are put through the costly filters first.
 _RUN = 256
 _FINALISTS = 50  # How many are then compared by their excerpts too.
 _EXCERPT_SHARE, _EXCERPT_LENGTH = 1 / 3, 200
@@ -35,25 +35,38 @@ def find_similar(
     wanted, own_excerpt, own_slot = _wanted(state, request, sent)
     if own_slot is not None:
         allowed[own_slot] = False
-    wanted_count = max(count, _FINALISTS)
-    costly = request.theme_id or request.metadata
-    slots, scores = state.model.similar(wanted, allowed, _CANDIDATES if costly else wanted_count)
-    found: list[int] = []
-    for start in range(0, len(slots), _RUN):
-        found += chosen.passing_costly(slots[start : start + _RUN]).tolist()
-        if len(found) >= wanted_count:
-            break
-    found = found[:wanted_count]
-    scores = scores[np.isin(slots, found)]
+    found, scores = _finalists(state, wanted, allowed, chosen, max(count, _FINALISTS))
     if own_excerpt:
         others = [state.documents.details(slot).excerpt for slot in found]
-        scores += _EXCERPT_SHARE * (_spelled_alike(own_excerpt, others) - scores)
+        scores = scores + _EXCERPT_SHARE * (_spelled_alike(own_excerpt, others) - scores)
     best = np.argsort(-scores, kind="stable")[:count].tolist()
     response = v1.FindSimilarResponse(revision=state.revision)
     documents = stored_documents(state, [found[at] for at in best], min_probability)
     for at, document in zip(best, documents, strict=True):
         response.results.add(document=document, similarity=scores[at])
     return response
+
+
+def _finalists(
+    state: State, wanted: Document, allowed: NDArray[np.bool_], chosen: Filter, count: int
+) -> tuple[list[int], NDArray[np.float64]]:
+    """The most similar of all that pass, and their scores."""
+    asked = _CANDIDATES if chosen.is_costly else count
+    slots, scores = state.model.similar(wanted, allowed, asked)
+    found: list[int] = []
+    for start in range(0, len(slots), _RUN):
+        found += chosen.passing_costly(slots[start : start + _RUN]).tolist()
+        if len(found) >= count:
+            break
+    if len(found) >= count or len(slots) < asked:
+        return found[:count], scores[np.isin(slots, found[:count])]
+    # Few pass, so it is quicker to filter all documents than to rank them all.
+    live, passing = state.documents.live_slots(), np.zeros_like(allowed)
+    rest = live[allowed[live]]
+    for start in range(0, len(rest), _CANDIDATES):
+        passing[chosen.passing_costly(rest[start : start + _CANDIDATES])] = True
+    slots, scores = state.model.similar(wanted, passing, count)
+    return slots.tolist(), scores
 
 
 def _spelled_alike(own: str, others: list[str]) -> NDArray[np.float64]:

@@ -1,26 +1,53 @@
 // Which documents are meant. The options of an address say it: topic, theme, search, since, until,
-// source, metadata.KEY, paths and order.
+// source, metadata.KEY, paths, order and where, which is a JSON list of [key, operator, value].
 
 import { Refusal } from "./api.js";
 import { button, choices, fill, h, labelled, onSubmit, randomId } from "./dom.js";
 
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 const METADATA = "metadata.";
+const OPERATORS = {
+  "=": "is",
+  "!=": "is not",
+  "<": "is below",
+  "<=": "is at most",
+  ">": "is above",
+  ">=": "is at least",
+};
 
 export const fieldName = (field) => field.replace(METADATA, "");
 
-/** The options that name a value of a field. */
+/** The options that filter by a field. */
 export const fieldOptions = (options) =>
   Object.entries(options).filter(
-    ([name, value]) => value && (name === "source" || name.startsWith(METADATA)),
+    ([name, value]) => value && (["source", "where"].includes(name) || name.startsWith(METADATA)),
   );
+
+function conditionsOf({ where }) {
+  try {
+    return JSON.parse(where || "[]").map(([key, operator, value]) => ({ key, operator, value }));
+  } catch {
+    throw new Refusal({ code: "INVALID_ARGUMENT", reason: "MALFORMED_REQUEST" });
+  }
+}
+
+const whereOf = (conditions) => ({
+  where: conditions.length ? JSON.stringify(conditions.map(Object.values)) : "",
+});
+
+/** The options for those documents under a filter that have one value of a field. */
+export function narrowed(options, field, value) {
+  const others = conditionsOf(options).filter(({ key }) => METADATA + key !== field);
+  return { ...options, ...whereOf(others), [field]: value };
+}
 
 /** What listing and trends both take. */
 export function fieldFilter(options) {
-  const pairs = fieldOptions(options).filter(([name]) => name !== "source");
+  const pairs = fieldOptions(options).filter(([name]) => name.startsWith(METADATA));
   return {
     source: options.source || undefined,
     metadata: Object.fromEntries(pairs.map(([name, value]) => [fieldName(name), value])),
+    conditions: conditionsOf(options),
   };
 }
 
@@ -60,23 +87,41 @@ export function fieldFilters(options, set) {
   const field = h("select");
   const values = h("datalist", { id: randomId() });
   const value = h("input", { list: values.id, "aria-label": "Value", dir: "auto", required: "" });
-  const form = h("form.controls", {}, labelled("Only where", field), "is", value, values);
-  const chosen = h("div.controls");
-  let fields;
+  const operator = h("select", { "aria-label": "Comparison" });
+  const form = h("form.controls", {}, labelled("Only where", field), operator, value, values);
+  const [chosen, problem] = [h("div.controls"), h("div", { "aria-live": "polite" })];
+  let shown;
 
-  const suggest = () => fill(values, choices([...(fields.get(field.value) ?? [])].sort()));
+  function suggest() {
+    const operators = field.value === "source" ? ["="] : Object.keys(OPERATORS);
+    const named = choices(operators, (it) => OPERATORS[it]);
+    fill(values, choices([...(shown.fields.get(field.value) ?? [])].sort()));
+    fill(operator, named);
+  }
   form.append(h("button", {}, "Filter"));
   field.addEventListener("change", suggest);
-  onSubmit(form, () => {
-    set({ [field.value]: value.value });
+  onSubmit(form, async () => {
+    const added = { key: fieldName(field.value), operator: operator.value, value: value.value };
+    const isSource = field.value === "source";
+    fill(problem);
+    // A bound that is refused must not reach the address, where it would put an end to the page.
+    if (/[<>]/.test(added.operator)) {
+      try {
+        const conditions = [...conditionsOf(options), added];
+        await shown.ask("ListDocuments", { conditions, page_size: 1 });
+      } catch (error) {
+        return fill(problem, h("p.notice", {}, error.message));
+      }
+    }
+    set(isSource ? { source: added.value } : whereOf([...conditionsOf(options), added]));
     value.value = "";
   });
 
-  function chip([name, wanted]) {
-    const text = `${fieldName(name)}: ${wanted}`;
+  function chip({ key, operator, value: wanted }, without) {
+    const text = `${key}${(operator || "=") === "=" ? ":" : ` ${OPERATORS[operator]}`} ${wanted}`;
     const remove = () => {
       value.focus({ preventScroll: true });
-      set({ [name]: "" });
+      set(without);
     };
     return button(`${text} ×`, remove, {
       class: "chip",
@@ -85,11 +130,16 @@ export function fieldFilters(options, set) {
   }
 
   function show(collection) {
-    ({ fields } = collection);
-    form.hidden = fields.size === 0;
-    fill(field, choices([...fields.keys()], fieldName));
+    const pairs = fieldOptions(options).filter(([name]) => name !== "where");
+    const conditions = conditionsOf(options);
+    shown = collection;
+    form.hidden = shown.fields.size === 0;
+    fill(field, choices([...shown.fields.keys()], fieldName));
     suggest();
-    chosen.replaceChildren(...fieldOptions(options).map(chip));
+    chosen.replaceChildren(
+      ...pairs.map(([name, value]) => chip({ key: fieldName(name), value }, { [name]: "" })),
+      ...conditions.map((it, at) => chip(it, whereOf(conditions.toSpliced(at, 1)))),
+    );
   }
-  return { element: h("div", {}, form, chosen), show };
+  return { element: h("div", {}, form, problem, chosen), show };
 }

@@ -2,7 +2,14 @@
 
 import { axis, columns, during, periodName, unitChooser } from "./chart.js";
 import { choices, fill, h, labelled } from "./dom.js";
-import { fieldFilter, fieldFilters, fieldName, fieldOptions, periodOptions } from "./filters.js";
+import {
+  fieldFilter,
+  fieldFilters,
+  fieldName,
+  fieldOptions,
+  narrowed,
+  periodOptions,
+} from "./filters.js";
 import { counted, number, percent } from "./format.js";
 import { note } from "./parts.js";
 import { amend, link } from "./route.js";
@@ -140,7 +147,7 @@ function groupList({ periods, values }, field, list) {
   const top = Math.max(...rows.map(({ value }) => Math.max(...real.map(value))));
   const rest = sum(real.map(countOf)) - sum(rows.map(countOf));
   const item = ({ name, count, total, value }) => {
-    const href = name && link("documents", "", { ...list, [field]: name });
+    const href = name && link("documents", "", narrowed(list, field, name));
     const text = h("a", { href: href || null, dir: "auto" }, name || `No ${fieldName(field)}`);
     const detail = `${number(count)} of its ${counted(total, "document")}, ${percent(count / total)}`;
     return h(
