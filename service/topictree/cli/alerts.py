@@ -13,6 +13,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, report_wording, terminal
+from topictree.cli.filters import examples_option
 from topictree.cli.session import NEW_FILE, Session, in_session, option, parse_time
 from topictree.cli.webhook import Webhook
 from topictree.errors import TopicTreeError
@@ -41,15 +42,7 @@ _PAUSE_SECONDS = 2
     metavar="SCORE",
     help="In standard deviations; by default 6.5. Lower tells sooner, and of more.",
 )
-@option(
-    "--examples",
-    "example_count",
-    type=click.IntRange(0, 100),
-    default=3,
-    show_default=True,
-    metavar="N",
-    help="How many documents to quote in each alert.",
-)
+@examples_option
 @in_session()
 def alerts(
     session: Session,

@@ -62,6 +62,15 @@ breakdown_option = option(
     callback=_parse_breakdown,
     help="Count each value apart: of source, or of a metadata key.",
 )
+examples_option = option(
+    "--examples",
+    "example_count",
+    type=click.IntRange(0, 100),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="How many documents to quote for each finding.",
+)
 
 filter_options = options(
     [

@@ -9,7 +9,13 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, report_wording, terminal
-from topictree.cli.filters import breakdown_option, metadata_option, single_option, warn_if_unused
+from topictree.cli.filters import (
+    breakdown_option,
+    examples_option,
+    metadata_option,
+    single_option,
+    warn_if_unused,
+)
 from topictree.cli.report_page import report_page
 from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option, parse_time
 from topictree.cli.terminal import clean, dim, label
@@ -41,15 +47,7 @@ def _in_zone(context: click.Context, given: click.Parameter, text: str | None) -
 @metadata_option
 @breakdown_option
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")
-@option(
-    "--examples",
-    "example_count",
-    type=click.IntRange(0, 100),
-    default=3,
-    show_default=True,
-    metavar="N",
-    help="How many documents to quote for each finding.",
-)
+@examples_option
 @option("--html", type=NEW_FILE, help="Write a page that needs nothing else, to read or send.")
 @in_session()
 def report(
