@@ -15,6 +15,8 @@ WORKDIR /data
 VOLUME /data
 # Where an encoder is kept after its first download.
 ENV HF_HOME=/data/models
+# Also for whatever else loads ONNX Runtime in this image.
+ENV ORT_DISABLE_TELEMETRY=1
 USER 10001:10001
 EXPOSE 7411 8411
 # The server will not start on this address without TOPICTREE_TOKENS or another guard.

@@ -88,6 +88,22 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
         encoders.load("static")
 
 
+@pytest.mark.parametrize(("name", "imports"), [("sentence", ["telemetry off: 1"]), ("static", [])])
+def test_only_a_network_imports_onnx_runtime_and_with_its_telemetry_off(tmp_path, name, imports):
+    # A stand-in, so that the real one cannot report even when this test fails.
+    (tmp_path / "onnxruntime.py").write_text(
+        "import os\nprint('telemetry off:', os.environ.get('ORT_DISABLE_TELEMETRY'))\nexit()"
+    )
+    environment = {key: it for key, it in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
+    program = (
+        "import sys; sys.path.insert(0, sys.argv[1]);"
+        "from topictree import encoders; encoders.load(sys.argv[2])"
+    )
+    command = [sys.executable, "-c", program, tmp_path, copy_of(name, tmp_path / "model")]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == imports
+
+
 def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -4,8 +4,9 @@ An 8-bit network scales its numbers by the range of the whole batch, and a padde
 also spend time on its padding.
 """
 
+import os
+
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, Truncation
@@ -21,6 +22,10 @@ class Network:
     _TOKENS = Truncation(128)
 
     def __init__(self, files: Files) -> None:
+        # Or else it reports to Microsoft from its import on, which is before any call can stop it.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
