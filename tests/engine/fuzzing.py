@@ -32,6 +32,7 @@ from topictree.engine.queries import (
     topics,
 )
 from topictree.engine.queries.trends import get_trends
+from topictree.engine.replication import saving
 from topictree.engine.snapshots import encoding, snapshot_file
 from topictree.engine.state import changes
 from topictree.errors import TopicTreeError
@@ -92,6 +93,7 @@ def make_samples(folder):
         url, dimensions = str(folder / f"{number}.db"), settings.get("dimensions", 0)
         with (
             mock.patch.object(times, "now", return_value=10**15),  # So that a seed repeats.
+            mock.patch.object(saving, "take_snapshot"),  # So that edits stay in the log.
             closing(Node(url)) as node,
             closing(open_store(url)) as store,
         ):

@@ -1,7 +1,8 @@
 """Makes a random sequence of public calls on a collection, sensible and not, and checks the result.
 
 A call may be refused for what it asks. Nothing else may go wrong: the numbers add up after each
-edit, and at the end the writer, a follower, a replay and a snapshot all hold the same.
+edit, and at the end the writer, a follower, a replay and a snapshot all hold the same. Then the
+writer is killed, and another sampler must keep its documents and lessons.
 """
 
 import random
@@ -9,6 +10,7 @@ from collections import Counter
 from contextlib import closing
 
 from tests.engine.harness import Node, topic_ids
+from tests.engine.next_sampler import next_sampler
 from tests.support.text import AREA_OF, SUBJECTS, area_text, planted_text
 from topictree import errors, v1
 
@@ -212,6 +214,21 @@ def _check_copies(node, follower):
     assert not follower.stats().warnings
 
 
+def _lessons(node):
+    """A topic that categories made since the last snapshot may get another id, but not name."""
+    known_as = {it.topic_id: it.label if it.named else it.topic_id for it in node.topics().values()}
+    return {it.id: known_as.get(it.taught_topic_id) for it in node.listed()}
+
+
+def _check_next_sampler(node, depth):
+    lessons, revision = _lessons(node), node.stats().revision
+    node.crash()
+    with next_sampler(), closing(Node(node.url)) as successor:
+        assert _lessons(successor) == lessons, "another sampler has other lessons"
+        assert successor.stats().revision >= revision
+        check_numbers(successor, lessons, depth)
+
+
 def run_calls(folder, seed, count=40):
     """Counts the calls by name and by whether they were accepted. Raises if anything goes wrong."""
     url, counts, told = str(folder / f"calls-{seed}.db"), Counter(), []
@@ -229,6 +246,8 @@ def run_calls(folder, seed, count=40):
             for topic_id in node.topics():
                 assert len(node.ids(topic_id=topic_id)) == sizes[topic_id], "a list miscounts"
             _check_copies(node, follower)
+            follower.close()
+            _check_next_sampler(node, caller.settings["depth"])
         except Exception as error:
             error.add_note("\n".join([f"Seed {seed}, {caller.settings}, after:", *told]))
             raise

@@ -10,7 +10,6 @@ from tests.engine.harness import log_head, refused
 from tests.support.redis import RedisServer
 from tests.support.text import planted_documents
 from tests.support.waiting import eventually
-from topictree import store
 from topictree.engine.replication import registry
 from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.keeper import Keeper
@@ -99,21 +98,6 @@ def test_the_roll_tells_of_a_store_that_was_emptied(tmp_path, open_node, unvisit
         redis.client.flushall()
         eventually(lambda: sum("vanished" in it for it in node.engine.health().problems) == 3)
         node.close()
-
-
-def test_a_writer_that_is_not_on_the_roll_is_noticed_and_then_kept_out(redis_url, open_node):
-    """The first release takes any lease that has lapsed, and tells nobody."""
-    node = open_node(redis_url, address="a:1")
-    node.learn(2)
-    with closing(store.open_store(redis_url)) as home:
-        stored = home.open("default")
-        lease = eventually(lambda: stored.acquire("old:1"), ignoring=store.LeaseHeldError)
-        role = node.engine._registry.loaded()[0].role
-        eventually(lambda: stored.renew(lease) and role.head.lease == lease)
-        stored.release(lease)
-    eventually(lambda: figures(node, "writer")["default"])
-    time.sleep(store.LEASE_SECONDS + 1.5)
-    eventually(lambda: log_head(redis_url).writer == "a:1")
 
 
 def test_calls_are_answered_while_another_collection_loads(sqlite_url, open_node, monkeypatch):

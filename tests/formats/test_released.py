@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.engine.harness import Node
+from tests.engine.harness import Node, refused
 from tests.engine.mail import with_vectors
 from tests.formats.write import COLLECTIONS, DOCUMENTS, FOLDER, describe, describe_tree
 from topictree import v1
@@ -75,6 +75,10 @@ def test_the_log_holds_every_kind_of_entry_that_the_release_had(folder, last, tm
 @pytest.mark.parametrize(("folder", "name"), STORED, ids=name_of)
 def test_the_store_opens_whole(folder, name, version, tmp_path):
     with closing(Node(shutil.copy(folder / "store.db", tmp_path), collection=name)) as node:
+        if name.endswith("logged") and version != RELEASES[folder]["sampler_version"]:
+            with refused("OLD_RELEASE_NEEDED", "a named leaf"):  # No snapshot has that leaf.
+                node.get_tree()
+            assert "a named leaf" in node.accept_data_loss().warnings[0]
         check_whole(node, folder, name, version)
         if name != "uploaded":
             deleted = "doc-3" if name.startswith("steered") else "harbour-3"

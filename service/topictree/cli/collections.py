@@ -216,7 +216,7 @@ def delete(session: Session, name: str | None) -> None:
 @_name_argument
 @in_session()
 def accept_data_loss(session: Session, name: str | None) -> None:
-    """Let writes go on after the store has lost entries."""
+    """Go on without entries of the log that are lost, or cannot be applied."""
     held = session.client.using(name or session.collection).accept_data_loss()
     session.answer({"document_count": held}, f"Writes go on, from {count(held, 'document')}")
 

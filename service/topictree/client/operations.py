@@ -632,8 +632,10 @@ class Operations:
         return read(results.Purge, await self._call("PurgeCollection", force=force))
 
     async def accept_data_loss(self) -> int:
-        """Let writes go on after the store lost entries. Returns how many documents are held."""
-        return int((await self._call("AcceptDataLoss")).document_count)
+        """Go on without entries that are lost or cannot be applied. Gives the documents held."""
+        response = await self._call("AcceptDataLoss")
+        self._caller.warn_once(response.warnings)
+        return int(response.document_count)
 
     def _request(self, method: str, **fields: Any) -> Any:
         kind = getattr(v1, f"{method}Request")

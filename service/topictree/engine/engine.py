@@ -46,6 +46,7 @@ from topictree.engine.state.passages import without_passages
 from topictree.engine.state.state import State
 from topictree.errors import (
     DataLossError,
+    FailedPreconditionError,
     InvalidArgumentError,
     NotFoundError,
     ResourceExhaustedError,
@@ -308,7 +309,7 @@ class Engine:
             with collection.replica.reading() as state:
                 topics.check_title(state, subject_id, entry.label.title_words)
         entry.label.exact = request.exact
-        outcome = steering.accepted(collection.writer().write(entry))
+        outcome = steering.accepted(collection.decide(entry))
         if not outcome.number:
             raise subjects.not_found(theme, subject_id)
         return v1.SetLabelResponse(
@@ -336,7 +337,7 @@ class Engine:
     def _steer(self, name: str, entry: LogEntry, of_themes: bool = False) -> StoredOutcome:
         collection = self._registry.find(name)
         subjects.require(collection.replica.state, of_themes)
-        return steering.accepted(collection.writer().write(entry))
+        return steering.accepted(collection.decide(entry))
 
     def teach(self, request: v1.TeachRequest) -> v1.TeachResponse:
         checks.batch(request.ids, request.ByteSize(), self._limits)
@@ -399,12 +400,12 @@ class Engine:
         return v1.CreateSnapshotResponse(revision=snapshot.revision, snapshot=snapshot)
 
     def list_snapshots(self, request: v1.ListSnapshotsRequest) -> v1.ListSnapshotsResponse:
-        replica = self._registry.find(request.collection).replica
+        archive, revision = self._registry.archive(request.collection)
         with store_errors.translated():
-            snapshots = [manifest.snapshot for manifest in replica.archive.listed()]
+            snapshots = [manifest.snapshot for manifest in archive.listed()]
         part, token = checks.page(request, len(snapshots))
         return v1.ListSnapshotsResponse(
-            revision=replica.state.revision, snapshots=snapshots[part], next_page_token=token
+            revision=revision, snapshots=snapshots[part], next_page_token=token
         )
 
     def delete_snapshot(self, request: v1.DeleteSnapshotRequest) -> v1.DeleteSnapshotResponse:
@@ -416,13 +417,18 @@ class Engine:
         return v1.DeleteSnapshotResponse(revision=replica.state.revision)
 
     def restore_snapshot(self, request: v1.RestoreSnapshotRequest) -> v1.RestoreSnapshotResponse:
-        collection, entry = self._registry.find(request.collection), self._entry(request)
-        replica = collection.replica
+        (archive, _), entry = self._registry.archive(request.collection), self._entry(request)
         if request.new_collection:
             checks.collection_name(request.new_collection)
-            file, _ = replica.archive.fetch(request.snapshot)
+            file, _ = archive.fetch(request.snapshot)
             with file:
                 return self._restore_file(request.new_collection, entry, file, replace=False)
+        collection = self._registry.find(request.collection)
+        replica = collection.replica
+        if replica.lag:
+            with store_errors.translated():
+                archive.load(archive.find(request.snapshot))  # Or nothing may be set aside.
+            collection.clear_the_way()
         with collection.administering() as writer:
             if earlier := restoring.earlier_restore(replica, entry):
                 return earlier
@@ -432,12 +438,12 @@ class Engine:
     def download_snapshot(
         self, request: v1.DownloadSnapshotRequest
     ) -> Generator[v1.DownloadSnapshotResponse, None, None]:
-        collection = self._registry.find(request.collection)
+        archive, _ = self._registry.archive(request.collection)
         with self.stream_slot():
             if request.snapshot:
-                file, manifest = collection.replica.archive.fetch(request.snapshot)
+                file, manifest = archive.fetch(request.snapshot)
             else:
-                with collection.at_rest() as state:
+                with self._registry.find(request.collection).at_rest() as state:
                     file, manifest = capture(state)
             with file:
                 for data in snapshot_file.chunks(file):
@@ -453,7 +459,8 @@ class Engine:
             first = next(pieces, v1.UploadSnapshotRequest())
             name = checks.collection_name(first.collection)
             entry = LogEntry(request_key=checks.request_key(first.request_id, self._limits))
-            with suppress(NotFoundError):  # A follower says so before it has read the whole file.
+            # A follower says so before it has read the whole file.
+            with suppress(NotFoundError, DataLossError, FailedPreconditionError):
                 self._registry.find(name).writer()
             data = (piece.data for piece in chain([first], pieces))
             with snapshot_file.spool(data, self._limits.collection_memory_bytes) as file:
@@ -472,7 +479,9 @@ class Engine:
         # Under a key of its own, so that a retry knows the collection that it has half made.
         first = LogEntry(create=restored.settings, cut=restored.configuration.cut)
         first.request_key = entry.request_key[:-1]
-        collection = self._registry.create(name, first, exist_ok=replace)
+        collection = (self._registry.find_to_replace(name) if replace else None) or (
+            self._registry.create(name, first, exist_ok=replace)
+        )
         with collection.administering() as writer:
             earlier = restoring.earlier_restore(collection.replica, entry)
             return earlier or restoring.restore(collection.replica, writer, entry, restored, file)
@@ -541,8 +550,8 @@ class Engine:
 
     def accept_data_loss(self, request: v1.AcceptDataLossRequest) -> v1.AcceptDataLossResponse:
         collection = self._registry.find(request.collection)
-        collection.accept_loss()
+        account = collection.accept_loss()
         with collection.replica.reading() as state:
             return v1.AcceptDataLossResponse(
-                revision=state.revision, document_count=len(state.documents)
+                revision=state.revision, document_count=len(state.documents), warnings=account
             )

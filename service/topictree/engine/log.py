@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
+from google.protobuf.text_format import MessageToString
 
 from topictree.engine import times
 from topictree.engine.compatibility import newer_format, refuse_unknown_fields
@@ -16,8 +17,8 @@ from topictree.store import StoredCollection
 from topictree.v1.stored_pb2 import LogEntry
 from topictree_core import SAMPLER_VERSION
 
-FORMAT = 2
-"""Laid out as format 1, whose readers would pass over the fields that they do not know."""
+FORMAT = 3
+"""The earlier ones have the same layout. `replication/decisions.py` says what this one promises."""
 _PREFIX = struct.Struct("<B16s16s")
 
 
@@ -32,6 +33,29 @@ class Position(NamedTuple):
 class Record(NamedTuple):
     entry: LogEntry
     position: Position
+    format: int = FORMAT
+
+
+def describe(record: Record) -> str:
+    """For an operator: enough to find the call that made it, and to make it again."""
+    entry, change = record.entry, record.entry.WhichOneof("change") or ""
+    ids = [*entry.ingest.ids, *entry.delete.ids, *entry.teach.ids]
+    details = []
+    if ids:
+        first, last = (repr(it.decode(errors="replace")[:80]) for it in (ids[0], ids[-1]))
+        details += [f"{len(ids):,} documents from {first} to {last}" if ids[1:] else first]
+        details += [f"to topic {entry.teach.topic_id}"] if entry.teach.topic_id else []
+    elif change == "label":
+        kind = "theme" if entry.label.theme else "topic"
+        details += [f"{entry.label.label!r} for {kind} {entry.label.subject_id}"]
+    elif change == "make":
+        details += [repr(" > ".join(it.names)) for it in entry.make.topics[:10]]
+    elif change in ("merge", "move", "split"):
+        details += [MessageToString(getattr(entry, change), as_one_line=True)]
+    elif change in ("lock", "unlock"):
+        details += [f"topic {entry.lock or entry.unlock}"]
+    moment = times.to_timestamp(entry.time - entry.time % times.SECOND).ToJsonString()
+    return f"entry {record.position.sequence} ({' '.join([change, *details])}, at {moment})"
 
 
 def lost(what: str) -> DataLossError:
@@ -77,7 +101,7 @@ def unseal(data: bytes, sequence: int) -> tuple[bytes, Record]:
         _check(entry, sequence)
     except (struct.error, DecodeError, ValueError) as error:
         raise lost(f"entry {sequence} of the log is damaged ({error})") from error
-    return previous_hash, Record(entry, Position(sequence, entry_hash, entry.time))
+    return previous_hash, Record(entry, Position(sequence, entry_hash, entry.time), version)
 
 
 def _check(entry: LogEntry, sequence: int) -> None:

@@ -10,10 +10,6 @@ from topictree.engine.replication.collection import Collection
 def describe(collection: Collection, digest: bool = False, min_revision: int = 0) -> v1.Collection:
     replica = collection.replica
     warnings = [*replica.archive.damage.copy().values(), *replica.warnings.copy()]
-    if replica.awaits_snapshot:
-        warnings.append(
-            "this server cannot replay the writer's log, and follows its snapshots only"
-        )
     with replica.reading(min_revision, "digest" if digest else None) as state:
         return v1.Collection(
             name=collection.name,

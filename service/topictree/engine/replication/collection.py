@@ -5,23 +5,31 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from topictree import store
 from topictree.engine import log, store_errors
 from topictree.engine.options import Options
-from topictree.engine.replication import expiry, loss, saving, tombstones
+from topictree.engine.replication import expiry, loss, relearning, saving, tombstones
 from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.role import Role
 from topictree.engine.replication.roll import Roll
 from topictree.engine.replication.snapshot_schedule import SnapshotSchedule
 from topictree.engine.replication.writer import Writer
 from topictree.engine.state.state import State
-from topictree.errors import DataLossError, NotWriterError, TopicTreeError
+from topictree.errors import (
+    DataLossError,
+    FailedPreconditionError,
+    InternalError,
+    NotWriterError,
+    TopicTreeError,
+)
+from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
 POLL_SECONDS = 0.2
 _BUSY_POLL_SECONDS = 0.01
 _LOST_POLL_SECONDS = 1.0
+_FAILED_EXPIRY_SECONDS = 60.0  # Each try that fails costs a load and a snapshot.
 _logger = logging.getLogger("topictree.engine")
 
 
@@ -40,6 +48,7 @@ class Collection:
         self._closing = threading.Event()
         self._problem: TopicTreeError | None = None
         self._pause = POLL_SECONDS
+        self._expire_after = 0.0
         self.name = stored.name
         self.used = False
         """Whether a call has come since its last step."""
@@ -55,9 +64,9 @@ class Collection:
         """Why writes fail at present."""
         writer = self.role.writer
         fault = writer.problem if writer else self._problem
-        return self.replica.failure or self.replica.loss or fault
+        return self.replica.failure or self.replica.loss or self.replica.lag or fault
 
-    def writer(self) -> Writer:
+    def writer(self, accepting_losses: bool = False) -> Writer:
         """Become the writer if need be. A server passes writes on; a library waits for a lapse."""
         if writer := self.role.live_writer:
             return writer
@@ -68,11 +77,21 @@ class Collection:
         while True:
             try:
                 with self._locked():
-                    return self.role.writer or self.role.take_over()
+                    return self.role.writer or self.role.take_over(accepting_losses)
             except NotWriterError:
                 if own or time.monotonic() > deadline:
                     raise
             self._closing.wait(POLL_SECONDS)
+
+    def decide(self, entry: LogEntry) -> StoredOutcome:
+        """Write a person's decision, and return once any sampler could honour it."""
+        outcome = self.writer().write(entry)
+        if not self.replica.saved.suffices_for(entry, outcome):
+            with self.administering() as writer:
+                # Callers that have waited for the lock share one snapshot.
+                if not self.replica.saved.suffices_for(entry, outcome):
+                    saving.take_snapshot(self.replica, writer)
+        return outcome
 
     @contextmanager
     def administering(self) -> Iterator[Writer]:
@@ -85,18 +104,34 @@ class Collection:
 
     @contextmanager
     def at_rest(self) -> Iterator[State]:
-        """The state between two entries, held still."""
+        """The state between two entries, held still. At an obstacle, all that can be kept."""
+        replica = self.replica
+        with suppress(FailedPreconditionError):  # The obstacle.
+            replica.wait_to_catch_up()
         with self._locked():
             if self.role.writer:
                 with self.role.writer.paused() as state:
                     yield state
+            elif replica.awaits_snapshot:
+                last = replica.stored.head().last
+                yield relearning.relearn(replica.stored, last, self._options.threads).state
             else:
-                self.replica.raise_if_failed()
-                yield self.replica.state
+                replica.raise_if_failed()
+                yield replica.state
 
-    def accept_loss(self) -> None:
+    def clear_the_way(self) -> list[str]:
+        """Set aside any entries that keep the collection from loading, and say what was done."""
+        if not self.replica.awaits_snapshot:
+            return []
+        self.writer(accepting_losses=True)
+        return self.role.account
+
+    def accept_loss(self) -> list[str]:
+        if self.replica.awaits_snapshot and not self.replica.loss:
+            return self.clear_the_way()
         with self._locked():
             loss.accept(self._home, self.replica, self.role, self._options.limits)
+        return []
 
     def discard(self) -> None:
         """Close it with no last snapshot."""
@@ -185,8 +220,14 @@ class Collection:
         if writer.ended:
             return 0
         self._snapshots.take_if_due(writer)
-        if expiry.expire_some(self.replica, writer):
-            return _BUSY_POLL_SECONDS
+        if (pause := self._expire_after - time.monotonic()) > 0:
+            return min(pause, _LOST_POLL_SECONDS)
+        try:
+            if expiry.expire_some(self.replica, writer):
+                return _BUSY_POLL_SECONDS
+        except InternalError:
+            self._expire_after = time.monotonic() + _FAILED_EXPIRY_SECONDS
+            raise
         if not writer.resting or writer.ended:
             return POLL_SECONDS
         return min(self._snapshots.seconds_left(), expiry.seconds_left(self.replica))

@@ -18,6 +18,7 @@ from topictree.engine.replication import tombstones
 from topictree.engine.replication.collection import POLL_SECONDS, Collection
 from topictree.engine.replication.keeper import Keeper
 from topictree.engine.replication.roll import Roll
+from topictree.engine.snapshots.archive import Archive
 from topictree.errors import (
     AlreadyExistsError,
     DataLossError,
@@ -30,8 +31,8 @@ from topictree.errors import (
 from topictree.v1.stored_pb2 import LogEntry
 
 _CHECK_SECONDS = 1.0
-# The first release announces nothing, and nor does a store that loses a key. For those, the names
-# are listed now and then, and the collections are visited in turn, one at a time.
+# A store that loses a key announces nothing, and nor does a process that dies right after a write.
+# So the names are listed now and then, and the collections are visited in turn, one at a time.
 _SURVEY_SECONDS = 60.0
 _VISIT_SECONDS = 1.0
 _logger = logging.getLogger("topictree.engine")
@@ -133,6 +134,28 @@ class Registry:
 
     def find(self, name: str) -> Collection:
         return self.peek(name) or self._open(self._checked(name))
+
+    def archive(self, name: str) -> tuple[Archive, int]:
+        """A collection's snapshots and its revision, which is 0 if it cannot be loaded."""
+        name = self._checked(name)
+        try:
+            replica = self.find(name).replica
+        except (DataLossError, FailedPreconditionError):
+            with store_errors.translated():
+                return Archive(self._store.open(name), self._options.threads), 0
+        return replica.archive, replica.state.revision
+
+    def find_to_replace(self, name: str) -> Collection | None:
+        """One that is too damaged to load has no sound snapshot either, and is deleted."""
+        try:
+            collection = self.find(name)
+        except NotFoundError:
+            return None
+        except DataLossError:
+            self.delete(name)
+            return None
+        collection.clear_the_way()
+        return collection
 
     def _open(self, name: str) -> Collection:
         with self._lock(name), store_errors.translated():

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from topictree.engine import log
 from topictree.engine.log import Record
+from topictree.engine.replication.deaths import Deaths
+from topictree.engine.replication.decisions import Saved
 from topictree.engine.replication.locks import TurnLock
 from topictree.engine.replication.pacing import Pacer
 from topictree.engine.snapshots.archive import Archive
@@ -19,17 +21,18 @@ from topictree.engine.state import changes
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
 from topictree.errors import DataLossError, InternalError, TopicTreeError, UnavailableError
-from topictree.store import StoredCollection, TrimmedError
+from topictree.store import LEASE_SECONDS, StoredCollection, TrimmedError
 from topictree.v1.stored_pb2 import StoredOutcome
 from topictree_core import SAMPLER_VERSION
 
 REVISION_WAIT_SECONDS = 5.0
-# An entry is applied in slices of this many documents, each under one hold of the lock. Long ones
-# keep both of the core's threads busy, and short ones keep reads quick. No result may depend on it.
-_SLICE_ALONE = 256
+# An entry is applied in slices of this many documents, each under one hold of the lock. Short ones
+# keep reads quick. No result may depend on it.
+_SLICE_ALONE = changes.LONG_SLICE
 _SLICE_WITH_READERS = 16
 _READERS_LINGER_SECONDS = 2.0
-_NO_EDITS = "ingest", "delete", "refine", "expire", "update", "restore"
+_CATCH_UP_SECONDS = LEASE_SECONDS + 2  # By then a dead writer's lease has lapsed.
+_CATCH_UP_POLL_SECONDS = 0.05
 _logger = logging.getLogger("topictree.engine")
 
 
@@ -45,15 +48,17 @@ class Work(NamedTuple):
     """What applying entries has taken since the replica was loaded."""
 
     seconds: float = 0.0
-    restores: int = 0
-    edits: int = 0
-    """Entries, such as names, that speak of topics or themes by id."""
+    jumps: int = 0
+    """Restores, and entries that failed."""
 
 
 class Replica:
     """Loads the newest sound snapshot, or else the log's first record."""
 
-    def __init__(self, stored: StoredCollection, threads: int) -> None:
+    def __init__(
+        self, stored: StoredCollection, threads: int, failed: frozenset[bytes] = frozenset()
+    ) -> None:
+        """`failed` has the hashes of entries that are known to fail."""
         self.stored = stored
         self.archive = Archive(stored, threads)
         self.lock = TurnLock()
@@ -63,16 +68,22 @@ class Replica:
         """Set while the store lacks entries that it once had."""
         self.awaits_snapshot = False
         """Whether the next entry is one that only a snapshot can take this replica past."""
+        self.obstacle: TopicTreeError | None = None
+        """Why no writer will make that snapshot until an operator acts."""
+        self.deaths = Deaths()
         self.work = Work()
         self.warnings: deque[str] = deque(maxlen=20)
         self._saved_work = self.work
         self._threads = threads
+        self._failed = failed
+        self._readers_wait_until = 0.0
         self._pacer = Pacer(self.lock)
         self._advanced = threading.Condition()
         self._awaited: dict[Future[None], int] = {}
         self._last_read = -_READERS_LINGER_SECONDS
         self.state = self.archive.load_newest() or self._first_state()
         self.sizes = self._measure()
+        self.saved = Saved.of(self.state)
 
     def _measure(self) -> Sizes:
         state = self.state
@@ -86,19 +97,15 @@ class Replica:
             raise DataLossError(
                 "SNAPSHOT_DAMAGED",
                 f"collection {self.stored.name!r} cannot be loaded: {damage}."
-                " Delete it and load a saved snapshot",
+                " Load a saved file with `topictree snapshot load --replace`",
             ) from error
 
     @property
     def unsaved_seconds(self) -> float:
         """What it would cost to replay the changes since the last snapshot."""
         work, saved = self.work, self._saved_work
-        # After a restore, followers with another sampler need a snapshot at once.
-        return math.inf if work.restores > saved.restores else work.seconds - saved.seconds
-
-    @property
-    def has_unsaved_edits(self) -> bool:
-        return self.work.edits > self._saved_work.edits
+        # After a jump, a replica that would not make the same one needs a snapshot at once.
+        return math.inf if work.jumps > saved.jumps else work.seconds - saved.seconds
 
     def note_saved(self, work: Work) -> None:
         """A snapshot now holds the state as it was after that much work."""
@@ -112,11 +119,43 @@ class Replica:
     def reading(self, min_revision: int = 0, kind: object = None) -> Iterator[State]:
         """A read that may be slow says what kind it is, and is paced with others of that kind."""
         self._last_read = time.monotonic()
+        self.wait_to_catch_up()
         if not self.wait_for(min_revision, REVISION_WAIT_SECONDS):
             raise self.short_of(min_revision)
         with self._pacer.reading(kind) if kind else self.lock.reading():
             self.raise_if_failed()
             yield self.state
+
+    @property
+    def lag(self) -> TopicTreeError | None:
+        """Why the state lacks entries that are in the log, and so must not be shown."""
+        if not self.awaits_snapshot:
+            return None
+        return self.obstacle or UnavailableError(
+            "NOT_CAUGHT_UP",
+            f"this server cannot replay the last entries of collection {self.stored.name!r},"
+            " and waits for their writer to take a snapshot or to stop",
+        )
+
+    def wait_to_catch_up(self) -> None:
+        while lag := self.lag:
+            self.raise_if_failed()
+            if self.obstacle or time.monotonic() > self._readers_wait_until:
+                raise lag.with_traceback(None)
+            time.sleep(_CATCH_UP_POLL_SECONDS)
+
+    @contextmanager
+    def catching_up(self) -> Iterator[None]:
+        """Readers wait for as long as this takes."""
+        before, self._readers_wait_until = self._readers_wait_until, math.inf
+        try:
+            yield
+        finally:
+            self._readers_wait_until = before
+
+    def _await_snapshot(self) -> None:
+        self._readers_wait_until = time.monotonic() + _CATCH_UP_SECONDS
+        self.awaits_snapshot = True
 
     def short_of(self, revision: int) -> UnavailableError:
         message = f"this server is at revision {self.state.revision}, short of {revision}"
@@ -194,26 +233,65 @@ class Replica:
         self._announce()
 
     def apply(self, record: Record, restored: State | None = None) -> StoredOutcome:
-        """`restored` is the state of a restore's snapshot, if the caller has it at hand."""
-        started = time.monotonic()
-        if record.entry.HasField("restore"):
+        """`restored` is the state of a restore's snapshot, if the caller has it at hand.
+
+        An entry that fails raises ENTRY_FAILED, and leaves the replica past it.
+        """
+        started, is_restore = time.monotonic(), record.entry.HasField("restore")
+        if is_restore:
             outcome = self._restore(record, restored)
         else:
-            application = changes.Application(self.state, record)
-            unfinished = True
+            with self.deaths.watching(record):
+                outcome = self._learn(record)
+        self.sizes = self._measure()
+        if not record.entry.HasField("checkpoint"):
+            seconds, jumps = self.work
+            self.work = Work(seconds + time.monotonic() - started, jumps + is_restore)
+        return outcome
+
+    def _learn(self, record: Record) -> StoredOutcome:
+        try:
+            with self._refusing(record):
+                application, unfinished = changes.Application(self.state, record), True
             while unfinished:
                 read_lately = time.monotonic() - self._last_read < _READERS_LINGER_SECONDS
-                with self._changing():
-                    units = _SLICE_WITH_READERS if read_lately else _SLICE_ALONE
-                    unfinished = application.advance(units)
-            outcome = application.outcome
-        self.sizes = self._measure()
-        if (change := record.entry.WhichOneof("change")) != "checkpoint":
-            seconds, restores, edits = self.work
-            restores += change == "restore"
-            edits += change not in _NO_EDITS
-            self.work = Work(seconds + time.monotonic() - started, restores, edits)
-        return outcome
+                units = _SLICE_WITH_READERS if read_lately else _SLICE_ALONE
+                with self.lock.writing():
+                    self.raise_if_failed()
+                    with self._refusing(record):
+                        unfinished = application.advance(units)
+                self._announce()
+        except InternalError:
+            self._announce()
+            raise
+        return application.outcome
+
+    @contextmanager
+    def _refusing(self, record: Record) -> Iterator[None]:
+        """Applying reads only the state and the entry, so every replica meets the same fault."""
+        try:
+            yield
+        except MemoryError as fault:  # Except this one.
+            raise self.stop_on(fault) from fault
+        except Exception as fault:
+            _logger.error("collection %s: an entry has failed", self.stored.name, exc_info=fault)
+            self._failed |= {record.position.entry_hash}
+            try:
+                self.state = self._reloaded_past(record)
+            except Exception as error:
+                raise self.stop_on(error) from error
+            self.sizes = self._measure()
+            self.work = self.work._replace(jumps=self.work.jumps + 1)
+            message = f"{log.describe(record)} changed nothing, after a fault: {fault!r}"
+            self.warn(message)
+            raise InternalError("ENTRY_FAILED", message) from fault
+
+    def _reloaded_past(self, record: Record) -> State:
+        again = Replica(self.stored, self._threads, self._failed)
+        again.catch_up(max(again.state.position.sequence, record.position.sequence))
+        if lag := again.lag:
+            raise lag
+        return again.state
 
     def _restore(self, record: Record, restored: State | None) -> StoredOutcome:
         try:
@@ -223,7 +301,8 @@ class Replica:
         with self._changing():
             outcome = changes.restore(self.state, restored, record)
             self.state = restored
-        self.awaits_snapshot = False
+        self.saved = Saved.of(restored)
+        self.awaits_snapshot, self.obstacle = False, None
         if record.entry.restore.after_loss:
             self.loss = None
         return outcome
@@ -250,14 +329,22 @@ class Replica:
         for record in log.read(self.stored, self.state.position, last):
             if interrupted():
                 return
-            if log.is_foreign(record.entry):
-                self.awaits_snapshot = True
+            if record.position.entry_hash in self._failed:
+                with self._changing():
+                    changes.skip(self.state, record)
+                continue
+            if log.is_foreign(record.entry) or self.deaths.is_deadly(record, self.state):
+                self._await_snapshot()
                 return
             if self._differs(record):
                 self.warn(f"the digest differs from the writer's at revision {self.state.revision}")
-                self.awaits_snapshot = True
+                self._await_snapshot()
                 return
-            self.apply(record)
+            try:
+                self.apply(record)
+            except InternalError:
+                self.raise_if_failed()
+                return  # The state was loaded again, perhaps from a snapshot further on.
             if record.entry.HasField("checkpoint"):
                 self.note_saved(self.work)
                 self.archive.manifests()  # Keeps the age of the newest snapshot up to date.
@@ -279,7 +366,7 @@ class Replica:
             raise log.lost(f"the store has gone back from revision {self.state.revision}")
         with self._changing():
             self.state = state
-        self.sizes = self._measure()
-        self.awaits_snapshot = False
+        self.sizes, self.saved = self._measure(), Saved.of(state)
+        self.awaits_snapshot, self.obstacle = False, None
         self.note_saved(self.work)
         return True

@@ -78,6 +78,7 @@ def rebase(replica: Replica, writer: Writer, entry: LogEntry, state: State) -> N
 
 
 def adopt(replica: Replica, writer: Writer, state: State) -> None:
-    """Make the result of replaying another sampler's entries the truth for everyone."""
+    """Make a relearned state the truth for everyone. Only a snapshot takes others there."""
     writer.continue_from(state.position)
     rebase(replica, writer, LogEntry(), state)
+    saving.store_present(replica, writer, Manifest())

@@ -1,22 +1,18 @@
 """Whether this process writes a collection or follows it, and how it takes the lease."""
 
 import logging
-import math
 import threading
-import time
 from functools import partial
 
 from topictree import store
 from topictree.engine import log, store_errors
 from topictree.engine.options import Options
-from topictree.engine.replication import foreign_log, restoring
+from topictree.engine.replication import relearning, restoring
 from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.roll import Roll
 from topictree.engine.replication.writer import Writer
+from topictree.engine.state.state import State
 
-# The first release reads no roll, and takes a lapsed lease for a dead writer's. That is safe, but
-# its followers would stop passing writes on. So after a lease of theirs, ours are renewed so long.
-_UPGRADE_SECONDS = 3600.0
 _logger = logging.getLogger("topictree.engine")
 
 
@@ -30,11 +26,13 @@ class Role:
         """None for a follower. One that has ended stays until `drop_ended_writer`."""
         self.head = store.Head(1, 0, None)
         """The log's extent and the lease's holder, as this process last saw them."""
+        self.account: list[str] = []
+        """What was set aside and what was kept, when an operator last accepted that."""
         self._replica = replica
         self._options = options
         self._roll = roll
         self._closing = closing
-        self._renew_until = -math.inf
+        self._blocked_at = 0  # The log's end when the replica got its obstacle.
 
     @property
     def live_writer(self) -> Writer | None:
@@ -62,8 +60,8 @@ class Role:
 
     def _look(self) -> store.Head:
         self.head = head = self._replica.stored.head()
-        if head.writer and not self.session:
-            self._renew_until = time.monotonic() + _UPGRADE_SECONDS
+        if head.last != self._blocked_at:
+            self._replica.obstacle = None
         return head
 
     def drop_ended_writer(self) -> None:
@@ -87,24 +85,43 @@ class Role:
         """A lease under this server's own address is its predecessor's."""
         return self.holder in (None, self._options.address or None)
 
-    def take_over(self) -> Writer:
+    def take_over(self, accepting_losses: bool = False) -> Writer:
         """Take the lease, and go on from the end of the log."""
         replica = self._replica
         replica.raise_if_lost()
-        self._look()
+        last = self._look().last
         if not self._is_free():
             raise store_errors.not_writer(self.holder or "")
-        writer = self._new_writer()
+        replica.catch_up(last)
+        if not replica.awaits_snapshot:
+            return self._start_writing(None)
+        if replica.obstacle and not accepting_losses:
+            raise replica.obstacle.with_traceback(None)
+        with replica.catching_up():
+            # Before the lease is taken, so that a refusal leaves the store as it was.
+            relearned = relearning.relearn(replica.stored, last, self._options.threads)
+            if relearned.losses and not accepting_losses:
+                replica.obstacle, self._blocked_at = relearned.refusal(replica.stored.name), last
+                raise replica.obstacle
+            writer = self._start_writing(relearned.state)
+        self.account = relearned.account()
+        for line in self.account:
+            replica.warn(line)
+        return writer
+
+    def _start_writing(self, relearned: State | None) -> Writer:
+        replica, writer = self._replica, self._new_writer()
         try:
             head = self._look()
             replica.catch_up(head.last)
-            if replica.awaits_snapshot:
-                state = foreign_log.replay(replica, head.last, self._options.threads)
-                restoring.adopt(replica, writer, state)
-            else:
+            if not replica.awaits_snapshot:
                 if head.first <= head.last:
                     log.check_holds(replica.stored, replica.state.position)
                 writer.continue_from(replica.state.position)
+            elif relearned and relearned.position.sequence == head.last:
+                restoring.adopt(replica, writer, relearned)
+            else:  # Another process has written meanwhile.
+                raise store_errors.not_writer("")
         except BaseException:
             writer.stop(store_errors.not_writer(""))
             raise
@@ -123,4 +140,4 @@ class Role:
         replica, options = self._replica, self._options
         lease = replica.stored.acquire(options.address, self._roll.session)
         announce = partial(self._roll.announce, replica.stored.name)
-        return Writer(replica, lease, options.limits.queued_bytes, announce, self._renew_until)
+        return Writer(replica, lease, options.limits.queued_bytes, announce)

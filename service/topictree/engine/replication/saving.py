@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 from topictree import v1
 from topictree.engine.options import Limits
+from topictree.engine.replication.decisions import Saved
 from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.writer import Writer
 from topictree.engine.snapshots.archive import capture
@@ -22,11 +23,13 @@ def store_present(replica: Replica, writer: Writer, marks: Manifest) -> Manifest
                     raise
             with writer.paused():
                 file, manifest = capture(state)
+                saved = Saved.of(state)
             cleanup.enter_context(file)
             work = replica.work
         manifest.MergeFrom(marks)
         replica.archive.add(writer.lease, file, manifest)
         replica.note_saved(work)
+        replica.saved = saved
     return manifest
 
 

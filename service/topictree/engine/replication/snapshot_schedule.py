@@ -52,7 +52,4 @@ class SnapshotSchedule:
     def _is_due(self, now: float) -> bool:
         unsaved = self._replica.unsaved_seconds
         much = max(_REPLAY_SECONDS, _WORK_PER_SNAPSHOT * self._last_seconds)
-        if self._replica.has_unsaved_edits:
-            # Only a snapshot tells another version of the samplers which topic an edit meant.
-            self._due = min(self._due, now + much)
         return unsaved > much or (unsaved > 0 and now >= self._due)

@@ -64,8 +64,7 @@ class _Job:
 class Writer:
     """Takes entries once it is told where the log ends.
 
-    It calls `announce` whenever the log or the lease may have changed. It goes on renewing the
-    lease, entries or none, up to the monotonic time `renew_until`.
+    It calls `announce` whenever the log or the lease may have changed.
     """
 
     def __init__(
@@ -74,7 +73,6 @@ class Writer:
         lease: store.Lease,
         queue_limit: int,
         announce: Callable[[], None],
-        renew_until: float,
     ) -> None:
         self.lease = lease
         self.queued_bytes = 0
@@ -98,11 +96,8 @@ class Writer:
         self._doubt: TopicTreeError | None = None
         self._logged: SimpleQueue[_Job | None] = SimpleQueue()
         self._announce = announce
-        self._renew_until = renew_until
         self._thread: threading.Thread | None = None
         announce()
-        if time.monotonic() < renew_until:
-            self._wake()
 
     @property
     def resting(self) -> bool:
@@ -118,8 +113,7 @@ class Writer:
     def _rest(self) -> bool:
         """Only with nothing in hand. A server that has seen a loss stays the one to settle it."""
         with self._changed:
-            unsettled = self.queued_bytes or self.problem or self._replica.loss
-            if unsettled or time.monotonic() < self._renew_until:
+            if self.queued_bytes or self.problem or self._replica.loss:
                 return False
             self._thread = None
             return True

@@ -15,6 +15,8 @@ from topictree.passages import Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
 _UNITS_PER_REFINE_STEP = 4
+LONG_SLICE = 256
+"""So many documents keep both of the core's threads busy."""
 
 
 def most_operations(entry: LogEntry) -> int:
@@ -22,6 +24,11 @@ def most_operations(entry: LogEntry) -> int:
     updates = 1 if entry.WhichOneof("change") in ("update", "label", *steering.CHANGES) else 0
     updates += len(entry.teach.ids) + len(entry.make.topics) + len(entry.merge.ids)
     return 2 * len(entry.ingest.ids) + len(entry.delete.ids) + entry.refine + entry.expire + updates
+
+
+def most_revisions(state: State, entry: LogEntry) -> int:
+    """A bound on how far an entry can raise the revision."""
+    return 2 * most_operations(entry) + len(state.documents) + 1
 
 
 def _new_outcome(entry: LogEntry) -> StoredOutcome:
@@ -62,6 +69,22 @@ def restore(present: State, restored: State, record: Record) -> StoredOutcome:
         restored.outcomes = present.outcomes
         restored.outcomes.remember(outcome)
     return outcome
+
+
+def skip(state: State, record: Record) -> None:
+    """Go past an entry that fails. Readers may have seen the ids and revisions of a part of it."""
+    state.model.skip_ids(record.entry.id_ceiling)
+    state.revision += most_revisions(state, record.entry)
+    state.position = record.position
+    state.topic_history.record_reset(state.revision, record.entry.time)
+
+
+def apply(state: State, record: Record) -> StoredOutcome:
+    """To a state that nobody is reading."""
+    application = Application(state, record)
+    while application.advance(LONG_SLICE):
+        pass
+    return application.outcome
 
 
 class Application:
