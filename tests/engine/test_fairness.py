@@ -3,6 +3,7 @@
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import current_thread, main_thread
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +13,7 @@ from tests.support.text import planted_documents
 from tests.support.waiting import eventually
 from topictree import v1
 from topictree.engine.ingest import refining
-from topictree.engine.replication import locks, pacing
+from topictree.engine.replication import expiry, locks, pacing
 from topictree.engine.state import stopping
 from topictree.v1.stored_pb2 import LogEntry
 from topictree_core import MAX_TOKENS
@@ -53,6 +54,27 @@ def test_a_pass_is_whole_and_the_same_as_in_one_entry(open_node, sqlite_url, ref
     collection_of(reference).writer().write(LogEntry(refine=10))  # As the first release logged it.
     reference.crash()
     assert node.digest() == open_node(reference.url).digest()
+
+
+def test_writes_go_on_while_a_lower_retention_takes_effect(reference, monkeypatch):
+    reference.learn(300)
+    collection, expire_some, counts = collection_of(reference), expiry.expire_some, []
+
+    def and_ingest(replica, writer):
+        if current_thread() is not main_thread():  # The keeper leaves it all to the call.
+            return False
+        if due := expire_some(replica, writer):
+            late = [{"id": f"late-{len(counts)}", "text": "comet"}]
+            pool.submit(reference.learn, late).result(timeout=20)
+            counts.append(len(collection.replica.state.documents))
+        return due
+
+    monkeypatch.setattr(expiry, "_DOCUMENTS_PER_ENTRY", 100)
+    monkeypatch.setattr(expiry, "expire_some", and_ingest)
+    with ThreadPoolExecutor(1) as pool:
+        updated = reference.update_collection(retain_documents=10).collection
+    assert (counts, updated.statistics.document_count) == ([200, 100, 10], 10)
+    assert reference.ids()[-3:] == ["late-0", "late-1", "late-2"]
 
 
 def test_a_retry_takes_only_the_steps_that_were_left(open_node, sqlite_url):

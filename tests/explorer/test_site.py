@@ -5,6 +5,7 @@ import re
 import ssl
 import urllib.error
 import urllib.request
+from collections import Counter
 
 import pytest
 
@@ -79,6 +80,20 @@ def test_a_file_that_is_sent_again_adds_nothing_however_its_ids_were_spelled(api
     tallies = [upload(api, "LearnFile", file, name="a.csv", **plan)[1]["tally"] for _ in range(2)]
     assert [it["unchanged"] for it in tallies] == [1, 2]
     assert [it.id for it in client.documents()] == ["1.0", "2"]
+
+
+def test_an_upload_neither_doubles_nor_overwrites_rows(api, client):
+    def tally(file, ids=(), **plan):
+        plan |= {"collection": client.get_collection().name, "roles": {"id": ids, "text": ["text"]}}
+        return +Counter(upload(api, "LearnFile", file, name="a.csv", **plan)[1]["tally"])
+
+    client.create_collection()
+    assert tally(b"text,status\nred comet,open\n") == {"added": 1}
+    assert tally(b"text,status\nred comet,done\n") == {"unchanged": 1}
+    turns = b"id,text\n1,red comet\n1,blue comet\n"
+    assert tally(turns, ["id"]) == {"added": 1, "refused": 1}
+    assert tally(turns, ["id"], same_id="join") == {"replaced": 1}
+    assert client.get(1)[0].excerpt == "red comet blue comet"
 
 
 def test_it_obeys_the_tokens_and_the_tls_of_grpc(start_server, sqlite_url, tmp_path):

@@ -17,7 +17,7 @@ from topictree.server import Tls
 
 WRITES = {
     *("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel", "Teach"),
-    *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "LockTopic"),
+    *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "LockTopic", "MatchDocuments"),
 }
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),

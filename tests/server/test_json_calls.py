@@ -82,6 +82,7 @@ def test_every_call_answers_as_described_and_reads_answer_as_grpc_does(shared_se
         "Ingest": {"documents": [document]},
         "Refine": {"steps": 1},
         "GetDocuments": {"ids": ["a", "absent"]},
+        "MatchDocuments": {"probes": [{"id": "a", "content_hash": "7", "list_copies": True}]},
         "Classify": {"documents": [{"counts": {"counts": {"orbit": 2}}}]},
         "FindSimilar": {"id": "doc-0"},
         "GetTopic": {"topic_id": topic_id},

@@ -70,6 +70,7 @@ def classify(
         min_probability=min_probability,
         mixture=mixture,
     )
+    reading["same_id"] = reading["same_id"] or "replace"  # Nothing is stored, so nothing is lost.
     failed = False
     for given in inputs:
         feed = files.Feed([given], files.read_options(**reading)) if _is_file(given) else None

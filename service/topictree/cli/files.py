@@ -11,20 +11,23 @@ import click
 
 from topictree import results
 from topictree.cli import terminal
-from topictree.cli.held_ids import HeldIds
+from topictree.cli.held_ids import settled
 from topictree.cli.session import EXISTING_FILE, option, options
 from topictree.client.batching import PATIENCE_SECONDS, PAUSE
 from topictree.client.documents import row_message
 from topictree.readers import (
     DATE_ORDERS,
     FORMATS,
+    SAME_ID,
     MessageIds,
     Problem,
     Reader,
     ReadError,
     ReadOptions,
     Row,
+    SharedIds,
 )
+from topictree.readers.held import HeldIds
 
 _Answer = TypeVar("_Answer", results.IngestResult, results.Classification)
 
@@ -32,6 +35,11 @@ reading_options = options(
     [
         option("--format", type=click.Choice(FORMATS), help="When the name does not tell."),
         option("--id", metavar="FIELD", help="The field of ids. With none, a row is hashed."),
+        option(
+            "--same-id",
+            type=click.Choice(SAME_ID),
+            help="For rows that share an id: refuse the later ones, join them, or keep the last.",
+        ),
         option("--text", metavar="FIELD", multiple=True, help="The field of text. Repeat to join."),
         option("--time", metavar="FIELD", help="The field of times; '' for none."),
         option("--source", metavar="FIELD", help="The field of sources; '' for none."),
@@ -59,11 +67,13 @@ def read_options(
     vector: str | None,
     metadata: tuple[str, ...],
     columns: str | None,
+    same_id: str | None,
     teach: tuple[str, ...] = (),
     **same_names: Any,
 ) -> ReadOptions:
     return ReadOptions(
         id_field=id,
+        same_id=same_id or "refuse",
         text_fields=text,
         time_field=time,
         source_field=source,
@@ -79,8 +89,8 @@ class Feed:
     """The rows of some files. What cannot be read is reported and counted, and the rest goes on."""
 
     def __init__(self, sources: Sequence[str], options: ReadOptions) -> None:
-        seen = MessageIds()
-        self.readers = [Reader(source, options, seen) for source in sources]
+        seen, shared = MessageIds(), SharedIds()
+        self.readers = [Reader(source, options, seen, shared) for source in sources]
         self.bad_rows = 0
         self.unfinished_files = 0
 
@@ -116,7 +126,7 @@ class Feed:
         """Each row with its message, or None with a pause."""
         for reader in self.readers:
             rows = self.rows(reader) if reader.total_bytes else _with_pauses(self.rows(reader))
-            for row in held.respell(rows) if held else rows:
+            for row in settled(rows, held) if held else rows:
                 yield row, PAUSE if row is None else row_message(row)
 
     def rows(self, reader: Reader) -> Iterator[Row]:

@@ -12,7 +12,7 @@ import click
 
 from topictree import errors, results
 from topictree.cli import drawing, files, terminal
-from topictree.cli.held_ids import HeldIds
+from topictree.cli.held_ids import held_by
 from topictree.cli.progress import Progress
 from topictree.cli.session import (
     WHOLE_NUMBER,
@@ -73,7 +73,7 @@ def ingest(
         _preview(session, feed)
     else:
         with Progress(feed.fraction_done) as progress:
-            for result in feed.answers(learn, HeldIds(lambda: session.client)):
+            for result in feed.answers(learn, held_by(lambda: session.client)):
                 tally[result.status] += 1
                 tally["wordless"] += not (result.word_count or result.error or result.path[1:])
                 if each:
@@ -135,7 +135,7 @@ def _preview(session: Session, feed: files.Feed) -> None:
 
 def _parts(row: Row) -> dict[str, Any]:
     parts = asdict(row)
-    del parts["id_spellings"], parts["vector"]
+    del parts["id_spellings"], parts["id_is_hash"], parts["mail"], parts["vector"]
     if row.teach is None:
         del parts["teach"]
     return parts if row.vector is None else parts | {"vector": list(row.vector)}

@@ -5,10 +5,11 @@ from typing import Any
 
 from topictree import results
 from topictree.cli import files, terminal
-from topictree.cli.held_ids import HeldIds
+from topictree.cli.held_ids import held_by
 from topictree.cli.progress import Progress
 from topictree.cli.session import Session
 from topictree.cli.terminal import clean, count
+from topictree.readers.held import HeldIds
 
 _LISTED_IDS = 5
 _KINDS = {"theme": "theme's name"}
@@ -23,7 +24,7 @@ def rebuild(
         f"Learning {count(total, 'document')} again,"
         f" from {'the files' if feed else 'their stored counts'}"
     )
-    documents = _with_progress(feed, HeldIds(lambda: old)) if feed else None
+    documents = _with_progress(feed, held_by(lambda: old)) if feed else None
     done = old.rebuild(into, documents, **settings)
     for refused in done.refused:
         terminal.note(f"{refused.id}: {refused.error.message if refused.error else ''}")

@@ -31,6 +31,8 @@ class Batch:
     documents: list[v1.Document] = field(default_factory=list)
     refusals: list[tuple[int, str, v1.DocumentError]] = field(default_factory=list)
     """The position, id and fault of each input that could not be sent."""
+    hashed: list[v1.Document] = field(default_factory=list)
+    """Those of the documents whose ids were made here."""
     ignored_keys: set[str] = field(default_factory=set)
     size: int = 0
     more_follow: bool = False
@@ -52,6 +54,7 @@ class Batch:
             return
         if need_id and not message.id:
             message.id = content_id(message)
+            self.hashed.append(message)
         if message is not document:
             self.ignored_keys |= misleading_keys(document) - {named.vector, *named.teach}
         self.documents.append(message)

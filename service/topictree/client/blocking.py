@@ -217,3 +217,8 @@ class _Stream:
     def close(self) -> None:
         self._call.cancel()
         self._outbox.put(None)
+
+
+def call(client: Client, method: str, **fields: Any) -> Any:
+    """For the command line: a call of the API that has no method here."""
+    return _finish(client._operations._call(method, **fields))

@@ -1,6 +1,7 @@
 """Turns whatever a caller passes as documents into the API's messages."""
 
 import hashlib
+import json
 from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ class Document(NamedTuple):
     """A document with one of `text`, `tokens` or `counts`. A dict with these keys does as well."""
 
     id: str | int | None = None
-    """When None, a hash of the content, time and source."""
+    """When None, a hash of the content, time, source and metadata."""
     text: str | None = None
     tokens: Sequence[str] | None = None
     counts: Mapping[str, int] | None = None
@@ -125,7 +126,10 @@ def content_id(message: v1.Document) -> str:
     digest = hashlib.blake2b("\0".join(parts).encode(), digest_size=12)
     if message.vector and not message.WhichOneof("content"):  # It is all that the document says.
         digest.update(message.SerializeToString(deterministic=True))
-    return digest.hexdigest()
+    if not message.metadata:
+        return digest.hexdigest()
+    pairs = json.dumps(sorted(message.metadata.items())).encode()
+    return f"{digest.hexdigest()}-{hashlib.blake2b(pairs, digest_size=8).hexdigest()}"
 
 
 def timestamp(time: Time | None) -> Timestamp | None:

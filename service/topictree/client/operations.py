@@ -24,6 +24,7 @@ from topictree.client.documents import (
     to_message,
 )
 from topictree.client.reading import read, read_placed
+from topictree.client.short_ids import with_held_ids
 from topictree.client.transport import Caller, Stream, Transport
 from topictree.errors import (
     DeadlineExceededError,
@@ -94,10 +95,9 @@ class Operations:
     ) -> AsyncGenerator[results.IngestResult, None]:
         """`ingest` in flat memory. It reads at most a thousand documents ahead of the results."""
         pipeline = bulk.IngestPipeline(self._caller, self._collection, min_probability)
+        sent = batches(documents, need_ids=True, named=Named(vector, _names(teach)))
         async with (
-            aclosing(
-                batches(documents, need_ids=True, named=Named(vector, _names(teach)))
-            ) as source,
+            aclosing(with_held_ids(sent, self.get)) as source,
             aclosing(pipeline.run(source)) as answered,
         ):
             async for answers in answered:

@@ -14,6 +14,7 @@ from topictree.client.batching import Batch, batches
 from topictree.client.carrying import Carrier, Places
 from topictree.client.documents import Documents, Named, timestamp
 from topictree.client.reading import read_placed
+from topictree.client.short_ids import with_held_ids
 from topictree.errors import FailedPreconditionError, InvalidArgumentError, TopicTreeError
 
 if TYPE_CHECKING:
@@ -84,7 +85,8 @@ class Rebuild:
         carrier = Carrier(self._new, tree, made.settings["depth"] if teachable else 0)
         await carrier.begin(self._old, self._lessons)
         sent = (v1.Document(id=it) for it in self._rows) if documents is None else documents
-        async with aclosing(batches(sent, need_ids=True, named=named)) as source:
+        batched = with_held_ids(batches(sent, need_ids=True, named=named), self._old.get)
+        async with aclosing(batched) as source:
             async for batch in source:
                 await self._learn(batch, carrier, is_copy=documents is None)
         if self._rows and not self._learned:

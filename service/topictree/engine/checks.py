@@ -20,9 +20,12 @@ _MAX_LABEL_LENGTH = 200
 _VISIBLE = regex.compile(r"[^\p{Z}\p{Cc}\p{Cf}\p{M}\p{Default_Ignorable_Code_Point}\u2800]")
 
 
-class Paged(Protocol):
-    page_size: int
+class Continued(Protocol):
     page_token: str
+
+
+class Paged(Continued, Protocol):
+    page_size: int
 
 
 def is_name(name: str) -> bool:
@@ -112,7 +115,7 @@ def fitting(messages: Iterable[M]) -> Iterator[M]:
             return
 
 
-def page_number(request: Paged) -> int | None:
+def page_number(request: Continued) -> int | None:
     """The number in a page token; None for the first page."""
     if not request.page_token:
         return None

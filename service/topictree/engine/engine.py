@@ -24,6 +24,7 @@ from topictree.engine.queries import (
     events,
     feed,
     listing,
+    matching,
     passages,
     report,
     searching,
@@ -203,6 +204,11 @@ class Engine:
         checks.batch(request.ids, request.ByteSize(), self._limits)
         with self._reading(request, brief=len(request.ids) <= _BRIEF_DOCUMENTS) as state:
             return documents.get_documents(state, request)
+
+    def match_documents(self, request: v1.MatchDocumentsRequest) -> v1.MatchDocumentsResponse:
+        checks.batch(request.probes, request.ByteSize(), self._limits)
+        with self._reading(request, brief=True) as state:  # It is part of an ingest: no resting.
+            return matching.match_documents(state, request)
 
     def list_documents(self, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
         with self._reading(request) as state:
@@ -514,8 +520,9 @@ class Engine:
                 entry.MergeFrom(LogEntry(cut=state.configuration.unstored_cut))
             entry.update.CopyFrom(settings.update(state.settings, request, tokenizer, self._limits))
             writer.write(entry)
-            while expiry.expire_some(collection.replica, writer):
-                pass
+        while expiry.expire_some(collection.replica, writer):  # Other writes go on in between.
+            pass
+        with writer.paused():
             described = describing.describe(collection)
         return v1.UpdateCollectionResponse(
             revision=described.statistics.revision, collection=described

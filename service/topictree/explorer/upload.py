@@ -7,8 +7,8 @@ import asyncio
 import json
 import tempfile
 from collections import Counter
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ from topictree.explorer.preview import Roles, preview, with_roles, without_path
 from topictree.readers import (
     DATE_ORDERS,
     FORMATS,
+    SAME_ID,
     Problem,
     Reader,
     ReadError,
@@ -32,13 +33,16 @@ from topictree.readers import (
     Row,
     limits,
 )
+from topictree.readers.held import HeldIds
 
 MAX_FILE_BYTES = 256 << 20
 _SHOWN_PROBLEMS = 20
-_TEXT_OPTIONS = ("format", "encoding", "date_order", "time_zone", "sheet", "delimiter", "quote")
+_TEXT_OPTIONS = (
+    *("format", "encoding", "date_order", "time_zone", "sheet", "delimiter", "quote", "same_id"),
+)
 _BAD_PLAN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BAD_BODY = (HttpProcessingError, web.RequestPayloadError)
-_Call = Callable[[str, Any], Awaitable[Any]]
+_Call = Callable[[str, Any], Coroutine[Any, Any, Any]]
 
 
 class Upload(NamedTuple):
@@ -82,6 +86,8 @@ def _planned(plan: Any, folder: Path) -> Upload:
     options = ReadOptions(**given)
     if options.format not in (None, *FORMATS) or options.date_order not in (None, *DATE_ORDERS):
         raise ValueError
+    if options.same_id not in SAME_ID:
+        raise ValueError
     roles = {role: list(map(str, names)) for role, names in plan.get("roles", {}).items()}
     # The name tells the format, and must not lead out of the folder.
     name = "".join(it if it.isalnum() or it in "._-" else "_" for it in plan["name"][-60:])
@@ -110,13 +116,18 @@ async def learn(upload: Upload, call: _Call) -> AsyncGenerator[dict[str, Any]]:
         warnings.update(response.warnings)
         return response
 
+    def match(**fields: Any) -> Any:
+        """On another thread."""
+        request = v1.MatchDocumentsRequest(collection=upload.collection, **fields)
+        return asyncio.run_coroutine_threadsafe(call("MatchDocuments", request), loop).result()
+
+    loop, held = asyncio.get_running_loop(), HeldIds(match)
     report: dict[str, Any] = {"tally": tally, "problems": problems}
     async with aclosing(apart.each(partial(_batches, upload))) as batches:
         async for some, share in batches:
             rows = [item for item in some if isinstance(item, Row)]
             bad = [item for item in some if isinstance(item, Problem)]
-            await _respell(rows, upload.collection, call)
-            batch = Batch(await asyncio.to_thread(_messages, rows))
+            batch = Batch(await asyncio.to_thread(_messages, rows, held))
             answers = await bulk.answer(batch, send, v1.IngestResult) if rows else []
             for row, (result, _) in zip(rows, answers, strict=True):
                 if result.HasField("error"):
@@ -138,19 +149,6 @@ def _batches(upload: Upload) -> Iterator[tuple[list[Row | Problem], float]]:
         yield some, reader.bytes_read / (reader.total_bytes or 1)
 
 
-def _messages(rows: list[Row]) -> list[v1.Document]:
+def _messages(rows: list[Row], held: HeldIds) -> list[v1.Document]:
+    held.settle(rows)
     return list(map(row_message, rows))
-
-
-async def _respell(rows: list[Row], collection: str, call: _Call) -> None:
-    """A collection that holds the id 1001.0 must not get the same row again as 1001."""
-    numbered, held = [row for row in rows if row.id_spellings], set[str]()
-    if numbered:
-        request = v1.GetDocumentsRequest(
-            collection=collection, ids=[f"{it.id}.0" for it in numbered]
-        )
-        with suppress(errors.NotFoundError):
-            found = (await call("GetDocuments", request)).documents
-            held = {document.id for document in found if not document.HasField("error")}
-    for row in numbered:
-        row.id += ".0" * (f"{row.id}.0" in held)

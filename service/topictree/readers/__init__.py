@@ -4,17 +4,20 @@ A format module cuts a file into records of named fields; `rows` makes documents
 """
 
 from topictree.readers.ids import MessageIds
-from topictree.readers.options import DATE_ORDERS, FORMATS, ReadOptions
+from topictree.readers.options import DATE_ORDERS, FORMATS, SAME_ID, ReadOptions
 from topictree.readers.reader import Reader
 from topictree.readers.results import Problem, ReadError, Row
+from topictree.readers.same_id import SharedIds
 
 __all__ = [
     "DATE_ORDERS",
     "FORMATS",
+    "SAME_ID",
     "MessageIds",
     "Problem",
     "ReadError",
     "ReadOptions",
     "Reader",
     "Row",
+    "SharedIds",
 ]

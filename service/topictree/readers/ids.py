@@ -1,6 +1,7 @@
 """Ids for rows that have none, and for messages that share one."""
 
 import hashlib
+import re
 import sqlite3
 import unicodedata
 import weakref
@@ -8,7 +9,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from topictree.readers.fields import plain_name
-from topictree.readers.results import Record
+from topictree.readers.results import Mail, Record
+
+_TEXT_START = 2000
+_HASH_ID = re.compile(r"[0-9a-f]{20}-[0-9]+")
 
 
 class RowIds:
@@ -19,7 +23,7 @@ class RowIds:
     """
 
     def __init__(self) -> None:
-        self._seen = _temporary_table("hash BLOB PRIMARY KEY, count")
+        self._seen = scratch(self, "CREATE TABLE seen (hash PRIMARY KEY, count) WITHOUT ROWID")
 
     def next_id(self, fields: Mapping[str, str]) -> str:
         cells = sorted(
@@ -39,6 +43,16 @@ class RowIds:
         self._seen.close()
 
 
+def is_hash_id(id: str) -> bool:
+    """Whether it has the form that RowIds gives."""
+    return bool(_HASH_ID.fullmatch(id))
+
+
+def next_hash_id(id: str) -> str:
+    """For a row whose own is in use."""
+    return f"{hashlib.blake2b(id.encode(), digest_size=10).hexdigest()}-1"
+
+
 class MessageIds:
     """Some programs give many messages one Message-ID, and each would replace the one before."""
 
@@ -46,16 +60,16 @@ class MessageIds:
         """A copy of a message keeps its id. Another message gets its fingerprint added."""
         if isinstance(fields := record.fields, dict):
             entry = fields["id"], fingerprint(fields)
+            mail = Mail(*entry, fields["text"][:_TEXT_START])
             self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", entry)
             if not self._seen.execute("SELECT 1 FROM seen WHERE id=? AND hash=?", entry).fetchone():
-                fields["id"] = "#".join(entry)
+                fields["id"] = mail.own_id
+            return record._replace(mail=mail)
         return record
 
     @cached_property
     def _seen(self) -> sqlite3.Connection:
-        table = _temporary_table("id TEXT PRIMARY KEY, hash")
-        weakref.finalize(self, table.close)
-        return table
+        return scratch(self, "CREATE TABLE seen (id TEXT PRIMARY KEY, hash) WITHOUT ROWID")
 
 
 def fingerprint(message: Mapping[str, object]) -> str:
@@ -65,8 +79,9 @@ def fingerprint(message: Mapping[str, object]) -> str:
     return hashlib.blake2b(content, digest_size=10).hexdigest()
 
 
-def _temporary_table(columns: str) -> sqlite3.Connection:
-    # A database with no name lives in a temporary file, which keeps memory flat.
+def scratch(owner: object, tables: str) -> sqlite3.Connection:
+    """A database in a temporary file, which keeps memory flat. It goes with its owner."""
     database = sqlite3.connect("", check_same_thread=False)
-    database.execute(f"CREATE TABLE seen ({columns}) WITHOUT ROWID")
+    weakref.finalize(owner, database.close)
+    database.executescript(tables)
     return database

@@ -5,6 +5,7 @@ from pathlib import Path
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "text", "ldac", "uci", "parquet", "excel", "mbox", "eml")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+SAME_ID = ("refuse", "join", "replace")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,7 @@ class ReadOptions:
 
     format: str | None = None
     id_field: str | None = None  # --id
+    same_id: str = "refuse"
     text_fields: tuple[str, ...] = ()  # --text
     time_field: str | None = None  # --time
     source_field: str | None = None  # --source

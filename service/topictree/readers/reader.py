@@ -16,6 +16,7 @@ from topictree.readers.ids import MessageIds
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import Problem, ReadError, Row
 from topictree.readers.rows import RowMaker
+from topictree.readers.same_id import SharedIds
 from topictree.readers.streams import NOT_DECODED
 
 STANDARD_INPUT = "-"
@@ -25,16 +26,21 @@ class Reader:
     """Iterate over it, once, for the rows of a file, of a folder or of "-".
 
     A bad row comes as a Problem and the rest go on. ReadError means that no more can be read.
-    Readers that feed one collection share `seen`, so that no message replaces another.
+    Readers that feed one collection share `seen` and `shared`, so that no row replaces another.
     """
 
     def __init__(
-        self, source: str | Path, options: ReadOptions | None = None, seen: MessageIds | None = None
+        self,
+        source: str | Path,
+        options: ReadOptions | None = None,
+        seen: MessageIds | None = None,
+        shared: SharedIds | None = None,
     ) -> None:
         self._options = options or ReadOptions()
         self._path = None if source == STANDARD_INPUT else Path(source)
         self._file: io.BufferedReader | None = None
         self._finished_bytes = 0
+        self._shared = shared or SharedIds()
         self.name = str(self._path or "standard input")
         self.layout: dict[str, str] = {}
         """How the file is being read, for a person to check. It is filled by the first row."""
@@ -51,8 +57,10 @@ class Reader:
 
     def __iter__(self) -> Iterator[Row | Problem]:
         if self._path is not None and self._path.is_dir():
-            return self._read_folder(self._path)
-        return self._read_file(self._path, self.name)
+            items = self._read_folder(self._path)
+        else:
+            items = self._read_file(self._path, self.name)
+        return self._shared.settled(items, self._options.same_id)
 
     def _measure(self) -> int | None:
         if self._path is None:

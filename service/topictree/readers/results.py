@@ -17,6 +17,18 @@ class ReadError(InvalidArgumentError):
         """Those that the file has, if it is not known which of them holds the text."""
 
 
+class Mail(NamedTuple):
+    """What tells a message from another that has its Message-ID."""
+
+    message_id: str
+    fingerprint: str
+    text_start: str
+
+    @property
+    def own_id(self) -> str:
+        return f"{self.message_id}#{self.fingerprint}"
+
+
 class Record(NamedTuple):
     """The fields of one row as the file has them, or in their place what is wrong with it."""
 
@@ -26,6 +38,7 @@ class Record(NamedTuple):
     """The zone of its time, if the file names one apart from it."""
     numbered: bool = False
     """Whether an id such as 1001.0 is a whole number, as it is in a table with no id like 1.5."""
+    mail: Mail | None = None
 
 
 class Cells(list[Any]):
@@ -49,6 +62,9 @@ class Row:
     teach: list[str] | None = None
     id_spellings: tuple[str, ...] = ()
     """The ids under which a collection may already hold it, the file's own spelling first."""
+    id_is_hash: bool = False
+    mail: Mail | None = None
+    """Set if its id comes from a message's own."""
 
 
 @dataclass(frozen=True, slots=True)

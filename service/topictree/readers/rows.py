@@ -115,7 +115,10 @@ class RowMaker:
         if self._names.teach:
             row.teach = [values.as_category(self._field(fields, it)) for it in self._names.teach]
         row.id = values.as_id(self._field(fields, self._names.id))
-        if not row.id:
+        if record.mail and row.id == fields["id"]:
+            row.mail = record.mail
+        elif not row.id:
+            row.id_is_hash = True
             cells = {plain_name(name): values.as_string(value) for name, value in fields.items()}
             # A spreadsheet respells dates when it saves a file, and the row is still the same.
             row.id = ids.next_id(cells | {plain_name(self._names.time): values.as_string(row.time)})

@@ -12,6 +12,8 @@ from google.protobuf.message_factory import GetMessageClass
 from topictree import errors, v1
 from topictree.engine import Limits
 
+_WRITES = ("Ingest", "StreamIngest", "MatchDocuments", "DeleteDocuments", "Refine", "SetLabel")
+
 
 class Role(IntEnum):
     """What a token allows. Each role includes those before it."""
@@ -47,7 +49,7 @@ def request_bytes(limits: Limits) -> int:
 
 def _role(method: MethodDescriptor) -> Role:
     steers = method.input_type.file.name.endswith("/steering.proto")
-    if steers or method.name in ("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel"):
+    if steers or method.name in _WRITES:
         return Role.WRITE
     pure = method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
     return Role.READ if pure and method.name != "DownloadSnapshot" else Role.ADMIN

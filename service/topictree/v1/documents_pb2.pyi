@@ -56,6 +56,34 @@ INGEST_STATUS_REFUSED: IngestStatus.ValueType  # 5
 """Nothing changed; the error says why."""
 Global___IngestStatus: _TypeAlias = IngestStatus  # noqa: Y015
 
+class _Match:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MatchEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Match.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MATCH_UNSPECIFIED: _Match.ValueType  # 0
+    """Never sent."""
+    MATCH_ABSENT: _Match.ValueType  # 1
+    """There is no such id."""
+    MATCH_SAME: _Match.ValueType  # 2
+    """The same document."""
+    MATCH_OTHER: _Match.ValueType  # 3
+    """One with other content, or of another time."""
+
+class Match(_Match, metaclass=_MatchEnumTypeWrapper):
+    """What an id stands for in a collection."""
+
+MATCH_UNSPECIFIED: Match.ValueType  # 0
+"""Never sent."""
+MATCH_ABSENT: Match.ValueType  # 1
+"""There is no such id."""
+MATCH_SAME: Match.ValueType  # 2
+"""The same document."""
+MATCH_OTHER: Match.ValueType  # 3
+"""One with other content, or of another time."""
+Global___Match: _TypeAlias = Match  # noqa: Y015
+
 @_typing.final
 class Document(_message.Message):
     """A document as it is sent."""
@@ -887,6 +915,178 @@ class RefineResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RefineResponse: _TypeAlias = RefineResponse  # noqa: Y015
+
+@_typing.final
+class Probe(_message.Message):
+    """A document that is about to be sent, in brief."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    CONTENT_HASH_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    LIST_COPIES_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TEXT_START_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """An id that it may be held under."""
+    content_hash: _builtins.int
+    """For a text with no vector, the first eight bytes of its SHA-256, as a big-endian number."""
+    list_copies: _builtins.bool
+    """Whether to list the documents of any id that have this content, time and source."""
+    source: _builtins.str
+    """The source of those copies."""
+    text_start: _builtins.str
+    """The start of its text. With it, a document of this id and time is also the same if its excerpt
+    has no other words, since one text can be read in several ways.
+    """
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """Its own time. If unset, any will do."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        content_hash: _builtins.int = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        list_copies: _builtins.bool = ...,
+        source: _builtins.str = ...,
+        text_start: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content_hash", b"content_hash", "id", b"id", "list_copies", b"list_copies", "source", b"source", "text_start", b"text_start", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Probe: _TypeAlias = Probe  # noqa: Y015
+
+@_typing.final
+class Copy(_message.Message):
+    """A stored document with the content, time and source of a probe."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PROBE_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    probe: _builtins.int
+    """The probe's position in the request, from 0."""
+    id: _builtins.str
+    """The stored document's id."""
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As it was last sent."""
+
+    def __init__(
+        self,
+        *,
+        probe: _builtins.int = ...,
+        id: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "metadata", b"metadata", "probe", b"probe"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Copy: _TypeAlias = Copy  # noqa: Y015
+
+@_typing.final
+class MatchDocumentsRequest(_message.Message):
+    """Documents to recognise."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLLECTION_FIELD_NUMBER: _builtins.int
+    PROBES_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    MIN_REVISION_FIELD_NUMBER: _builtins.int
+    collection: _builtins.str
+    """The collection; "default" when empty."""
+    page_token: _builtins.str
+    """The previous answer's next_page_token; empty for the first page of copies."""
+    min_revision: _builtins.int
+    """Answer only from this revision or a later one."""
+    @_builtins.property
+    def probes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Probe]:
+        """At most as many as a batch may hold."""
+
+    def __init__(
+        self,
+        *,
+        collection: _builtins.str = ...,
+        probes: _abc.Iterable[Global___Probe] | None = ...,
+        page_token: _builtins.str = ...,
+        min_revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "min_revision", b"min_revision", "page_token", b"page_token", "probes", b"probes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchDocumentsRequest: _TypeAlias = MatchDocumentsRequest  # noqa: Y015
+
+@_typing.final
+class MatchDocumentsResponse(_message.Message):
+    """What the collection holds of them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    COPIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The revision that this answer reflects."""
+    next_page_token: _builtins.str
+    """Where the next page of copies starts; empty after the last."""
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedScalarFieldContainer[Global___Match.ValueType]:
+        """One for each probe, in order."""
+
+    @_builtins.property
+    def copies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Copy]:
+        """By probe, and then in order of arrival."""
+
+    def __init__(
+        self,
+        *,
+        revision: _builtins.int = ...,
+        matches: _abc.Iterable[Global___Match.ValueType] | None = ...,
+        copies: _abc.Iterable[Global___Copy] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "matches", b"matches", "next_page_token", b"next_page_token", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchDocumentsResponse: _TypeAlias = MatchDocumentsResponse  # noqa: Y015
 
 @_typing.final
 class GetDocumentsRequest(_message.Message):

@@ -64,6 +64,11 @@ class TopicTreeServiceStub(object):
                 request_serializer=topictree_dot_v1_dot_documents__pb2.RefineRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_documents__pb2.RefineResponse.FromString,
                 _registered_method=True)
+        self.MatchDocuments = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/MatchDocuments',
+                request_serializer=topictree_dot_v1_dot_documents__pb2.MatchDocumentsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_documents__pb2.MatchDocumentsResponse.FromString,
+                _registered_method=True)
         self.GetDocuments = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/GetDocuments',
                 request_serializer=topictree_dot_v1_dot_documents__pb2.GetDocumentsRequest.SerializeToString,
@@ -284,6 +289,14 @@ class TopicTreeServiceServicer(object):
 
     def Refine(self, request, context):
         """Improves the models without new documents.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MatchDocuments(self, request, context):
+        """Finds what the collection holds of documents whose ids cannot be relied on. It changes nothing,
+        but takes a token that may write, since it can confirm a guess at what was masked.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -579,6 +592,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.Refine,
                     request_deserializer=topictree_dot_v1_dot_documents__pb2.RefineRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_documents__pb2.RefineResponse.SerializeToString,
+            ),
+            'MatchDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.MatchDocuments,
+                    request_deserializer=topictree_dot_v1_dot_documents__pb2.MatchDocumentsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_documents__pb2.MatchDocumentsResponse.SerializeToString,
             ),
             'GetDocuments': grpc.unary_unary_rpc_method_handler(
                     servicer.GetDocuments,
@@ -879,6 +897,33 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/Refine',
             topictree_dot_v1_dot_documents__pb2.RefineRequest.SerializeToString,
             topictree_dot_v1_dot_documents__pb2.RefineResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MatchDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/MatchDocuments',
+            topictree_dot_v1_dot_documents__pb2.MatchDocumentsRequest.SerializeToString,
+            topictree_dot_v1_dot_documents__pb2.MatchDocumentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

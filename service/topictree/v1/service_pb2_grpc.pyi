@@ -55,6 +55,10 @@ class TopicTreeServiceStub:
     """Takes documents and their words out of the models."""
     Refine: _grpc.UnaryUnaryMultiCallable[_documents_pb2.RefineRequest, _documents_pb2.RefineResponse]
     """Improves the models without new documents."""
+    MatchDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.MatchDocumentsRequest, _documents_pb2.MatchDocumentsResponse]
+    """Finds what the collection holds of documents whose ids cannot be relied on. It changes nothing,
+    but takes a token that may write, since it can confirm a guess at what was masked.
+    """
     GetDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.GetDocumentsRequest, _documents_pb2.GetDocumentsResponse]
     """Gives the present path and themes of documents, by id.
     An answer can pass 4 MiB.
@@ -170,6 +174,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Takes documents and their words out of the models."""
     Refine: _aio.UnaryUnaryMultiCallable[_documents_pb2.RefineRequest, _documents_pb2.RefineResponse]  # type: ignore[assignment]
     """Improves the models without new documents."""
+    MatchDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.MatchDocumentsRequest, _documents_pb2.MatchDocumentsResponse]  # type: ignore[assignment]
+    """Finds what the collection holds of documents whose ids cannot be relied on. It changes nothing,
+    but takes a token that may write, since it can confirm a guess at what was masked.
+    """
     GetDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.GetDocumentsRequest, _documents_pb2.GetDocumentsResponse]  # type: ignore[assignment]
     """Gives the present path and themes of documents, by id.
     An answer can pass 4 MiB.
@@ -306,6 +314,16 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.RefineResponse, _abc.Awaitable[_documents_pb2.RefineResponse]]:
         """Improves the models without new documents."""
+
+    @_abc_1.abstractmethod
+    def MatchDocuments(
+        self,
+        request: _documents_pb2.MatchDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.MatchDocumentsResponse, _abc.Awaitable[_documents_pb2.MatchDocumentsResponse]]:
+        """Finds what the collection holds of documents whose ids cannot be relied on. It changes nothing,
+        but takes a token that may write, since it can confirm a guess at what was masked.
+        """
 
     @_abc_1.abstractmethod
     def GetDocuments(

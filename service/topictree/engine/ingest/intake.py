@@ -1,13 +1,12 @@
 """From the documents of a request to records, with an error of its own for each bad one."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from topictree import v1
+from topictree.content import Content, content_hash
 from topictree.engine import times
 from topictree.engine.checks import label, short_hash
 from topictree.engine.document_record import DERIVED, MARGIN, SENT, DocumentRecord, write_columns
@@ -17,9 +16,6 @@ from topictree.engine.state.configuration import Configuration, tokenizer_unavai
 from topictree.errors import InvalidArgumentError, NotFoundError, TopicTreeError
 from topictree.text import CutUnavailableError, SlowPatternError
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
-
-_Content = bytes | Mapping[str, int]
-"""What a document says, as it was sent: UTF-8 text, or counts."""
 
 
 def document_error(error: TopicTreeError) -> v1.DocumentError:
@@ -155,7 +151,7 @@ class _Intake:
             self._read_attributes(record, document)
             record.details = self._details(document, text)
         record.vector = sent_vector(document, self._settings, required=self._to_keep)
-        content: _Content
+        content: Content
         if kind == "text":
             content = document.text.encode()
             self._check_size(len(content))
@@ -168,7 +164,7 @@ class _Intake:
             except ValueError as error:
                 raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
         if self._to_keep:
-            record.content_hash = _content_hash(content, record.vector)
+            record.content_hash = content_hash(content, record.vector)
         return record
 
     def _check_size(self, size: int) -> None:
@@ -219,9 +215,3 @@ def _counts(document: v1.Document, kind: str) -> Mapping[str, int]:
     if kind == "counts":
         return dict(sorted(document.counts.counts.items(), key=lambda it: (-it[1], it[0])))
     return Counter(document.tokens.tokens[:])
-
-
-def _content_hash(content: _Content, vector: bytes) -> int:
-    if not isinstance(content, bytes):
-        content = b"\xff" + json.dumps(content, sort_keys=True).encode()  # No UTF-8 text starts so.
-    return int.from_bytes(hashlib.sha256(content + vector).digest()[:8])

@@ -5,7 +5,7 @@ from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.writer import Writer
 from topictree.v1.stored_pb2 import LogEntry
 
-_DOCUMENTS_PER_ENTRY = 10_000
+_DOCUMENTS_PER_ENTRY = 500  # A write that comes meanwhile waits for one entry.
 
 
 def expire_some(replica: Replica, writer: Writer) -> bool:
