@@ -9,7 +9,9 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 SHARING_BUILDS := DIST_EXTRA_CONFIG=$(CURDIR)/.ci/setuptools.cfg
 INSTALL_PROJECT := $(SHARING_BUILDS) $(INSTALL) --no-build-isolation-package topictree --editable
 EXTRAS := demo,embed,excel,icu,parquet,sklearn,stemming
-RELEASE := fc2ad89
+RELEASES := 0.1.0 0.2.0
+COMMIT_OF_0.1.0 := fc2ad89
+COMMIT_OF_0.2.0 := 6d473ae
 WORKERS ?= auto
 # A file's tests share its servers, so each file goes to one worker.
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist loadfile
@@ -53,10 +55,10 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel wit
 	.ci/check-sdist dist/*.tar.gz $(CYTHON) $(HEADERS)
 	.ci/check-install dist/*.whl --requirements pyproject.toml --resolution lowest-direct --no-build
 
-upgrade-test: programs $(VENV)/dev.installed build/compiled build/release/compiled ## Upgrade from the release
+upgrade-test: programs $(VENV)/dev.installed build/compiled $(RELEASES:%=build/releases/%/compiled) ## Upgrade from each release
 	$(PYTEST) tests/upgrade
 
-bench: programs $(VENV)/bench.installed build/release/compiled ## Time it beside its peers on CORPORA=folder
+bench: programs $(VENV)/bench.installed build/releases/0.1.0/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
 	$(BIN)/python -m benchmarks.speed $(CORPORA)
 
@@ -103,12 +105,12 @@ build/compiled: $(CYTHON) $(HEADERS) setup.py $(VENV)/build.installed
 	@touch $@
 
 # Needs the git history: in a shallow clone, run `git fetch --unshallow` first.
-build/release/compiled: $(VENV)/build.installed
-	rm -rf build/release
-	mkdir -p build/release
-	git archive --output build/release/source.tar $(RELEASE)
-	tar -xf build/release/source.tar -C build/release
-	cd build/release && $(CURDIR)/$(BIN)/python setup.py --quiet build_ext --inplace
+build/releases/%/compiled: $(VENV)/build.installed
+	rm -rf $(@D)
+	mkdir -p $(@D)
+	git archive --output $(@D)/source.tar $(COMMIT_OF_$*)
+	tar -xf $(@D)/source.tar -C $(@D)
+	cd $(@D) && $(CURDIR)/$(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@
 
 build/benchmarks.compiled: $(BENCH_CYTHON) benchmarks/build.py build/compiled

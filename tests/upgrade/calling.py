@@ -27,7 +27,7 @@ def learn_and_ask(client):
 
     [stored] = client.get("early-1")
     assert (stored.metadata, stored.time) == (EARLY[1]["metadata"], EARLY[1]["time"])
-    assert len(stored.path) == 3
+    assert len(stored.path) in (2, 3)
     assert "early-1" in {it.id for it in client.documents(topic_id=stored.topic_id)}
     [answer] = client.classify([COMET])
     assert list(client.classify_stream([COMET])) == [answer]

@@ -1,4 +1,4 @@
-"""Upgrades from the real release, which `make upgrade-test` builds from the git history."""
+"""Upgrades from the real releases, which `make upgrade-test` builds from the git history."""
 
 import os
 import subprocess
@@ -7,13 +7,22 @@ from pathlib import Path
 
 import pytest
 
+from topictree_core import SAMPLER_VERSION
+
 ROOT = Path(__file__).parents[2]
+_LOOK = "import topictree, topictree_core as core; print(core.SAMPLER_VERSION, topictree, core)"
 
 
 class Release:
-    def __init__(self, folder):
-        paths = folder / "core", folder / "service", ROOT
+    def __init__(self, version):
+        folder = Path(os.environ.get("RELEASES_FOLDER", ROOT / "build" / "releases")) / version
+        assert folder.is_dir(), "run `make upgrade-test`, which builds the releases"
+        paths = folder.absolute() / "core", folder.absolute() / "service", ROOT
+        self.version = version
         self.environment = {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+        sampler, found = self.run("-c", _LOOK).split(maxsplit=1)
+        assert found.count(str(folder.absolute())) == 2, f"these are not the release: {found}"
+        self.has_our_sampler = int(sampler) == SAMPLER_VERSION
 
     def run(self, *words, status=0):
         """Runs Python with the release in place of the present code, and gives its output."""
@@ -27,11 +36,11 @@ class Release:
         return done.stdout
 
 
+@pytest.fixture(scope="session", params=["0.1.0", "0.2.0"])
+def release(request):
+    return Release(request.param)
+
+
 @pytest.fixture(scope="session")
-def release():
-    folder = Path(os.environ.get("RELEASE_FOLDER", ROOT / "build" / "release")).absolute()
-    assert folder.is_dir(), "run `make upgrade-test`, which builds the release"
-    release = Release(folder)
-    found = release.run("-c", "import topictree, topictree_core; print(topictree, topictree_core)")
-    assert found.count(str(folder)) == 2, f"these are not the release: {found}"
-    return release
+def first_release():
+    return Release("0.1.0")

@@ -1,4 +1,4 @@
-"""What the release has stored opens whole, and goes on learning."""
+"""What a release has stored opens whole, and goes on learning."""
 
 import json
 import pickle
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pytest
 
 import topictree
+from tests.engine.harness import log_head, refused, stored_bytes
 from tests.support.waiting import eventually
 from tests.upgrade.writing import COLLECTIONS, EARLY, LATE, QUESTIONS, describe, plain
 
@@ -46,6 +47,12 @@ def killed(write):
     return write("killed", -signal.SIGKILL)
 
 
+@pytest.fixture(scope="module")
+def abandoned(write):
+    """Another that was killed, for whoever no longer has the release."""
+    return write("killed", -signal.SIGKILL)
+
+
 def pick(rows, *fields):
     return [[row[field] for field in fields] for row in rows]
 
@@ -54,6 +61,10 @@ def names(described):
     return {
         (kind, it[key]): it["label"] for kind, key in KINDS for it in described[kind] if it["named"]
     }
+
+
+def lessons(described):
+    return {it["id"]: it.get("taught_topic_id") or 0 for it in described["documents"]}
 
 
 def check_contents(now, then):
@@ -72,7 +83,7 @@ def check_whole(now, then):
     shape = "topic_id", "parent_id", "document_count"
     assert pick(now["topics"], *shape) == pick(then["topics"], *shape)
     assert pick(now["themes"], "theme_id", "share") == pick(then["themes"], "theme_id", "share")
-    assert names(now) == names(then)
+    assert (names(now), lessons(now)) == (names(then), lessons(then))
     assert pick(now["answers"], "topic_id") == pick(then["answers"], "topic_id")
 
 
@@ -89,42 +100,75 @@ def check_goes_on(store, name, then):
         assert client.stats().digest == digest
 
 
-@pytest.mark.parametrize("name", [*COLLECTIONS, "unsaved"])
-def test_a_store_that_was_closed(closed, name):
-    then = closed.noted[name]["last"]
-    with topictree.open(closed.store, collection=name) as client:
-        now = describe(client)
-    check_whole(now, then)
-    assert now["create_time"] == then["create_time"]
-    assert now["statistics"]["revision"] == then["statistics"]["revision"]
-    assert not now["statistics"]["warnings"]
-    check_goes_on(closed.store, name, then)
+def ids_of(described):
+    return {(kind, it[key]) for kind, key in KINDS for it in described[kind]}
 
 
-@pytest.mark.parametrize("name", [*COLLECTIONS, "unsaved"])
-def test_a_store_that_was_killed_with_a_tail_in_its_log(killed, name):
-    then = killed.noted[name]["last"]
-    saved = killed.noted[name].get("halfway", {"topics": [{"topic_id": 1}], "themes": []})
-    revision = then["statistics"]["revision"]
-    with topictree.open(killed.store, collection=name) as client:
-        eventually(lambda: client.stats().revision >= revision)  # Once the lease has lapsed.
-        now = describe(client)
-    check_contents(now, then)
-    assert now["create_time"] == then["create_time"]
+def unsaved_names(noted, name):
+    """Those that were given to a topic which only the log has."""
+    saved = ids_of(noted["halfway"]) if "halfway" in noted else set()
+    late = "merged" if name == "edited-unsaved" else "born after"
+    return {
+        it: late for it, label in names(noted["last"]).items() if label == late and it not in saved
+    }
 
-    saved_ids = {(kind, it[key]) for kind, key in KINDS for it in saved[kind]}
-    for subject, label in names(then).items():
-        if subject in saved_ids:
-            assert names(now).get(subject) == label
-    if now["statistics"]["revision"] == revision:  # The sampler is still the release's.
+
+def contents_and_lease(store, name):
+    return stored_bytes(store, name), log_head(store, name).lease
+
+
+def test_a_store_that_was_closed(closed):
+    for name, noted in closed.noted.items():
+        then = noted["last"]
+        with topictree.open(closed.store, collection=name) as client:
+            now = describe(client)
         check_whole(now, then)
-    else:
-        later_ids = {(kind, it[key]) for kind, key in KINDS for it in then[kind]} - saved_ids
-        assert not later_ids & {(kind, it[key]) for kind, key in KINDS for it in now[kind]}
-        assert names(now).items() <= names(then).items()
-        if "born after" in set(names(then).values()) - set(names(now).values()):
-            assert "'born after'" in "".join(now["statistics"]["warnings"])
-    check_goes_on(killed.store, name, then)
+        assert now["create_time"] == then["create_time"]
+        assert now["statistics"]["revision"] == then["statistics"]["revision"]
+        assert not now["statistics"]["warnings"]
+        check_goes_on(closed.store, name, then)
+
+
+def test_a_store_that_was_killed_is_whole_after_at_most_one_command_of_its_release(killed, release):
+    left_alone = []
+    for name, noted in killed.noted.items():
+        then, is_whole = noted["last"], release.has_our_sampler
+        with topictree.open(killed.store, collection=name) as client:
+            if unsaved_names(noted, name) and not release.has_our_sampler:
+                before = contents_and_lease(killed.store, name)
+                with refused("OLD_RELEASE_NEEDED", release.version) as caught:
+                    client.stats()
+                assert contents_and_lease(killed.store, name) == before
+                command = caught.value.message.split("`")[1].split()
+                release.run("-m", *command, "--store", killed.store)
+                eventually(client.stats, ignoring=topictree.TopicTreeError)
+                left_alone.append(name)
+                is_whole = True
+            now = describe(client)
+        (check_whole if is_whole else check_contents)(now, then)
+        assert set(names(now).values()) == set(names(then).values())
+        assert lessons(now) == lessons(then)
+        assert now["create_time"] == then["create_time"]
+        assert now["statistics"]["revision"] >= then["statistics"]["revision"]
+        check_goes_on(killed.store, name, then)
+    assert release.has_our_sampler or 0 < len(left_alone) < len(killed.noted)
+
+
+def test_a_store_that_was_killed_goes_on_without_its_release(abandoned, release, caplog):
+    for name, noted in abandoned.noted.items():
+        then = noted["last"]
+        lost = {} if release.has_our_sampler else unsaved_names(noted, name)
+        caplog.clear()
+        with topictree.open(abandoned.store, collection=name) as client:
+            if lost:
+                assert client.accept_data_loss() == len(then["documents"])
+                for told in [*map(repr, lost.values()), "kept: "]:
+                    assert told in caplog.text
+            now = describe(client)
+        check_contents(now, then)
+        assert set(names(now).values()) == set(names(then).values()) - set(lost.values())
+        assert not lost.keys() & ids_of(now)
+        check_goes_on(abandoned.store, name, then)
 
 
 @pytest.mark.parametrize("name", COLLECTIONS)

@@ -1,4 +1,4 @@
-"""A collection that the release made gets the very words and excerpts that the release gave."""
+"""A collection that 0.1.0 made gets the very words and excerpts that 0.1.0 gave."""
 
 import json
 import random
@@ -41,11 +41,11 @@ print(json.dumps([[bag.hex(), excerpt(text, 80)] for bag, text in zip(bags, text
     ("language", "stem"),
     [("en", True), ("none", False), ("es", False), ("tr", True), ("ko", False), ("ru", True)],
 )
-def test_its_collections_cut_text_as_it_did(release, tmp_path, language, stem):
+def test_its_collections_cut_text_as_it_did(first_release, tmp_path, language, stem):
     generator = random.Random(1)
     texts = ["".join(generator.choices(PIECES, k=12)) for _ in range(500)]
     (tmp_path / "given").write_text(json.dumps([texts, language, STOP_WORDS, stem]))
-    expected = json.loads(release.run("-c", BY_THE_RELEASE, tmp_path / "given"))
+    expected = json.loads(first_release.run("-c", BY_THE_RELEASE, tmp_path / "given"))
     stored = Configuration(v1.Settings(language=language, stop_words=STOP_WORDS, stem=stem), None)
     stored.prepare([], [], is_known=bool)
     bags = stored.tokenizer.bags(texts)

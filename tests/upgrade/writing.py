@@ -1,4 +1,4 @@
-"""Run by the release: fills a store, and notes what it holds. Only the released API may be used.
+"""Run by a release: fills a store, and notes what it holds. Only the released API may be used.
 
 python -m tests.upgrade.writing STORE FOLDER closed|killed
 """
@@ -109,13 +109,35 @@ def fill(client, name, folder):
     return {"halfway": halfway, "last": describe(client)}
 
 
+def steer(client, is_saved):
+    """What 0.2.0 lets people decide, about topics that a snapshot has or that none has."""
+    client.create_collection(variable_depth=not is_saved)
+    client.ingest(EARLY + LATE)
+    if is_saved:
+        client.create_snapshot()
+    leaves = sorted(client.tree().leaves, key=lambda it: -it.document_count)
+    first, second, third, *_ = (it.topic_id for it in leaves)
+    client.merge_topics([second], into=first)
+    client.ingest([it | {"id": f"more-{it['id']}"} for it in LATE[:20]])
+    client.teach(["early-1", "more-late-1"], third)
+    client.label_topic(first, "merged")
+    client.lock_topic(third)
+    return {"last": describe(client)}
+
+
 def main(store, folder, ending):
     client = topictree.open(store)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("topictree.") and "_REPLAY_SECONDS" in vars(module):
+            module._REPLAY_SECONDS = 300  # Or on a slow machine it takes snapshots by itself.
     noted = {name: fill(client.using(name), name, Path(folder)) for name in COLLECTIONS}
     unsaved = client.using("unsaved")
     unsaved.ingest(EARLY)
     unsaved.label_topic(1, "everything")
     noted["unsaved"] = {"last": describe(unsaved)}
+    if hasattr(client, "teach"):
+        for name in "edited", "edited-unsaved":
+            noted[name] = steer(client.using(name), is_saved=name == "edited")
     (Path(folder) / "noted.json").write_text(json.dumps(noted))
     if ending == "killed":
         os.kill(os.getpid(), signal.SIGKILL)
