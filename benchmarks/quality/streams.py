@@ -38,6 +38,13 @@ class Item:
         return self.document.bag
 
 
+def documents_of(texts: Iterable[str], language: str = "en") -> list[Document]:
+    tokenizer = Tokenizer(language)
+    counted = tokenizer.count(map(tokenizer.clean, texts))
+    pairs = zip(counted.bags, counted.title_lengths, strict=True)
+    return [Document(bag, title_length=length) for bag, length in pairs]
+
+
 class Shelf:
     """The corpora of one folder, with an encoder's vectors or none, and the seeds to shuffle by."""
 
@@ -50,11 +57,13 @@ class Shelf:
         language = language or ("zh" if name.endswith("_zh") else "en")
         if (name, language) not in self._read:
             texts = corpora.load(self.folder, name)
-            bags = Tokenizer(language).bags(it.text for it in texts)
-            rows = vectors_of(self.folder, name, self.encoder) if self.encoder else [()] * len(bags)
+            documents = documents_of((it.text for it in texts), language)
+            rows = (
+                vectors_of(self.folder, name, self.encoder) if self.encoder else [()] * len(texts)
+            )
             self._read[name, language] = [
-                Item(Document(bag, vector=pack_vector(row)), it.labels, it.time or "", it.text)
-                for bag, row, it in zip(bags, rows, texts, strict=True)
+                Item(document._replace(vector=pack_vector(row)), it.labels, it.time or "", it.text)
+                for document, row, it in zip(documents, rows, texts, strict=True)
             ]
         return self._read[name, language]
 
@@ -67,8 +76,8 @@ class Shelf:
             rows = encoders.load(self.encoder).encode(new, None)
             self._vectors.update(zip(new, map(pack_vector, rows), strict=True))
         return [
-            Item(Document(bag, vector=self._vectors.get(text, b"")), [])
-            for bag, text in zip(Tokenizer("en").bags(texts), texts, strict=True)
+            Item(document._replace(vector=self._vectors.get(text, b"")), [])
+            for document, text in zip(documents_of(texts), texts, strict=True)
         ]
 
 

@@ -15,9 +15,16 @@ from topictree_core.strings cimport Strings
 from topictree_core.vectors cimport vector_in
 
 
-cdef struct Document:
-    int32_t source  # From 1 in order of first appearance; 0 is no source.
-    int32_t length  # The number of tokens that follow this header.
+cdef extern from *:
+    """
+    #include <stdint.h>
+    struct Document { int32_t source, title_length, length; };
+    """
+    # In memory `length` is last, as snapshots need. Here it is second, for `Document(0, 0)`.
+    struct Document:
+        int32_t source  # From 1 in order of first appearance; 0 is no source.
+        int32_t length  # The number of tokens that follow this header.
+        int32_t title_length  # How many of its first different words are its title's.
 
 
 cdef inline int32_t* tokens_of(const Document* document) noexcept nogil:
@@ -49,8 +56,9 @@ cdef class Corpus:
     cdef int load_documents(self, int source_count) except -1 nogil
     cdef int check_vectors(self) except -1 nogil
     cdef str text_of(self, int32_t word)
-    cdef Blobs parse(self, bags, sources, Ints totals, Ints strangers)
+    cdef Blobs parse(self, bags, sources, title_lengths, Ints totals, Ints strangers)
     cdef Blobs without(self, int32_t slot, const char* dropped)
+    cdef void carry_title(self, int32_t slot, Document* kept) noexcept
     cdef int overwrite(self, int32_t slot, const Document* kept) except -1
 
 

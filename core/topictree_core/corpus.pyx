@@ -16,7 +16,7 @@ from topictree_core.bag import MAX_TOKENS, MAX_WORD_BYTES, pack_bag
 from topictree_core.sections import Section
 
 # The members of `Document` before its length, which is stored with the tokens.
-DOCUMENT_HEAD = np.dtype([("source", "<i4")])
+DOCUMENT_HEAD = np.dtype([("source", "<i4"), ("title_length", "<i4")])
 cdef int max_tokens = MAX_TOKENS, max_word_bytes = MAX_WORD_BYTES
 
 
@@ -28,7 +28,7 @@ cdef Document* start_document(
     Blobs blobs, Py_ssize_t slot, int room, int32_t source
 ) except NULL nogil:
     cdef Document* document = <Document*>blobs.allocate(slot, document_bytes(room))
-    document[0] = Document(source, 0)
+    document[0] = Document(source, 0, 0)
     return document
 
 
@@ -37,6 +37,14 @@ cdef inline void append(Document* document, int32_t word, int count) noexcept no
     for i in range(count):
         tokens_of(document)[document.length + i] = word
     document.length += count
+
+
+cdef int32_t different_words(const Document* document) noexcept nogil:
+    cdef int32_t word, previous = -1, count = 0
+    for word in tokens_of(document)[:document.length]:
+        count += word != previous
+        previous = word
+    return count
 
 
 cdef inline int32_t take_slot(Ints free_slots, Py_ssize_t size) noexcept nogil:
@@ -60,7 +68,7 @@ cdef class Corpus:
         self.free_documents, self.free_words = Ints(), Ints()
         self.doomed, self.dead_words = set(), Ints()
 
-    def add(self, bytes bag not None, int32_t source, bytes vector not None=b""):
+    def add(self, bytes bag not None, int32_t source, bytes vector not None=b"", int title_length=0):
         cdef int length = count_tokens(bag)
         check_vector(vector, self.dimensions)
         cdef int32_t slot = take_slot(self.free_documents, self.documents.size)
@@ -76,6 +84,8 @@ cdef class Corpus:
         while document.length < length:
             at = read_word(at, &word)
             append(document, self.intern(word.text, word.length), word.count)
+        if title_length > 0:
+            document.title_length = min(title_length, different_words(document))
         self.count_uses(document, 1)
         put_vector(self.vectors, slot, vector)
         self.arrivals += 1
@@ -159,16 +169,16 @@ cdef class Corpus:
     cdef str text_of(self, int32_t word):
         return self.words.get(word).decode(errors="replace")
 
-    cdef Blobs parse(self, bags, sources, Ints totals, Ints strangers):
+    cdef Blobs parse(self, bags, sources, title_lengths, Ints totals, Ints strangers):
         """Documents of the known words, with each one's tokens and unknown words counted."""
         cdef Blobs parsed = Blobs()
         cdef Document* document
         cdef BagWord word
-        cdef int32_t known, unknown
+        cdef int32_t known, unknown, title_left
         cdef bytes bag
         cdef const char* at
         cdef const char* end
-        for bag, source in zip(bags, sources, strict=True):
+        for bag, source, title_left in zip(bags, sources, title_lengths, strict=True):
             totals.push(count_tokens(bag))
             document = start_document(parsed, parsed.size, totals.data[totals.size - 1], source)
             unknown = 0
@@ -180,7 +190,9 @@ cdef class Corpus:
                 known = self.words.lookup(word.text, word.length)
                 if known >= 0:
                     append(document, known, word.count)
+                    document.title_length += title_left > 0
                 unknown += known < 0
+                title_left -= 1
             strangers.push(unknown)
         return parsed
 
@@ -193,6 +205,19 @@ cdef class Corpus:
         for word in tokens_of(document)[:document.length]:
             append(kept, word, not dropped[word])
         return copy
+
+    cdef void carry_title(self, int32_t slot, Document* kept) noexcept:
+        """Counts the title's words in what is kept of a document, which has them in order."""
+        cdef const Document* document = document_at(self, slot)
+        cdef int32_t word, previous = -1, seen = 0, at = 0
+        for word in tokens_of(document)[:document.length]:
+            seen += word != previous
+            if seen > document.title_length:
+                break
+            if at < kept.length and tokens_of(kept)[at] == word:
+                kept.title_length += word != previous
+                at += 1
+            previous = word
 
     cdef int overwrite(self, int32_t slot, const Document* kept) except -1:
         self.count_uses(document_at(self, slot), -1)
@@ -219,6 +244,10 @@ cdef class Corpus:
     def word_count(self, Py_ssize_t slot):
         self.check(slot)
         return document_at(self, slot).length
+
+    def title_length(self, Py_ssize_t slot):
+        self.check(slot)
+        return document_at(self, slot).title_length
 
     def bag(self, Py_ssize_t slot):
         self.check(slot)
@@ -271,6 +300,8 @@ cdef class Corpus:
                 document = document_at(self, slot)
                 if document != NULL:
                     digest = absorb(self.sequences.data[slot], document.source)
+                    if document.title_length:
+                        digest = absorb(digest, document.title_length)
                     for word in tokens_of(document)[:document.length]:
                         digest = 31 * digest + self.fingerprints.data[word]
                     if vector_at(self, slot) != NULL:
@@ -344,6 +375,7 @@ cdef class Corpus:
                 or not 0 <= document.length <= max_tokens
                 or blob_length(document) != document_bytes(document.length)
                 or not 0 <= document.source <= source_count
+                or not 0 <= document.title_length <= different_words(document)
                 or not 0 < self.sequences.data[slot] <= self.arrivals
             ):
                 malformed("document")

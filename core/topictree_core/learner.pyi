@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from topictree_core.corpus import Corpus
@@ -31,15 +31,18 @@ class Questions:
     def __init__(
         self,
         corpus: Corpus,
-        bags: Iterable[bytes],
+        bags: Sequence[bytes],
         sources: Iterable[int],
         vectors: Iterable[bytes] = (),
+        title_lengths: Sequence[int] = (),
     ) -> None: ...
     def word_counts(self) -> list[tuple[int, int]]: ...
 
 class Runner:
     def __init__(self, corpus: Corpus, learners: Iterable[Learner], threads: int) -> None: ...
-    def stage_add(self, bag: bytes, source: int = 0, vector: bytes = b"") -> int: ...
+    def stage_add(
+        self, bag: bytes, source: int = 0, vector: bytes = b"", title_length: int = 0
+    ) -> int: ...
     def stage_delete(self, slot: int) -> None: ...
     def stage_refine(self) -> None: ...
     def release_first(self) -> None: ...

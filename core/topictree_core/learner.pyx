@@ -99,6 +99,7 @@ cdef class Learner:
             if label.size < LABEL_TERMS and not has_form_of(self.corpus, label, word):
                 label.terms[label.size].words[0] = word
                 label.terms[label.size].length, label.terms[label.size].example_count = 1, 0
+                label.terms[label.size].holders = 0
                 label.size += 1
         label.shown = min(label.size, SHOWN_TERMS)
         return 0
@@ -370,9 +371,10 @@ cdef class Learner:
 
 
 cdef class Questions:
-    def __init__(self, Corpus corpus not None, bags, sources, vectors=()):
+    def __init__(self, Corpus corpus not None, bags, sources, vectors=(), title_lengths=()):
         self.totals, self.strangers = Ints(), Ints()
-        self.documents = corpus.parse(bags, sources, self.totals, self.strangers)
+        title_lengths = title_lengths or [0] * len(bags)
+        self.documents = corpus.parse(bags, sources, title_lengths, self.totals, self.strangers)
         self.vectors = Blobs()
         for at, vector in enumerate(vectors):
             check_vector(vector, corpus.dimensions)
@@ -467,10 +469,12 @@ cdef class Runner:
             self.first_is_held = True
             (<Pass>self.passes[0]).hold_still()
 
-    def stage_add(self, bytes bag not None, int32_t source=0, bytes vector not None=b""):
+    def stage_add(
+        self, bytes bag not None, int32_t source=0, bytes vector not None=b"", int title_length=0
+    ):
         if not self.corpus.has_room(bag, vector):
             self.hold_still()
-        slot = self.corpus.add(bag, source, vector)
+        slot = self.corpus.add(bag, source, vector, title_length)
         self.stage(ADD, slot)
         return slot
 
@@ -504,12 +508,13 @@ cdef class Runner:
     def shorten(self, slot, bytes bag not None):
         if bag != self.corpus.bag(slot):
             source = document_at(self.corpus, slot).source
-            self.keep_only(slot, self.corpus.parse([bag], [source], Ints(), Ints()))
+            self.keep_only(slot, self.corpus.parse([bag], [source], [0], Ints(), Ints()))
             self.corpus.settle()
 
     cdef int keep_only(self, int32_t slot, Blobs copy) except -1:
         cdef Learner learner
-        cdef const Document* kept = <Document*>copy.data[0]
+        cdef Document* kept = <Document*>copy.data[0]
+        self.corpus.carry_title(slot, kept)
         for learner in self.learners:
             if learner.takes(slot, kept.length):
                 learner.shorten(slot, kept)

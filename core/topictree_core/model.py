@@ -106,7 +106,8 @@ class Model:
         # Not this document yet, since it may still be taught. A steered tree writes to the corpus.
         if self._steering and not self._steering.is_used:
             self._runner.release_first()
-        slot = self._runner.stage_add(document.bag, self._sources.get(source, 0), document.vector)
+        number = self._sources.get(source, 0)
+        slot = self._runner.stage_add(document.bag, number, document.vector, document.title_length)
         self._staged_adds += 1
         return slot
 
@@ -206,8 +207,9 @@ class Model:
         return self._corpus.word_count(slot)
 
     def document(self, slot: int) -> Document:
-        """Its words and its vector."""
-        return Document(self._corpus.bag(slot), vector=self._corpus.vector(slot))
+        """All of it but its source."""
+        corpus = self._corpus
+        return Document(corpus.bag(slot), "", corpus.vector(slot), corpus.title_length(slot))
 
     def vector(self, slot: int) -> bytes:
         return self._corpus.vector(slot)
@@ -216,7 +218,7 @@ class Model:
         self, document: Document, allowed: NDArray[np.bool_], count: int
     ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Of the allowed slots, those most like the document, and how alike each is."""
-        question = Questions(self._corpus, [document.bag], [0], [document.vector])
+        question = self._questions([document])
         return Search(self._corpus, question).best(allowed.view(np.uint8), count, self._threads)
 
     def slots_with_word(self, *words: str) -> NDArray[np.int64]:
@@ -234,15 +236,15 @@ class Model:
         return list(map(Placement, paths, shares))
 
     def classify(self, documents: Sequence[Document], path_count: int = 3) -> list[Classification]:
-        bags = [it.bag for it in documents]
-        numbers = [self._sources.get(it.source, 0) for it in documents]
-        questions = Questions(self._corpus, bags, numbers, [it.vector for it in documents])
+        questions = self._questions(documents)
         ranked = (
-            self._tree.classify(questions, path_count) if self._tree else [([], 0.0) for _ in bags]
+            self._tree.classify(questions, path_count)
+            if self._tree
+            else [([], 0.0) for _ in documents]
         )
         if self._steering and (unborn := self._steering.unborn_ids()):
             ranked = [(_without(unborn, paths), novelty) for paths, novelty in ranked]
-        shares = self._themes.classify(questions) if self._themes else [[] for _ in bags]
+        shares = self._themes.classify(questions) if self._themes else [[] for _ in documents]
         return [
             Classification(paths, themes, novelty, known, total)
             for (paths, novelty), themes, (known, total) in zip(
@@ -265,11 +267,19 @@ class Model:
 
         A second matter is likelier to begin at `openers`, which are words in the order of the bag.
         """
-        sources, vectors = [0] * len(documents), [it.vector for it in documents]
         return Mixer(_on(self._tree)).of_texts(
-            Questions(self._corpus, [it.bag for it in documents], sources, vectors),
+            self._questions(documents),
             [it.paths[0][-1].topic_id for it in answers],
-            Questions(self._corpus, [pack_bag(dict.fromkeys(it, 1)) for it in openers], sources),
+            self._questions([Document(pack_bag(dict.fromkeys(it, 1))) for it in openers]),
+        )
+
+    def _questions(self, documents: Sequence[Document]) -> Questions:
+        return Questions(
+            self._corpus,
+            [it.bag for it in documents],
+            [self._sources.get(it.source, 0) for it in documents],
+            [it.vector for it in documents],
+            [it.title_length for it in documents],
         )
 
     def leaf_ids(self) -> NDArray[np.int64]:

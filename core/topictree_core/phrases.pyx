@@ -394,9 +394,7 @@ cdef void write_term(
     for index in range(term.length - 1, -1, -1):
         term.words[index] = tally.candidates[candidate].word
         candidate = tally.candidates[candidate].start
-    cdef int held = count_bits(holders.low) + count_bits(holders.high)
-    for index in range(EXAMPLES):  # Those that no example takes still tell of a holder each.
-        term.examples[index] = index < held
+    term.holders = count_bits(holders.low) + count_bits(holders.high)
     holders = Holders(holders.low & early.low, holders.high & early.high)
     for index in range(tally.summary.documents):
         if (holders.low if index < 64 else holders.high) >> (index % 64) & 1:

@@ -14,6 +14,8 @@ class Document(NamedTuple):
     source: str = ""
     vector: bytes = b""
     """From `pack_vector`. Empty if it has none."""
+    title_length: int = 0
+    """How many of the bag's first different words are its title's."""
 
 
 class Step(NamedTuple):

@@ -80,7 +80,5 @@ cdef tuple kept_label(Blobs kept, Py_ssize_t at):
             words.append(text[:blob_length(text)].decode(errors="replace"))
         at += term.length
         examples = [slot for slot in term.examples[:term.example_count]]
-        # Of a phrase, each place after the examples is 1 if one more document has it.
-        others = [it for it in term.examples[term.example_count:EXAMPLES]] if words[1:] else []
-        terms.append(results.Term(tuple(words), examples, len(examples) + sum(others)))
+        terms.append(results.Term(tuple(words), examples, term.holders))
     return terms, label.shown

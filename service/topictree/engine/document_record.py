@@ -1,13 +1,14 @@
 """A document as it travels from intake, through the log, into a state."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from itertools import islice
 from operator import attrgetter
 
 from topictree.engine import times
 from topictree.passages import check_outlines
 from topictree.v1.stored_pb2 import DocumentDetails, LoggedIngest
-from topictree_core import Document, check_vector, count_tokens
+from topictree_core import Document, check_vector, count_tokens, unpack_bag
 
 MARGIN = 400
 """How much more than its excerpt a record has of a text's start, and how much of its end."""
@@ -24,6 +25,7 @@ SENT = {
 }
 DERIVED = {
     "bag": "bags",
+    "title_length": "title_lengths",
     "vector": "vectors",
     "spellings": "spellings",
     "outline": "outlines",
@@ -50,6 +52,8 @@ class DocumentRecord:
     """A serialised DocumentDetails: all that is kept only to be given back."""
     bag: bytes = b""
     """Its words with their counts."""
+    title_length: int = 0
+    """How many of the first of them are its title's."""
     vector: bytes = b""
     """Its direction, if it has one. The content's hash covers a vector that the caller sent."""
     spellings: bytes = b""
@@ -68,13 +72,21 @@ class DocumentRecord:
         """The fields that the core's Document has, by their names."""
         return Document._make(_for_models(self))
 
+    def keeping(self, bag: bytes) -> "DocumentRecord":
+        """With only these of its words, which are in the same order."""
+        title = islice(unpack_bag(self.bag), self.title_length) if self.title_length else ()
+        return replace(
+            self, bag=bag, title_length=len(unpack_bag(bag).keys() & title) if title else 0
+        )
+
     def check(self) -> None:
         """Raise ValueError or DecodeError if applying it could fail half way."""
         if not self.id:
             raise ValueError("a document is incomplete")
         if self.time != times.NO_TIME and not times.EARLIEST <= self.time <= times.LATEST:
             raise ValueError("a document's time is out of range")
-        count_tokens(self.bag)
+        if self.title_length > count_tokens(self.bag):
+            raise ValueError("a title is longer than its document")
         check_vector(self.vector, len(self.vector))
         check_outlines(self.outline, self.stemmed_outline)
         DocumentDetails.FromString(self.details)

@@ -77,7 +77,8 @@ class Phrases:
                 if not (node := node.get(pieces[last], {})):
                     break
                 if _END in node:
-                    parts[2 * first + 1 : 2 * last + 2] = " " * (2 * (last - first) + 1)
+                    for at in range(2 * first + 1, 2 * last + 2):
+                        parts[at] = "\n" if "\n" in parts[at] else " "  # It may end a title.
         return "".join(parts)
 
 

@@ -52,6 +52,7 @@ cdef struct Source:
     Py_ssize_t length
     Py_ssize_t bag_end
     Py_ssize_t outline_end
+    uint32_t first_line_words
 
 # Secret, so that no text can be written to make its words collide. It never shows in a bag.
 cdef uint64_t MULTIPLIER = secrets.randbits(64) | 1
@@ -109,8 +110,8 @@ cdef class Scanner:
         self._keep_noise = keep_noise
 
     def count(self, tuple texts not None, bint outlined):
-        """For each text a bag, of its first `max_words` words that are not stop words, and its
-        outline, which is empty unless `outlined`."""
+        """For each text a bag, of its first `max_words` words that are not stop words; its
+        outline, which is empty unless `outlined`; and the bag's size at its first line break."""
         cdef Py_ssize_t index, end = 0, outline_end = 0, count = len(texts)
         cdef Py_ssize_t longest = max(map(len, texts), default=0)
         cdef Source* sources = NULL
@@ -132,7 +133,9 @@ cdef class Scanner:
                     outline = Outline(
                         <uint32_t*> (outlines + outline_end), 0, outlined * LONGEST_OUTLINE, False
                     )
-                    self._count_text(sources[index], scratch, &table, &outline)
+                    sources[index].first_line_words = self._count_text(
+                        sources[index], scratch, &table, &outline
+                    )
                     end += write_bag(&table, output + end)
                     outline_end += outline.length * sizeof(uint32_t)
                     sources[index].bag_end, sources[index].outline_end = end, outline_end
@@ -142,7 +145,7 @@ cdef class Scanner:
             ], [
                 outlines[sources[index - 1].outline_end if index else 0:sources[index].outline_end]
                 for index in range(count)
-            ]
+            ], [sources[index].first_line_words for index in range(count)]
         finally:
             free(sources)
             free(scratch)
@@ -150,7 +153,7 @@ cdef class Scanner:
             free(outlines)
             close_table(&table)
 
-    cdef void _count_text(
+    cdef uint32_t _count_text(
         self, Source source, Character* scratch, WordTable* table, Outline* outline
     ) noexcept nogil:
         cdef Character* start = scratch + MARGIN
@@ -161,7 +164,7 @@ cdef class Scanner:
         self._blank_addresses(start, end)
         self._blank_clitics(start, end)
         clear_table(table, min(source.length, <Py_ssize_t> self._max_words))
-        self._count_words(start, end, table, outline)
+        return self._count_words(start, end, table, outline)
 
     cdef inline bint _is(self, Character character, int kinds) noexcept nogil:
         return character < self._kind_count and self._kinds[character] & kinds
@@ -238,14 +241,17 @@ cdef class Scanner:
                     blank(at, at + 1)
             at += 1
 
-    cdef void _count_words(
+    cdef uint32_t _count_words(
         self, const Character* at, const Character* end, WordTable* table, Outline* outline
     ) noexcept nogil:
         cdef uint32_t total = 0
+        cdef int first_line_words = -1
         cdef uint64_t hashed
         cdef Word word
         while at < end and total < self._max_words:
             if not self._is(at[0], LETTER | NUMBER):
+                if at[0] == c"\n" and first_line_words < 0:
+                    first_line_words = table.size
                 note_separator(outline, at)
                 at += 1
                 continue
@@ -262,6 +268,7 @@ cdef class Scanner:
                 elif self._is(word.characters[0], LETTER):
                     note_word(outline, word.characters, word.length, 0)
         end_outline(outline)
+        return max(first_line_words, 0)
 
     cdef inline const Character* _word_end(self, const Character* at) noexcept nogil:
         if self._is(at[0], LETTER):
@@ -356,7 +363,7 @@ cdef inline int english_ending_length(const Character* at) noexcept nogil:
 # Characters
 
 cdef Source source_of(str text) except *:
-    return Source(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text), 0, 0)
+    return Source(PyUnicode_DATA(text), PyUnicode_KIND(text), len(text), 0, 0, 0)
 
 
 cdef void copy_characters(Source source, Character* target) noexcept nogil:

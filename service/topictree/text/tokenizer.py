@@ -1,5 +1,6 @@
 """Turns texts, tokens or word counts into bags, the form that the log and the core take."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
@@ -19,6 +20,7 @@ from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_TOKENS, pack_bag, unpack_bag
 
 _HINT_SAMPLE = 4
+_TITLED = re.compile(r"[^\r\n]{1,199}+\r?\n\s*+\S")  # A short first line, and more text.
 
 
 class Counted(NamedTuple):
@@ -29,6 +31,8 @@ class Counted(NamedTuple):
     """Each text's words in order. Empty unless they were asked for."""
     stemmed_outlines: list[bytes]
     """The same as the bags spell them. Empty without stemming."""
+    title_lengths: list[int]
+    """How many of each bag's first words are those of the text's title."""
 
 
 class Tokenizer:
@@ -105,17 +109,23 @@ class Tokenizer:
         return text if self._keep_noise else strip_noise(text)
 
     def count(self, cleaned: Iterable[str], outlined: bool = False) -> Counted:
+        cleaned = [text.lstrip() for text in cleaned]
         texts = map(self.fold, cleaned)
         if self._phrases:
             texts = map(self._phrases.strip, texts)
         if self._is_korean:
             texts = map(partial(korean.strip_particles, whole_words=self._whole_words), texts)
         spaced = tuple(map(self.segmenter, texts))
-        bags, outlines = self._scanner.count(spaced, outlined)
-        counted = Counted(bags, [b""] * len(bags), outlines, [b""] * len(bags))
+        bags, outlines, first_lines = self._scanner.count(spaced, outlined)
+        titles = [
+            n if n and _TITLED.match(it) else 0 for n, it in zip(first_lines, cleaned, strict=True)
+        ]
+        counted = Counted(bags, [b""] * len(bags), outlines, [b""] * len(bags), titles)
         if self._stemmers:
             for index, text in enumerate(spaced):
+                title = list(unpack_bag(bags[index]))[: titles[index]]
                 bags[index], pairs = self._stemmed(bags[index], self._stemmers.for_text(text))
+                titles[index] = len({stem for word, stem in pairs if word in title})
                 if not self._is_first_release:
                     counted.spellings[index] = spellings.pack(pairs)
                 if outlines[index]:
@@ -172,7 +182,7 @@ class Tokenizer:
         if self.segmenter.is_impaired and self._characters.unspaced_run.search(folded):
             return True  # No text that holds it gets this far.
         scanner = Scanner(self._characters.kinds, (), (), 2, keep_numbers=False, keep_noise=True)
-        (bag,), _ = scanner.count((self.segmenter(folded),), outlined=False)
+        (bag,), *_ = scanner.count((self.segmenter(folded),), outlined=False)
         return unpack_bag(bag) != {folded: 1}
 
     def check_spellings(self, known: Iterable[bytes]) -> None:

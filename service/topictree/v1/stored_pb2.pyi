@@ -190,6 +190,7 @@ class LoggedIngest(_message.Message):
     STEMMED_OUTLINES_FIELD_NUMBER: _builtins.int
     TEXT_STARTS_FIELD_NUMBER: _builtins.int
     TEXT_ENDS_FIELD_NUMBER: _builtins.int
+    TITLE_LENGTHS_FIELD_NUMBER: _builtins.int
     document_limit: _builtins.int
     """The writer's limit on documents, so that a replay refuses the same ones."""
     vocabulary_limit: _builtins.int
@@ -252,6 +253,10 @@ class LoggedIngest(_message.Message):
     def text_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The end of each text that goes on past that."""
 
+    @_builtins.property
+    def title_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many of each bag's first words are those of a title."""
+
     def __init__(
         self,
         *,
@@ -272,10 +277,11 @@ class LoggedIngest(_message.Message):
         stemmed_outlines: _abc.Iterable[_builtins.bytes] | None = ...,
         text_starts: _abc.Iterable[_builtins.str] | None = ...,
         text_ends: _abc.Iterable[_builtins.str] | None = ...,
+        title_lengths: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "memory_room", b"memory_room"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "title_lengths", b"title_lengths", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__memory_room: _TypeAlias = _typing.Literal["memory_room"]  # noqa: Y015
     _WhichOneofArgType__memory_room: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room"]  # noqa: Y015
@@ -461,6 +467,7 @@ class LoggedTopic(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     BAGS_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
+    TITLE_LENGTHS_FIELD_NUMBER: _builtins.int
     parent_id: _builtins.int
     """Where the names start."""
     @_builtins.property
@@ -475,6 +482,10 @@ class LoggedTopic(_message.Message):
     def vectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """One for each bag, which may be empty."""
 
+    @_builtins.property
+    def title_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """One for each bag, or none: how many of its first words are those of a title."""
+
     def __init__(
         self,
         *,
@@ -482,10 +493,11 @@ class LoggedTopic(_message.Message):
         names: _abc.Iterable[_builtins.str] | None = ...,
         bags: _abc.Iterable[_builtins.bytes] | None = ...,
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
+        title_lengths: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "names", b"names", "parent_id", b"parent_id", "vectors", b"vectors"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "names", b"names", "parent_id", b"parent_id", "title_lengths", b"title_lengths", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

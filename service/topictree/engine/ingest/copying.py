@@ -25,17 +25,18 @@ def stored_records(
             continue
         details, document = table.details(slot), state.model.document(slot)
         details.excerpt = one_line(target.masked(details.excerpt), length) if length else ""
-        records[document_id] = record = DocumentRecord(
+        record = DocumentRecord(
             id=document_id.encode(),
             content_hash=int(table.rows["content_hash"][slot]),
             time=int(table.times(np.array([slot]))[0]),
             source=table.sources.name(int(table.rows["source"][slot])),
             details=details.SerializeToString(deterministic=True),
             bag=document.bag,
+            title_length=document.title_length,
             vector=document.vector if target.settings.dimensions else b"",
             spellings=state.spellings.of(slot),
         )
-        _drop_personal_words(record, target)
+        records[document_id] = record = _impersonal(record, target)
         size += len(record.details) + len(record.bag) + len(record.spellings)
         if size > most_bytes and len(records) > 1:
             message = f"the documents of one call can have at most {most_bytes} bytes"
@@ -43,12 +44,13 @@ def stored_records(
     return records
 
 
-def _drop_personal_words(record: DocumentRecord, target: Configuration) -> None:
+def _impersonal(record: DocumentRecord, target: Configuration) -> DocumentRecord:
     counts = unpack_bag(record.bag)
     if len(kept := target.impersonal(counts)) < len(counts):
-        record.bag = pack_bag({word: counts[word] for word in kept})
+        record = record.keeping(pack_bag({word: counts[word] for word in kept}))
         pairs = map(spellings.word_and_stem, record.spellings.split())
         record.spellings = spellings.pack(pair for pair in pairs if pair[1] in kept)
+    return record
 
 
 def _require_alike(source: Configuration, target: Configuration) -> None:

@@ -135,7 +135,8 @@ class _Intake:
     def _read_texts(self, records: list[DocumentRecord], cleaned: list[str]) -> None:
         """Fill in whatever needs a document's text, which the log does not hold."""
         counted = self._tokenizer.count(cleaned, outlined=self._settings.ignore_passages)
-        for record, *columns in zip(records, *counted, strict=True):
+        for record, *columns, title_length in zip(records, *counted, strict=True):
+            record.title_length = title_length
             record.bag, record.spellings, record.outline, record.stemmed_outline = columns
 
     def _read_ends(self, record: DocumentRecord, text: str, cleaned: str) -> None:

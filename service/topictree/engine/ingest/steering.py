@@ -54,6 +54,7 @@ def read_topics(
             names=names,
             bags=[record.bag for record in batch.records],
             vectors=[record.vector for record in batch.records],
+            title_lengths=[record.title_length for record in batch.records],
         )
     return logged
 

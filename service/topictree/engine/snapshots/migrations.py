@@ -29,8 +29,23 @@ def dropped(fields: dict[str, Any]) -> None:
     return None
 
 
+def _with_title_lengths(fields: dict[str, Any]) -> dict[str, Any]:
+    """Each item is its size and, unless that is 0, a source and the rest of a document."""
+    items, widened, at = fields.get("items"), bytearray(), 0
+    if not isinstance(items, bytes):
+        return fields
+    while at < len(items):
+        size = int.from_bytes(items[at : at + 4], "little")
+        item = items[at + 4 : at + 4 + size]
+        item = item and item[:4] + bytes(4) + item[4:]
+        widened += len(item).to_bytes(4, "little") + item
+        at += 4 + size
+    return {**fields, "items": bytes(widened)}
+
+
 STEPS: dict[str, list[Step]] = {
     "tree.accounts": [without("bins")],
+    "tree.examples": [_with_title_lengths],
     "tree.schedule": [renamed(looks_owed="examinations_due", haste="turmoil")],
 }
 

@@ -6,7 +6,6 @@ and the cutting is done here, where it cannot depend on batches, threads or fail
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from topictree.engine.document_record import MARGIN, DocumentRecord
 from topictree.engine.state.state import State
@@ -28,9 +27,8 @@ class Arriving:
             self._text = text = Text.of(logged.outline, logged.stemmed_outline, logged.vector)
             if found := state.passages.find(text):
                 self._text = text.ignoring(found.ignored)
-                bag = text.bag_without(found.ignored, logged.bag)
-                vector = state.passages.vector_without(text, found)
-                self.record = replace(logged, bag=bag, vector=vector)
+                self.record = logged.keeping(text.bag_without(found.ignored, logged.bag))
+                self.record.vector = state.passages.vector_without(text, found)
                 if logged.details:
                     details = DocumentDetails.FromString(logged.details)
                     details.excerpt = _excerpt(state, self._start(), text.words, found.ignored)

@@ -1,6 +1,7 @@
 """What a person's teaching and edits do to a state. One that is refused changes nothing."""
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 from topictree import v1
 from topictree.engine.state.staging import Staging
@@ -102,10 +103,9 @@ class Edit:
             topic_id = steering.make(topic.parent_id, topic.names[:], by_aliases=False)
             self._outcome.ids.append(topic_id)
             if topic_id not in known or len(topic.bags) > 1:
-                examples = zip(topic.bags, topic.vectors, strict=True)
-                steering.set_examples(
-                    topic_id, [Document(bag, vector=it) for bag, it in examples if bag or it]
-                )
+                titles = chain(topic.title_lengths, repeat(0))
+                examples = map(Document, topic.bags, repeat(""), topic.vectors, titles)
+                steering.set_examples(topic_id, [it for it in examples if it.bag or it.vector])
             known.add(topic_id)
             yield len(topic.bags)
 
