@@ -1,11 +1,13 @@
 """Collections, snapshots, where a command works, and how it fails."""
 
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.client.corpus import DOCUMENTS, SKY
+from tests.formats.write import FOLDER
 from tests.support.waiting import free_port
 
 
@@ -103,3 +105,16 @@ def test_an_error_is_one_line_that_names_its_cause(learned, command, status, cau
     result = learned(command, status=status)
     [line] = result.stderr.splitlines()
     assert line.startswith("Error: ") and cause in line and not result.stdout
+
+
+def test_a_collection_that_waits_for_its_release_is_listed_and_can_go_on(shell):
+    shutil.copy(FOLDER / "store.db", "old.db")
+
+    def run(line):
+        return shell(f"{line} --store old.db", TOPICTREE_SERVER=None)
+
+    listed = run("collection list")
+    assert "cannot be loaded" in listed.stdout
+    assert "topictree 0.1.0" in listed.stderr
+    assert "Writes go on, from 36 documents" in run("collection accept-data-loss logged").stdout
+    assert "cannot be loaded" not in run("collection list").stdout

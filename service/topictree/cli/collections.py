@@ -193,8 +193,12 @@ def list_(session: Session) -> None:
             str(one.statistics.theme_count),
             terminal.moment(one.create_time),
         )
+        if one.create_time
+        else (one.name, "?", "?", "?", "cannot be loaded")
         for one in found
     )
+    for problem in filter(None, (one.statistics.problem for one in found)):
+        terminal.note(f"Warning: {problem}")
     lines = terminal.table(["name", ">documents", ">leaves", ">themes", "created"], rows)
     session.answer({"collections": found}, lines if found else "No collections.")
 

@@ -105,8 +105,9 @@ class Role:
                 raise replica.obstacle
             writer = self._start_writing(relearned.state)
         self.account = relearned.account()
+        replica.warnings.extend(self.account)
         for line in self.account:
-            replica.warn(line)
+            _logger.info("collection %s: %s", replica.stored.name, line)
         return writer
 
     def _start_writing(self, relearned: State | None) -> Writer:
