@@ -7,15 +7,16 @@ import os
 import signal
 import tempfile
 from contextlib import closing
+from unittest import mock
 
 import pytest
 
-from tests.engine.harness import Node, refused, tampering
+from tests.engine.harness import Node, refused, stored_bytes, tampering
 from tests.support.text import planted_documents
 from tests.support.waiting import eventually
 from topictree import Client, TopicTreeError, v1
 from topictree.engine import log
-from topictree.engine.replication import deaths
+from topictree.engine.replication import deaths, saving
 from topictree_core import Model
 
 BEFORE = planted_documents(120)
@@ -49,8 +50,7 @@ def failing(monkeypatch):
 
 
 @pytest.mark.usefixtures("failing")
-def test_an_entry_that_fails_is_refused_alike_by_writer_follower_and_replay(store_url, monkeypatch):
-    monkeypatch.setattr("topictree.engine.replication.saving.take_snapshot", lambda *_: 0)
+def test_an_entry_that_fails_is_refused_alike_by_writer_and_follower(store_url):
     with closing(Node(store_url)) as writer, closing(Node(store_url)) as follower:
         writer.learn(BEFORE)
         follower.stats()
@@ -63,12 +63,35 @@ def test_an_entry_that_fails_is_refused_alike_by_writer_follower_and_replay(stor
         writer.learn(AFTER)
         assert writer.ids() == ids(BEFORE, AFTER)
         assert writer.engine.health().serving
+        assert follower.digest(min_revision=writer.stats().revision) == writer.digest()
+
+
+@pytest.mark.parametrize("fails_again", [True, False])
+@pytest.mark.usefixtures("failing")
+def test_a_replay_passes_over_what_the_writer_refused(sqlite_url, monkeypatch, fails_again):
+    with mock.patch.object(saving, "take_snapshot"), closing(Node(sqlite_url)) as writer:
+        writer.learn(BEFORE)
+        with refused("ENTRY_FAILED"):
+            writer.learn(BAD)
+        writer.learn(AFTER)
         last = writer.stats()
-        with closing(Node(store_url)) as replay:
-            for copy in follower, replay:
-                held = copy.stats(min_revision=last.revision)
-                assert (held.digest, held.revision) == (last.digest, last.revision)
-                assert held.warnings == last.warnings
+    if not fails_again:
+        monkeypatch.undo()
+    with closing(Node(sqlite_url)) as replay:
+        assert (replay.digest(), replay.stats().revision) == (last.digest, last.revision)
+
+
+def test_an_acknowledged_entry_that_fails_in_a_replay_is_not_dropped(sqlite_url, request):
+    writer = Node(sqlite_url)
+    writer.learn(BEFORE + BAD, batch=120)
+    writer.crash()
+    stored = stored_bytes(sqlite_url)
+    request.getfixturevalue("failing")
+    with closing(Node(sqlite_url)) as node:
+        with refused("ENTRY_BLOCKS", "'last'.*fails with KeyError"):
+            node.learn(AFTER)
+        assert stored_bytes(sqlite_url) == stored
+        assert node.accept_data_loss().document_count == 360
 
 
 @pytest.mark.usefixtures("failing")

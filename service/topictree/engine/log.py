@@ -141,6 +141,12 @@ def read(stored: StoredCollection, after: Position, last: int) -> Iterator[Recor
         yield record
 
 
+def was_refused(stored: StoredCollection, record: Record) -> bool:
+    """Whether a later entry says that this one failed for its writer."""
+    later = read(stored, record.position, stored.head().last)
+    return any(it.entry.failed == record.position.entry_hash for it in later)
+
+
 def check_holds(stored: StoredCollection, position: Position) -> None:
     """Raise if the log has some other record at this position."""
     for data, sequence in _stored(stored, position.sequence, position.sequence):

@@ -1,6 +1,6 @@
 """Learns in private the end of a log that cannot be replayed as it was written.
 
-That is so from an entry of another sampler on, or from one that kills the process. The result is a
+That is so from an entry of another sampler on, or from one that fails or kills. The result is a
 valid state, but not the writer's, so it takes its new ids from above the writer's.
 """
 
@@ -87,7 +87,9 @@ class _Attempt:
     def __init__(self, private: Replica, last: int, failures: dict[int, str]) -> None:
         private.catch_up(last)
         self._ceiling, self._last_uses, restore = 0, dict[Subject, int](), None
+        self._refused: set[bytes] = set()
         for record in log.read(private.stored, private.state.position, last):
+            self._refused.add(record.entry.failed)
             self._ceiling = max(self._ceiling, record.entry.id_ceiling)
             restore = record if record.entry.HasField("restore") else restore
             for subject in decisions.subjects(record.entry):
@@ -118,6 +120,8 @@ class _Attempt:
 
     def _apply(self, record: Record) -> StoredOutcome | None:
         deaths, sequence = self._private.deaths, record.position.sequence
+        if record.position.entry_hash in self._refused:
+            return None
         if deaths.is_deadly(record, self._state):
             self._failures[sequence] = "kills the process that applies it"
         if sequence in self._failures:

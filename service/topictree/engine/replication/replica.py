@@ -232,33 +232,36 @@ class Replica:
                 raise self.stop_on(error) from error
         self._announce()
 
-    def apply(self, record: Record, restored: State | None = None) -> StoredOutcome:
+    def apply(
+        self, record: Record, restored: State | None = None, *, as_writer: bool = False
+    ) -> StoredOutcome:
         """`restored` is the state of a restore's snapshot, if the caller has it at hand.
 
-        An entry that fails raises ENTRY_FAILED, and leaves the replica past it.
+        An entry that fails raises ENTRY_FAILED. The replica is then past it, if it is or was
+        refused by its writer. Otherwise it may have been acknowledged, and the replica stops short.
         """
         started, is_restore = time.monotonic(), record.entry.HasField("restore")
         if is_restore:
             outcome = self._restore(record, restored)
         else:
             with self.deaths.watching(record):
-                outcome = self._learn(record)
+                outcome = self._learn(record, as_writer)
         self.sizes = self._measure()
         if not record.entry.HasField("checkpoint"):
             seconds, jumps = self.work
             self.work = Work(seconds + time.monotonic() - started, jumps + is_restore)
         return outcome
 
-    def _learn(self, record: Record) -> StoredOutcome:
+    def _learn(self, record: Record, as_writer: bool) -> StoredOutcome:
         try:
-            with self._refusing(record):
+            with self._undoing(record, as_writer):
                 application, unfinished = changes.Application(self.state, record), True
             while unfinished:
                 read_lately = time.monotonic() - self._last_read < _READERS_LINGER_SECONDS
                 units = _SLICE_WITH_READERS if read_lately else _SLICE_ALONE
                 with self.lock.writing():
                     self.raise_if_failed()
-                    with self._refusing(record):
+                    with self._undoing(record, as_writer):
                         unfinished = application.advance(units)
                 self._announce()
         except InternalError:
@@ -267,31 +270,35 @@ class Replica:
         return application.outcome
 
     @contextmanager
-    def _refusing(self, record: Record) -> Iterator[None]:
-        """Applying reads only the state and the entry, so every replica meets the same fault."""
+    def _undoing(self, record: Record, as_writer: bool) -> Iterator[None]:
         try:
             yield
-        except MemoryError as fault:  # Except this one.
+        except MemoryError as fault:  # Loading again would need more.
             raise self.stop_on(fault) from fault
         except Exception as fault:
             _logger.error("collection %s: an entry has failed", self.stored.name, exc_info=fault)
-            self._failed |= {record.position.entry_hash}
+            message = f"{log.describe(record)} changed nothing, after a fault: {fault!r}"
             try:
-                self.state = self._reloaded_past(record)
+                if as_writer or log.was_refused(self.stored, record):
+                    self._failed |= {record.position.entry_hash}
+                    self._reload(record.position.sequence)
+                    self.warn(message)
+                else:
+                    self._await_snapshot()
+                    self._reload(record.position.sequence - 1)
             except Exception as error:
                 raise self.stop_on(error) from error
-            self.sizes = self._measure()
-            self.work = self.work._replace(jumps=self.work.jumps + 1)
-            message = f"{log.describe(record)} changed nothing, after a fault: {fault!r}"
-            self.warn(message)
             raise InternalError("ENTRY_FAILED", message) from fault
 
-    def _reloaded_past(self, record: Record) -> State:
+    def _reload(self, sequence: int) -> None:
+        """To that entry, or to a snapshot beyond it."""
         again = Replica(self.stored, self._threads, self._failed)
-        again.catch_up(max(again.state.position.sequence, record.position.sequence))
+        again.catch_up(max(again.state.position.sequence, sequence))
         if lag := again.lag:
             raise lag
-        return again.state
+        self.state, self.sizes = again.state, again.sizes
+        self.awaits_snapshot &= self.state.position.sequence == sequence
+        self.work = self.work._replace(jumps=self.work.jumps + 1)
 
     def _restore(self, record: Record, restored: State | None) -> StoredOutcome:
         try:
@@ -335,6 +342,11 @@ class Replica:
                 continue
             if log.is_foreign(record.entry) or self.deaths.is_deadly(record, self.state):
                 self._await_snapshot()
+                return
+            if record.entry.failed and record.entry.failed not in self._failed:
+                self._failed |= {record.entry.failed}  # It did not fail here.
+                with self._changing():
+                    self._reload(record.position.sequence)
                 return
             if self._differs(record):
                 self.warn(f"the digest differs from the writer's at revision {self.state.revision}")

@@ -371,13 +371,29 @@ class Writer:
         try:
             self._settle(job, self._apply(job))
         except TopicTreeError as error:
+            if error.reason == "ENTRY_FAILED":
+                self._log_failure(job)
             self._settle(job, error)
         except Exception as error:
             self._settle(job, self._replica.stop_on(error))
 
+    def _log_failure(self, failed: _Job) -> None:
+        """It needs no gate: whoever pauses the writer is still waiting for the job that failed."""
+        with self._changed:
+            entry = LogEntry(
+                failed=failed.position.entry_hash, time=self._clock, sampler_version=SAMPLER_VERSION
+            )
+            job = _Job(entry, entry.SerializeToString(), 0, 0, None)
+            if not (self.ended or self._doubt):
+                self.queued_bytes += job.size
+                self._unlogged.append(job)
+                self._changed.notify()
+
     def _apply(self, job: _Job) -> Applied:
         started = time.monotonic()
-        outcome = self._replica.apply(log.Record(job.entry, job.position), job.restored)
+        outcome = self._replica.apply(
+            log.Record(job.entry, job.position), job.restored, as_writer=True
+        )
         check_same_call(job.entry, outcome)
         state = self._replica.state
         topic_ids = arrivals_of(outcome)["topic_ids"]
