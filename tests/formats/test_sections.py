@@ -8,8 +8,9 @@ import pytest
 from tests.engine.harness import Node, refused, tampering
 from tests.formats.write import FOLDER
 from topictree.engine import log
-from topictree.engine.snapshots import migrations, snapshot_file
+from topictree.engine.snapshots import snapshot_file
 from topictree.engine.snapshots.encoding import StoredSection, decode, encode
+from topictree.migrations import sections as migrations
 from topictree.v1.stored_pb2 import LogEntry
 from topictree_core.sections import Fields, Section, Sections
 

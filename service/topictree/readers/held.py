@@ -11,6 +11,7 @@ from typing import Any
 from topictree import v1
 from topictree.content import content_hash
 from topictree.errors import NotFoundError, TopicTreeError
+from topictree.migrations.float_ids import held_spellings
 from topictree.readers.ids import is_hash_id, next_hash_id, scratch
 from topictree.readers.results import Mail, Row
 from topictree.readers.same_id import content_of
@@ -76,9 +77,7 @@ class HeldIds:
         return {id for id, match in zip(ids, matches, strict=True) if match != v1.MATCH_ABSENT}
 
     def _respell(self, rows: list[Row]) -> None:
-        """The first release kept the ".0" of the id 1001.0."""
-        held = self._held([f"{row.id}.0" for row in rows])
-        held |= self._held([spelling.removesuffix(".0") for spelling in held])
+        held = held_spellings([row.id for row in rows], self._held)
         for row in rows:
             row.id = next((spelling for spelling in row.id_spellings if spelling in held), row.id)
 

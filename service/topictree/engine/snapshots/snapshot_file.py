@@ -12,7 +12,6 @@ from typing import IO
 from google.protobuf.message import DecodeError
 
 from topictree.engine.compatibility import newer_format
-from topictree.engine.snapshots import format1, migrations
 from topictree.engine.snapshots.encoding import StoredSection, decode, encode
 from topictree.engine.state.state import State
 from topictree.errors import (
@@ -20,6 +19,8 @@ from topictree.errors import (
     InvalidArgumentError,
     UnavailableError,
 )
+from topictree.migrations import format1
+from topictree.migrations.sections import migrate, version_of
 from topictree.store import CHUNK_BYTES
 from topictree_core.sections import Section, Sections
 
@@ -43,8 +44,7 @@ _SIGNS_OF_DAMAGE = (
 def save(state: State) -> Iterator[bytes]:
     """The pieces of a state's file."""
     return frame(
-        encode(StoredSection(name, migrations.version_of(name), dict(fields)))
-        for name, fields in state.save()
+        encode(StoredSection(name, version_of(name), dict(fields))) for name, fields in state.save()
     )
 
 
@@ -119,9 +119,9 @@ def _sections(pieces: Iterable[bytes]) -> Iterator[Section]:
     if file_format == 1:
         stored = (StoredSection(name, 1, fields) for name, fields in format1.sections(blocks))
     for name, version, fields in stored:
-        if version > migrations.version_of(name):
+        if version > version_of(name):
             raise newer_format(f"the snapshot has version {version} of the section {name:.80}")
-        if (migrated := migrations.migrate(name, version, fields)) is not None:
+        if (migrated := migrate(name, version, fields)) is not None:
             yield Section(name, migrated)
 
 

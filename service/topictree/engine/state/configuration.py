@@ -6,8 +6,8 @@ from functools import cached_property
 from topictree import v1
 from topictree.engine.settings import make_tokenizer
 from topictree.errors import FailedPreconditionError
+from topictree.migrations.first_cut import inferred_cut
 from topictree.text import Tokenizer, english, personal
-from topictree.text.first_release import inferred_cut
 from topictree.v1.stored_cut_pb2 import Cut
 
 

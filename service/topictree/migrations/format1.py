@@ -1,7 +1,7 @@
 """Reads snapshot format 1, whose blocks were told apart by position, as sections of version 1.
 
 This file is the whole description of that format. It must not follow today's code: where a section
-has changed since, `migrations.py` takes it from here. A block of "items" has for each slot a length
+has changed since, `sections.py` takes it from here. A block of "items" has for each slot a length
 in 4 bytes, 0 if the slot is free, and the bytes.
 """
 
