@@ -39,7 +39,7 @@ class Trial:
     def __init__(self, shelf: Shelf, name: str, seed: int) -> None:
         items = shelf.shuffled(name, seed)[:MOST_DOCUMENTS]
         self.learned, self.held = items[:-HELD_OUT], items[-HELD_OUT:]
-        self.tokenizer = Tokenizer("zh" if name.endswith("_zh") else "en")
+        self.tokenizer = Tokenizer("zh" if name.endswith("_zh") else "en", stem=None)
         self._shelf = shelf
 
     def joined(self, pairs: Sequence[tuple[Item, Item]]) -> list[Item]:
@@ -127,7 +127,7 @@ def against_ranked(shelf: Shelf, topics: Sequence[list[str]], seed: int) -> list
     answers = run.model.classify([it.document for it in items], 3)
     hits, guesses = [], []
     for (_, own), answer, parts in zip(
-        held, answers, mixtures(run, items, Tokenizer("en")), strict=True
+        held, answers, mixtures(run, items, Tokenizer("en", stem=None)), strict=True
     ):
         hits += [it in own for it in {meaning[part.topic_id] for part in parts}]
         ranked = {}

@@ -4,7 +4,7 @@ FROM python:3.13-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/topictree \
-    && /opt/topictree/bin/pip install --no-cache-dir ".[embed,icu,stemming]"
+    && /opt/topictree/bin/pip install --no-cache-dir ".[embed,icu]"
 
 FROM python:3.13-slim-bookworm
 RUN install --directory --owner 10001 --group 10001 /data

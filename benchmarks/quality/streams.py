@@ -39,7 +39,7 @@ class Item:
 
 
 def documents_of(texts: Iterable[str], language: str = "en") -> list[Document]:
-    tokenizer = Tokenizer(language)
+    tokenizer = Tokenizer(language, stem=None)
     counted = tokenizer.count(map(tokenizer.clean, texts))
     pairs = zip(counted.bags, counted.title_lengths, strict=True)
     return [Document(bag, title_length=length) for bag, length in pairs]

@@ -41,7 +41,7 @@ def _measure(rig: Rig) -> dict[str, float]:
     core = learn_in_core(rig.bags, threads=2)[0].seconds
     engine, records = _in_process(rig)
     wire, logging = idle_server - engine, _logging(rig, records)
-    tokenizer = Tokenizer()
+    tokenizer = Tokenizer(stem=True)
     tokenising = _cpu_of(lambda: tokenizer.bags(it.text for it in rig.labelled))
     return {
         "ceiling": ceiling,

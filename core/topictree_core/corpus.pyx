@@ -68,7 +68,9 @@ cdef class Corpus:
         self.free_documents, self.free_words = Ints(), Ints()
         self.doomed, self.dead_words = set(), Ints()
 
-    def add(self, bytes bag not None, int32_t source, bytes vector not None=b"", int title_length=0):
+    def add(
+        self, bytes bag not None, int32_t source, bytes vector not None=b"", int title_length=0
+    ):
         cdef int length = count_tokens(bag)
         check_vector(vector, self.dimensions)
         cdef int32_t slot = take_slot(self.free_documents, self.documents.size)

@@ -34,6 +34,8 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     `embed` names an encoder, to learn from the texts' meaning too. To bring your own vectors, give
     a list of `topictree.Document`.
 
+    Texts are stemmed if their language has a stemmer, unless `stem` is false.
+
     `predict` gives each document's leaf, and `transform` its shares of the themes. `client_` is a
     `topictree.Client` on the fitted models, for the tree, its words and all the rest.
     """
@@ -47,6 +49,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         max_leaves: int = 300,
         language: str = "en",
         stop_words: list[str] | None = None,
+        stem: bool = True,
         embed: str | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -56,6 +59,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_leaves = max_leaves
         self.language = language
         self.stop_words = stop_words
+        self.stem = stem
         self.embed = embed
         self.random_state = random_state
 
@@ -63,6 +67,9 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Start afresh and learn the documents in one pass."""
         documents = iter(_documents(X))
         first = list(itertools.islice(documents, 1))
+        # Tokens are taken as spelled, and texts that are asked about must match them.
+        has_text = all(it.text is not None for it in first)
+        stemming: dict[str, Any] = {} if self.stem and has_text else {"stem": False}
         client = _temporary_client()
         try:
             client.create_collection(
@@ -72,6 +79,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 max_leaves=self.max_leaves,
                 language=self.language,
                 stop_words=[] if self.stop_words is None else self.stop_words,
+                **stemming,
                 seed=_seed(self.random_state),
                 excerpt_length=0,
                 embed=self.embed or "",

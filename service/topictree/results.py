@@ -398,7 +398,7 @@ class Settings(TypedDict, total=False):
     depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
     variable_depth: Annotated[bool, "Let a path end at any level, down to --depth. Off by default."]
     language: Annotated[str, "Picks the stop lists, as de, en,de or none; by default en."]
-    stem: Annotated[bool, "Stem words. Off by default."]
+    stem: Annotated[bool, "Count a word's forms as one. On by default, where there is a stemmer."]
     keep_numbers: Annotated[bool, "Count numbers of 3 to 6 digits, such as 403. Off by default."]
     keep_noise: Annotated[bool, "Count mentions, stack frames and redactions. Off by default."]
     keep_personal: Annotated[

@@ -92,10 +92,10 @@ def test_files_give_other_words_and_bring_back_nothing_that_was_deleted(shell, n
     old.label_topic(old.tree().leaves[0].topic_id, "First")
     old.delete(DOCUMENTS[0]["id"])
     write(DOCUMENTS[:-1])
-    assert "give the documents again" in shell(f"{shell.into} --stem", status=1).stderr
-    done = shell.json(f"{shell.into} --stem --file rows.jsonl")
+    assert "give the documents again" in shell(f"{shell.into} --no-stem", status=1).stderr
+    done = shell.json(f"{shell.into} --no-stem --file rows.jsonl")
     assert (done["missing_ids"], done["skipped_count"]) == ([DOCUMENTS[-1]["id"]], 1)
-    assert new.get_collection().settings["stem"] and attributes(new) == attributes(old)[:-1]
+    assert not new.get_collection().settings["stem"] and attributes(new) == attributes(old)[:-1]
     assert len(ids_under(old, "First") & ids_under(new, "First")) > 10
 
 
@@ -146,3 +146,11 @@ def test_passages_come_back_only_from_the_files(shell):
     shell(f"{line} --file rows.jsonl")
     whole = shell.client.using(f"{shell.collection}-whole")
     assert len(list(whole.documents(word="quillfeather"))) == len(signed)
+
+
+def test_a_new_language_needs_no_stemmer(shell, new):
+    old = shell.client
+    old.ingest(DOCUMENTS[:20])
+    write(DOCUMENTS)
+    shell(f"{shell.into} --language zh --file rows.jsonl")
+    assert [it.get_collection().settings["stem"] for it in (old, new)] == [True, False]

@@ -90,6 +90,7 @@ def test_a_search_finds_what_the_tokeniser_cuts_up_and_in_excerpts_what_it_drops
         "cup": "2010世界杯今晚开幕",
         "world": "世界经济",
     }
+    reference.create(stem=False)
     reference.learn([{"id": name, "text": text} for name, text in texts.items()])
     reference.learn([{"id": "own", "tokens": {"tokens": ["New York"]}}])
     for query, by_words, with_excerpts in [

@@ -56,13 +56,14 @@ def install_stemmer(patch, version, dutch="nl", change=lambda word: word):
         def stemWords(self, words):
             return self.real.stemWords(list(map(change, words)))
 
-    patch.setattr(stemming, "_stemmer_class", lambda: Other)
+    patch.setattr(stemming, "Stemmer", Other)
     patch.setattr(stemming, "installed_version", lambda: version)
 
 
 @pytest.fixture(autouse=True)
 def uncached_fingerprints(monkeypatch):
     monkeypatch.setattr(stemming, "_fingerprint", stemming._fingerprint.__wrapped__)
+    monkeypatch.setattr(stemming, "_stems", stemming._stems.__wrapped__)
 
 
 def as_first_release(patch):
@@ -147,6 +148,26 @@ def test_ingest_hints_at_another_language(node, reference):
     assert shown(reference) <= {"scanner", "gestern", "netz", "verbunden", "toner", "is", "empty"}
 
 
+@pytest.mark.parametrize(
+    ("given", "stems"),
+    [
+        ({}, True),
+        ({"stem": False}, False),
+        ({"language": "zh"}, False),
+        ({"language": "zh,en"}, True),
+    ],
+)
+def test_a_new_collection_stems_if_it_can(reference, given, stems):
+    reference.create(**given).learn([{"id": "a", "text": "the deliveries"}])
+    assert reference.get_collection().collection.settings.stem == stems
+    assert holders(reference, "delivery") == stems
+
+
+def test_texts_match_the_tokens_that_a_collection_began_with(reference):
+    reference.learn([{"id": "a", "tokens": {"tokens": ["deliveries"]}}])
+    assert reference.classify(documents=[{"text": "deliveries"}]).results[0].known_word_count == 1
+
+
 def test_stems_are_shown_as_the_commonest_words_of_the_live_documents(start, store_url):
     node = start().create(stem=True, excerpt_length=0)
     texts = ["delivery damaged packages", "damaged deliveries packages", "delivery damaging boxes"]
@@ -158,7 +179,7 @@ def test_stems_are_shown_as_the_commonest_words_of_the_live_documents(start, sto
     assert b"damag|ed" in stored_bytes(store_url)
     node.purge_collection()
     assert b"damag|ed" not in stored_bytes(store_url)
-    assert sorted(start().engine._registry.find("default").replica.state.spellings.counted) == [
+    assert sorted(start().engine._registry.find("default").replica.state.spellings) == [
         b"box|es",
         b"damag|ing",
         b"deliver|y|i",

@@ -1,4 +1,3 @@
-import sys
 import unicodedata
 
 import pytest
@@ -76,12 +75,9 @@ def test_stemming_joins_forms_and_stops_all_forms_of_an_own_stop_word():
     assert tokenizer.stored_forms(["Printers"]) == ["Printers", "printer", "printers"]
 
 
-def test_stemming_that_cannot_be_had_says_why(monkeypatch):
+def test_stemming_that_cannot_be_had_says_why():
     with pytest.raises(ValueError, match="no stemmer for the language 'zh'"):
         Tokenizer("zh", stem=True)
-    monkeypatch.setitem(sys.modules, "Stemmer", None)
-    with pytest.raises(ValueError, match=r'pip install "\.\[stemming\]"'):
-        Tokenizer(stem=True)
 
 
 def test_a_callers_words_are_kept_as_spelled_less_stop_words():

@@ -48,6 +48,11 @@ def test_stems_become_the_words_of_the_phrase():
     assert worded(["late", "deliveri"], texts, STOP_WORDS, stemmed=True) == "late deliveries"
 
 
+def test_a_word_that_only_starts_like_a_stem_is_not_taken_for_it():
+    texts = ["the main window", "main menu", "two mails"]
+    assert worded(["mail"], texts, STOP_WORDS, stemmed=True, forms={"mails"}) == "mails"
+
+
 def test_a_word_with_digits_between_its_capitals_keeps_them():
     assert worded(["a4b5c"], ["the A4B5C", "an A4B5C"], (), stemmed=False) == "A4B5C"
 

@@ -50,6 +50,8 @@ def new_settings(old: results.Settings, chosen: results.Settings, has_texts: boo
     if changes.keys() & {"embed", "dimensions"}:
         for name in "embed", "embed_fingerprint", "dimensions":
             before.pop(name, None)
+    if "language" in changes and before.get("stem") and not chosen.get("stem"):
+        del before["stem"]  # The new language may have no stemmer.
     return before | changes
 
 

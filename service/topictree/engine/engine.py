@@ -146,7 +146,10 @@ class Engine:
         try:
             return self._registry.find(name)
         except NotFoundError:
-            first = settings.creation(v1.Settings(dimensions=first_size(documents)), self._limits)
+            given = v1.Settings(dimensions=first_size(documents))
+            if any(it.WhichOneof("content") in ("tokens", "counts") for it in documents):
+                given.stem = False  # They are taken as spelled, and texts must match them.
+            first = settings.creation(given, self._limits)
             return self._registry.create(name, first, exist_ok=True)
 
     def ingest(self, request: v1.IngestRequest) -> v1.IngestResponse:

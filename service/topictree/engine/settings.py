@@ -45,7 +45,6 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
     settings = v1.Settings(
         **_CORE_DEFAULTS,
         language="en",
-        stem=False,
         keep_numbers=False,
         keep_noise=False,
         keep_personal=False,
@@ -60,7 +59,8 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
     settings.ignore_patterns[:] = dict.fromkeys(filter(None, settings.ignore_patterns))
     with _as_invalid_settings():
         _check(settings, limits)
-        cut = new_cut(settings.language, settings.stem)
+        cut = new_cut(settings.language, given.stem if given.HasField("stem") else None)
+        settings.stem = bool(cut.stemmer_version)
         _check_lists(settings, cut)
     return LogEntry(create=settings, cut=cut)
 

@@ -7,6 +7,7 @@ import numpy as np
 from topictree.passages.locating import locate, stretches
 from topictree.passages.texts import NUMBERED, Mask, Text, Words
 from topictree.text.outline import hash_of, hashes
+from topictree.text.spellings import word_and_stem
 from topictree_core import unpack_bag
 
 _LONGEST_WORDING = 500
@@ -30,8 +31,8 @@ def without(start: str, words: Words, ignored: Mask) -> str:
     return " ".join([*pieces, start[at:]]).strip()
 
 
-def wording(text: Text, fixed: Mask, bag: bytes, start: str, end: str) -> str:
-    """A passage as the text's start and end have it, or else as its bag does.
+def wording(text: Text, fixed: Mask, bag: bytes, spellings: bytes, start: str, end: str) -> str:
+    """A passage as the text's start and end have it, or else as its bag and spellings do.
 
     It outlives this text, so it has nothing that could be this text's own: what lies between the
     fixed words is left out unless it is punctuation.
@@ -40,6 +41,8 @@ def wording(text: Text, fixed: Mask, bag: bytes, start: str, end: str) -> str:
     in_start, in_end = locate(start, text.words), locate(end, text.words, backwards=True)
     places = np.where(in_end >= 0, in_end + len(start) + 1, in_start).tolist()
     spelled = {hash_of(word): word for word in unpack_bag(bag)}
+    for word, stem in map(word_and_stem, reversed(spellings.split())):
+        spelled[hash_of(stem)] = word
     bag_hashes = hashes(text.bag_words).tolist()
     shown, last, stop = "", -1, -1
     for at in np.flatnonzero(fixed & ~text.flagged(NUMBERED)).tolist():

@@ -16,9 +16,14 @@ RULES = 2
 """Rises whenever the code in this folder would give a text other words, and the old way stays."""
 
 
-def new_cut(language: str, stem: bool) -> Cut:
-    """Raises ValueError for an unknown language, or for stemming that cannot be had."""
+def new_cut(language: str, stem: bool | None) -> Cut:
+    """With `stem` as None, it stems if a language has a stemmer.
+
+    Raises ValueError for an unknown language, or for stemming that cannot be had.
+    """
     codes = stop_lists.language_codes(language)
+    if stem is None:
+        stem = any(map(stemming.algorithms, codes))
     cut = Cut(rules=RULES, character_kinds=installed_kinds(known_to_python=True))
     folder = ScriptFolder(codes, characters(cut.character_kinds))
     for code in codes:

@@ -1,7 +1,5 @@
 """The words of a text in order. outline.pxd has the format."""
 
-import numpy as np
-
 from libc.string cimport memcpy
 
 from topictree_core.bag cimport BagWord, count_tokens, read_word
@@ -16,19 +14,6 @@ def hash_of(str word not None):
 
 def hashes(words):
     return words >> FLAG_BITS << FLAG_BITS
-
-
-def stemmed(bytes outline not None, stems):
-    """The outline with each of these (word, stem) in its stem. No other word is counted."""
-    cdef dict stem_of = {hash_of_text(word): hash_of_text(stem) for word, stem in stems}
-    cdef uint32_t[::1] words = np.frombuffer(outline, "<u4").copy()
-    cdef uint32_t hashed, flags
-    cdef Py_ssize_t at
-    for at in range(len(words)):
-        hashed = without_flags(words[at])
-        flags = words[at] - hashed
-        words[at] = stem_of[hashed] | flags if hashed in stem_of else words[at] & ~COUNTED
-    return bytes(words)
 
 
 def subtract(bytes bag not None, const uint32_t[:] words not None):

@@ -3,12 +3,14 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import metadata
 from itertools import product
-from typing import Any
+
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 from topictree.text.errors import CutUnavailableError
+from topictree.text.stems import Stems
 from topictree.v1.stored_cut_pb2 import Cut, CutLanguage
 
 Stem = Callable[[list[str]], list[str]]
@@ -22,7 +24,7 @@ _PROBE_WORDS = """added biologist dying emergency evening generously internation
 
 
 def algorithms(code: str) -> list[str]:
-    """Those installed for a language, the present one first. ValueError without PyStemmer."""
+    """Those installed for a language, the present one first."""
     return [name for name in (code, *_FORMER_NAMES.get(code, ())) if _is_installed(name)]
 
 
@@ -48,7 +50,7 @@ class Stemmers:
         self._version = cut.stemmer_version
         self._languages = [(frozenset(it.stop_words), self._pinned(it)) for it in cut.languages]
 
-    def for_text(self, folded: str) -> Stem:
+    def for_text(self, folded: str) -> Stems:
         """That of the language whose function words the text uses most, or else of the first."""
         if len(self._languages) == 1:
             return self._languages[0][1]
@@ -57,30 +59,26 @@ class Stemmers:
 
     def of(self, words: list[str]) -> list[str]:
         """Their stems in all of the languages."""
-        return [form for _, stem in self._languages for form in stem(words)]
+        return [form for _, stems in self._languages for form in stems.stem(words)]
 
     def check(self, known: Iterable[tuple[str, str]]) -> None:
         """No probe finds every change, so another release is tried on the collection's words."""
         if installed_version() == self._version:
             return
         changed = list(known)
-        for _, stem in self._languages:
-            stems = stem([word for word, _ in changed])
+        for _, language in self._languages:
+            stems = language.stem([word for word, _ in changed])
             changed = [pair for pair, now in zip(changed, stems, strict=True) if pair[1] != now]
         if changed:
             cause = f"{installed_version()} gives other stems to {len(changed):,} of them"
             raise self._unavailable(cause)
 
-    def _pinned(self, language: CutLanguage) -> Stem:
+    def _pinned(self, language: CutLanguage) -> Stems:
         if not language.stemmer_fingerprint:
-            return list
-        try:
-            names = algorithms(language.code)
-        except ValueError:
-            raise self._unavailable("it is not installed") from None
-        for name in names:
+            return _stems("")
+        for name in algorithms(language.code):
             if _fingerprint(name, tuple(language.stop_words)) == language.stemmer_fingerprint:
-                return _stemmer(name)
+                return _stems(name)
         raise self._unavailable(f"{installed_version()} gives other stems for {language.code!r}")
 
     def _unavailable(self, cause: str) -> CutUnavailableError:
@@ -95,33 +93,27 @@ def installed_version() -> str:
     return metadata.version("PyStemmer")
 
 
-def _stemmer_class() -> Any:
-    try:
-        from Stemmer import Stemmer  # type: ignore[import-not-found]
-    except ImportError:
-        raise ValueError(
-            'stemming needs an extra: run pip install ".[stemming]" in the clone of topictree'
-        ) from None
-    return Stemmer
-
-
 def _is_installed(algorithm: str) -> bool:
     try:
-        _stemmer_class()(algorithm)
+        Stemmer(algorithm)
     except KeyError:
         return False
     return True
 
 
 def _stemmer(algorithm: str) -> Stem:
-    stemmer_class = _stemmer_class()
-
     def stem(words: list[str]) -> list[str]:
         # Threads must not share a stemmer, and one without a cache costs nothing to make.
-        stems: list[str] = stemmer_class(algorithm, 0).stemWords(words)
+        stems: list[str] = Stemmer(algorithm, 0).stemWords(words)
         return [found or word for word, found in zip(words, stems, strict=True)]
 
     return stem
+
+
+@cache
+def _stems(algorithm: str) -> Stems:
+    """All collections share what it remembers. With no algorithm, each word is its own stem."""
+    return Stems(_stemmer(algorithm) if algorithm else list)
 
 
 @lru_cache(maxsize=64)

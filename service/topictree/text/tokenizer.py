@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from topictree.text import korean, markup, outline, personal, spellings, stemming
+from topictree.text import korean, markup, personal, spellings, stemming
 from topictree.text.characters import characters
 from topictree.text.cut import FIRST_RULES, RULES, new_cut
 from topictree.text.errors import CutUnavailableError
@@ -16,6 +16,7 @@ from topictree.text.language_hint import language_hint
 from topictree.text.noise import strip_noise
 from topictree.text.scanner import Scanner
 from topictree.text.segmenting import Segmenter
+from topictree.text.stems import Stopped
 from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_TOKENS, pack_bag, unpack_bag
 
@@ -38,6 +39,7 @@ class Counted(NamedTuple):
 class Tokenizer:
     """One collection's way of counting words. It never changes, so threads can share it.
 
+    With `stem` as None it stems if it can, as a new collection does.
     A stored `cut` takes the place of `language` and `stem`. Raises CutUnavailableError if that
     cannot be kept to, and ValueError for any other argument that cannot be had.
     """
@@ -46,7 +48,7 @@ class Tokenizer:
         self,
         language: str = "en",
         stop_words: Iterable[str] = (),
-        stem: bool = False,
+        stem: bool | None = False,
         *,
         keep_words: Iterable[str] = (),
         ignore_patterns: Sequence[str] = (),
@@ -78,8 +80,9 @@ class Tokenizer:
         self._phrases = Phrases(phrases, self._characters) if phrases else None
         kept = {self.fold(word.strip().removeprefix("@")) for word in keep_words}
         self._built_in_words = frozenset().union(*(it.stop_words for it in cut.languages))
-        self._own_stop_words = frozenset(self.stored_forms(own)) - kept
-        self._stop_words = (self._built_in_words - kept) | self._own_stop_words
+        own_forms = frozenset(self.stored_forms(own)) - kept
+        self._stopped = Stopped(own_forms, kept)
+        self._stop_words = (self._built_in_words - kept) | own_forms
         self._whole_words = self._stop_words | kept
         self._kept_words = kept
         self._scanner = Scanner(
@@ -123,13 +126,12 @@ class Tokenizer:
         counted = Counted(bags, [b""] * len(bags), outlines, [b""] * len(bags), titles)
         if self._stemmers:
             for index, text in enumerate(spaced):
-                title = list(unpack_bag(bags[index]))[: titles[index]]
-                bags[index], pairs = self._stemmed(bags[index], self._stemmers.for_text(text))
-                titles[index] = len({stem for word, stem in pairs if word in title})
+                stems = self._stemmers.for_text(text)
+                bags[index], titles[index], counted.stemmed_outlines[index], spelled = stems.apply(
+                    bags[index], titles[index], outlines[index], self._stopped
+                )
                 if not self._is_first_release:
-                    counted.spellings[index] = spellings.pack(pairs)
-                if outlines[index]:
-                    counted.stemmed_outlines[index] = outline.stemmed(outlines[index], pairs)
+                    counted.spellings[index] = spelled
         return counted
 
     def excerpt(self, text: str, length: int) -> str:
@@ -189,13 +191,3 @@ class Tokenizer:
         """Raises CutUnavailableError if a word of the collection's would now get another stem."""
         if self._stemmers:
             self._stemmers.check(map(spellings.word_and_stem, known))
-
-    def _stemmed(self, bag: bytes, stem: stemming.Stem) -> tuple[bytes, list[tuple[str, str]]]:
-        counts = unpack_bag(bag)
-        stems: dict[str, int] = {}
-        pairs = []
-        for (word, count), form in zip(counts.items(), stem(list(counts)), strict=True):
-            if form not in self._own_stop_words or word in self._kept_words:
-                stems[form] = stems.get(form, 0) + count
-                pairs.append((word, form))
-        return pack_bag(stems), pairs

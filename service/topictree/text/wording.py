@@ -22,23 +22,30 @@ _Span = tuple[int, int]
 
 
 def worded(
-    words: Sequence[str], texts: Sequence[str], stop_words: Container[str], stemmed: bool
+    words: Sequence[str],
+    texts: Sequence[str],
+    stop_words: Container[str],
+    stemmed: bool,
+    forms: Container[str] = (),
 ) -> str:
     """The phrase as these texts mostly have it, or "" if none does.
 
     One stop word may stand between two of the words. With anything else there, they are a list.
+    `forms` are the words that have these stems, if they are known.
     """
     uses, particles, negated = Counter[str](), Counter[str](), 0
     for text in texts:
         text = text.replace("’", "'")
         lower = text.lower()
-        for start, end in _uses(words, lower, stop_words, stemmed):
+        for start, end in _uses(words, lower, stop_words, stemmed, forms):
             uses[_as_written(text if len(text) == len(lower) else lower, start, end)] += 1
             negated += bool(_NEGATION.search(lower, max(start - _LONGEST_GAP, 0), start))
             if particle := _PARTICLE.match(lower, end):
                 particles[particle[0][1:]] += 1
     if len(words) > 1 and uses.total() < _FEWEST_USES * len(texts):
-        apart = [worded(part, texts, stop_words, stemmed) for part in (words[:-1], words[-1:])]
+        apart = [
+            worded(part, texts, stop_words, stemmed, forms) for part in (words[:-1], words[-1:])
+        ]
         if all(apart):
             return ", ".join(apart)
     if not uses:
@@ -50,13 +57,19 @@ def worded(
 
 
 def _uses(
-    words: Sequence[str], lower: str, stop_words: Container[str], stemmed: bool
+    words: Sequence[str],
+    lower: str,
+    stop_words: Container[str],
+    stemmed: bool,
+    forms: Container[str],
 ) -> Iterator[_Span]:
     at = 0
-    while first := _find(words[0], lower, at, len(lower), stemmed):
+    while first := _find(words[0], lower, at, len(lower), stemmed, forms):
         at = end = first[1]
         for before, word in pairwise(words):
-            span = _find(word, lower, end - _overlap(before, word), end + _LONGEST_GAP, stemmed)
+            span = _find(
+                word, lower, end - _overlap(before, word), end + _LONGEST_GAP, stemmed, forms
+            )
             if not span or not _joins(before, lower[end : span[0]], stop_words):
                 break
             end = span[1]
@@ -64,7 +77,9 @@ def _uses(
             yield first[0], end
 
 
-def _find(word: str, lower: str, start: int, latest: int, stemmed: bool) -> _Span | None:
+def _find(
+    word: str, lower: str, start: int, latest: int, stemmed: bool, forms: Container[str]
+) -> _Span | None:
     """Its next use as a whole word. A stem may end otherwise than its word, as "deliveri" does."""
     sought = word[:-1] if stemmed and len(word) > 3 else word
     while (start := lower.find(sought, start, latest + len(sought))) >= 0:
@@ -73,8 +88,9 @@ def _find(word: str, lower: str, start: int, latest: int, stemmed: bool) -> _Spa
             return start, start + len(word)
         if not lower[start - 1 : start].isalnum():
             if stemmed and (rest := _REST_OF_WORD.match(lower, end)):
-                return start, rest.end()
-            if not lower[end : end + 1].isalnum():
+                if not forms or lower[start : rest.end()] in forms:
+                    return start, rest.end()
+            elif not lower[end : end + 1].isalnum():
                 return start, end
         start = end
     return None

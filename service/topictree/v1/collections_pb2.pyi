@@ -77,7 +77,7 @@ class Settings(_message.Message):
     language: _builtins.str
     """Picks the stop lists and the stemmers: a code, several as in "en,de", or "none". Default "en"."""
     stem: _builtins.bool
-    """Whether to stem the words of raw text. Default false."""
+    """Whether to stem the words of raw text. Default true, if a language has a stemmer."""
     excerpt_length: _builtins.int
     """Characters of each text to keep: 0 to 2,000. Default 200."""
     retain_documents: _builtins.int

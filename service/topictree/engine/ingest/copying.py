@@ -8,8 +8,8 @@ from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
 from topictree.errors import FailedPreconditionError, InvalidArgumentError
-from topictree.text import spellings
 from topictree.text.lines import one_line
+from topictree.text.spellings import word_and_stem
 from topictree_core import pack_bag, unpack_bag
 
 
@@ -48,8 +48,8 @@ def _impersonal(record: DocumentRecord, target: Configuration) -> DocumentRecord
     counts = unpack_bag(record.bag)
     if len(kept := target.impersonal(counts)) < len(counts):
         record = record.keeping(pack_bag({word: counts[word] for word in kept}))
-        pairs = map(spellings.word_and_stem, record.spellings.split())
-        record.spellings = spellings.pack(pair for pair in pairs if pair[1] in kept)
+        spellings = record.spellings.split()
+        record.spellings = b" ".join(it for it in spellings if word_and_stem(it)[1] in kept)
     return record
 
 

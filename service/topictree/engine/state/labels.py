@@ -1,9 +1,10 @@
 """What a topic is called when no person has named it: by its title, or by phrases of its own."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from topictree.engine.state.configuration import Configuration
+from topictree.text.spellings import forms_of
 from topictree.text.wording import worded
 from topictree.v1.stored_pb2 import DocumentDetails
 from topictree_core.sections import Section, Sections
@@ -37,6 +38,13 @@ class Titles(dict[int, Title]):
                     raise ValueError("a title is malformed")
 
 
+class Writing(NamedTuple):
+    """What is kept of how a document wrote its words."""
+
+    details: bytes
+    spellings: bytes
+
+
 class Wordings:
     """Reads from excerpts how a phrase is written. Few arrivals change that, so it remembers."""
 
@@ -44,16 +52,18 @@ class Wordings:
         self._known: dict[int, str] = {}
 
     def of(
-        self, words: tuple[str, ...], details: Sequence[bytes], configuration: Configuration
+        self, words: tuple[str, ...], examples: Iterable[Writing], configuration: Configuration
     ) -> str:
-        """Empty if the excerpts in these stored details do not have it."""
-        key = hash((words, *details, configuration.cut is None))  # It keeps no excerpt alive.
+        """Empty if the excerpts of these examples do not have it."""
+        examples = list(examples)
+        key = hash((words, *examples, configuration.cut is None))  # It keeps no excerpt alive.
         if (text := self._known.get(key)) is None:
             if len(self._known) >= _REMEMBERED_WORDINGS:
                 self._known.clear()
-            excerpts = [DocumentDetails.FromString(it).excerpt for it in details]
+            excerpts = [DocumentDetails.FromString(it.details).excerpt for it in examples]
+            forms = forms_of(words, b" ".join(it.spellings for it in examples))
             text = worded(
-                words, excerpts, configuration.function_words, configuration.settings.stem
+                words, excerpts, configuration.function_words, configuration.settings.stem, forms
             )
             self._known[key] = text
         return text

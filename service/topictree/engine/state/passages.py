@@ -42,7 +42,9 @@ class Arriving:
         return self._state.passages.learn(
             slot,
             text,
-            lambda fixed: wording(text, fixed, logged.bag, self._start(), logged.text_end),
+            lambda fixed: wording(
+                text, fixed, logged.bag, logged.spellings, self._start(), logged.text_end
+            ),
         )
 
     def _start(self) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.documents import arrival_struct
 from topictree.engine.state.history import History, words_of
+from topictree.engine.state.labels import Writing
 from topictree.engine.state.state import State
 from topictree_core import count_tokens, labels
 from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
@@ -25,7 +26,7 @@ class Staging:
         self._revisions: list[int] = []  # Of each staged operation.
         self._added: list[tuple[int, int, int]] = []  # Slot, serial and word count of each add.
         # By slot, of the removed: the label of an event before the removal may quote one.
-        self._former_details: dict[int, bytes] = {}
+        self._former: dict[int, Writing] = {}
 
     def add(self, record: DocumentRecord) -> int:
         """Gives the document's slot."""
@@ -41,7 +42,7 @@ class Staging:
         """The one way out for a document, be it deleted, replaced or expired. Gives its length."""
         document_id = self._state.documents.id_of(slot)
         self._state.model.stage_delete(slot)
-        self._former_details[slot] = self._state.documents.packed_details(slot)
+        self._former[slot] = self._state.writing(slot)
         self._state.documents.remove(slot)
         self._state.spellings.remove(slot)
         self._state.passages.forget(slot)
@@ -77,7 +78,7 @@ class Staging:
             self.record_events(outcome)
             if outcome.arrivals:
                 self._record_arrivals(outcome.arrivals)
-            self._revisions, self._added, self._former_details = [], [], {}
+            self._revisions, self._added, self._former = [], [], {}
 
     def record_events(self, outcome: Outcome, by_person: bool = False) -> None:
         """Those of a change that was not staged get the present revision."""
@@ -113,9 +114,9 @@ class Staging:
             history.label(label.subject_id, labels.text_of(label.terms, self._worded), words)
 
     def _worded(self, term: Term) -> str:
-        state, former = self._state, self._former_details
-        details = [former.get(it) or state.documents.packed_details(it) for it in term.examples]
-        return state.wordings.of(term.words, details, state.configuration) or labels.plainly(term)
+        state, former = self._state, self._former
+        examples = [former.get(it) or state.writing(it) for it in term.examples]
+        return state.wordings.of(term.words, examples, state.configuration) or labels.plainly(term)
 
     def _record_arrivals(self, arrivals: list[Arrival]) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth

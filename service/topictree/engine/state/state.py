@@ -13,10 +13,11 @@ from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
 from topictree.engine.state.feed import Feed
 from topictree.engine.state.history import History
-from topictree.engine.state.labels import Titles, Wordings
+from topictree.engine.state.labels import Titles, Wordings, Writing
 from topictree.engine.state.outcomes import Outcomes
-from topictree.engine.state.spellings import SpellingTable
+from topictree.engine.state.spellings import load_spellings, save_spellings
 from topictree.passages import Finder
+from topictree.text.spellings import Spellings
 from topictree.v1.stored_cut_pb2 import Cut
 from topictree_core import MAX_WORD_BYTES, SAMPLER_VERSION, Model, pack_bag
 from topictree_core.results import Term, Topic, Word
@@ -35,7 +36,7 @@ class State:
         self.model = model
         self.documents = documents
         self.feed = Feed()
-        self.spellings = SpellingTable()
+        self.spellings = Spellings()
         self.topic_history = History(of_themes=False)
         self.theme_history = History(of_themes=True)
         self.titles = Titles()
@@ -74,7 +75,7 @@ class State:
         """The configuration with its tokeniser. The caller must hold the state still."""
         if not self.configuration.is_prepared:
             self.configuration.prepare(
-                self.spellings.counted,
+                self.spellings,
                 self._newest_excerpts(),
                 is_known=self.knows_word,
             )
@@ -87,7 +88,7 @@ class State:
 
     def shown_words(self, words: Iterable[Word]) -> list[v1.Word]:
         """With real words in the place of stems, and none that is personal."""
-        shown = self.spellings.counted.shown
+        shown = self.spellings.shown
         real = [it._replace(word=shown(it.word)) for it in words]
         kept = set(self.configuration.impersonal(it.word for it in real))
         return [v1.Word(**it._asdict()) for it in real if it.word in kept]
@@ -96,14 +97,16 @@ class State:
         text, named = label
         if named:
             return label
-        if self.spellings.counted:
-            text = re.sub(r"[^ ,]+", lambda word: self.spellings.counted.shown(word[0]), text)
+        if self.spellings:
+            text = re.sub(r"[^ ,]+", lambda word: self.spellings.shown(word[0]), text)
         return self.configuration.masked(text), False
 
+    def writing(self, slot: int) -> Writing:
+        return Writing(self.documents.packed_details(slot), self.spellings.of(slot))
+
     def _worded(self, term: Term) -> str:
-        details = [self.documents.packed_details(slot) for slot in term.examples]
-        found = self.wordings.of(term.words, details, self.configuration)
-        text = found or " ".join(map(self.spellings.counted.shown, term.words))
+        found = self.wordings.of(term.words, map(self.writing, term.examples), self.configuration)
+        text = found or " ".join(map(self.spellings.shown, term.words))
         return self.configuration.masked(text)
 
     def forget_answers(self) -> None:
@@ -189,7 +192,7 @@ class State:
         )
         if (cut := self.configuration.cut) is not None:
             yield Section("cut", {"message": cut.SerializeToString()})
-        yield from self.spellings.save()
+        yield from save_spellings(self.spellings)
         yield from self.documents.save()
         yield from self.model.save()
         yield from self.feed.save(self.documents.slot_count)
@@ -208,8 +211,7 @@ class State:
         core = core_settings(settings)
         cut = Cut.FromString(sections.get("cut").get("message", b""))
         refuse_unknown_fields(cut, "the snapshot")
-        spellings = SpellingTable()
-        spellings.load(sections)
+        spellings = load_spellings(sections)
         documents = DocumentTable(core.depth)
         documents.load(sections)
         model = Model.load(sections, threads)
