@@ -32,6 +32,7 @@ from topictree_core.results import (
 from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.similar import Search
+from topictree_core.sources import SourceNumbers
 from topictree_core.steering import Steering
 from topictree_core.sudden import sudden_uses
 from topictree_core.themes import Themes
@@ -41,8 +42,6 @@ from topictree_core.vectors import check_vector
 
 SAMPLER_VERSION = 2
 """Rises whenever the same operations would give another state."""
-MAX_SOURCES = 10_000
-"""Under `themes_by_source`, later sources are treated as no source."""
 _Kind = TypeVar("_Kind", bound=Learner)
 
 
@@ -58,7 +57,7 @@ class Model:
         self.settings = settings
         self._corpus = Corpus(settings.dimensions)
         self.rarity = Rarity(self._corpus)
-        self._sources: dict[str, int] = {}
+        self.sources = SourceNumbers()
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
         self._steering = Steering(self._tree, settings) if self._tree else None
@@ -101,12 +100,12 @@ class Model:
     def stage_add(self, document: Document) -> int:
         """Gives the document's slot."""
         source = document.source
-        if source and self.settings.themes_by_source and len(self._sources) < MAX_SOURCES:
-            self._sources.setdefault(source, len(self._sources) + 1)
+        if self.settings.themes_by_source:
+            self.sources.add(source)
         # Not this document yet, since it may still be taught. A steered tree writes to the corpus.
         if self._steering and not self._steering.is_used:
             self._runner.release_first()
-        number = self._sources.get(source, 0)
+        number = self.sources.find(source)
         slot = self._runner.stage_add(document.bag, number, document.vector, document.title_length)
         self._staged_adds += 1
         return slot
@@ -277,7 +276,7 @@ class Model:
         return Questions(
             self._corpus,
             [it.bag for it in documents],
-            [self._sources.get(it.source, 0) for it in documents],
+            [self.sources.find(it.source) for it in documents],
             [it.vector for it in documents],
             [it.title_length for it in documents],
         )
@@ -318,7 +317,7 @@ class Model:
 
     def themes(self, source: str | None = None) -> list[Theme]:
         """The themes that matter, largest first; in one source, if the model keeps them apart."""
-        return self._themes.themes(self._sources.get(source or "", 0)) if self._themes else []
+        return self._themes.themes(self.sources.find(source or "")) if self._themes else []
 
     def theme_words(self, theme_id: int, count: int) -> list[Word]:
         return labels.common_words(_on(self._themes), self.rarity, theme_id, count)
@@ -340,7 +339,7 @@ class Model:
         """`outside` stands for whatever else steers what the models are given."""
         parts = [self._corpus.digest(), *(learner.digest() for learner in self._learners)]
         digest = blake2b(struct.pack(f"<{len(parts)}Q", *parts), digest_size=16)
-        for name in self._sources:  # The corpus has only their numbers.
+        for name in self.sources.names:  # The corpus has only their numbers.
             digest.update(f"{len(name)}:{name}".encode())
         digest.update(outside)
         return digest.hexdigest()
@@ -348,7 +347,7 @@ class Model:
     def save(self) -> Iterator[Section]:
         """Counts are left out, since the assignments give them."""
         yield Section("model.settings", dataclasses.asdict(self.settings))
-        yield Section("model.sources", {"names": list(self._sources)})
+        yield Section("model.sources", {"names": list(self.sources.names)})
         yield from self._corpus.save()
         for learner in self._learners:
             yield from learner.save()
@@ -362,10 +361,8 @@ class Model:
             names = (field.name for field in dataclasses.fields(Settings))
             model = cls(Settings(**sections.require("model.settings").given(names)), threads)
             sources = sections.get("model.sources").get("names", list[str]())
-            model._sources = {str(name): n for n, name in enumerate(sources, 1)}
-            if len(sources) != min(len(model._sources), MAX_SOURCES):
-                raise ValueError("malformed model: bad list of sources")
-            model._corpus.load(sections, len(model._sources))
+            model.sources = SourceNumbers(map(str, sources))
+            model._corpus.load(sections, len(sources))
             for learner in model._learners:
                 learner.load(sections)
             model._corpus.check_vocabulary()

@@ -256,6 +256,22 @@ def test_a_purge_removes_deleted_words_but_spares_named_snapshots_unless_forced(
     assert start().digest() == digest
 
 
+def test_a_purge_removes_the_names_of_sources_that_the_themes_knew(node, start):
+    node.create(themes_by_source=True)
+    usual = [{**it, "source": f"desk-{n % 2}"} for n, it in enumerate(planted_documents(60))]
+    node.learn([{"id": "one", "text": "comet orbit", "source": "hushsource"}, *usual[:40]])
+    node.delete_documents(ids=["one"])
+    themes = node.list_themes(source="desk-1").themes
+    assert b"hush" in node.download()
+    node.purge_collection()
+    assert b"hush" not in stored_bytes(node.url)
+    assert node.list_themes(source="desk-1").themes == themes
+    node.learn([{**it, "source": "newcomer"} for it in usual[40:]])
+    digest = node.digest()
+    node.crash()
+    assert start().digest() == digest
+
+
 def test_a_frozen_model_answers_as_the_collection_did(reference, tmp_path):
     reference.create(stop_words=["orbit"]).learn(200)
     file = tmp_path / "model.snapshot"

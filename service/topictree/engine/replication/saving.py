@@ -78,6 +78,8 @@ def purge(replica: Replica, writer: Writer, force: bool) -> v1.PurgeCollectionRe
         stale = (history.stale_labels(state.knows_word) for history in histories)
         if any(stale) or state.titles.stale(state.knows_word) or state.feed.has_removals:
             writer.write(LogEntry(scrub_labels=True))
+        if state.stale_sources():
+            writer.write(LogEntry(scrub_sources=True))
     deleted = empty_log(replica, writer)
     replica.stored.scrub()
     return v1.PurgeCollectionResponse(

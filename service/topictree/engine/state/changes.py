@@ -140,6 +140,10 @@ class Application:
                 self._label()
             case "scrub_labels":
                 self._scrub_labels()
+            case "scrub_sources":
+                for name in self._state.stale_sources():
+                    self._state.model.sources.forget(name)
+                self._state.revision += 1
             case "update":
                 self._update()
                 if self._stopping:

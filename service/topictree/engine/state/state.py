@@ -161,6 +161,10 @@ class State:
         fits = 0 < len(word.encode()) <= MAX_WORD_BYTES
         return fits and not self.model.new_words(pack_bag({word: 1}))
 
+    def stale_sources(self) -> list[str]:
+        """Those that the models know, and no document has any more."""
+        return [it for it in self.model.sources.names if self.documents.sources.find(it) < 0]
+
     def has_expired(self, now: int) -> bool:
         return self.next_expiry() <= now
 
