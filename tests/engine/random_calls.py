@@ -8,11 +8,13 @@ writer is killed, and another sampler must keep its documents and lessons.
 import random
 from collections import Counter
 from contextlib import closing
+from unittest import mock
 
 from tests.engine.harness import Node, topic_ids
 from tests.engine.next_sampler import next_sampler
 from tests.support.text import AREA_OF, SUBJECTS, area_text, planted_text
 from topictree import errors, v1
+from topictree.engine.snapshots.archive import Archive
 
 _NAMES = "A", "B", "C", "D", "E"  # So few that twins and former names come up.
 _WORDS = [word for words in SUBJECTS.values() for word in words]
@@ -40,12 +42,16 @@ class Caller:
         }
         self.held = set()
         self._ever = {1}  # Ids of topics, alive or not.
+        self._restores_next = False
+        self._paths = [[]]  # The names that have led to a topic.
         self._snapshots = {}  # The documents of each.
 
     def _topic(self):
         live = self.node.topics()
         self._ever.update(live)
-        return self.random.choice(sorted(self._ever if self.random.random() < 0.1 else live))
+        named = [it for it in live if live[it].named]
+        among = self.random.choices([self._ever, named or live, live], [1, 3, 6])[0]
+        return self.random.choice(sorted(among))
 
     def _near(self, topic_id):
         """Edits among relatives have the most corner cases."""
@@ -55,7 +61,10 @@ class Caller:
         return self.random.choice(sorted(near)) if self.random.random() < 0.5 else self._topic()
 
     def _names(self):
-        return self.random.choices(_NAMES, k=self.random.randint(1, self.settings["depth"]))
+        """Often a path that once led to a topic, or one that goes on from there."""
+        start = self.random.choice(self._paths) if self.random.random() < 0.6 else []
+        more = self.random.choices(_NAMES, k=self.random.choice([0, 1, 1, 2]) or int(not start))
+        return (start + more)[: self.settings["depth"] - (self.random.random() < 0.9)]
 
     def _ids(self):
         if self.random.random() < 0.3:  # All that a topic has.
@@ -106,6 +115,8 @@ class Caller:
 
     def merge(self):
         into_id = self._topic()
+        if self.random.random() < 0.3 and (topic := self.node.topics().get(into_id)):
+            return "merge_topics", {"ids": [into_id], "into_id": topic.parent_id}
         ids = [self._near(into_id) for _ in range(self.random.choice([1, 1, 3]))]
         return "merge_topics", {"ids": ids, "into_id": into_id}
 
@@ -118,6 +129,8 @@ class Caller:
 
     def move(self):
         topic_id = self._topic()
+        if (topic := self.node.topics().get(topic_id)) and topic.named and topic.level == 1:
+            self._paths += [[topic.label]] * 3
         return "move_topic", {"topic_id": topic_id, "parent_id": self._near(topic_id)}
 
     def split(self):
@@ -137,7 +150,8 @@ class Caller:
         return "update_collection", self.random.choice(changes)
 
     def snapshot(self):
-        if self._snapshots and self.random.random() < 0.5:
+        self._restores_next ^= True
+        if not self._restores_next:
             return "restore_snapshot", {"snapshot": self.random.choice(sorted(self._snapshots))}
         return "create_snapshot", {"name": f"kept-{len(self._snapshots)}"}
 
@@ -154,6 +168,7 @@ class Caller:
         if name == "ingest":
             assert {it.error.reason for it in answer.results} <= {"", "INVALID_CATEGORIES"}
             self.held |= {it.id for it in answer.results if it.status != v1.INGEST_STATUS_REFUSED}
+            self._paths += [it["teach"] for it in fields["documents"] if it["teach"]]
         elif name == "delete_documents":
             self.held -= set(fields["ids"])
         elif name == "create_snapshot":
@@ -177,7 +192,7 @@ _WEIGHTS = {
     Caller.split: 2,
     Caller.lock: 1,
     Caller.update: 1,
-    Caller.snapshot: 1,
+    Caller.snapshot: 2,
 }
 
 
@@ -232,7 +247,11 @@ def _check_next_sampler(node, depth):
 def run_calls(folder, seed, count=40):
     """Counts the calls by name and by whether they were accepted. Raises if anything goes wrong."""
     url, counts, told = str(folder / f"calls-{seed}.db"), Counter(), []
-    with closing(Node(url)) as node, closing(Node(url, threads=1)) as follower:
+    with (
+        mock.patch.object(Archive, "prune"),  # So the follower applies every entry.
+        closing(Node(url)) as node,
+        closing(Node(url, threads=1)) as follower,
+    ):
         caller = Caller(node, seed)
         node.create(**caller.settings)
         follower.stats()

@@ -38,6 +38,12 @@ def note_nonsense(outcome: StoredOutcome, nonsense: ValueError) -> None:
     )
 
 
+def _to_the_end(steps: Iterator[int]) -> Iterator[int]:
+    """What is done after the last step needs a revision too, or one would mean two states."""
+    yield from (_UNITS_PER_STEP for _ in steps)
+    yield 1
+
+
 class Edit:
     """Each step is one revision."""
 
@@ -75,7 +81,7 @@ class Edit:
             case "move":
                 (topic_id,) = map(self._live, entry.move.ids)
                 parent_id = self._live(entry.move.target_id)
-                yield from (_UNITS_PER_STEP for _ in model.steering.move(topic_id, parent_id))
+                yield from _to_the_end(model.steering.move(topic_id, parent_id))
             case "split":
                 yield from self._split(entry.split)
             case change:
@@ -118,7 +124,7 @@ class Edit:
             model.merge_themes(ids, into_id)
             yield 1
         else:
-            yield from (_UNITS_PER_STEP for _ in model.steering.merge(ids, into_id))
+            yield from _to_the_end(model.steering.merge(ids, into_id))
 
     def _split(self, edit: LoggedEdit) -> Iterator[int]:
         (topic_id,) = map(self._live, edit.ids)
