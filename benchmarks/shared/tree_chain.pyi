@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntFlag
 
-from topictree_core.tree.queries import Tree
+from topictree_core.tree import Tree
 
 class Move(IntFlag):
     PATH = 1
@@ -15,11 +15,10 @@ class Chain:
         documents: Iterable[Mapping[str, int]],
         *,
         alpha: Sequence[float],
-        eta: Sequence[float] | None = None,
+        eta: Sequence[float],
         gamma: float = 1,
-        power: float = 1,
-        damped: bool = False,
         max_leaves: int = 10_000,
+        stopping: tuple[float, float] | None = None,
         seed: int = 0,
     ) -> None: ...
     @property

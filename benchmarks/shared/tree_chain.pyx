@@ -2,17 +2,15 @@
 
 from libc.stdint cimport int32_t
 
-from topictree_core.buffers cimport blob_length
 from topictree_core.corpus cimport document_at
-from topictree_core.tree.learning cimport TreeLearner
+from topictree_core.tree.learning cimport Tree
 from topictree_core.tree.paper.seating cimport PaperSeating
-from topictree_core.tree.state cimport Seat, levels_of, seat_at, shortfall_of
+from topictree_core.tree.store cimport MAX_DEPTH, home_of, levels_of, strength, trace
 
 from benchmarks.shared.tree_joint import log_joint
 from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.settings import Settings
-from topictree_core.tree.queries import Tree
 
 
 cpdef enum Move:
@@ -24,38 +22,30 @@ cpdef enum Move:
 
 cdef class Chain:
     """Documents are known by their position. Each starts where it would be seated on arrival."""
-    cdef readonly TreeLearner tree
+    cdef readonly Tree tree
     cdef PaperSeating seating
     cdef readonly long long visits  # To documents, by all sweeps so far.
 
     def __init__(
-        self, documents, *, alpha, eta=None, double gamma=1, double power=1, bint damped=False,
-        int max_leaves=10_000, stopping=None, seed=0,
+        self, documents, *, alpha, eta, double gamma=1, int max_leaves=10_000, stopping=None, seed=0,
     ):
-        """`alpha` and `eta` are by level. With no `eta`, the prior on topics is the centred one.
-
-        With `stopping`, the two parameters of a Beta, depths vary.
-        """
+        """`alpha` and `eta` are by level. With `stopping`, a Beta's parameters, depths vary."""
         corpus = Corpus()
         self.tree = Tree(corpus, Settings(
             seed=seed, preset="paper", depth=len(alpha), variable_depth=bool(stopping)
         ))
-        self.tree.priors.stop, self.tree.priors.go_on = stopping or (0, 1)
         self.seating = self.tree.seating
-        self.tree.max_leaves = max_leaves
-        self.tree.priors.centred, self.tree.priors.damped = eta is None, damped
-        self.tree.priors.gamma, self.tree.priors.power = gamma, power
+        self.seating.choice.stop, self.seating.choice.go_on = stopping or (0, 1)
+        self.tree.max_leaves, self.tree.gamma = max_leaves, gamma
         for level in range(self.tree.depth):
-            self.tree.priors.alpha[level] = alpha[level]
-            self.tree.priors.eta[level] = 0 if eta is None else eta[level]
+            self.tree.alpha[level], self.tree.eta[level] = alpha[level], eta[level]
         for counts in documents:
             if not counts:
                 raise ValueError("every document needs a word")
             self.tree.members.push(corpus.add(pack_bag(counts), 0))
         self.tree.prepare()
         for slot in range(len(self)):
-            self.tree.read_terms(document_at(self.tree.corpus, slot), self.tree.terms)
-            self.tree.count_frequencies(self.tree.terms, 1)
+            self.tree.count_frequencies(document_at(self.tree.corpus, slot), 1)
         for slot in range(len(self)):
             self.seating.seat(slot)
 
@@ -74,7 +64,7 @@ cdef class Chain:
             for slot in slots:
                 self.visit(slot, moves)
         self.visits += times * len(slots)
-        self.tree.events.size = 0
+        self.tree.events.size = self.tree.unlabelled.size = self.tree.moves.size = 0
 
     cdef int visit(self, int32_t slot, int moves) except -1:
         if moves & PRESET:
@@ -107,9 +97,10 @@ cdef class Chain:
         return self.path_of(document)
 
     cdef tuple path_of(self, int32_t slot):
-        cdef const Seat* seat = seat_at(self.tree, slot)
-        cdef int length = self.tree.depth - shortfall_of(self.tree, slot)
-        return tuple([self.tree.nodes[seat.path[level]].id for level in range(length)])
+        cdef int path[MAX_DEPTH + 1]
+        cdef int level, home = home_of(self.tree, slot)
+        trace(self.tree, home, path)
+        return tuple([self.tree.nodes[path[level]].id for level in range(self.tree.nodes[home].level + 1)])
 
     def paths(self):
         """For each document, the ids of its topics from the root down."""
@@ -117,12 +108,12 @@ cdef class Chain:
 
     def levels(self, document):
         """One byte for each term: words in the order given, with repeats side by side."""
-        cdef const Seat* seat = seat_at(self.tree, self.checked(document))
-        return levels_of(seat)[:blob_length(seat) - sizeof(Seat)]
+        cdef int32_t slot = self.checked(document)
+        return levels_of(self.tree, slot)[:document_at(self.tree.corpus, slot).length]
 
     def strengths(self):
         """By level: the sum of a topic's pseudo-counts."""
-        return [self.tree.strength(level) for level in range(self.tree.depth)]
+        return [strength(self.tree, level) for level in range(self.tree.depth)]
 
     def log_joint(self):
-        return log_joint(self.tree)
+        return log_joint(self.tree, self.seating.choice.stop, self.seating.choice.go_on)

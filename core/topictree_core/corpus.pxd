@@ -15,16 +15,10 @@ from topictree_core.strings cimport Strings
 from topictree_core.vectors cimport vector_in
 
 
-cdef extern from *:
-    """
-    #include <stdint.h>
-    struct Document { int32_t source, title_length, length; };
-    """
-    # In memory `length` is last, as snapshots need. Here it is second, for `Document(0, 0)`.
-    struct Document:
-        int32_t source  # From 1 in order of first appearance; 0 is no source.
-        int32_t length  # The number of tokens that follow this header.
-        int32_t title_length  # How many of its first different words are its title's.
+cdef struct Document:
+    int32_t source  # From 1 in order of first appearance; 0 is no source.
+    int32_t title_length  # How many of its first different words are its title's.
+    int32_t length  # The number of tokens that follow this header.
 
 
 cdef inline int32_t* tokens_of(const Document* document) noexcept nogil:

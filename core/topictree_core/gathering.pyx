@@ -32,7 +32,7 @@ cdef class Gathering:
             cursor = &self.cursors.data[self.words[at]]
             listed = cursor[0] & 1  # Arithmetic, since a branch here cannot be predicted.
             places[at] = self.gathered.data + (cursor[0] >> 1) + self.columns[at] * (1 - listed)
-            changes[at] = 1 + (self.columns[at] - 1) * listed
+            changes[at] = self.weights[at] << 16 * listed | self.columns[at] * listed
             cursor[0] += 2 * listed
             prefetch(places[at])
         for at in range(self.waiting):
@@ -47,7 +47,7 @@ cdef class Gathering:
             frequency = self.counts.rows[word].frequency
             if frequency < self.width:
                 for column in stretch[:frequency]:
-                    self.counts.add(word, column, 1)
+                    self.counts.add(word, column & 0xFFFF, column >> 16)
             else:
                 for column in range(self.width):
                     if stretch[column]:

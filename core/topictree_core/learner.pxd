@@ -31,7 +31,8 @@ cdef class Learner:
     cdef Corpus corpus
     cdef Random random
     cdef WordCounts counts  # Has a row for every word of the corpus; frequencies are yours to keep.
-    cdef Blobs seats  # By slot: the subclass's assignments for each member.
+    cdef Blobs seats  # By slot: the subclass's assignments for each member, if it `has_seats`.
+    cdef bint has_seats
     cdef Blobs names  # By column of `counts`: what a person called it, in UTF-8.
     cdef Ints members  # The slots of the documents that it takes, in a repeatable order.
     cdef Ints positions  # By slot: the index in `members`.

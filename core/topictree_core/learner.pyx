@@ -58,7 +58,7 @@ cdef class Learner:
         self.events, self.answer_ids = Longs(), Longs()
         self.answer_values, self.answer_ends = Doubles(), Ints()
         self.unlabelled, self.labels, self.label_texts = Longs(), Longs(), Blobs()
-        self.next_id = 1
+        self.next_id, self.has_seats = 1, True
         for i in range(RECENT):
             self.recent[i] = -1
 
@@ -360,7 +360,7 @@ cdef class Learner:
             sequence = self.corpus.sequences.data[slot]
             taken = sequence > 0 and self.takes(slot, document_at(self.corpus, slot).length)
             is_member = self.positions.data[slot] > 0
-            if taken != is_member or is_member != (self.seats.data[slot] != NULL):
+            if taken != is_member or (is_member and self.has_seats) != (self.seats.data[slot] != NULL):
                 malformed("list of documents")
             self.positions.data[slot] = self.positions.data[slot] - is_member
             if is_member and self.now - sequence < RECENT:

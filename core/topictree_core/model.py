@@ -40,7 +40,7 @@ from topictree_core.tree import Tree
 from topictree_core.tree.mixture import Mixer
 from topictree_core.vectors import check_vector
 
-SAMPLER_VERSION = 2
+SAMPLER_VERSION = 3
 """Rises whenever the same operations would give another state."""
 _Kind = TypeVar("_Kind", bound=Learner)
 
@@ -60,7 +60,7 @@ class Model:
         self.sources = SourceNumbers()
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
-        self._steering = Steering(self._tree, settings) if self._tree else None
+        self._steering = Steering(self._tree) if self._tree else None
         self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
         self._runner = Runner(self._corpus, self._learners, threads)
         self._threads = threads
@@ -156,13 +156,12 @@ class Model:
         self._runner.shorten(slot, bag)
         return self._outcome([])
 
-    def resize(self, granularity: float, max_leaves: int) -> None:
-        """The tree moves to its new size over the operations that follow."""
-        self.settings = dataclasses.replace(
-            self.settings, granularity=granularity, max_leaves=max_leaves
-        )
+    def configure(self, settings: Settings) -> None:
+        """Takes those that can change. The tree follows over the operations to come."""
+        self.settings.check_change(settings)
+        self.settings = settings
         if self._tree:
-            self._tree.resize(granularity, max_leaves)
+            self._tree.configure(settings)
 
     def name_topic(self, topic_id: int, name: str) -> None:
         """An empty name brings the automatic label back."""
@@ -175,11 +174,6 @@ class Model:
         for theme_id in theme_ids:
             _on(self._themes).merge(theme_id, into_id)
 
-    def keep_to_taught(self, taught_only: bool) -> None:
-        self.settings = dataclasses.replace(self.settings, taught_only=taught_only)
-        if self._tree:
-            self._tree.keep_to_taught(taught_only)
-
     def edited(self) -> Outcome:
         """What the changes since the last run did, that were made at once and gave no outcome."""
         return self._outcome([])
@@ -187,8 +181,7 @@ class Model:
     def id_ceiling(self, operations: int) -> int:
         """No topic or theme will have a higher id after this many more operations."""
         given = max((it.next_id for it in self._learners), default=1) - 1
-        # Where depths vary, each change of shape may also hide a few topics, which get new ids.
-        return given + operations * MAX_IDS_PER_OPERATION * (1 + 3 * self.settings.variable_depth)
+        return given + operations * MAX_IDS_PER_OPERATION
 
     def skip_ids(self, ceiling: int) -> None:
         for learner in self._learners:
@@ -241,8 +234,6 @@ class Model:
             if self._tree
             else [([], 0.0) for _ in documents]
         )
-        if self._steering and (unborn := self._steering.unborn_ids()):
-            ranked = [(_without(unborn, paths), novelty) for paths, novelty in ranked]
         shares = self._themes.classify(questions) if self._themes else [[] for _ in documents]
         return [
             Classification(paths, themes, novelty, known, total)
@@ -283,7 +274,7 @@ class Model:
 
     def leaf_ids(self) -> NDArray[np.int64]:
         """By slot: the deepest topic of the document there, or 0 if the slot is free."""
-        return _on(self._tree).leaf_ids()
+        return _on(self._tree).view.leaf_ids()
 
     def theme_shares(
         self, slots: NDArray[np.int64]
@@ -295,17 +286,17 @@ class Model:
 
     def topics(self) -> list[Topic]:
         """Parents come before their children."""
-        return self._steering.topics() if self._steering else []
+        return self._tree.view.topics() if self._tree else []
 
     def topic_ids(self) -> set[int]:
         """Those of `topics`, in far less time."""
-        return self._steering.topic_ids() if self._steering else set()
+        return self._tree.view.topic_ids() if self._tree else set()
 
     def topic_words(self, topic_id: int, count: int) -> list[Word]:
         return labels.common_words(_on(self._tree), self.rarity, topic_id, count)
 
     def typical_of_topic(self, topic_id: int, count: int) -> list[int]:
-        return _on(self._tree).typical(topic_id, count)
+        return _on(self._tree).view.typical(topic_id, count)
 
     def topic_labels(
         self, topic_ids: Iterable[int], wording: labels.Wording = labels.plainly
@@ -313,7 +304,7 @@ class Model:
         tree, wanted = _on(self._tree), dict.fromkeys(topic_ids)
         root = {ROOT_ID: labels.ROOT_LABEL} if ROOT_ID in wanted and not tree.name(ROOT_ID) else {}
         others = wanted.keys() - root
-        return root | labels.label_apart(tree, self.rarity, others, tree.rivals, wording)
+        return root | labels.label_apart(tree, self.rarity, others, tree.view.rivals, wording)
 
     def themes(self, source: str | None = None) -> list[Theme]:
         """The themes that matter, largest first; in one source, if the model keeps them apart."""
@@ -372,12 +363,6 @@ class Model:
             raise ValueError(f"malformed model: {error!r}") from error
         model._runner.rebuild()
         return model
-
-
-def _without(topic_ids: set[int], paths: list[list[Step]]) -> list[list[Step]]:
-    """The root alone, which says that no topic fits, is no alternative to a better path."""
-    cut = [[step for step in path if step.topic_id not in topic_ids] for path in paths]
-    return cut[:1] + [path for path in cut[1:] if len(path) > 1]
 
 
 def _on(learner: _Kind | None) -> _Kind:

@@ -1,11 +1,12 @@
-"""The settings of a model. Only `granularity`, `max_leaves` and `taught_only` can change later."""
+"""The settings of a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from topictree_core.vectors import MAX_DIMENSIONS
 
 Preset = Literal["stream", "paper"]
+MAX_DEPTH = 6
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         _check_range("seed", self.seed, 0, 2**64 - 1)
-        _check_range("depth", self.depth, 2, 6)
+        _check_range("depth", self.depth, 2, MAX_DEPTH)
         _check_range("granularity", self.granularity, 0.1, 10)
         _check_range("max_leaves", self.max_leaves, 2, 1000)
         _check_range("dimensions", self.dimensions, 0, MAX_DIMENSIONS)
@@ -45,6 +46,18 @@ class Settings:
                 _check_range(name, value, 0.001, 1000)
         if self.preset not in ("stream", "paper"):
             raise ValueError(f"preset must be stream or paper, not {self.preset!r}")
+
+    def check_change(self, new: "Settings") -> None:
+        """A tree that is made deeper is uneven from then on, since its leaves stay where they are."""
+        free = {it: getattr(new, it) for it in ("granularity", "max_leaves", "taught_only")}
+        if new.depth < self.depth:
+            raise ValueError(f"depth can only rise, and is {self.depth} already")
+        if new.depth > self.depth:
+            if self.preset == "paper":
+                raise ValueError("the paper preset cannot be made deeper")
+            free |= {"depth": new.depth, "variable_depth": True}
+        if replace(self, **free) != new:
+            raise ValueError("that setting cannot be changed")
 
 
 def _check_range(name: str, value: float, low: float, high: float) -> None:

@@ -5,14 +5,13 @@ staged during a change. Those that are iterators make it in steps, between which
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
 
 from topictree_core.results import ROOT_ID, Document, Topic
 from topictree_core.sections import Section, Sections
-from topictree_core.settings import Settings
 from topictree_core.tree import Tree
-from topictree_core.tree.steering.editing import Editor
+from topictree_core.tree.editing import Editor
 
 MAX_MADE_TOPICS = 2000
 MAX_LEAVES = 4000
@@ -26,38 +25,23 @@ class TooDeepError(ValueError):
 
 
 class Steering:
-    def __init__(self, tree: Tree, settings: Settings) -> None:
+    def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._depth = settings.depth
-        self._uneven = settings.variable_depth
+        self._view = tree.view
+        self._editor = Editor(tree)
         self._aliases: dict[_Key, int] = {}  # What made topics were called, oldest first.
         self._index: dict[_Key, int] | None = None  # Of made topics, which only people change.
-
-    @cached_property
-    def _editor(self) -> Editor:
-        return Editor(self._tree)
 
     @property
     def is_used(self) -> bool:
         return self._tree.steered
 
-    def topics(self) -> list[Topic]:
-        """With their marks, and without those that are only there for a document to come."""
-        if not self.is_used:
-            return self._tree.topics()
-        marks = {topic_id: flags for topic_id, *flags, unborn in self._tree.marked() if not unborn}
-        shown = (topic for topic in self._tree.topics() if topic.topic_id in marks)
-        return [Topic._make([*topic[:4], *marks[topic.topic_id]]) for topic in shown]
-
-    def topic_ids(self) -> set[int]:
-        every = self._tree.topic_ids()
-        return every - self.unborn_ids() if self.is_used else every
-
-    def unborn_ids(self) -> set[int]:
-        return {topic_id for topic_id, *_, unborn in self._tree.marked() if unborn}
+    def _check_preset(self) -> None:
+        if self._tree.layered:
+            raise ValueError("the paper preset learns by itself, and cannot be taught or edited")
 
     def _by_id(self) -> dict[int, Topic]:
-        return {topic.topic_id: topic for topic in self.topics()}
+        return {topic.topic_id: topic for topic in self._view.topics()}
 
     def _named(self, topics: Iterable[Topic]) -> dict[_Key, int]:
         """Of two siblings with one name, a made one counts, and then the older."""
@@ -81,14 +65,14 @@ class Steering:
     @property
     def _made(self) -> dict[_Key, int]:
         if self._index is None:
-            self._index = self._named(topic for topic in self.topics() if topic.taught)
+            self._index = self._named(topic for topic in self._view.topics() if topic.taught)
         return self._index
 
     def check_paths(
         self, paths: Sequence[tuple[int, Sequence[str]]], *, by_aliases: bool = False
     ) -> None:
         """That `make` can make topics of these names below these parents."""
-        _ = self._editor  # It refuses the paper preset.
+        self._check_preset()
         topics, new = cache(self._by_id), set()
         for parent_id, names in paths:
             if not names or not all(names):
@@ -97,10 +81,10 @@ class Steering:
             while missing and (found := self._child(parent_id, missing[0], by_aliases)):
                 parent_id, missing = found, missing[1:]
             level = len(missing) + (0 if parent_id == ROOT_ID else topics()[parent_id].level)
-            if level >= self._depth:
+            if level >= self._tree.depth:
                 raise TooDeepError(
                     f"{names[-1]!r} would be on level {level}, but the leaves are on level"
-                    f" {self._depth - 1}: that takes a greater depth"
+                    f" {self._tree.depth - 1}: that takes a greater depth"
                 )
             new |= {(parent_id, *missing[: end + 1]) for end in range(len(missing))}
         if new and self._tree.made_count + len(new) > MAX_MADE_TOPICS:
@@ -111,7 +95,7 @@ class Steering:
         for name in names:
             key, topic_id = (parent_id, name), self._child(parent_id, name, by_aliases)
             if not topic_id:
-                if topic_id := self._tree.child_named(parent_id, name):
+                if topic_id := self._view.child_named(parent_id, name):
                     self._editor.adopt(topic_id)
                 topic_id = self._made[key] = topic_id or self._editor.make(parent_id, name)
                 self._aliases.pop(key, None)
@@ -125,11 +109,11 @@ class Steering:
         if self.is_used:
             topics = self._by_id()
             topic = topics[topic_id]
-            twin = topic.parent_id and self._tree.child_named(topic.parent_id, name)
+            twin = topic.parent_id and self._view.child_named(topic.parent_id, name)
             if twin not in (0, topic_id) and (topic.taught or topics[twin].taught):
                 raise ValueError(f"topic {twin} is called {name!r} already: merge the two instead")
             self._leave_alias(topic, topic_id if name else 0)
-        self._tree.set_name(topic_id, name)
+        self._editor.rename(topic_id, name)
 
     def _leave_alias(self, topic: Topic, heir_id: int) -> None:
         """Its present name and those before it lead to the heir from now on, or with 0 nowhere."""
@@ -154,7 +138,7 @@ class Steering:
         return self._tree.lesson(slot)
 
     def check_teachable(self, topic_id: int) -> None:
-        _ = self._editor
+        self._check_preset()
         if topic_id == ROOT_ID:
             raise ValueError("every document is under the root: teach it a topic below that")
 
@@ -171,12 +155,19 @@ class Steering:
     # Editing
 
     def lock(self, topic_id: int, locked: bool) -> None:
+        self._check_preset()
         self._editor.lock(topic_id, locked)
 
+    def open(self, topic_id: int) -> list[int]:
+        """Shows the hidden parts of a named or merged topic, and gives their ids."""
+        self._check_preset()
+        return self._editor.open(topic_id)
+
     def merge(self, topic_ids: Sequence[int], into_id: int) -> Iterator[int]:
-        topics, _ = self._by_id(), self._editor
+        self._check_preset()
+        topics = self._by_id()
         for topic_id in topic_ids:
-            if self._uneven:
+            if self._tree.uneven:
                 self._check_fit(topics, topic_id, into_id, topics[into_id].level)
             elif (level := topics[topic_id].level) != topics[into_id].level:
                 raise ValueError(
@@ -197,10 +188,10 @@ class Steering:
         if not level:
             raise ValueError("nothing can be merged into the root")
         deepest = level - topics[topic_id].level + max(topics[it].level for it in below)
-        if deepest >= self._depth:
+        if deepest >= self._tree.depth:
             raise ValueError(
                 f"topic {topic_id} would reach down to level {deepest}, but the deepest is level"
-                f" {self._depth - 1}: that takes a greater depth"
+                f" {self._tree.depth - 1}: that takes a greater depth"
             )
 
     def _merge(self, topic_id: int, into_id: int) -> None:
@@ -210,28 +201,18 @@ class Steering:
             return
         named = self._named(it for it in topics.values() if it.parent_id in (topic_id, into_id))
         self._leave_alias(topics[topic_id], into_id)
-        above = topics[topic_id]
-        while above.topic_id not in (into_id, ROOT_ID):
-            above = topics[above.parent_id]
-        # The editor takes the topic out first, and an ancestor that is left empty must last.
-        emptied = above.topic_id == into_id and (
-            above.document_count == topics[topic_id].document_count
-        )
-        if emptied:
-            self._editor.adopt(into_id)
         self._editor.merge(topic_id, into_id)
-        if emptied and not self._tree.name(into_id):
-            self._tree.set_name(into_id, "")
         for (parent_id, name), child_id in named.items():
             if parent_id == topic_id and (into_id, name) in named:
                 self._merge(child_id, named[into_id, name])
 
     def move(self, topic_id: int, parent_id: int) -> Iterator[int]:
-        topics, _ = self._by_id(), self._editor
+        self._check_preset()
+        topics = self._by_id()
         topic, level = topics[topic_id], topics[parent_id].level
         if topic_id == ROOT_ID:
             raise ValueError("the root cannot be moved")
-        if self._uneven:
+        if self._tree.uneven:
             self._check_fit(topics, topic_id, parent_id, level + 1)
         elif level != topic.level - 1:
             raise ValueError(
@@ -239,7 +220,7 @@ class Steering:
                 f" {topic.level - 1}, and topic {parent_id} is on level {level}"
             )
         name = self._tree.name(topic_id)
-        if name and (twin := self._tree.child_named(parent_id, name)) not in (0, topic_id):
+        if name and (twin := self._view.child_named(parent_id, name)) not in (0, topic_id):
             raise ValueError(f"topic {twin} is there already as {name!r}: merge the two instead")
         self._leave_alias(topic, topic_id)
         self._editor.move(topic_id, parent_id)
@@ -250,17 +231,18 @@ class Steering:
 
     def split(self, topic_id: int, word: str, name: str) -> Iterator[int]:
         """Yields the new leaf's id."""
+        self._check_preset()
         topics = self._by_id()
         parent_ids = {it.parent_id for it in topics.values()} | {ROOT_ID}
         if topic_id in parent_ids or (
-            topics[topic_id].level != self._depth - 1 and not self._uneven
+            topics[topic_id].level != self._tree.depth - 1 and not self._tree.uneven
         ):
             raise ValueError(f"topic {topic_id} is no leaf: move some of its children instead")
         if topics[topic_id].document_count < 2:
             raise ValueError(f"topic {topic_id} has too few documents to be split")
         if len(topics.keys() - parent_ids) >= MAX_LEAVES:
             raise ValueError(f"a tree can have at most {MAX_LEAVES:,} leaves")
-        if name and (twin := self._tree.child_named(topics[topic_id].parent_id, name)):
+        if name and (twin := self._view.child_named(topics[topic_id].parent_id, name)):
             raise ValueError(f"topic {twin} is called {name!r} already")
         if name and topics[topic_id].taught:
             self.check_paths([(topics[topic_id].parent_id, [name])])
@@ -284,6 +266,6 @@ class Steering:
         for (parent_id, name), topic_id in self._aliases.items():
             topic = topics[topic_id]
             level = topics[parent_id].level + 1 if parent_id in topics else topic.level
-            fits = topic.level == level or self._uneven
+            fits = topic.level == level or self._tree.uneven
             if not (topic.taught and fits and isinstance(name, str)):
                 raise ValueError("malformed model: bad former names of topics")

@@ -107,4 +107,4 @@ cdef class Recount:
             if seat != NULL:
                 document = document_at(self.learner.corpus, slot)
                 for token in range(document.length):
-                    gather(self.gathering, tokens_of(document)[token], dish_of(seat, token))
+                    gather(self.gathering, tokens_of(document)[token], dish_of(seat, token), 1)

@@ -166,7 +166,7 @@ cdef class Themes(Learner):
         return self.review()
 
     cdef int remove(self, int32_t slot) except -1 nogil:
-        cdef Document nothing = Document(0, 0)
+        cdef Document nothing = Document(0, 0, 0)
         return self.shorten(slot, &nothing)
 
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:

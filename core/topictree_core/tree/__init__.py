@@ -1,5 +1,5 @@
-"""The topic tree: its state, scores and answers, and the two presets that learn it."""
+"""The topic tree: its store, scores and view, the two presets that learn it, and teaching."""
 
-from topictree_core.tree.queries import Tree
+from topictree_core.tree.learning import Tree
 
 __all__ = ["Tree"]

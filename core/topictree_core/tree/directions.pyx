@@ -1,4 +1,4 @@
-"""The direction of each leaf, from its documents' vectors."""
+"""The direction of each topic, from its documents' vectors."""
 
 import numpy as np
 
@@ -36,13 +36,16 @@ cdef class Directions:
         self.squares.grow(columns)
         return self.counts.grow(columns)
 
-    cdef void count(self, int column, const int8_t* vector, int change) noexcept nogil:
+    cdef void add(self, int column, const int8_t* vector, int change) noexcept nogil:
+        if vector == NULL:
+            return
         cdef int64_t* sums = self.sums.data + column * self.dimensions
         cdef float scale = change * scale_of(vector, self.dimensions)
         cdef int i
         for i in range(self.dimensions):
             sums[i] += <int32_t>(scale * vector[i])
         self.counts.data[column] = self.counts.data[column] + change
+        self.refresh(column)
 
     cdef void refresh(self, int column) noexcept nogil:
         cdef const int64_t* sums = self.sums.data + column * self.dimensions
@@ -54,39 +57,25 @@ cdef class Directions:
             row[i] = scale * <float>sums[i] - count * centre[i]
         self.squares.data[column] = dot(row, row, self.width)
 
-    cdef void move(self, const int8_t* vector, int source, int target) noexcept nogil:
-        if vector == NULL or source == target:
-            return
-        if source:
-            self.count(source, vector, -1)
-            self.refresh(source)
-        if target:
-            self.count(target, vector, 1)
-            self.refresh(target)
-
-    cdef void merge(self, int source, int target) noexcept nogil:
+    cdef void pass_up(self, int column, int ancestor, int sign) noexcept nogil:
         cdef int64_t* sums = self.sums.data
-        cdef int32_t* counts = self.counts.data
         cdef int i
         for i in range(self.dimensions):
-            sums[target * self.dimensions + i] += sums[source * self.dimensions + i]
-            sums[source * self.dimensions + i] = 0
-        counts[target] += counts[source]
-        counts[source] = 0
-        self.refresh(source)
-        self.refresh(target)
+            sums[ancestor * self.dimensions + i] += sign * sums[column * self.dimensions + i]
+        self.counts.data[ancestor] = self.counts.data[ancestor] + sign * self.counts.data[column]
+        self.refresh(ancestor)
 
-    cdef void recentre(self, const int32_t* leaves, const double* shares, int size) noexcept nogil:
+    cdef void recentre(self, const int32_t* columns, const double* shares, int size) noexcept nogil:
         cdef float* centre = <float*>self.centre.data
         cdef int at, i
         cdef float share
         memset(centre, 0, self.width * sizeof(float))
         for at in range(size):
-            share = shares[at] / (UNIT * max(self.counts.data[leaves[at]], 1))
+            share = shares[at] / (UNIT * max(self.counts.data[columns[at]], 1))
             for i in range(self.dimensions):
-                centre[i] += share * <float>self.sums.data[leaves[at] * self.dimensions + i]
-        for at in range(size):
-            self.refresh(leaves[at])
+                centre[i] += share * <float>self.sums.data[columns[at] * self.dimensions + i]
+        for at in range(self.counts.size):
+            self.refresh(at)
 
     cdef void read(self, const int8_t* vector, float* row) noexcept nogil:
         cdef const float* centre = <float*>self.centre.data
@@ -101,11 +90,9 @@ cdef class Directions:
 
     cdef double cosine(self, int column, const float* row, double square, bint own) noexcept nogil:
         cdef double shared = dot(row, <float*>self.rows.data + column * self.width, self.width)
-        cdef double other = self.squares.data[column]
-        if own:
-            shared, other = shared - square, max(other - 2 * shared + square, 0)
-        # A little is added to the leaf's length, so that an empty one has a cosine of 0.
-        return shared / sqrt(square * (other + 0.1 * square) + 1e-12)
+        return cosine_with_sum(
+            shared, square, self.squares.data[column], self.counts.data[column], own
+        )
 
     cdef double cosine_of(self, int column, int other) noexcept nogil:
         cdef const float* rows = <float*>self.rows.data

@@ -11,11 +11,11 @@ enum { LANES = 8 };
 typedef float Floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t Integers __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
-/* A topic adds theta * phi(w) / u(w) = per_count * count(w) * rarity(w) + unseen to the mixture
- * of the topics above it. */
+/* How much likelier a topic's path makes a word than the collection does:
+ * mixture(w) = carry * parent's mixture(w) + per_count * count(w) * rarity(w) + unseen. */
 typedef struct {
-    int32_t column, parent, is_leaf;
-    float per_count, unseen;
+    int32_t column, parent, is_scored;
+    float carry, per_count, unseen;
 } Summand;
 
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
     const int32_t *counts; /* By column, then word. */
     const float *rarity; /* By word: 1 / u(w). */
     const float *weight; /* By word: 0 in the padding. */
-    float *mixtures; /* By column, then word. Written for inner topics. */
-    float *scores; /* By column. Written for leaves: the sum of weight * log(mixture). */
+    float *mixtures; /* By column, then word. Written for every topic. */
+    float *scores; /* By column. Written if scored: the sum of weight * log(mixture). */
 } Scoring;
 
 static inline __attribute__((always_inline)) void score_paths_inline(const Scoring *job)
@@ -41,11 +41,10 @@ static inline __attribute__((always_inline)) void score_paths_inline(const Scori
         Floats sum = {0};
         for (int v = 0; v < vectors; v++) {
             Floats count = __builtin_convertvector(counts[v], Floats);
-            Floats mixture = above[v] + (topic.per_count * count * rarity[v] + topic.unseen);
-            if (!topic.is_leaf) {
-                own[v] = mixture;
+            Floats mixture = topic.carry * above[v] + (topic.per_count * count * rarity[v] + topic.unseen);
+            own[v] = mixture;
+            if (!topic.is_scored)
                 continue;
-            }
             /* Read as an integer, a float is its own log2 but for a bulge over each octave, which
              * a parabola fills to within 0.008. */
             Integers bits = (Integers)mixture - 0x3F800000;
@@ -53,7 +52,7 @@ static inline __attribute__((always_inline)) void score_paths_inline(const Scori
             Floats log2 = __builtin_convertvector(bits, Floats) * 0x1p-23f;
             sum += weight[v] * (log2 + 0.3466f * octave * (1 - octave));
         }
-        if (topic.is_leaf)
+        if (topic.is_scored)
             job->scores[topic.column] = 0.69314718f
                 * (((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7])));
     }

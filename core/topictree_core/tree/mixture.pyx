@@ -8,15 +8,16 @@ for each switch. The best bid wins a path if it gains enough.
 cimport cython
 from libc.math cimport INFINITY, fabsf, sqrt
 from libc.stdint cimport int8_t, int32_t
-from libc.string cimport memcpy
 
 from topictree_core.buffers cimport Ints
 from topictree_core.corpus cimport Document, document_at, tokens_of
 from topictree_core.learner cimport Questions
 from topictree_core.maths cimport log
-from topictree_core.tree.scoring cimport Scorer, Scoring, Summand
-from topictree_core.tree.state cimport IN_MADE, ROOT, face_at, has_mark, leaf_columns, leaf_count
-from topictree_core.tree.steering.marking cimport MarkedTree
+from topictree_core.tree.constraints cimport in_made
+from topictree_core.tree.learning cimport Tree
+from topictree_core.tree.scoring cimport Scorer, quick_log
+from topictree_core.tree.store cimport MAX_TERMS, ROOT, ancestor_at, home_of, is_under, shown_as
+from topictree_core.tree.tuning cimport tuning
 from topictree_core.vectors cimport vector_in
 
 from topictree_core.results import Part
@@ -39,19 +40,9 @@ cdef double OPENING_BONUS = 1.5
 cdef double TITLE_BONUS = 0.2
 
 
-cdef inline float quick_log(float x) noexcept nogil:
-    """As kernels.h takes it."""
-    cdef int32_t bits
-    memcpy(&bits, &x, 4)
-    bits -= 0x3F800000
-    cdef float step = 1.0 / (1 << 23), bulge = 0.3466, nats = 0.69314718, one = 1
-    cdef float octave = (bits & 0x7FFFFF) * step
-    return nats * (bits * step + bulge * octave * (one - octave))
-
-
 @cython.final
 cdef class Mixer:
-    cdef MarkedTree tree
+    cdef Tree tree
     cdef Scorer scorer
     cdef Ints words
     cdef Ints table  # Floats, by leaf and then word: the log likelihoods.
@@ -66,8 +57,8 @@ cdef class Mixer:
     cdef Ints notes
     cdef Py_ssize_t taken
 
-    def __cinit__(self, MarkedTree tree not None):
-        self.tree, self.scorer = tree, Scorer(tree)
+    def __cinit__(self, Tree tree not None):
+        self.tree, self.scorer = tree, tree.new_scorer()
         self.words, self.table, self.notes = Ints(), Ints(), Ints()
 
     def of_members(self, slots, topic_ids):
@@ -84,7 +75,7 @@ cdef class Mixer:
                 self.words.size = self.count = 0
                 if document.length:
                     self.scorer.score_member(slot)
-                    self.mix(document, self.tree.leaves.data[slot], NULL)
+                    self.mix(document, home_of(self.tree, slot), NULL)
                 self.note()
         return [self.take(topic_id, False) for topic_id in topic_ids]
 
@@ -98,10 +89,10 @@ cdef class Mixer:
                 document = <Document*>texts.documents.data[i]
                 vector = vector_in(texts.vectors, i) if self.tree.directions.dimensions else NULL
                 self.words.size = self.count = 0
-                if document.length and leaf_count(self.tree):
+                if document.length and self.tree.order.size > 1:
                     self.scorer.score_text(document, vector)
                     self.mix(
-                        document, self.scorer.best_leaf(ROOT), <Document*>openers.documents.data[i]
+                        document, self.scorer.best_end(ROOT), <Document*>openers.documents.data[i]
                     )
                 self.note()
         return [self.take(topic_id, True) for topic_id in topic_ids]
@@ -127,7 +118,7 @@ cdef class Mixer:
         """Words beyond those that the tree counts are scored too, as a text of their own."""
         cdef const int32_t* tokens = tokens_of(document)
         cdef int i, length = document.length
-        if not self.tree.priors.damped:  # Then all are counted, and would speak for their own leaf.
+        if self.tree.layered:  # Then all are counted, and would speak for their own leaf.
             length = self.scorer.terms.size
         self.words.size = 0
         for i in range(length):
@@ -135,38 +126,30 @@ cdef class Mixer:
                 self.words.push(tokens[i])
         self.table.grow(self.tree.node_count * self.words.size)
         cdef int done = self.copy_scored(0)
-        if done < self.words.size:
-            self.scorer.terms.size = 0
-            for i in range(done, self.words.size):
+        cdef Document untitled = Document(0, 0, 0)
+        while done < self.words.size:
+            self.scorer.document, self.scorer.terms.size = &untitled, 0
+            for i in range(done, min(done + MAX_TERMS, self.words.size)):
                 self.scorer.terms.push(self.words.data[i])
-            self.scorer.score(NULL, ROOT, NULL)
-            self.copy_scored(done)
+            self.scorer.score_words(-1)
+            done += self.copy_scored(done)
         return 0
 
     cdef int copy_scored(self, int start) noexcept nogil:
         """Fills the table from this word on with the scorer's different terms, and counts them."""
-        cdef const Scoring* job = &self.scorer.job
         cdef const int32_t* terms = self.scorer.terms.data
         cdef int32_t places[MOST_WORDS]
-        cdef int i, at, size = 0
+        cdef int i, size = 0
         for i in range(self.scorer.terms.size):
             if (i == 0 or terms[i] != terms[i - 1]) and start + size < self.words.size:
                 places[size] = i
                 size += 1
-        cdef const int32_t* counts
-        cdef const float* above
-        cdef float* row
-        cdef Summand topic
-        for topic in job.topics[:job.topic_count]:
-            if topic.is_leaf:
-                counts = job.counts + topic.column * job.width
-                above = job.mixtures + topic.parent * job.width
-                row = self.row(topic.column) + start
-                for i in range(size):
-                    at = places[i]
-                    row[i] = quick_log(
-                        above[at] + topic.per_count * counts[at] * job.rarity[at] + topic.unseen
-                    )
+        cdef const float* mixtures
+        cdef int leaf
+        for leaf in self.scorer.ends.data[:self.scorer.ends.size]:
+            mixtures = self.scorer.job.mixtures + leaf * self.scorer.job.width
+            for i in range(size):
+                self.row(leaf)[start + i] = quick_log(mixtures[places[i]])
         return size
 
     cdef inline double usual_switch(self) noexcept nogil:
@@ -181,22 +164,22 @@ cdef class Mixer:
                 found += 1
 
     cdef double log_prior(self, int leaf) noexcept nogil:
-        return self.tree.priors.power * log(max(self.tree.nodes[leaf].documents, 1))
+        return (1 if self.tree.layered else tuning.prior_power) * log(max(self.tree.nodes[leaf].documents, 1))
 
     cdef bint may_bid(self, int leaf) noexcept nogil:
         cdef int other
         for other in self.leaves[:self.count]:
-            if self.tree.is_under(other, face_at(self.tree, leaf, 0)):
+            if is_under(self.tree, other, shown_as(self.tree, leaf)):
                 return False
-        if self.tree.taught_only and not has_mark(self.tree, leaf, IN_MADE):
+        if self.tree.taught_only and not in_made(self.tree, leaf):
             return False
-        return self.tree.nodes[leaf].documents > 0
+        return self.tree.nodes[leaf].documents and not self.tree.nodes[leaf].children
 
     cdef bint has_sibling(self, int leaf) noexcept nogil:
         """Whether one of the paths so far is in its branch."""
-        cdef int other, branch = self.tree.ancestor(leaf, 1)
+        cdef int other, branch = ancestor_at(self.tree, leaf, 1)
         for other in self.leaves[:self.count]:
-            if self.tree.is_under(other, branch):
+            if is_under(self.tree, other, branch):
                 return True
         return False
 
@@ -210,8 +193,9 @@ cdef class Mixer:
         cdef float lead, left, won, contrast
         cdef const float* row
         cdef int i, leaf, bidder = 0
-        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            largest = max(largest, self.log_prior(leaf))
+        for leaf in self.scorer.ends.data[:self.scorer.ends.size]:
+            if not self.tree.nodes[leaf].children:
+                largest = max(largest, self.log_prior(leaf))
             if not self.may_bid(leaf):
                 continue
             row = self.row(leaf)
@@ -277,7 +261,7 @@ cdef class Mixer:
         cdef int i, count = noted[0], size = noted[1]
         cdef const int32_t* pairs = noted + 2 + count
         self.taken += 2 + count + 2 * size
-        further = [face_at(self.tree, noted[2 + i], 0) for i in range(1, count)]
+        further = [shown_as(self.tree, noted[2 + i]) for i in range(1, count)]
         ids = [topic_id, *[self.tree.nodes[<int>column].id for column in further]]
         cdef dict parts = {it: [] for it in ids}  # Two leaves may be shown as one topic.
         for i in range(size):

@@ -1,25 +1,31 @@
-# Weighs one document against every path, with its levels summed out:
+# Weighs one document against every path of the tree.
 #
-#     power * log prior(path) + sum over terms w of weight(w) log(sum over l of theta_l phi_l(w))
-#         + vector weight * cosine(the document's vector, the leaf's direction)
+# Its words come from the topics along a path, in fixed shares. So for each topic t and word w,
+#
+#     mixture(t, w) = (1 - own share) mixture(parent, w) + own share (rest + topic share phi / u)
+#
+# where phi is the word's share of all that is counted under t, and u its share of the collection.
+# A topic's fit is the weighted sum of log mixture over the terms, plus a weight times the cosine of
+# the document's vector with the directions along the path. A path's score is its last topic's fit,
+# blended with its first one's, plus a power of the nested-CRP prior.
 #
 # A scorer changes nothing in the tree, and holds its own scratch, so each asker makes its own.
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, uint8_t
+from libc.stdint cimport int8_t, int32_t
+from libc.string cimport memcpy
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.corpus cimport Document
-from topictree_core.random cimport Random
-from topictree_core.tree.state cimport MAX_DEPTH, Seat, TreeState
+from topictree_core.tree.store cimport Store
 
 
 cdef extern from "tree/kernels.h" nogil:
     enum: LANES
 
     ctypedef struct Summand:
-        int32_t column, parent, is_leaf
-        float per_count, unseen
+        int32_t column, parent, is_scored
+        float carry, per_count, unseen
 
     ctypedef struct Scoring:
         const Summand* topics
@@ -35,41 +41,53 @@ cdef void run_kernel(const Scoring* job) noexcept nogil
 
 
 cdef class Advisor:
-    """Adds what people have taught to a scorer's scores: see steering/advice.pxd."""
+    """Adds what people have taught to a scorer's scores: see teaching/advice.pxd."""
     cdef int advise(self, Scorer scorer, int32_t slot, const int8_t* vector) except -1 nogil
-    cdef void weigh(self, Scorer scorer) noexcept nogil  # Amends the leaves' `probabilities`.
+    cdef void weigh(self, Scorer scorer) noexcept nogil  # Amends the ends' `probabilities`.
 
 
 @cython.final
 cdef class Scorer:
-    cdef TreeState tree
+    cdef Store tree
     cdef Advisor advisor  # None unless the tree has been taught.
-    cdef Ints terms  # Of the document last scored.
-    cdef Doubles scores  # By column, for leaves.
-    cdef Doubles probabilities  # By column, once `weigh` has run.
-    cdef Ints levels  # Bytes, as `draw_levels` gives them.
-    cdef Ints row  # Floats: the document's vector, as `Directions.read` gives it; and scratch.
-    cdef Doubles cosines  # By column, for leaves: with that row.
-    cdef double vector_weight  # 0 if the document has no vector.
+    # Of the document last scored:
+    cdef const Document* document
+    cdef Ints terms
+    cdef double word_weight, vector_weight  # The latter is 0 if it has no vector.
+    cdef double say  # A score over this is a mean, so that a long text counts for no more.
+    cdef Ints row  # Floats: its vector, as `Directions.read` gives it.
+    cdef Ints ends  # The columns where its path could end.
+    # By column:
+    cdef Doubles fits, cosines  # With the levels above blended in.
+    cdef Doubles scores  # For the ends.
+    cdef Doubles probabilities  # Of all paths through it, once `weigh` has run.
+    cdef Doubles totals  # Its counts, less the document's.
+    cdef Doubles tops, chances  # Scratch.
+    cdef double strength  # Of the prior on a topic's words.
     cdef Scoring job
     cdef Ints memory  # What `job` points into.
-    cdef double strengths[MAX_DEPTH]
-    cdef Ints totals  # By column: the words of this document that are counted there.
 
     cdef int score_text(self, const Document* document, const int8_t* vector) except -1 nogil
     cdef int score_member(self, int32_t slot) except -1 nogil  # Leaves its own counts out.
-    cdef int best_leaf(self, int under) noexcept nogil
+    cdef int score_words(self, int32_t slot) except -1 nogil  # Only fills `job`, from `terms`.
+    cdef int best_end(self, int under) noexcept nogil  # NOWHERE if it has none that is open.
     cdef int weigh(self) except -1 nogil
-    cdef double fit(self, int leaf, int strangers) noexcept nogil
-    cdef const uint8_t* draw_levels(self, int leaf, Random* random) except NULL nogil
-
-    cdef int score(self, const Seat* seat, int leaf, const int8_t* vector) except -1 nogil
-    cdef int lay_out(self) except -1 nogil
-    cdef void gather(self, const Seat* seat) noexcept nogil
-    cdef void describe_topics(self) noexcept nogil
-    cdef void scale_short_paths(self) noexcept nogil
-    cdef void add_priors(self, int leaf) noexcept nogil
-    cdef int add_cosines(self, int leaf, const int8_t* vector) except -1 nogil
+    cdef double fit(self, int column) noexcept nogil  # As a mean.
     cdef double temperature(self) noexcept nogil  # Scores over this are log probabilities.
-    cdef double word_weight(self) noexcept nogil
-    cdef Summand summand(self, int column, double share) noexcept nogil
+
+    cdef int score(self, int32_t slot, const int8_t* vector) except -1 nogil
+    cdef int lay_out(self) except -1 nogil
+    cdef void sum_subtrees(self, int home) noexcept nogil
+    cdef void read_layers(self, int32_t slot) noexcept nogil
+    cdef void score_paths(self, int home, const int8_t* vector) noexcept nogil
+    cdef void score_root(self, int home) noexcept nogil
+
+
+cdef inline float quick_log(float x) noexcept nogil:
+    """As kernels.h takes it."""
+    cdef int32_t bits
+    memcpy(&bits, &x, 4)
+    bits -= 0x3F800000
+    cdef float step = 1.0 / (1 << 23), bulge = 0.3466, nats = 0.69314718, one = 1
+    cdef float octave = (bits & 0x7FFFFF) * step
+    return nats * (bits * step + bulge * octave * (one - octave))

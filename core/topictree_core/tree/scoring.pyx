@@ -1,22 +1,20 @@
-"""Weighs one document against every path of the tree, and draws its levels on one."""
+"""Weighs one document against every path of the tree."""
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t
+from libc.stdint cimport int8_t, int32_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints, prefetch
 from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport exp, log
-from topictree_core.random cimport Random, uniform
 from topictree_core.tree.directions cimport dot
-from topictree_core.tree.state cimport (
-    MAX_DEPTH, ROOT, Node, Seat, TreeState, alpha_sum, leaf_columns, leaf_count, levels_of, seat_at,
-    stops_above, vector_of,
+from topictree_core.tree.store cimport (
+    MAX_DEPTH, MAX_TERMS, NOWHERE, ROOT, WEIGHT_UNIT, Node, Store, alpha_sum, home_of, is_under,
+    levels_of, strength, trace, vector_of, weight_of,
 )
 from topictree_core.tree.tuning cimport tuning
-from topictree_core.tree.uneven.depths cimport IS_STOP, has_kind
 
 
 cdef extern from "tree/kernels.h" nogil:
@@ -25,25 +23,21 @@ cdef extern from "tree/kernels.h" nogil:
     Kernel avx2_kernel()
 
 
-cdef enum:
-    USUAL_DEPTH = 3
-
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
-cdef double FULL_FIT = 1.5  # In nats for each term. Texts that fit better are no less novel.
 
-cdef Kernel score_paths = avx2_kernel() if avx2_kernel() != NULL else score_paths_plain
+cdef Kernel kernel = avx2_kernel() if avx2_kernel() != NULL else score_paths_plain
 KERNELS = ("plain", "avx2") if avx2_kernel() != NULL else ("plain",)
 
 
 def use_kernel(name):
     """For tests and benchmarks: the last of KERNELS is in use until this is called."""
-    global score_paths
-    score_paths = avx2_kernel() if KERNELS.index(name) else score_paths_plain
+    global kernel
+    kernel = avx2_kernel() if KERNELS.index(name) else score_paths_plain
 
 
 cdef void run_kernel(const Scoring* job) noexcept nogil:
-    score_paths(job)
+    kernel(job)
 
 
 cdef class Advisor:
@@ -56,43 +50,69 @@ cdef class Advisor:
 
 @cython.final
 cdef class Scorer:
-    def __cinit__(self, TreeState tree not None):
-        self.tree, self.advisor = tree, tree.new_advisor()
-        self.terms, self.levels, self.memory, self.totals = Ints(), Ints(), Ints(), Ints()
-        self.scores, self.probabilities, self.cosines = Doubles(), Doubles(), Doubles()
-        self.row = Ints()
-        self.row.grow(2 * tree.directions.width)
+    def __cinit__(self, Store tree not None, Advisor advisor=None):
+        self.tree, self.advisor = tree, advisor
+        self.terms, self.ends, self.memory, self.row = Ints(), Ints(), Ints(), Ints()
+        self.fits, self.cosines, self.scores = Doubles(), Doubles(), Doubles()
+        self.probabilities, self.totals = Doubles(), Doubles()
+        self.tops, self.chances = Doubles(), Doubles()
+        self.row.grow(tree.directions.width)
 
     cdef int score_text(self, const Document* document, const int8_t* vector) except -1 nogil:
-        self.tree.read_terms(document, self.terms)
-        self.score(NULL, ROOT, vector)
-        return 0 if self.advisor is None else self.advisor.advise(self, -1, vector)
+        self.document = document
+        return self.score(-1, vector)
 
     cdef int score_member(self, int32_t slot) except -1 nogil:
-        self.tree.read_terms(document_at(self.tree.corpus, slot), self.terms)
-        cdef int leaf = self.tree.leaves.data[slot]
-        cdef const int8_t* vector = vector_of(self.tree, slot)
-        self.score(seat_at(self.tree, slot), leaf, vector)
+        self.document = document_at(self.tree.corpus, slot)
+        return self.score(slot, vector_of(self.tree, slot))
+
+    cdef int score(self, int32_t slot, const int8_t* vector) except -1 nogil:
+        cdef int home = home_of(self.tree, slot) if slot >= 0 else NOWHERE
+        self.tree.read_terms(self.document, self.terms)
+        self.terms.size = min(self.terms.size, MOST_SCORED)
+        self.score_words(slot)
+        self.score_paths(home, vector)
+        self.score_root(home)
         return 0 if self.advisor is None else self.advisor.advise(self, slot, vector)
 
-    cdef int score(self, const Seat* seat, int leaf, const int8_t* vector) except -1 nogil:
-        self.terms.size = min(self.terms.size, MOST_SCORED)
+    cdef int score_words(self, int32_t slot) except -1 nogil:
+        """Copies the terms' sparse rows into one small dense table, and runs the kernel on it."""
+        cdef const Row* rows = self.tree.counts.rows
+        cdef const int32_t* terms = self.terms.data
+        cdef int i, size = self.terms.size
+        cdef Entry entry
+        for i in range(size):
+            prefetch(&rows[terms[i]])
         self.lay_out()
-        self.gather(seat)
-        self.describe_topics()
-        score_paths(&self.job)
-        if self.tree.priors.stop:
-            self.scale_short_paths()
-        self.add_priors(leaf)
-        self.vector_weight = 0
-        return self.add_cosines(leaf, vector) if vector != NULL else 0
+        cdef int32_t* counts = <int32_t*>self.job.counts
+        cdef int width = self.job.width
+        for i in range(size):
+            prefetch(rows[terms[i]].entries)
+        for i in range(size):
+            for entry in rows[terms[i]].entries[:rows[terms[i]].size]:
+                counts[entry.column * width + i] = entry.count
+        for i in self.tree.order.data[:self.tree.order.size]:
+            self.totals.data[i] = self.tree.counts.columns[i].total
+        if self.tree.layered:
+            self.read_layers(slot)
+        else:
+            self.sum_subtrees(home_of(self.tree, slot) if slot >= 0 else NOWHERE)
+        kernel(&self.job)
+        return 0
 
     cdef int lay_out(self) except -1 nogil:
         cdef Py_ssize_t columns = self.tree.node_count
         cdef Py_ssize_t width = (self.terms.size + LANES - 1) // LANES * LANES
         self.memory.grow((2 * columns + 3) * width + columns * (1 + sizeof(Summand) // 4))
-        self.scores.grow(columns)
-        self.totals.grow(columns)
+        if self.scores.size < columns:
+            self.fits.grow(columns)
+            self.cosines.grow(columns)
+            self.scores.grow(columns)
+            self.probabilities.grow(columns)
+            self.totals.grow(columns)
+            self.tops.grow(columns)
+            self.chances.grow(columns)
+        self.ends.grow(columns)
         self.job.width, self.job.topic_count = width, self.tree.order.size
         self.job.counts = self.memory.data
         self.job.rarity = <float*>self.job.counts + columns * width
@@ -101,132 +121,176 @@ cdef class Scorer:
         self.job.scores = self.job.mixtures + columns * width
         self.job.topics = <Summand*>(self.job.scores + columns)
         memset(self.memory.data, 0, (columns + 3) * width * 4)
-        memset(self.totals.data, 0, columns * 4)
         return 0
 
-    cdef void gather(self, const Seat* seat) noexcept nogil:
-        """Copies the terms' sparse rows into one small dense table."""
-        cdef const Row* rows = self.tree.counts.rows
+    cdef void sum_subtrees(self, int home) noexcept nogil:
+        """A word counts for less the rarer it is, since it tells one thread from another."""
+        cdef const Node* nodes = self.tree.nodes
+        cdef const int32_t* order = self.tree.order.data
+        cdef int32_t* counts = <int32_t*>self.job.counts
+        cdef double* totals = self.totals.data
+        cdef int32_t own[MAX_TERMS]
+        cdef int at, i, column, width = self.job.width, size = self.terms.size, total = 0
+        cdef int32_t* above
+        cdef const int32_t* below
+        for i in range(size):
+            own[i] = weight_of(self.tree, self.document, i)
+            total += own[i]
+        if home != NOWHERE:
+            totals[home] -= total
+            for i in range(size):
+                counts[home * width + i] -= own[i]
+        for at in range(self.job.topic_count - 1, 0, -1):
+            column = order[at]
+            totals[nodes[column].parent] += totals[column]
+            above, below = counts + nodes[column].parent * width, counts + column * width
+            for i in range(width):
+                above[i] += below[i]
+        cdef float use, everything = totals[ROOT] + total + 1, members = self.tree.members.size
+        cdef float rare = WEIGHT_UNIT * tuning.rare * members / 1e4
+        if tuning.x1:
+            rare = WEIGHT_UNIT * tuning.rare * sqrt(members / 1e4)
+        for i in range(size):
+            use = counts[i] + own[i]
+            (<float*>self.job.rarity)[i] = everything / use
+            (<float*>self.job.weight)[i] = own[i] * use / (WEIGHT_UNIT * (use + rare))
+        self.word_weight = total / <double>WEIGHT_UNIT
+        self.strength = tuning.strength * everything / (members + 1)
+        cdef Summand* topics = <Summand*>self.job.topics
+        cdef double share, per_count
+        topics[0] = Summand(ROOT, NOWHERE, True, 0, 0, 1)
+        for at in range(1, self.job.topic_count):
+            column = order[at]
+            share = tuning.own_share if nodes[column].parent != ROOT else 1
+            per_count = share * tuning.topic_share / (totals[column] + self.strength)
+            topics[at] = Summand(
+                column, nodes[column].parent, True, 1 - share, per_count,
+                per_count * self.strength + share * (1 - tuning.topic_share),
+            )
+
+    cdef void read_layers(self, int32_t slot) noexcept nogil:
+        """Each level has its prior share of the words, and all words are equally usual."""
         cdef const int32_t* terms = self.terms.data
         cdef int32_t* counts = <int32_t*>self.job.counts
-        cdef float* rarity = <float*>self.job.rarity
-        cdef float* weight = <float*>self.job.weight
-        cdef int32_t* totals = self.totals.data
-        cdef float tokens = self.tree.counts.tokens, vocabulary = self.tree.counts.distinct
-        cdef bint centred = self.tree.priors.centred
-        cdef int i, column, width = self.job.width, size = self.terms.size
-        cdef float lead = tuning.lead * tuning.lead_terms * self.tree.priors.damped
-        cdef Entry entry
+        cdef int path[MAX_DEPTH + 1]
+        cdef int i, column, level, stop, start = 0, width = self.job.width, size = self.terms.size
         for i in range(size):
-            prefetch(&rows[terms[i]])
-        for i in range(size):
-            prefetch(rows[terms[i]].entries)
-            rarity[i] = tokens / max(rows[terms[i]].frequency, 1) if centred else vocabulary
-            weight[i] = 1 + lead / (tuning.lead_terms + i)
-        for i in range(size):
-            for entry in rows[terms[i]].entries[:rows[terms[i]].size]:
-                counts[entry.column * width + i] = entry.count
-        if seat == NULL:
-            return
-        cdef int start = 0, stop, at
-        while start < size:  # Each run of one word loses all of the run's counts.
+            (<float*>self.job.rarity)[i] = self.tree.counts.distinct
+            (<float*>self.job.weight)[i] = 1
+        self.word_weight = size
+        trace(self.tree, home_of(self.tree, slot) if slot >= 0 else ROOT, path)
+        while slot >= 0 and start < size:  # Each run of one word loses all of the run's counts.
             stop = start + 1
             while stop < size and terms[stop] == terms[start]:
                 stop += 1
             for i in range(start, stop):
-                column = seat.path[levels_of(seat)[i]]
-                totals[column] += 1
+                column = path[levels_of(self.tree, slot)[i]]
+                self.totals.data[column] = self.totals.data[column] - 1
                 counts[column * width + start] -= 1
             for i in range(start + 1, stop):
-                for at in range(self.tree.depth):
-                    counts[seat.path[at] * width + i] = counts[seat.path[at] * width + start]
+                for column in path[:self.tree.depth]:
+                    counts[column * width + i] = counts[column * width + start]
             start = stop
-
-    cdef inline Summand summand(self, int column, double share) noexcept nogil:
-        cdef const Node* node = &self.tree.nodes[column]
-        cdef double strength = self.strengths[node.level]
-        cdef double total = self.tree.counts.columns[column].total - self.totals.data[column]
-        share /= total + strength
-        cdef bint is_leaf = node.level == self.tree.depth - 1
-        return Summand(column, node.parent, is_leaf, share, share * strength)
-
-    cdef void describe_topics(self) noexcept nogil:
-        cdef double share, total = alpha_sum(self.tree, 0)
-        cdef int i, column
-        for i in range(self.tree.depth):
-            self.strengths[i] = self.tree.strength(i)
+        cdef double share, per_count
         for i in range(self.job.topic_count):
             column = self.tree.order.data[i]
-            share = self.tree.priors.alpha[self.tree.nodes[column].level] / total
-            if self.tree.priors.stop and has_kind(self.tree.depths, column, IS_STOP):
-                share = 0
-            (<Summand*>self.job.topics)[i] = self.summand(column, share)
+            level = self.tree.nodes[column].level
+            share = self.tree.alpha[level] / alpha_sum(self.tree, self.tree.depth - 1 - level)
+            per_count = share / (self.totals.data[column] + strength(self.tree, level))
+            (<Summand*>self.job.topics)[i] = Summand(
+                column, self.tree.nodes[column].parent, True, 1 - share, per_count,
+                per_count * strength(self.tree, level),
+            )
 
-    cdef void scale_short_paths(self) noexcept nogil:
-        """Under the exact moves, the levels of a path that stops short share all of its words."""
-        cdef double weight = self.word_weight(), share
-        cdef int leaf
-        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            share = alpha_sum(self.tree, stops_above(self.tree, leaf)) / alpha_sum(self.tree, 0)
-            self.job.scores[leaf] -= weight * log(share)
-
-    cdef void add_priors(self, int leaf) noexcept nogil:
-        """The nested CRP's. A topic that would be empty without the document counts as new."""
+    cdef void score_paths(self, int home, const int8_t* vector) noexcept nogil:
+        """A topic that would be empty without the document counts as new in the prior."""
         cdef const Node* nodes = self.tree.nodes
-        cdef double* scores = self.scores.data
-        cdef double gamma = self.tree.priors.gamma, others
-        cdef uint16_t own[MAX_DEPTH]
-        cdef int column
-        self.tree.trace(leaf, own)
-        scores[ROOT] = 1
-        for column in self.tree.order.data[1:self.tree.order.size]:
-            others = nodes[column].documents - (own[nodes[column].level] == column)
-            scores[column] = scores[nodes[column].parent] * (others if others else gamma)
-            if nodes[column].level < self.tree.depth - 1:
-                scores[column] /= others + gamma
-        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            scores[column] = self.tree.priors.power * log(scores[column]) + self.job.scores[column]
-
-    cdef int add_cosines(self, int leaf, const int8_t* vector) except -1 nogil:
         cdef float* row = <float*>self.row.data
-        cdef double* scores = self.scores.data
-        cdef int column
-        self.cosines.grow(self.tree.node_count)
-        self.tree.directions.read(vector, row)
-        cdef double square = dot(row, row, self.tree.directions.width)
-        self.vector_weight = tuning.vector_weight
+        cdef double* fits = self.fits.data
+        cdef double* tops = self.tops.data
         cdef double* cosines = self.cosines.data
-        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            cosines[column] = self.tree.directions.cosine(column, row, square, column == leaf)
-            scores[column] += self.vector_weight * cosines[column]
-        return 0
+        cdef double* chances = self.chances.data
+        cdef bint layered = self.tree.layered, is_own
+        cdef double power = 1 if layered else tuning.prior_power
+        cdef double top_say = 0 if layered else tuning.top_say
+        cdef double square = 0, fit, cosine, chance, others
+        cdef int path[MAX_DEPTH + 1]
+        cdef int column, parent, ends = 0
+        trace(self.tree, home, path)
+        self.vector_weight = 0
+        if vector != NULL:
+            self.tree.directions.read(vector, row)
+            square = dot(row, row, self.tree.directions.width)
+            self.vector_weight = tuning.vector_weight * (self.word_weight + tuning.vector_words)
+        self.say = self.word_weight + 1 + tuning.topic_share * self.vector_weight
+        fits[ROOT], cosines[ROOT] = self.job.scores[ROOT], 0
+        chances[ROOT] = 1 / (nodes[ROOT].documents + 1.0)
+        for column in self.tree.order.data[1:self.tree.order.size]:
+            parent, fit = nodes[column].parent, self.job.scores[column]
+            is_own = path[nodes[column].level] == column
+            if vector != NULL:
+                cosine = self.tree.directions.cosine(column, row, square, is_own)
+                if parent != ROOT:
+                    cosine = cosines[parent] + tuning.vector_own * (cosine - cosines[parent])
+                cosines[column], fit = cosine, fit + self.vector_weight * cosine
+            tops[column] = tops[parent] if parent != ROOT else fit
+            fits[column] = fit + top_say * (tops[column] - fit)
+            others = nodes[column].documents - is_own
+            chance = chances[parent] * max(others, 0.1)
+            chances[column] = chance / (others + 1)
+            if nodes[column].children:
+                chance = chances[column] * (nodes[column].own - (column == home) + 1)
+            if nodes[column].own or not (layered or nodes[column].children and not self.tree.uneven):
+                self.scores.data[column] = fits[column] + power * quick_log(chance)
+                self.ends.data[ends] = column
+                ends += 1
+        self.ends.size = ends
 
-    cdef double word_weight(self) noexcept nogil:
-        cdef double total = 0
-        cdef float weight
-        for weight in self.job.weight[:self.terms.size]:
-            total += weight
-        return total
+    cdef void score_root(self, int home) noexcept nogil:
+        """It wins if the best path explains the document far less than paths usually do.
+
+        A small collection has no such measure, so it leaves nothing unsorted that it can sort.
+        """
+        cdef const Node* root = &self.tree.nodes[ROOT]
+        cdef int best = self.best_end(ROOT)
+        cdef double bar = tuning.stray * (self.tree.usual_fit - tuning.topic_share / 2)
+        cdef double score = self.fits.data[ROOT]
+        score += log(self.chances.data[ROOT] * (root.own + 1)) * (
+            1 if self.tree.layered else tuning.prior_power
+        )
+        if self.tree.layered:
+            if best != NOWHERE and not root.own:
+                return
+        elif best != NOWHERE and root.documents >= tuning.young:
+            score = self.scores.data[best] + bar * self.say - self.fits.data[best]
+        elif best != NOWHERE and home != ROOT and not self.tree.made_count:
+            return
+        self.scores.data[ROOT] = score
+        self.ends.data[self.ends.size] = ROOT
+        self.ends.size = self.ends.size + 1
+
+    cdef double fit(self, int column) noexcept nogil:
+        return self.fits.data[column] / self.say
 
     cdef double temperature(self) noexcept nogil:
-        cdef double temperature = tuning.caution * sqrt(self.word_weight() + 1)
-        return max(temperature + tuning.vector_caution * self.vector_weight, 1)
+        return max(tuning.caution * sqrt(self.say), 1)
 
-    cdef int best_leaf(self, int under) noexcept nogil:
-        cdef int column, best = 0
-        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-            if not best or self.scores.data[column] > self.scores.data[best]:
-                best = column if self.tree.is_under(column, under) else best
+    cdef int best_end(self, int under) noexcept nogil:
+        cdef int column, best = NOWHERE
+        for column in self.ends.data[:self.ends.size]:
+            if best == NOWHERE or self.scores.data[column] > self.scores.data[best]:
+                if column != self.tree.emptying and is_under(self.tree, column, under):
+                    best = column
         return best
 
     cdef int weigh(self) except -1 nogil:
-        self.probabilities.grow(self.tree.node_count)
         cdef double* probabilities = self.probabilities.data
-        cdef double best = self.scores.data[self.best_leaf(ROOT)]
-        cdef double temperature = self.temperature()
+        cdef double best = self.scores.data[self.ends.data[0]], temperature = self.temperature()
         cdef int i, column
         memset(probabilities, 0, self.tree.node_count * sizeof(double))
-        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+        for column in self.ends.data[:self.ends.size]:
+            best = max(best, self.scores.data[column])
+        for column in self.ends.data[:self.ends.size]:
             probabilities[column] = exp((self.scores.data[column] - best) / temperature)
         if self.advisor is not None:
             self.advisor.weigh(self)
@@ -236,65 +300,3 @@ cdef class Scorer:
         for i in range(self.tree.order.size - 1, -1, -1):
             probabilities[self.tree.order.data[i]] /= probabilities[ROOT]
         return 0
-
-    cdef double fit(self, int leaf, int strangers) noexcept nogil:
-        """The mean log of how much likelier this path makes the words; and the vector's part."""
-        cdef uint16_t path[MAX_DEPTH]
-        cdef double unseen = 0, weight = self.word_weight()
-        cdef Summand topic
-        self.tree.trace(leaf, path)
-        for topic in self.job.topics[:self.job.topic_count]:
-            if path[self.tree.nodes[topic.column].level] == topic.column:
-                unseen += topic.unseen
-        # An unknown word has the others' mean weight.
-        cdef double unknown = strangers * (weight + 1) / (self.terms.size + 1)
-        cdef double mean = self.job.scores[leaf] + unknown * log(unseen)
-        mean /= max(weight + unknown, 1)
-        # The more of all text a leaf has, the less it can differ from it. So a flood fits fully.
-        cdef double held = self.tree.nodes[leaf].documents * <double>self.terms.size
-        cdef double most = 0.4 * log(0.5 + 0.5 * self.tree.counts.tokens / (held + 1))
-        mean = min(mean / min(max(most, 0.1), FULL_FIT), 1)
-        return mean + (tuning.cosine_weight * self.cosines.data[leaf] if self.vector_weight else 0)
-
-    cdef const uint8_t* draw_levels(self, int leaf, Random* random) except NULL nogil:
-        """One term at a time, given the levels drawn so far."""
-        cdef uint16_t path[MAX_DEPTH]
-        cdef Summand topics[MAX_DEPTH]
-        cdef int level, depth = self.tree.depth
-        self.levels.grow(self.terms.size // 4 + 1)
-        self.tree.trace(leaf, path)
-        for level in range(depth):
-            topics[level] = self.summand(path[level], 1)
-        if depth == USUAL_DEPTH:  # A constant, so that the compiler keeps the shares in registers.
-            return draw_on_path(self, topics, USUAL_DEPTH, random)
-        return draw_on_path(self, topics, depth, random)
-
-
-cdef inline const uint8_t* draw_on_path(
-    Scorer scorer, const Summand* topics, int depth, Random* random
-) noexcept nogil:
-    cdef uint8_t* levels = <uint8_t*>scorer.levels.data
-    cdef Scoring job = scorer.job
-    cdef Random stream = random[0]
-    cdef float shares[MAX_DEPTH]
-    cdef float bounds[MAX_DEPTH]
-    cdef float[2] steps = [0, 1]
-    cdef float count, total
-    cdef int i, level, chosen
-    for level in range(depth):
-        shares[level] = scorer.tree.priors.alpha[level]
-    for i in range(scorer.terms.size):
-        total = 0
-        for level in range(depth):
-            count = job.counts[topics[level].column * job.width + i] * job.rarity[i]
-            total += shares[level] * (topics[level].per_count * count + topics[level].unseen)
-            bounds[level] = total
-        total *= <float>uniform(&stream)
-        chosen = 0
-        for level in range(depth - 1):
-            chosen += bounds[level] < total
-        levels[i] = chosen
-        for level in range(depth):
-            shares[level] += steps[chosen == level]
-    random[0] = stream
-    return levels

@@ -53,6 +53,9 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
         retain_documents=0,
         retain_seconds=0,
     )
+    if given.preset != "paper" and not given.HasField("depth"):
+        settings.variable_depth = given.variable_depth or not given.HasField("variable_depth")
+        settings.depth = topictree_core.MAX_DEPTH if settings.variable_depth else settings.depth
     settings.MergeFrom(given)
     settings.stop_words[:] = _tidy(settings.stop_words)
     settings.keep_words[:] = _tidy(settings.keep_words)

@@ -44,9 +44,10 @@ def _with_title_lengths(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 STEPS: dict[str, list[Step]] = {
-    "tree.accounts": [without("bins")],
+    "tree.accounts": [without("bins"), dropped],
     "tree.examples": [_with_title_lengths],
-    "tree.schedule": [renamed(looks_owed="examinations_due", haste="turmoil")],
+    "tree.schedule": [renamed(looks_owed="examinations_due", haste="turmoil"), dropped],
+    **{f"tree.{name}": [dropped] for name in ("clarities", "fits", "profiles", "sweep", "votes")},
 }
 
 

@@ -12,17 +12,11 @@ class Case:
     texts: tuple[str, ...]
     """One letter is one word. Repeats stand side by side."""
     alpha: tuple[float, ...]
-    eta: tuple[float, ...] | None = None
+    eta: tuple[float, ...]
     gamma: float = 1
-    power: float = 1
-    damped: bool = False
     max_leaves: int = 100
     stopping: tuple[float, float] | None = None
     """The Beta on stopping at a topic and going on, if depths vary."""
-
-    @property
-    def terms(self):
-        return ["".join(dict.fromkeys(text)) if self.damped else text for text in self.texts]
 
 
 def canonical(paths):
@@ -34,30 +28,26 @@ def canonical(paths):
     )
 
 
-def log_joint(case, strengths, paths, levels):
-    everything = Counter("".join(case.terms))
+def log_joint(case, paths, levels):
+    everything = set("".join(case.texts))
     customers, stopped, in_topic, of_word = Counter(), Counter(), Counter(), Counter()
     total = 0
-    for terms, path, assigned in zip(case.terms, paths, levels, strict=True):
+    for terms, path, assigned in zip(case.texts, paths, levels, strict=True):
         if max(assigned) >= len(path):
             return -math.inf
         for parent, child in itertools.pairwise(path):
             going_on = customers[parent] - stopped[parent]
             chance = (customers[child] or case.gamma) / (going_on + case.gamma)
-            total += case.power * math.log(chance)
+            total += math.log(chance)
         for topic in path[: len(case.alpha) - 1] if case.stopping else ():
             stop = (stopped[topic] + case.stopping[0]) / (customers[topic] + sum(case.stopping))
-            total += case.power * math.log(stop if topic == path[-1] else 1 - stop)
+            total += math.log(stop if topic == path[-1] else 1 - stop)
         customers.update(path)
         stopped[path[-1]] += 1
         so_far = Counter()
         for word, level in zip(terms, assigned, strict=True):
             topic = path[level]
-            if case.eta:
-                prior, strength = case.eta[level], case.eta[level] * len(everything)
-            else:
-                strength = strengths[level]
-                prior = strength * everything[word] / everything.total()
+            prior, strength = case.eta[level], case.eta[level] * len(everything)
             total += math.log(
                 (case.alpha[level] + so_far[level])
                 / (sum(case.alpha[: len(path)]) + so_far.total())
@@ -82,13 +72,13 @@ def all_trees(case):
 
 def all_levels(case):
     depth = len(case.alpha)
-    each = [list(map(bytes, itertools.product(range(depth), repeat=len(it)))) for it in case.terms]
+    each = [list(map(bytes, itertools.product(range(depth), repeat=len(it)))) for it in case.texts]
     return list(itertools.product(*each))
 
 
-def posterior(case, strengths, trees, levels):
+def posterior(case, trees, levels):
     """Over the states that pair one of these trees with one of these assignments of levels."""
-    logs = {it: log_joint(case, strengths, *it) for it in itertools.product(trees, levels)}
+    logs = {it: log_joint(case, *it) for it in itertools.product(trees, levels)}
     best = max(logs.values())
     weights = {state: math.exp(value - best) for state, value in logs.items() if value > -math.inf}
     total = sum(weights.values())

@@ -21,13 +21,12 @@ SYMMETRIC = Case(("aa", "aa", "bb"), alpha=(0.5, 1.2, 1), eta=(1, 0.1, 0.02), ga
 UNEVEN = dataclasses.replace(SYMMETRIC, texts=("aa", "a", "bb"), stopping=(1, 1))
 CASES = {
     "symmetric": SYMMETRIC,
-    "centred, with a power": Case(("aa", "ab", "c"), alpha=(1, 0.6, 2), gamma=2, power=0.4),
-    "damped": Case(("aaab", "bb", "a", "cc"), alpha=(1, 2), eta=(0.5, 0.1), power=0.5, damped=True),
+    "flat": Case(("aaab", "bb", "a", "cc"), alpha=(1, 2), eta=(0.5, 0.1), gamma=2),
     "deep": Case(("a", "a", "b"), alpha=(0.5, 1, 1, 2), eta=(1, 0.5, 0.2, 0.1)),
     "at the limit of leaves": Case(("aa", "ab", "b"), (1, 1, 1), (1, 0.3, 0.2), max_leaves=2),
     "uneven": UNEVEN,
     "uneven and deep": Case(("a", "a", "b"), (0.5, 1, 1, 2), (1, 0.5, 0.2, 0.1), stopping=(0.6, 2)),
-    "uneven, at the limit": dataclasses.replace(UNEVEN, max_leaves=2, stopping=(2, 0.7), power=0.6),
+    "uneven, at the limit": dataclasses.replace(UNEVEN, max_leaves=2, stopping=(2, 0.7)),
 }
 SAMPLES = 8000
 THINNING = 12
@@ -70,8 +69,8 @@ def pearson(seen, exact, cell_of):
     return ((statistic / freedom) ** (1 / 3) - 1 + spread) / spread**0.5
 
 
-def whole_posterior(case, chain):
-    return posterior(case, chain.strengths(), all_trees(case), all_levels(case))
+def whole_posterior(case):
+    return posterior(case, all_trees(case), all_levels(case))
 
 
 @every_case
@@ -79,7 +78,7 @@ def test_the_joint_is_the_chain_rule(case):
     chain = start(case)
     for _ in range(50):
         chain.sweep(Move.PRESET)
-        expected = log_joint(case, chain.strengths(), *state_of(chain))
+        expected = log_joint(case, *state_of(chain))
         assert chain.log_joint() == pytest.approx(expected, abs=1e-9)
 
 
@@ -89,7 +88,7 @@ def test_the_joint_is_the_chain_rule(case):
 )
 def test_moves_draw_from_the_posterior(case, moves):
     chain = start(case)
-    exact = whole_posterior(case, chain)
+    exact = whole_posterior(case)
     assert misfit(chain, lambda: chain.sweep(moves, THINNING), exact) < LIMIT
 
 
@@ -97,7 +96,7 @@ def test_moves_draw_from_the_posterior(case, moves):
 def test_the_level_step_draws_from_its_conditional(case):
     chain = start(case)
     chain.place(1, chain.paths()[0][-1])
-    exact = posterior(case, chain.strengths(), [state_of(chain)[0]], all_levels(case))
+    exact = posterior(case, [state_of(chain)[0]], all_levels(case))
     assert misfit(chain, lambda: chain.sweep(Move.LEVELS, THINNING), exact) < LIMIT
 
 
@@ -111,9 +110,9 @@ def with_levels(case, levels):
 @every_case
 def test_the_path_step_draws_from_its_conditional(case):
     rng, below_root = random.Random(0), range(1, len(case.alpha))
-    levels = tuple(bytes(rng.choices(below_root, k=len(terms))) for terms in case.terms)
+    levels = tuple(bytes(rng.choices(below_root, k=len(terms))) for terms in case.texts)
     chain = with_levels(case, levels)
-    exact = posterior(case, chain.strengths(), all_trees(case), [levels])
+    exact = posterior(case, all_trees(case), [levels])
     assert misfit(chain, lambda: chain.sweep(Move.PATH, THINNING), exact) < LIMIT
 
 
@@ -126,10 +125,9 @@ def test_the_path_step_is_exact_for_long_documents(texts):
     """The prior is set to offset the words exactly, so an error of a fifth of a nat would show."""
     case = Case(texts, alpha=(1, 1), eta=(1, 1e-3))
     levels = tuple(bytes(at % 5 > 0 for at in range(len(text))) for text in texts)
-    together, apart = (log_joint(case, None, tree, levels) for tree in all_trees(case))
-    case = dataclasses.replace(case, gamma=2 if together > apart else 0.5)
-    case = dataclasses.replace(case, power=(together - apart) / math.log(case.gamma))
-    exact = posterior(case, None, all_trees(case), [levels])
+    together, apart = (log_joint(case, tree, levels) for tree in all_trees(case))
+    case = dataclasses.replace(case, gamma=math.exp(together - apart))
+    exact = posterior(case, all_trees(case), [levels])
     assert list(exact.values()) == pytest.approx([0.5, 0.5])
     chain = with_levels(case, levels)
     assert misfit(chain, lambda: chain.sweep(Move.PATH), exact) < LIMIT
@@ -142,20 +140,19 @@ def test_a_jump_that_is_always_accepted_fails():
         for document in [*range(len(chain))] * THINNING:
             chain.reseat(document)
 
-    assert misfit(chain, step, whole_posterior(SYMMETRIC, chain)) > LIMIT
+    assert misfit(chain, step, whole_posterior(SYMMETRIC)) > LIMIT
 
 
 @pytest.mark.parametrize(
     ("case", "fault"),
     [
         (SYMMETRIC, {"gamma": 0.85}),
-        (SYMMETRIC, {"power": 0.6}),
         (SYMMETRIC, {"eta": (1, 0.4, 0.02)}),
         (UNEVEN, {"stopping": (1, 1.3)}),
     ],
-    ids=["gamma", "power", "eta", "stopping"],
+    ids=["gamma", "eta", "stopping"],
 )
 def test_a_gibbs_step_with_a_wrong_prior_fails(case, fault):
     chain = start(dataclasses.replace(case, **fault))
-    exact = whole_posterior(case, chain)
+    exact = whole_posterior(case)
     assert misfit(chain, lambda: chain.sweep(Move.PATH | Move.LEVELS, THINNING), exact) > LIMIT

@@ -6,12 +6,12 @@ from libc.string cimport memcpy
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.tree.paper.visit cimport Visit
-from topictree_core.tree.state cimport TreeState
+from topictree_core.tree.store cimport Store
 
 
 # The log likelihood of a visited document's words on each path, up to a constant.
 cdef class Likelihood:
-    cdef TreeState tree
+    cdef Store tree
     cdef Visit visit
     cdef Doubles ceilings  # By a path's name: at least its fit.
 
@@ -21,19 +21,20 @@ cdef class Likelihood:
 
 @cython.final
 cdef class Choice:
-    cdef TreeState tree
+    cdef Store tree
     cdef Visit visit
     cdef Ints paths  # Named as in visit.pxd.
     cdef Doubles priors  # By name: the prior probability of the path.
-    cdef Ints stops  # By column: the leaf of those that stop there, or 0.
+    cdef double stop, go_on  # The Beta on the share of an inner topic's documents that stop there.
     cdef Doubles weights  # By position in `paths`, and then the long shots' together.
 
-    # In proportion to (prior ** power * likelihood) ** sharpness.
+    # In proportion to (prior * likelihood) ** sharpness.
     cdef int draw(self, Likelihood likelihood, double sharpness) except -1 nogil
-    cdef double log_prior(self, int name) noexcept nogil  # With its power.
+    cdef double log_prior(self, int name) noexcept nogil
 
     cdef int list_paths(self) except -1 nogil
-    cdef int find_stops(self) except -1 nogil
+    # The topics where paths end, which count as leaves; of so high a standing.
+    cdef int count_ends(self, int64_t least) noexcept nogil
     cdef bint takes_more(self, int leaf, int64_t least) noexcept nogil
     cdef int64_t standing(self, int leaf) noexcept nogil
     cdef int64_t least_standing(self) noexcept nogil

@@ -3,14 +3,12 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.maths cimport exp, log
 from topictree_core.random cimport below, choose, uniform
-from topictree_core.tree.paper.visit cimport Visit, other_documents, shortfall_count
-from topictree_core.tree.state cimport ROOT, ancestor_of, leaf_columns, leaf_count, stops_above
-from topictree_core.tree.uneven.depths cimport IS_STOP, has_kind
+from topictree_core.tree.paper.visit cimport Visit, other_documents, other_ends, shortfall_count
+from topictree_core.tree.store cimport NOWHERE, ROOT, level_at, level_size
 
 # A path is a long shot if it is sure to weigh less than the best over this times the paths' number.
 cdef double LONG_ODDS = 4
@@ -32,7 +30,7 @@ cdef class Choice:
     def __cinit__(self, Visit visit not None):
         self.tree, self.visit = visit.tree, visit
         self.paths, self.priors, self.weights = Ints(), Doubles(), Doubles()
-        self.stops = Ints()
+        self.stop, self.go_on = visit.tree.uneven, 1
 
     cdef int draw(self, Likelihood likelihood, double sharpness) except -1 nogil:
         """Long shots are not weighed unless drawn. They all enter at one weight that none exceeds,
@@ -46,7 +44,7 @@ cdef class Choice:
         cdef int i, name, weighed = 0, size = self.paths.size
         for i in range(size):
             name = paths[i]
-            score = self.tree.priors.power * log_ceiling(self.priors.data[name])
+            score = log_ceiling(self.priors.data[name])
             if sharpness * (score + likelihood.ceilings.data[name]) > best - margin:
                 weights[weighed] = sharpness * (self.log_prior(name) + likelihood.fit(name))
                 best = max(best, weights[weighed])
@@ -65,29 +63,24 @@ cdef class Choice:
                 return name
 
     cdef inline double log_prior(self, int name) noexcept nogil:
-        return self.tree.priors.power * log(self.priors.data[name])
+        return log(self.priors.data[name])
 
     cdef int list_paths(self) except -1 nogil:
         """At `max_leaves` no new path is open, which conditions the posterior on that limit."""
         cdef int columns = self.tree.node_count, shortfalls = shortfall_count(self.tree)
         self.priors.grow(columns * shortfalls)
         self.paths.grow(self.tree.order.size * shortfalls)
-        self.find_stops()
         cdef int32_t* paths = self.paths.data
         cdef double* priors = self.priors.data
-        cdef double gamma = self.tree.priors.gamma, chance
-        cdef double stop = self.tree.priors.stop, go_on = self.tree.priors.go_on
+        cdef double gamma = self.tree.gamma, stop = self.stop, go_on = self.go_on, chance
         cdef int i, _, column, others, stopped, short, size = 0, deepest = self.tree.depth - 1
-        cdef bint alone = self.visit.path[1] and not other_documents(
-            self.visit, self.visit.path[deepest]
-        )
-        cdef bint has_room = leaf_count(self.tree) - alone < self.tree.max_leaves, is_open
+        cdef bint alone = self.visit.end != NOWHERE and not other_ends(self.visit, self.visit.end)
+        cdef bint has_room = self.count_ends(0) - alone < self.tree.max_leaves, is_open
         cdef int64_t least = self.least_standing()
         # An inner topic first holds the chance of taking it and then one customer's table there.
         for column in self.tree.order.data[:self.tree.level_starts[deepest]]:
-            others, i = other_documents(self.visit, column), self.stops.data[column]
-            stopped = other_documents(self.visit, i) if i else 0
-            is_open = column == ROOT or others and not has_kind(self.tree.depths, column, IS_STOP)
+            others, stopped = other_documents(self.visit, column), other_ends(self.visit, column)
+            is_open = column == ROOT or others
             chance = others * priors[self.tree.nodes[column].parent] if column else 1
             priors[column] = chance * ((others - stopped + go_on) / (others + stop + go_on))
             priors[column] /= others - stopped + gamma
@@ -97,19 +90,18 @@ cdef class Choice:
                 short = deepest - self.tree.nodes[column].level
                 paths[size] = short * columns + column
                 priors[paths[size]] = chance * (stopped + stop) / (others + stop + go_on)
-                size += self.takes_more(i, least) if stopped else has_room
+                size += self.takes_more(column, least) if stopped else has_room
                 chance = priors[column] * gamma
                 for short in range(short - 1, 0 if has_room else short, -1):
                     paths[size] = short * columns + column
                     priors[paths[size]] = chance * stop / (stop + go_on)
                     chance *= go_on / (stop + go_on)
                     size += 1
-        for column in leaf_columns(self.tree)[:leaf_count(self.tree)]:
+        for column in level_at(self.tree, deepest)[:level_size(self.tree, deepest)]:
             others = other_documents(self.visit, column)
             priors[column] = others * priors[self.tree.nodes[column].parent]
             paths[size] = column
-            if others and not has_kind(self.tree.depths, column, IS_STOP):
-                size += self.takes_more(column, least)
+            size += others > 0 and self.takes_more(column, least)
         for column in self.tree.order.data[:self.tree.level_starts[deepest]]:
             priors[column] *= gamma
             for _ in range(self.tree.nodes[column].level + 1, deepest):
@@ -120,14 +112,11 @@ cdef class Choice:
                 paths[0], paths[i] = self.visit.home, paths[0]
         return 0
 
-    cdef int find_stops(self) except -1 nogil:
-        cdef int leaf, short
-        self.stops.grow(self.tree.node_count)
-        memset(self.stops.data, 0, self.tree.node_count * sizeof(int32_t))
-        for leaf in leaf_columns(self.tree)[:leaf_count(self.tree) if self.tree.priors.stop else 0]:
-            short = stops_above(self.tree, leaf)
-            self.stops.data[ancestor_of(self.tree, leaf, short)] = leaf
-        return 0
+    cdef int count_ends(self, int64_t least) noexcept nogil:
+        cdef int column, count = 0
+        for column in self.tree.order.data[:self.tree.order.size]:
+            count += self.tree.nodes[column].own > 0 and self.takes_more(column, least)
+        return count
 
     cdef inline bint takes_more(self, int leaf, int64_t least) noexcept nogil:
         return least == 0 or self.standing(leaf) >= least
@@ -135,17 +124,15 @@ cdef class Choice:
     cdef inline int64_t standing(self, int leaf) noexcept nogil:
         """Named leaves come first, and then large ones. No two are equal."""
         cdef int64_t named = self.tree.is_named(leaf)
-        return named << 48 | <int64_t>self.tree.nodes[leaf].documents << 16 | leaf
+        return named << 48 | <int64_t>self.tree.nodes[leaf].own << 16 | leaf
 
     cdef int64_t least_standing(self) noexcept nogil:
         """After `max_leaves` is lowered, leaves below this standing take nobody, and so drain."""
         cdef int64_t least = 0, bit = <int64_t>1 << 48
-        cdef int leaf, reached
-        while bit and leaf_count(self.tree) > self.tree.max_leaves:
-            reached = 0
-            for leaf in leaf_columns(self.tree)[:leaf_count(self.tree)]:
-                reached += self.standing(leaf) >= least | bit
-            if reached >= self.tree.max_leaves:
+        if self.count_ends(0) <= self.tree.max_leaves:
+            return 0
+        while bit:
+            if self.count_ends(least | bit) >= self.tree.max_leaves:
                 least |= bit
             bit >>= 1
         return least

@@ -12,7 +12,7 @@ cimport cython
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.tree.paper.choice cimport Likelihood
 from topictree_core.tree.paper.visit cimport Run
-from topictree_core.tree.state cimport MAX_DEPTH
+from topictree_core.tree.store cimport MAX_DEPTH
 
 
 # The document's own path must be in view.

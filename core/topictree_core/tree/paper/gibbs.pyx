@@ -9,7 +9,7 @@ from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport log, log_rising
 from topictree_core.tree.paper.choice cimport Likelihood, log_ceiling, log_floor
 from topictree_core.tree.paper.visit cimport Run, other_tokens, shortfall_count
-from topictree_core.tree.state cimport ROOT, level_at, level_size
+from topictree_core.tree.store cimport ROOT, level_at, level_size
 
 cdef enum:
     MANY_REPEATS = 24  # From here on, one log-gamma is cheaper than a product.

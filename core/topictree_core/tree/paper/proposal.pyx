@@ -10,7 +10,7 @@ from topictree_core.maths cimport log
 from topictree_core.tree.paper.choice cimport Likelihood
 from topictree_core.tree.paper.visit cimport Run, other_tokens, shortfall_count
 from topictree_core.tree.scoring cimport LANES, Summand, run_kernel
-from topictree_core.tree.state cimport MAX_DEPTH, Node, alpha_sum
+from topictree_core.tree.store cimport MAX_DEPTH, Node, alpha_sum
 
 cdef enum:
     BLOCK = 32  # Words. The tables stay in the cache however long the document is.
@@ -58,7 +58,7 @@ cdef class SummedLevels(Likelihood):
         cdef Summand* topics = <Summand*>(self.job.scores + columns)
         self.job.topics, self.job.topic_count = topics, self.tree.order.size + new_paths
 
-        cdef const double* alpha = self.tree.priors.alpha
+        cdef const double* alpha = self.tree.alpha
         cdef double below[MAX_DEPTH]
         cdef double share, strength, total = 0
         cdef int i, column
@@ -71,11 +71,11 @@ cdef class SummedLevels(Likelihood):
             node = &self.tree.nodes[column]
             strength = self.visit.strengths[node.level]
             share = alpha[node.level] / (total * (other_tokens(self.visit, column) + strength))
-            topics[i] = Summand(column, node.parent, i >= inner, share, share * strength)
+            topics[i] = Summand(column, node.parent, i >= inner, 1, share, share * strength)
             for short in range(shortfall_count(self.tree) if i < inner else 0):
                 share = max(below[node.level] - below[depth - 1 - short], 0) / total
                 topics[self.tree.order.size + short * inner + i] = Summand(
-                    self.tree.node_count + short * inner + i, column, True, 0, share
+                    self.tree.node_count + short * inner + i, column, True, 1, 0, share
                 )
         return 0
 

@@ -23,5 +23,6 @@ cdef class PaperSeating(Seating):
     cdef int step_path(self) except -1 nogil  # Gibbs, with the levels fixed.
     cdef int jump(self) except -1 nogil  # Metropolis-Hastings, on the path and the levels at once.
 
+    cdef bint holds_a_name(self, int column) noexcept nogil  # that its last document would leave
     cdef int seat_on(self, int name) except -1 nogil  # With fresh levels.
     cdef int move(self, int name, const uint8_t* levels) except -1 nogil

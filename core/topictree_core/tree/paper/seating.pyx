@@ -12,10 +12,7 @@ from topictree_core.tree.paper.proposal cimport SummedLevels
 from topictree_core.tree.paper.visit cimport Visit
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.seating cimport Seating
-from topictree_core.tree.state cimport (
-    TreeState, ancestor_of, leaf_count, set_shortfall, stops_above,
-)
-from topictree_core.tree.uneven.depths cimport IS_STOP, set_kind
+from topictree_core.tree.store cimport NOWHERE, ROOT
 
 cdef enum:
     # With the arrival, that is 9 new paths of 5 ids at most: within IDS_PER_OPERATION.
@@ -29,9 +26,9 @@ cdef double JUMP_SHARPNESS = 0.5
 
 @cython.final
 cdef class PaperSeating(Seating):
-    def __init__(self, TreeState tree not None, Scorer scorer not None):
-        super().__init__(tree, scorer)
-        self.visit = Visit(tree)
+    def __init__(self, Scorer scorer not None):
+        super().__init__(scorer)
+        self.visit = Visit(scorer.tree)
         self.choice = Choice(self.visit)
         self.fixed, self.summed = FixedLevels(self.visit), SummedLevels(self.visit)
 
@@ -44,9 +41,9 @@ cdef class PaperSeating(Seating):
         self.visit.begin(slot)
         self.visit.view(self.visit.home)
         # Only the Gibbs step takes a document off a leaf that is over the limit.
-        cdef bint crowded = leaf_count(self.tree) > self.tree.max_leaves
-        if not self.holds_a_name(self.tree.leaves.data[slot]):
-            if crowded and self.tree.priors.stop:  # The paths that are left may be too short.
+        cdef bint crowded = self.choice.count_ends(0) > self.tree.max_leaves
+        if not self.holds_a_name(self.visit.end):
+            if crowded and self.tree.uneven:  # The paths that are left may be too short.
                 self.seat(slot)
             elif crowded or below(&self.tree.random, VISITS_PER_JUMP):
                 self.step_path()
@@ -54,8 +51,12 @@ cdef class PaperSeating(Seating):
                 self.jump()
         return self.visit.step_levels()
 
-    cdef int shortfall(self, Scorer scorer, int leaf) noexcept nogil:
-        return stops_above(self.tree, leaf)
+    cdef bint holds_a_name(self, int column) noexcept nogil:
+        while column != ROOT and self.tree.nodes[column].documents == 1:
+            if self.tree.is_named(column):
+                return True
+            column = self.tree.nodes[column].parent
+        return False
 
     cdef int revisit(self) except -1 nogil:
         cdef int _
@@ -91,15 +92,11 @@ cdef class PaperSeating(Seating):
 
     cdef int move(self, int name, const uint8_t* levels) except -1 nogil:
         cdef int column = name % self.tree.node_count, short = name // self.tree.node_count
-        cdef int above, leaf = 0
-        if short and self.tree.nodes[column].level + short == self.tree.depth - 1:
-            self.choice.find_stops()
-            leaf = self.choice.stops.data[column]
-        leaf = leaf or self.open_path(column)
-        for above in range(short):
-            set_kind(self.tree.depths, ancestor_of(self.tree, leaf, above), IS_STOP, True)
-        self.tree.place(self.visit.slot, self.visit.terms, leaf, levels)
-        set_shortfall(self.tree, self.visit.slot, short)
+        cdef int before = self.visit.end
+        column = self.tree.open_path(column, self.tree.depth - 1 - short)
+        self.tree.place(self.visit.slot, column, levels)
+        if before != NOWHERE:  # The id of a topic that is left empty follows its last document.
+            self.tree.prune(before, column if column != ROOT else NOWHERE)
         self.visit.begin(self.visit.slot)
         self.visit.view(self.visit.home)
         return 0

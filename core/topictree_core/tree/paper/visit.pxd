@@ -5,19 +5,18 @@
 # A path is named by a column: a leaf stands for the path to it, and an inner topic for a new path
 # below it. A topic that only this document holds counts as new, and is never named. Where depths
 # vary, a path's name is its column plus the number of columns times the levels by which it stops
-# short, be that at the inner topic itself or at a new one. The documents that stop at a topic sit
-# in a chain of IS_STOP columns below it, which have no words and are never named.
+# short, be that at the inner topic itself or at a new one.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from topictree_core.buffers cimport Doubles, Ints
-from topictree_core.tree.state cimport MAX_DEPTH, TreeState
+from topictree_core.tree.store cimport MAX_DEPTH, NOWHERE, Store
 
 
 cdef struct Run:  # A word and its repeats.
     int32_t word, repeats
-    double share  # Of a topic's prior strength: u(w), or one over the size of the vocabulary.
+    double share  # Of a topic's prior strength: one over the size of the vocabulary.
     int32_t own[MAX_DEPTH]  # By level: its tokens in this document's seat.
     int32_t counted[MAX_DEPTH]  # What `own` was, while the levels are being resampled.
     int32_t others[MAX_DEPTH]  # By level: its tokens from other documents on the path in view.
@@ -25,13 +24,14 @@ cdef struct Run:  # A word and its repeats.
 
 @cython.final
 cdef class Visit:
-    cdef TreeState tree
+    cdef Store tree
     cdef int32_t slot
     cdef Ints terms
     cdef Run* runs
     cdef Py_ssize_t run_count, run_capacity
     cdef double strengths[MAX_DEPTH]
-    cdef uint16_t path[MAX_DEPTH]  # Where it sits. All ROOT for a newcomer.
+    cdef int end  # Where it sits, or NOWHERE for a newcomer.
+    cdef int path[MAX_DEPTH + 1]  # To there, and then all ROOT.
     cdef int32_t own_totals[MAX_DEPTH]  # By level.
     cdef int home  # The name of its present path.
     cdef int shortfall  # Of the path in view.
@@ -55,8 +55,12 @@ cdef class Visit:
 
 
 cdef inline int other_documents(Visit visit, int column) noexcept nogil:
-    cdef bint sits_here = visit.path[visit.tree.nodes[column].level] == column and visit.path[1]
+    cdef bint sits_here = visit.end != NOWHERE and visit.path[visit.tree.nodes[column].level] == column
     return visit.tree.nodes[column].documents - sits_here
+
+
+cdef inline int other_ends(Visit visit, int column) noexcept nogil:
+    return visit.tree.nodes[column].own - (column == visit.end)
 
 
 cdef inline int64_t other_tokens(Visit visit, int column) noexcept nogil:
@@ -65,11 +69,5 @@ cdef inline int64_t other_tokens(Visit visit, int column) noexcept nogil:
     return visit.tree.counts.columns[column].total - own
 
 
-cdef inline int shortfall_count(TreeState tree) noexcept nogil:
-    return tree.depth if tree.priors.stop else 1
-
-
-cdef inline double prior_share(TreeState tree, int32_t word) noexcept nogil:
-    if tree.priors.centred:
-        return tree.counts.rows[word].frequency / <double>tree.counts.tokens
-    return 1.0 / tree.counts.distinct
+cdef inline int shortfall_count(Store tree) noexcept nogil:
+    return tree.depth if tree.uneven else 1

@@ -1,7 +1,7 @@
 """One document under the exact moves, and the moves on its levels."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
@@ -10,8 +10,8 @@ from topictree_core.corpus cimport document_at
 from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport log, log_rising
 from topictree_core.random cimport Random, uniform
-from topictree_core.tree.state cimport (
-    MAX_DEPTH, ROOT, Seat, TreeState, alpha_sum, levels_of, seat_at, shortfall_of,
+from topictree_core.tree.store cimport (
+    MAX_DEPTH, NOWHERE, ROOT, Store, alpha_sum, home_of, levels_of, strength, trace,
 )
 
 
@@ -50,7 +50,7 @@ cdef inline int level_at_point(const double* bounds, int depth, double point) no
 
 @cython.final
 cdef class Visit:
-    def __cinit__(self, TreeState tree not None):
+    def __cinit__(self, Store tree not None):
         self.tree, self.terms, self.drawn = tree, Ints(), Ints()
         self.pulls, self.changed = Doubles(), Ints()
 
@@ -62,7 +62,7 @@ cdef class Visit:
         self.tree.read_terms(document_at(self.tree.corpus, slot), self.terms)
         reserve(&self.runs, &self.run_capacity, self.terms.size, sizeof(Run))
         memset(self.runs, 0, self.terms.size * sizeof(Run))
-        cdef const Seat* seat = seat_at(self.tree, slot)
+        self.end = home_of(self.tree, slot)
         cdef const int32_t* terms = self.terms.data
         cdef const Row* rows = self.tree.counts.rows
         cdef Run* run = self.runs
@@ -72,23 +72,23 @@ cdef class Visit:
             run += i > 0 and terms[i] != terms[i - 1]
             run.word = terms[i]
             run.repeats += 1
-            if seat != NULL:
-                run.own[levels_of(seat)[i]] += 1
+            if self.end != NOWHERE:
+                run.own[levels_of(self.tree, slot)[i]] += 1
         self.run_count = run + 1 - self.runs
         memset(self.own_totals, 0, sizeof(self.own_totals))
         for i in range(self.run_count):
             run = &self.runs[i]
             prefetch(rows[run.word].entries)
-            run.share = prior_share(self.tree, run.word)
+            run.share = 1.0 / self.tree.counts.distinct
             for level in range(MAX_DEPTH):
                 self.own_totals[level] += run.own[level]
-        memset(self.path, 0, sizeof(self.path))
-        if seat != NULL:
-            memcpy(self.path, seat.path, sizeof(self.path))
+        trace(self.tree, self.end, self.path)
         self.home = ROOT
-        cdef int shortfall = shortfall_of(self.tree, slot) if seat != NULL else 0
+        cdef int shortfall = 0
+        if self.end != NOWHERE:
+            shortfall = self.tree.depth - 1 - self.tree.nodes[self.end].level
         for level in range(self.tree.depth):
-            self.strengths[level] = self.tree.strength(level)
+            self.strengths[level] = strength(self.tree, level)
             if level + shortfall < self.tree.depth and other_documents(self, self.path[level]):
                 self.home = self.path[level]
         self.home += shortfall * self.tree.node_count
@@ -105,10 +105,10 @@ cdef class Visit:
         cdef int column = name % self.tree.node_count
         self.shortfall = name // self.tree.node_count
         cdef const Row* rows = self.tree.counts.rows
-        cdef uint16_t path[MAX_DEPTH]
+        cdef int path[MAX_DEPTH + 1]
         cdef int i, level, size, known = self.tree.nodes[column].level + 1
         cdef Run* runs = self.runs
-        self.tree.trace(column, path)
+        trace(self.tree, column, path)
         for level in range(known):
             self.other_totals[level] = other_tokens(self, path[level])
             for i in range((self.run_count + BATCH - 1) // BATCH):
@@ -129,7 +129,7 @@ cdef class Visit:
         cdef double* pulls
         self.pulls.grow(self.tree.depth * size)
         for level in range(self.tree.depth):
-            pulls, alpha = self.pulls.data + level * size, self.tree.priors.alpha[level]
+            pulls, alpha = self.pulls.data + level * size, self.tree.alpha[level]
             total = self.strengths[level] + self.other_totals[level]
             for n in range(size):
                 pulls[n] = (alpha + n) / (total + n)
@@ -142,7 +142,7 @@ cdef class Visit:
         return self.count_changes()
 
     cdef inline void resample_levels(self, int depth) noexcept nogil:
-        cdef uint8_t* levels = levels_of(seat_at(self.tree, self.slot))
+        cdef uint8_t* levels = levels_of(self.tree, self.slot)
         cdef const int32_t* terms = self.terms.data
         cdef const double* pulls = self.pulls.data
         cdef int32_t* totals = self.own_totals
@@ -186,7 +186,7 @@ cdef class Visit:
         return self.walk(<uint8_t*>self.drawn.data, True)
 
     cdef double replay_levels(self) noexcept nogil:
-        return self.walk(levels_of(seat_at(self.tree, self.slot)), False)
+        return self.walk(levels_of(self.tree, self.slot), False)
 
     cdef double walk(self, uint8_t* levels, bint draw) noexcept nogil:
         """p / q is the product of the draws' normalisers."""
@@ -197,7 +197,7 @@ cdef class Visit:
         cdef double bounds[MAX_DEPTH]
         cdef double weight, product = 1, logarithm = 0
         for level in range(depth):
-            shares[level] = self.tree.priors.alpha[level]
+            shares[level] = self.tree.alpha[level]
             totals[level] = self.strengths[level] + self.other_totals[level]
         cdef const Run* run
         for i in range(self.run_count):

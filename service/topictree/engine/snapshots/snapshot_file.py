@@ -20,6 +20,7 @@ from topictree.errors import (
     UnavailableError,
 )
 from topictree.migrations import format1
+from topictree.migrations.even_tree import with_todays_tree
 from topictree.migrations.sections import migrate, version_of
 from topictree.store import CHUNK_BYTES
 from topictree_core.sections import Section, Sections
@@ -127,7 +128,7 @@ def _sections(pieces: Iterable[bytes]) -> Iterator[Section]:
 
 def load(pieces: Iterable[bytes], name: str, threads: int, *, trusted: bool = False) -> State:
     """The state in a file. It is trusted if topictree stored it. `name` is for messages."""
-    sections = Sections(_sections(pieces))
+    sections = Sections(with_todays_tree(_sections(pieces)))
     try:
         state = State.load(sections, threads)
         if unknown := sections.unread():

@@ -217,11 +217,7 @@ class Application:
         state.revision += 1
         if not state.settings.ignore_passages:
             state.passages = Finder()
-        core = core_settings(state.settings)
-        if core.taught_only != state.model.settings.taught_only:
-            state.model.keep_to_taught(core.taught_only)
-        if core != state.model.settings:
-            state.model.resize(core.granularity, core.max_leaves)
+        state.model.configure(core_settings(state.settings))
         state.forget_answers()
 
     def _finish(self) -> None:

@@ -1,0 +1,357 @@
+"""People's changes to the tree, which `steering.py` has checked.
+
+Each takes effect at once, between runs. Those that go over a topic's documents are generators,
+which yield after a bounded amount of work with the tree whole, so that it can be read.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t
+
+from topictree_core.buffers cimport Ints
+from topictree_core.corpus cimport Document, document_at, tokens_of
+from topictree_core.learner cimport (
+    BORN, IDS_PER_OPERATION, LOCKED, MERGED, MOVED, RECENT, SPLIT, UNLOCKED,
+)
+from topictree_core.random cimport Random
+from topictree_core.tree.constraints cimport admits
+from topictree_core.tree.learning cimport Tree
+from topictree_core.tree.scoring cimport Scorer
+from topictree_core.tree.store cimport (
+    HIDDEN, IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, NOWHERE, ROOT, ancestor_at, has_mark, home_of,
+    is_hidden, is_under, shown_as, vector_of,
+)
+from topictree_core.tree.stream.dividing cimport Divider
+from topictree_core.tree.teaching.tuning cimport tuning
+from topictree_core.tree.teaching.weights cimport Lesson
+
+cdef int SLICE = 200  # Documents.
+
+
+@cython.final
+cdef class Editor:
+    cdef Tree tree
+    cdef Ints retaught  # The documents whose lessons an edit has changed, for `carry` to study.
+
+    def __init__(self, Tree tree not None):
+        self.tree, self.retaught = tree, Ints()
+
+    cdef int begin(self, topic_id, bint steers=True) except -1:
+        """Gives its column."""
+        cdef int column = self.tree.column_of(topic_id)
+        if self.tree.reshaper is not None:
+            self.tree.reshaper.call_off()
+            self.tree.steered |= steers
+        return column
+
+    cdef int finish(self) except -1:
+        self.tree.corpus.settle()
+        return self.tree.note_due_labels()
+
+    cdef int mark(self, int column, int marks) except -1:
+        self.tree.nodes[column].marks |= marks
+        return self.tree.list_nodes()
+
+    cdef int make_own(self, int column) except -1:
+        if not has_mark(self.tree, column, IS_EDITED):
+            self.tree.nodes[column].named_at = -1  # It holds what is taught to it, and no more.
+        return self.mark(column, IS_MADE)
+
+    cdef int hold(self, int column) except -1:
+        """The learner may not take from it what it has now."""
+        self.tree.nodes[column].named_at = self.tree.now
+        return self.mark(column, IS_EDITED)
+
+    cdef int leave_behind(self, int column, int heir) except -1:
+        """Of the topics that an edit has emptied, the named ones are made to last."""
+        cdef int above = column
+        while above != ROOT and not self.tree.nodes[above].documents:
+            if self.tree.is_named(above):
+                self.make_own(above)
+            above = self.tree.nodes[above].parent
+        return self.tree.prune(column, heir)
+
+    cdef list children_of(self, int topic):
+        return [
+            column for column in self.tree.order.data[1:self.tree.order.size]
+            if self.tree.nodes[column].parent == topic
+        ]
+
+    def rename(self, topic_id, str name not None):
+        """Without a name, a topic is no longer made, and no longer hides its parts."""
+        cdef int column = self.begin(topic_id, False)
+        self.tree.set_name(topic_id, name)
+        if not has_mark(self.tree, column, IS_MADE if name else IS_EDITED):
+            self.tree.nodes[column].named_at = self.tree.now if name else 0
+        if not name and has_mark(self.tree, column, IS_MADE):
+            self.tree.teacher.pass_examples(column, ROOT)
+            self.tree.nodes[column].marks &= ~IS_MADE
+            self.tree.list_nodes()
+        if not (name or self.tree.layered or has_mark(self.tree, column, IS_EDITED)):
+            self.show_parts(column)
+        self.tree.prune(column, NOWHERE)
+        self.finish()
+
+    def open(self, topic_id):
+        """Gives the ids that its parts have from now on."""
+        cdef int column = self.tree.column_of(topic_id)
+        if self.tree.nodes[column].children == self.tree.nodes[column].shown_children:
+            raise ValueError(f"topic {topic_id} has no hidden parts")
+        if not self.has_room(column):
+            raise ValueError(f"to show the parts of topic {topic_id} takes a greater depth")
+        ids = self.show_parts(self.begin(topic_id))
+        self.finish()
+        return ids
+
+    cdef bint has_room(self, int column) noexcept:
+        return self.tree.uneven and self.tree.nodes[column].level < self.tree.depth - 1
+
+    cdef list show_parts(self, int topic):
+        parts = [it for it in self.children_of(topic) if is_hidden(self.tree, it)]
+        cdef int part
+        ids = []
+        for part in parts[:IDS_PER_OPERATION if self.has_room(topic) else 0]:
+            ids.append(self.tree.next_id)
+            self.tree.nodes[part].id, self.tree.next_id = self.tree.next_id, self.tree.next_id + 1
+            self.tree.list_nodes()
+            self.tree.tell(SPLIT, part, topic)
+            self.tree.note_moves(part)
+        return ids
+
+    def make(self, parent_id, str name not None):
+        cdef int parent = self.begin(parent_id), column = self.tree.open_node(parent, False)
+        self.tree.set_name(self.tree.nodes[column].id, name)
+        self.make_own(column)
+        self.tree.tell(BORN, column, parent)
+        self.finish()
+        return self.tree.nodes[column].id
+
+    def adopt(self, topic_id):
+        """A named topic counts as made from now on."""
+        self.make_own(self.begin(topic_id))
+        self.finish()
+
+    def set_examples(self, topic_id, examples):
+        cdef int column = self.begin(topic_id)
+        self.tree.teacher.pass_examples(column, ROOT)
+        for example in examples:
+            self.tree.teacher.add_example(column, example)
+            self.tree.teacher.study_others(tuning.taught_studies)
+        self.finish()
+
+    def teach(self, int32_t slot, topic_id, int32_t tag):
+        cdef Tree tree = self.tree
+        tree.corpus.check(slot)
+        cdef int end, topic = self.begin(topic_id), home = home_of(tree, slot)
+        cdef Scorer scorer = tree.teacher.scorer
+        tree.prepare()
+        if home == NOWHERE:
+            self.admit(slot)
+        scorer.score_member(slot)
+        cdef Lesson* lesson = tree.lessons.of(slot)
+        if lesson == NULL:
+            lesson = tree.teacher.enrol(slot, topic)
+        tree.teacher.assign(lesson, topic)
+        if home == NOWHERE or not admits(tree, topic, home):
+            for end in scorer.ends.data[:scorer.ends.size]:
+                scorer.scores.data[end] -= 0 if admits(tree, topic, end) else INFINITY
+            lesson.is_correction = tag == 0
+            end = tree.reshaper.visitor.settle(slot, scorer.best_end(topic))
+            self.leave_behind(max(home, ROOT), end)
+        lesson.tag = tag or lesson.tag
+        tree.teacher.study_others(tuning.taught_studies)
+        tree.teacher.study(lesson)
+        self.finish()
+
+    cdef int admit(self, int32_t slot) except -1:
+        """A document with no words is a member only while it is taught."""
+        cdef int64_t sequence = self.tree.corpus.sequences.data[slot]
+        if self.tree.now - sequence < RECENT:
+            self.tree.recent[sequence % RECENT] = slot
+        self.tree.positions.data[slot] = self.tree.members.size
+        return self.tree.members.push(slot)
+
+    def forget(self, int32_t slot):
+        cdef Tree tree = self.tree
+        if tree.lessons.of(slot) == NULL:
+            return
+        if document_at(tree.corpus, slot).length or vector_of(tree, slot) != NULL:
+            tree.teacher.drop(tree.lessons.of(slot))
+            tree.seating.resample(slot)
+        else:
+            tree.leave(slot)
+        self.finish()
+
+    def lock(self, topic_id, bint locked):
+        cdef Tree tree = self.tree
+        cdef int column, topic = tree.column_of(topic_id)
+        if topic != ROOT and has_mark(tree, tree.nodes[topic].parent, IN_LOCK) and not locked:
+            raise ValueError(f"topic {topic_id} is locked by a topic above it: unlock that one")
+        self.begin(topic_id)
+        under = [it for it in tree.order.data[:tree.order.size] if is_under(tree, it, topic)]
+        for column in () if locked else under:
+            tree.nodes[column].marks &= ~IS_LOCKED
+            tree.nodes[column].changes = tree.nodes[column].own
+        self.mark(topic, IS_LOCKED if locked else 0)
+        tree.tell(LOCKED if locked else UNLOCKED, topic, NOWHERE)
+        for column in under:
+            if tree.nodes[column].id:
+                tree.prune(column, NOWHERE)
+        self.finish()
+
+    def merge(self, topic_id, into_id):
+        """The topic's documents become a hidden part. `carry` must follow, for the survivor."""
+        cdef Tree tree = self.tree
+        cdef int child, source = self.begin(topic_id), target = tree.column_of(into_id)
+        cdef int before = tree.nodes[source].parent
+        if not tree.is_named(target):
+            tree.set_name(into_id, tree.name(topic_id))
+        if has_mark(tree, source, IS_MADE):
+            self.make_own(target)
+        self.mark(target, tree.nodes[source].marks & IS_LOCKED)
+        self.hold(target)
+        tree.teacher.pass_examples(source, target)
+        tree.tell(MERGED, source, target)
+        for child in self.children_of(source):
+            tree.hang(child, target)
+            tree.tell(MOVED, child, target)
+            if is_hidden(tree, child):
+                tree.note_moves(child)
+        tree.names.release(source)
+        tree.nodes[source].id, tree.nodes[source].marks = HIDDEN, 0
+        tree.hang(source, target)
+        tree.note_moves(source)
+        self.retake_lessons(source, target)
+        tree.prune(source, NOWHERE)
+        self.leave_behind(before, self.counterpart(before, target))
+        self.finish()
+
+    cdef int counterpart(self, int column, int topic) noexcept:
+        """What stands above the topic as the column stood above what went there."""
+        return ancestor_at(self.tree, topic, max(self.tree.nodes[column].level, 1))
+
+    def move(self, topic_id, parent_id):
+        """`carry` must follow, for the topic."""
+        cdef int topic = self.begin(topic_id), parent = self.tree.column_of(parent_id)
+        cdef int before = self.tree.nodes[topic].parent
+        self.tree.hang(topic, parent)
+        self.tree.tell(MOVED, topic, parent)
+        self.hold(topic)
+        self.retake_lessons(NOWHERE, NOWHERE)
+        self.leave_behind(before, self.counterpart(before, topic))
+        self.finish()
+
+    cdef int retake_lessons(self, int source, int target) except -1:
+        """A taught document goes with its leaf, and is then taught to where that has gone."""
+        cdef Lesson* lesson
+        cdef int index, home, topic
+        for index in range(self.tree.lessons.size):
+            lesson = self.tree.lessons.at(index)
+            if lesson.pupil < 0:
+                continue
+            home = home_of(self.tree, lesson.pupil)
+            topic = target if lesson.topic == source else lesson.topic
+            if not is_under(self.tree, home, topic):
+                topic = shown_as(self.tree, self.counterpart(topic, home))
+            if not admits(self.tree, topic, home):
+                topic = self.tree.nodes[home].maker
+            if topic != lesson.topic:
+                self.tree.teacher.assign(lesson, topic)
+                self.retaught.push(lesson.pupil)
+        return 0
+
+    cdef Ints members_of(self, int topic):
+        cdef Ints slots = Ints()
+        cdef int32_t slot
+        for slot in self.tree.members.data[:self.tree.members.size]:
+            if is_under(self.tree, home_of(self.tree, slot), topic):
+                slots.push(slot)
+        return slots
+
+    def carry(self, topic_id):
+        """What a merged topic had itself becomes a part too, or the others would blur it."""
+        cdef Tree tree = self.tree
+        cdef int column, topic = tree.column_of(topic_id)
+        cdef Ints slots = self.members_of(topic)
+        cdef Py_ssize_t at
+        parts = {}
+        for at in range(slots.size):
+            column = home_of(tree, slots.data[at])
+            if has_mark(tree, column, IS_EDITED) and (
+                tree.nodes[column].children > tree.nodes[column].shown_children
+            ):
+                parts[column] = parts.get(column) or tree.open_node(column, True)
+                tree.place(slots.data[at], parts[column], NULL)
+            if at % SLICE == SLICE - 1:
+                yield topic_id
+        slots, self.retaught = self.retaught, Ints()
+        for at in range(slots.size):
+            tree.teacher.study(tree.lessons.of(slots.data[at]))
+            if at % SLICE == SLICE - 1:
+                yield topic_id
+        self.finish()
+
+    cdef bint uses(self, int32_t slot, int32_t word) noexcept:
+        cdef const Document* document = document_at(self.tree.corpus, slot)
+        cdef int32_t token
+        for token in tokens_of(document)[:document.length]:
+            if token == word:
+                return True
+        return False
+
+    cdef Divider bisect(self, int topic):
+        """A sample of it. A person's wish stands in for the price."""
+        cdef Scorer scorer = Scorer(self.tree)
+        cdef Divider divider = Divider(scorer)
+        cdef Random before = self.tree.random
+        cdef int32_t slot
+        self.tree.reshaper.draw_sample(topic, True)
+        divider.begin(ROOT)
+        for slot in self.tree.reshaper.sample.data[:self.tree.reshaper.sample.size]:
+            scorer.score_member(slot)
+            divider.take(slot)
+        if divider.search(max(divider.size // 20, 1), INFINITY, False) == -INFINITY:
+            self.tree.random = before
+            raise ValueError("its documents do not fall into two parts: give a word to split by")
+        return divider
+
+    def split(self, topic_id, str word not None, str name not None):
+        """Yields the new leaf's id. If it raises ValueError, nothing has changed."""
+        cdef Tree tree = self.tree
+        cdef int home, leaf = tree.column_of(topic_id), leaving = 1
+        cdef int32_t slot, known = tree.corpus.words.find(word.encode())
+        cdef Ints slots = self.members_of(leaf)
+        cdef Divider divider = None if word else self.bisect(leaf)
+        cdef Py_ssize_t at
+        if word:
+            sides = {slot: self.uses(slot, known) for slot in slots.data[:slots.size]}
+            if len(set(sides.values())) == 1:
+                many = "every" if any(sides.values()) else "no"
+                raise ValueError(f"{many} document of it uses {word!r}")
+        else:
+            sides = {it.slot: it.side for it in divider.members[:divider.size]}
+            leaving = divider.sides[1].documents <= divider.sides[0].documents
+        self.begin(topic_id)
+        cdef int offshoot = tree.open_node(tree.nodes[leaf].parent, False)
+        new_id = tree.nodes[offshoot].id
+        tree.set_name(new_id, name)
+        tree.tell(SPLIT, offshoot, leaf)
+        if name and has_mark(tree, leaf, IS_MADE):
+            self.make_own(offshoot)
+        self.hold(leaf)
+        self.hold(offshoot)
+        for at in range(slots.size):
+            slot, home = slots.data[at], home_of(tree, slots.data[at])
+            if slot not in sides:
+                divider.scorer.score_member(slot)
+                sides[slot] = divider.side_for()
+            if sides[slot] == leaving:
+                tree.place(slot, offshoot, NULL)
+                if tree.lessons.of(slot) != NULL and tree.lessons.of(slot).topic == leaf:
+                    tree.teacher.assign(tree.lessons.of(slot), offshoot)
+                    tree.teacher.study(tree.lessons.of(slot))
+                tree.prune(home, NOWHERE)
+            if at % SLICE == SLICE - 1:
+                yield new_id
+        self.finish()
+        yield new_id

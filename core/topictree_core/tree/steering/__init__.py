@@ -1,1 +1,0 @@
-"""What people do to the tree: the topics that they make, teach, edit and lock."""

@@ -1,0 +1,35 @@
+# What is new, and what an id owes to the documents that are not.
+
+from libc.stdint cimport int32_t
+
+from topictree_core.tree.store cimport Node, Store
+from topictree_core.tree.tuning cimport tuning
+
+
+cdef inline bint is_young(Store tree) noexcept nogil:
+    return tree.members.size < tuning.young
+
+
+cdef inline bint is_recent(Store tree, int32_t slot) noexcept nogil:
+    return tree.now - tree.corpus.sequences.data[slot] < tuning.recent * tree.members.size
+
+
+cdef inline bint is_surge(
+    Store tree, double documents, double arrivals, double others, double their_arrivals
+) noexcept nogil:
+    """Whether some documents are on average far younger than others, by their sequences' sums."""
+    return others >= 1 and (
+        tree.now - arrivals / documents < tuning.surge * (tree.now - their_arrivals / others)
+    )
+
+
+cdef inline double allowance(const Node* node) noexcept nogil:
+    """How many documents a topic may lose in all. Only its growth lets it lose more."""
+    return tuning.spare * node.documents + tuning.slack
+
+
+cdef inline void note_loss(Store tree, int column, int below, double documents) noexcept nogil:
+    """For a topic, and those above it that are below another."""
+    while column != below:
+        tree.nodes[column].lost += documents
+        column = tree.nodes[column].parent

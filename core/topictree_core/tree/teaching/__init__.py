@@ -1,0 +1,1 @@
+"""Teaching: a classifier over the taught topics, whose pull is added to the scores."""

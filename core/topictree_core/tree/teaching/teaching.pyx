@@ -1,0 +1,302 @@
+"""Learns the weights from the lessons, and how far they can be trusted."""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t, int32_t, uint64_t
+from libc.string cimport memset
+
+from topictree_core.bag cimport BagWord, count_tokens, read_word
+from topictree_core.buffers cimport Blobs, blob_length, malformed
+from topictree_core.corpus cimport Document, document_at, tokens_of
+from topictree_core.maths cimport absorb, absorb_bytes
+from topictree_core.random cimport below
+from topictree_core.tree.constraints cimport admits, in_made
+from topictree_core.tree.scoring cimport Scorer
+from topictree_core.tree.store cimport IS_MADE, NOWHERE, ROOT, Node, has_mark, home_of, is_under, vector_of
+from topictree_core.tree.teaching.advice cimport Advice, Calibration, Lessons
+from topictree_core.tree.teaching.calibrating cimport calibrate, is_sound
+from topictree_core.tree.teaching.tuning cimport tuning
+from topictree_core.tree.teaching.weights cimport AMOUNT_UNIT, AMOUNTS, MOST_AMOUNT, Lesson
+from topictree_core.vectors cimport check_vector, is_vector, put_vector, vector_in
+
+from topictree_core import sections as stored
+
+LESSON = np.dtype([
+    *[(name, "<i4") for name in ("pupil", "topic", "tag", "is_correction")],
+    ("scale", "<f4"), ("columns", "<i4", (AMOUNTS,)), ("amounts", "<i4", (AMOUNTS,)),
+])
+cdef int SECTION_LESSONS = 16_384
+
+
+@cython.final
+cdef class Teacher:
+    def __cinit__(self, Lessons lessons not None):
+        self.tree, self.lessons, self.advice = lessons.tree, lessons, Advice(lessons)
+        self.scorer = Scorer(self.tree)
+        self.examples, self.example_vectors = Blobs(), Blobs()
+
+    cdef const Document* document(self, const Lesson* lesson) noexcept nogil:
+        if lesson.pupil < 0:
+            return <Document*>self.examples.data[~lesson.pupil]
+        return document_at(self.tree.corpus, lesson.pupil)
+
+    cdef const int8_t* vector(self, const Lesson* lesson) noexcept nogil:
+        if lesson.pupil < 0:
+            return vector_in(self.example_vectors, ~lesson.pupil)
+        return vector_of(self.tree, lesson.pupil)
+
+    cdef int count(self, int topic, int change) except -1 nogil:
+        cdef Node* node = &self.tree.nodes[topic]
+        node.lessons += change
+        self.tree.claims.data[topic] = self.tree.claims.data[topic] + change
+        return self.tree.list_nodes() if node.lessons == (change > 0) else 0
+
+    cdef Lesson* enrol(self, int32_t pupil, int topic) except NULL nogil:
+        self.lessons.size += 1
+        self.lessons.memory.grow(self.lessons.size * (sizeof(Lesson) // 4))
+        cdef Lesson* lesson = self.lessons.at(self.lessons.size - 1)
+        memset(lesson, 0, sizeof(Lesson))
+        lesson.pupil, lesson.topic = pupil, topic
+        if pupil >= 0:
+            self.tree.taught_to.grow(pupil + 1)
+            self.tree.taught_to.data[pupil] = topic
+            self.lessons.places.grow(pupil + 1)
+            self.lessons.places.data[pupil] = self.lessons.size
+            self.lessons.weights.count_uses(self.document(lesson), 1)
+        self.count(topic, 1)
+        return lesson
+
+    cdef int assign(self, Lesson* lesson, int topic) except -1 nogil:
+        if topic != lesson.topic:
+            self.count(lesson.topic, -1)
+            self.count(topic, 1)
+        lesson.topic = topic
+        if lesson.pupil >= 0:
+            self.tree.taught_to.data[lesson.pupil] = topic
+        return 0
+
+    cdef int drop(self, Lesson* lesson) except -1 nogil:
+        cdef int32_t* places = self.lessons.places.data
+        cdef int32_t pupil = lesson.pupil
+        self.lessons.weights.add(lesson, self.document(lesson), self.vector(lesson), -1)
+        self.count(lesson.topic, -1)
+        if pupil < 0:
+            self.tree.corpus.count_uses(self.document(lesson), -1)
+            self.examples.release(~pupil)
+            self.example_vectors.release(~pupil)
+        else:
+            self.lessons.weights.count_uses(self.document(lesson), -1)
+        self.lessons.size -= 1
+        lesson[0] = self.lessons.at(self.lessons.size)[0]
+        if lesson.pupil >= 0:
+            places[lesson.pupil] = lesson - self.lessons.at(0) + 1
+        if pupil >= 0:
+            places[pupil], self.tree.taught_to.data[pupil] = 0, ROOT
+        return 0
+
+    cdef int study(self, Lesson* lesson) except -1 nogil:
+        cdef const Document* document = self.document(lesson)
+        cdef const int8_t* vector = self.vector(lesson)
+        self.lessons.weights.add(lesson, document, vector, -1)
+        if lesson.pupil < 0:
+            self.scorer.score_text(document, vector)
+        else:
+            self.scorer.score_member(lesson.pupil)
+        self.advice.measure(self.scorer, vector)
+        cdef Lesson before = lesson[0]
+        self.solve(lesson)
+        calibrate(self.advice, self.scorer, &before)
+        return self.lessons.weights.add(lesson, document, vector, 1)
+
+    cdef int study_others(self, int count) except -1 nogil:
+        cdef int _
+        for _ in range(min(count, self.lessons.size)):
+            self.study(self.lessons.at(below(&self.tree.random, self.lessons.size)))
+        return 0
+
+    cdef void solve(self, Lesson* lesson) noexcept nogil:
+        """The lesson's own amount makes up a part of each shortfall, and that against the rival the
+        rest. The classes above its topic have no weights against it, since those would be its own.
+        """
+        cdef const double* margins = self.advice.margins.data
+        cdef double rivals[AMOUNTS + 1]
+        cdef int32_t columns[AMOUNTS + 1]
+        cdef double own = -INFINITY, above = -INFINITY, square = self.advice.lengths.square
+        cdef int column, at, size = 1
+        memset(lesson.amounts, 0, sizeof(lesson.amounts))
+        memset(lesson.columns, 0, sizeof(lesson.columns))
+        lesson.scale = self.advice.lengths.scale
+        for column in self.advice.classes.data[:self.advice.classes.size]:
+            if admits(self.tree, lesson.topic, column):
+                own = max(own, margins[column])
+            elif is_under(self.tree, lesson.topic, column):
+                above = max(above, margins[column])
+            else:
+                at = size
+                while at > 1 and margins[column] > rivals[at - 1]:
+                    rivals[at], columns[at] = rivals[at - 1], columns[at - 1]
+                    at -= 1
+                rivals[at], columns[at] = margins[column], column
+                size = min(size + 1, AMOUNTS)
+        if square < 0.01 or own == -INFINITY:
+            return
+        cdef double softness = tuning.softness, tags = self.tree.nodes[lesson.topic].lessons
+        if not in_made(self.tree, lesson.topic):
+            own -= tuning.learned_margin
+        elif lesson.is_correction:
+            own -= tuning.correction_margin
+        else:
+            own -= 1
+            softness += tuning.tag_softness * tags / (tags + tuning.many_tags)
+        cdef double part = 0, total = 0, stiffness = 1 + softness / square
+        for at in range(1, size):
+            if rivals[at] - own > part:
+                total += rivals[at] - own
+                part = stiffness * total / (1 + stiffness * at)
+        part = max(part, above - own)
+        columns[0], rivals[0] = lesson.topic, part / stiffness
+        for at in range(1, size):
+            rivals[at] = min(own + part - rivals[at], 0)
+        for at in range(size):
+            total = AMOUNT_UNIT * rivals[at] / square
+            lesson.amounts[at] = <int32_t>min(max(total, -MOST_AMOUNT), MOST_AMOUNT)
+            if lesson.amounts[at] == 0:
+                break
+            lesson.columns[at] = columns[at]
+
+    cdef int add_example(self, int topic, example) except -1:
+        cdef bytes bag = example.bag, vector = example.vector
+        cdef int index = 0, length = count_tokens(bag)
+        cdef const char* at = bag
+        cdef const char* end = at + len(bag)
+        cdef BagWord word
+        check_vector(vector, self.tree.corpus.dimensions)
+        while index < self.examples.size and self.examples.data[index] != NULL:
+            index += 1
+        cdef Document* document = <Document*>self.examples.allocate(
+            index, sizeof(Document) + 4 * length
+        )
+        memset(document, 0, sizeof(Document))
+        while at < end:
+            at = read_word(at, &word)
+            tokens_of(document)[document.length] = self.tree.corpus.intern(word.text, word.length)
+            document.length += 1
+        document = <Document*>self.examples.allocate(index, sizeof(Document) + 4 * document.length)
+        document.title_length = example.title_length
+        self.tree.corpus.count_uses(document, 1)
+        put_vector(self.example_vectors, index, vector)
+        self.tree.prepare()
+        return self.study(self.enrol(~index, topic))
+
+    cdef int pass_examples(self, int topic, int heir) except -1 nogil:
+        cdef Lesson* lesson
+        cdef int index
+        for index in range(self.lessons.size - 1 if self.examples.size else -1, -1, -1):
+            lesson = self.lessons.at(index)
+            if lesson.pupil < 0 and lesson.topic == topic:
+                if heir == ROOT:
+                    self.drop(lesson)
+                else:
+                    self.assign(lesson, heir)
+        return 0
+
+    @property
+    def memory_bytes(self):
+        return (
+            self.lessons.weights.memory_bytes + 4 * self.lessons.memory.capacity
+            + 4 * self.lessons.places.capacity
+            + self.examples.memory_bytes + self.example_vectors.memory_bytes
+        )
+
+    def digest(self):
+        cdef const Lesson* lesson
+        cdef const Document* document
+        cdef int32_t word
+        cdef uint64_t digest = absorb_bytes(0, &self.lessons.calibration, sizeof(Calibration))
+        for index in range(self.lessons.size):
+            lesson = self.lessons.at(index)
+            digest = absorb_bytes(digest, &lesson.topic, sizeof(Lesson) - 4)
+            if lesson.pupil >= 0:
+                digest = absorb(digest, self.tree.corpus.sequences.data[lesson.pupil])
+                continue
+            document = self.document(lesson)
+            for word in tokens_of(document)[:document.length]:
+                digest = absorb(digest, self.tree.corpus.fingerprints.data[word])
+            digest = absorb_bytes(digest, self.vector(lesson), blob_length(self.vector(lesson)))
+        return digest
+
+    def save(self):
+        yield stored.Section("tree.calibration", self.lessons.calibration)
+        lessons = np.frombuffer(self.lessons.memory.dump(), LESSON, self.lessons.size)
+        for start in range(0, len(lessons), SECTION_LESSONS):
+            some = lessons[start:start + SECTION_LESSONS]
+            yield stored.Section("tree.lessons", stored.columns(some))
+        yield from self.examples.save("tree.examples")
+        yield from self.example_vectors.save("tree.example_vectors")
+
+    def load(self, sections):
+        """Comes before the tree's own, which asks what has a lesson. `rebuild` checks the rest."""
+        fields = sections.require("tree.calibration")
+        self.lessons.calibration = fields.fill(self.lessons.calibration)
+        if not is_sound(&self.lessons.calibration):
+            malformed("calibration")
+        packed = b"".join([it.records(LESSON).tobytes() for it in sections.each("tree.lessons")])
+        self.lessons.memory.load(packed)
+        self.lessons.size = len(packed) // sizeof(Lesson)
+        self.examples.load(sections, "tree.examples")
+        self.example_vectors.load(sections, "tree.example_vectors")
+        pupils = np.frombuffer(packed, LESSON)["pupil"]
+        held = [index for index in range(self.examples.size) if self.examples.data[index] != NULL]
+        if (
+            len(np.unique(pupils)) != len(pupils) or sorted(~pupils[pupils < 0]) != held
+            or pupils.max(initial=-1) >= self.tree.corpus.documents.size
+        ):
+            malformed("lessons")
+        for index in held:
+            self.check_example(index)
+        places = np.zeros(pupils.max(initial=-1) + 1, np.int32)
+        places[pupils[pupils >= 0]] = np.flatnonzero(pupils >= 0) + 1
+        self.lessons.places.load(places.tobytes())
+        places[pupils[pupils >= 0]] = np.frombuffer(packed, LESSON)["topic"][pupils >= 0]
+        self.tree.taught_to.load(places.tobytes())
+
+    cdef int check_example(self, int index) except -1:
+        cdef const Document* document = <Document*>self.examples.data[index]
+        cdef const int8_t* vector = vector_in(self.example_vectors, index)
+        cdef Py_ssize_t size = blob_length(document) - <Py_ssize_t>sizeof(Document)
+        cdef int32_t word
+        if size < 0 or size != 4 * <Py_ssize_t>document.length:
+            malformed("example")
+        for word in tokens_of(document)[:document.length]:
+            if not 0 <= word < self.tree.corpus.uses.size:
+                malformed("word of an example")
+        size = blob_length(vector)
+        if vector != NULL and not is_vector(vector, size, self.tree.corpus.dimensions):
+            malformed("vector of an example")
+        return self.tree.corpus.count_uses(document, 1)
+
+    cdef int check_lesson(self, const Lesson* lesson) except -1:
+        cdef int at, columns = self.tree.node_count
+        cdef bint sound = ROOT < lesson.topic < columns and 0 <= lesson.scale <= 1
+        sound = sound and self.tree.nodes[lesson.topic].id > 0
+        for at in range(AMOUNTS):
+            sound &= 0 <= lesson.columns[at] < columns
+            sound &= -MOST_AMOUNT <= lesson.amounts[at] <= MOST_AMOUNT
+        if sound and lesson.pupil < 0:
+            sound = has_mark(self.tree, lesson.topic, IS_MADE)
+        elif sound:
+            at = home_of(self.tree, lesson.pupil)
+            sound = at != NOWHERE and is_under(self.tree, at, lesson.topic)
+        return 0 if sound else malformed("lesson")
+
+    def rebuild(self):
+        cdef const Lesson* lesson
+        for index in range(self.lessons.size):
+            lesson = self.lessons.at(index)
+            self.check_lesson(lesson)
+            self.count(lesson.topic, 1)
+            if lesson.pupil >= 0:
+                self.lessons.weights.count_uses(self.document(lesson), 1)
+            self.lessons.weights.add(lesson, self.document(lesson), self.vector(lesson), 1)

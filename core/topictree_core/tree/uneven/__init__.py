@@ -1,1 +1,0 @@
-"""The setting `variable_depth`: documents stop early, and needless topics are hidden."""
