@@ -34,17 +34,19 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     `embed` names an encoder, to learn from the texts' meaning too. To bring your own vectors, give
     a list of `topictree.Document`.
 
+    The tree is uneven, with up to six levels. `depth` alone gives it a fixed number of them.
+
     Texts are stemmed if their language has a stemmer, unless `stem` is false.
 
-    `predict` gives each document's leaf, and `transform` its shares of the themes. `client_` is a
+    `predict` gives each document's topic, and `transform` its shares of the themes. `client_` is a
     `topictree.Client` on the fitted models, for the tree, its words and all the rest.
     """
 
     def __init__(
         self,
         *,
-        depth: int = 3,
-        variable_depth: bool = False,
+        depth: int | None = None,
+        variable_depth: bool | None = None,
         granularity: float = 1.0,
         max_leaves: int = 300,
         language: str = "en",
@@ -70,11 +72,11 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # Tokens are taken as spelled, and texts that are asked about must match them.
         has_text = all(it.text is not None for it in first)
         stemming: dict[str, Any] = {} if self.stem and has_text else {"stem": False}
+        shape: dict[str, Any] = {"depth": self.depth, "variable_depth": self.variable_depth}
         client = _temporary_client()
         try:
             client.create_collection(
-                depth=self.depth,
-                variable_depth=self.variable_depth,
+                **shape,
                 granularity=self.granularity,
                 max_leaves=self.max_leaves,
                 language=self.language,
@@ -110,7 +112,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.fit(X, y, **fit_params).transform(X)
 
     def predict(self, X: Any) -> NDArray[np.int64]:
-        """The last topic id of each document's path; 1, the root, if nothing in it is known."""
+        """The last topic id of each document's path; 1, the root, if it is unsorted."""
         return np.array([answer.topic_id for answer in self._classify(X)], np.int64)
 
     def transform(self, X: Any) -> NDArray[np.float64]:

@@ -249,6 +249,8 @@ class Trend(NamedTuple):
     expected_count: float
     score: float
     """Standard deviations by which the latest period exceeds the expected count."""
+    unsorted: bool = False
+    """Whether it counts only the documents that are in none of the topic's children."""
 
 
 class TrendRow(NamedTuple):
@@ -305,6 +307,8 @@ class ReportedTopic(NamedTuple):
     words: list[str]
     examples: list[StoredDocument]
     """Only a topic that is new, rose or fell has these and `words`."""
+    unsorted: bool = False
+    """Whether it counts only the documents that are in none of the topic's children."""
 
 
 class ReportGroup(NamedTuple):
@@ -395,8 +399,10 @@ class Settings(TypedDict, total=False):
     embed_fingerprint: str
     dimensions: Annotated[int, "Take a vector of this many numbers with each document."]
     ignore_passages: Annotated[bool, "Leave out signatures, forms and the like. On by default."]
-    depth: Annotated[int, "Levels of the tree with the root: 2 to 6, by default 3."]
-    variable_depth: Annotated[bool, "Let a path end at any level, down to --depth. Off by default."]
+    depth: Annotated[
+        int, "Levels with the root: 2 to 6. By default a tree is uneven, with up to 6."
+    ]
+    variable_depth: Annotated[bool, "Let a path end at any level. On, unless --depth is given."]
     language: Annotated[str, "Picks the stop lists, as de, en,de or none; by default en."]
     stem: Annotated[bool, "Count a word's forms as one. On by default, where there is a stemmer."]
     keep_numbers: Annotated[bool, "Count numbers of 3 to 6 digits, such as 403. Off by default."]
@@ -429,6 +435,8 @@ class Statistics(NamedTuple):
     problem: str
     """Why writes fail at present; empty when they work."""
     warnings: list[str]
+    unsorted_count: int = 0
+    """Documents whose path is the root alone."""
 
 
 class Collection(NamedTuple):
@@ -470,6 +478,11 @@ class Tree(list[Topic]):
 
     def children(self, topic_id: int) -> list[Topic]:
         return [topic for topic in self if topic.parent_id == topic_id]
+
+    def unsorted_count(self, topic_id: int = 1) -> int:
+        """The documents that are in none of the children of a topic, by default the root."""
+        whole = sum(topic.document_count for topic in self if topic.topic_id == topic_id)
+        return whole - sum(child.document_count for child in self.children(topic_id))
 
     @property
     def leaves(self) -> list[Topic]:

@@ -77,7 +77,7 @@ def test_each_row_of_an_open_pipe_is_answered_before_the_next(shell):
         for name in "ab":
             print(json.dumps({"id": name, "text": SKY}), file=process.stdin, flush=True)
             answer = json.loads(process.stdout.readline())
-            assert (answer["id"], answer["status"], len(answer["path"])) == (name, "added", 3)
+            assert (answer["id"], answer["status"], len(answer["path"])) == (name, "added", 2)
     assert process.returncode == 0
 
 

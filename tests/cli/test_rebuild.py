@@ -51,7 +51,7 @@ def test_stored_counts_give_another_depth_with_names_teaching_and_locks(shell, n
     old.label_theme(old.themes()[0].theme_id, "Largest")
     digest = old.stats().digest
 
-    done = shell.json(f"{shell.into} --depth {depth}")
+    done = shell.json(f"{shell.into} --depth {depth} --no-variable-depth")
     lost = [(it["kind"], it["label"]) for it in done["carried"] if it["problem"]]
     assert sorted(lost) == [("examples", "Empty"), ("examples", "Legal")]
     assert ids_under(new, "Legal") == {"suit"} and old.stats().digest == digest

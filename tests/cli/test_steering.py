@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.text import planted_documents
+
 OUTLINE = "# Our queues\nCafé: espresso, flat white\n  - Milk\n\n  - Beans:\nPost: parcel\n"
 TAXONOMY = [{"name": "Café", "words": ["espresso"], "children": ["Milk", "Beans"]}, "Post"]
 
@@ -27,6 +29,31 @@ def test_a_file_is_taught_corrected_and_edited(shell):
     shell("topic unlock")
     assert "by a person" in shell(f"tree --topic {new}").stdout
     assert shell("teach 4 --forget").stdout == "1 document left to the model\n"
+
+
+def test_a_tree_is_deepened_and_a_merge_is_opened(shell):
+    shell("collection create --depth 2")
+    shell.client.ingest(planted_documents(200))
+    kept, gone, *_ = (it.topic_id for it in shell.client.tree().leaves)
+    shell(f"topic merge {gone} --into {kept}")
+    assert "greater depth" in shell(f"topic open {kept}", status=1).stderr
+    assert shell.json("collection update --depth 4")["collection"]["settings"]["variable_depth"]
+    assert "only rise" in shell("collection update --depth 3", status=1).stderr
+    parts = shell.json(f"topic open {kept}")["topic_ids"]
+    assert {it.topic_id for it in shell.client.tree().children(kept)} == set(parts) != set()
+
+
+def test_a_large_tree_is_folded_and_the_unsorted_are_shown(shell):
+    tags = [(f"queue{queue}", f"tag{tag}") for queue in range(8) for tag in range(10 + queue)]
+    rows = ({"id": " ".join(it), "text": "parcel", "queue": it[0], "tag": it[1]} for it in tags)
+    shell.client.ingest(rows, teach=["queue", "tag"])
+    shell.client.ingest({"id": "blank", "text": ""})
+    folded, whole = shell("tree").stdout, shell("tree --all").stdout
+    assert '"queue0" [+10]' in folded and '"tag16"' in folded and "--all" in folded
+    assert whole.count('"tag') == len(tags) and "[+" not in whole
+    assert "1 unsorted" in folded and "└─ (unsorted)" in folded
+    assert ["unsorted", "1"] in map(str.split, shell("stats").stdout.splitlines())
+    assert shell.json("export --unsorted")["id"] == "blank"
 
 
 @pytest.mark.parametrize(
@@ -58,7 +85,7 @@ def test_a_taxonomy_is_read_from_a_file(shell, data):
         (OUTLINE.encode("cp1252"), "not in UTF-8"),
         (b"\n", "names no topic"),
         (b'[{"title": "Post"}]', "a topic has a name"),
-        (b"a\n b\n  c\n", "greater depth"),
+        (b"a\n b\n  c\n   d\n    e\n     f\n", "greater depth"),
         (b"a\n" * 600_000, "at most 1,048,576 bytes"),
     ],
     ids=range(5),

@@ -96,7 +96,7 @@ def test_a_tree_draws_itself_with_names_as_text(client):
     client.label_topic(result.topic_id, "<script>&")
     tree = client.tree()
     assert "&lt;script&gt;&amp;" in tree._repr_html_() and "<script>" not in tree._repr_html_()
-    assert str(tree).splitlines()[-1] == "   └─ <script>& (1)"
+    assert str(tree).splitlines()[-1] == "└─ <script>& (1)"
     assert pickle.loads(pickle.dumps(tree)) == tree
 
 

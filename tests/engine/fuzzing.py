@@ -46,7 +46,7 @@ _SETTINGS = [
     {"stem": True, "dimensions": 4},
     {"variable_depth": True, "depth": 4},
     {"variable_depth": True, "preset": "paper"},
-    {"dimensions": 4, "taught_only": False},  # It is taught and edited.
+    {"depth": 3, "dimensions": 4, "taught_only": False},  # It is taught and edited.
 ]
 _INTEGERS = [0, 1, 2, 3, 7, 100, 255, 256, 32767, 65535, 65536, 2**31 - 1, 2**31, 2**62, -1, -2]
 _FLOATS = [0.0, -1.0, 1e-300, 1e300, math.inf, -math.inf, math.nan]

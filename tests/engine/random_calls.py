@@ -44,6 +44,7 @@ class Caller:
         self._ever = {1}  # Ids of topics, alive or not.
         self._restores_next = False
         self._paths = [[]]  # The names that have led to a topic.
+        self._merged_into = 0  # By the latest merge.
         self._snapshots = {}  # The documents of each.
 
     def _topic(self):
@@ -52,6 +53,12 @@ class Caller:
         named = [it for it in live if live[it].named]
         among = self.random.choices([self._ever, named or live, live], [1, 3, 6])[0]
         return self.random.choice(sorted(among))
+
+    def _leaf(self):
+        """Or now and then any topic."""
+        return self.random.choice(
+            [*sorted(it.topic_id for it in self.node.leaves()), self._topic()]
+        )
 
     def _near(self, topic_id):
         """Edits among relatives have the most corner cases."""
@@ -135,7 +142,11 @@ class Caller:
 
     def split(self):
         word, name = (self.random.choice(["", self.random.choice(it)]) for it in (_WORDS, _NAMES))
-        return "split_topic", {"topic_id": self._topic(), "word": word, "name": name}
+        return "split_topic", {"topic_id": self._leaf(), "word": word, "name": name}
+
+    def open(self):
+        merged = self._merged_into if self.random.random() < 0.7 else 0
+        return "open_topic", {"topic_id": merged or self._leaf()}
 
     def lock(self):
         return "lock_topic", {"topic_id": self._topic(), "unlock": self.random.random() < 0.5}
@@ -145,6 +156,7 @@ class Caller:
             {"max_leaves": self.random.choice([3, 50])},
             {"granularity": self.random.choice([0.5, 2])},
             {"taught_only": self.random.random() < 0.5},
+            {"depth": min(_depth(self.node) + 1, 6)},
             {"add_stop_words": self.random.sample(_WORDS, 1)},
         ]
         return "update_collection", self.random.choice(changes)
@@ -171,6 +183,8 @@ class Caller:
             self._paths += [it["teach"] for it in fields["documents"] if it["teach"]]
         elif name == "delete_documents":
             self.held -= set(fields["ids"])
+        elif name == "merge_topics" and not fields.get("themes"):
+            self._merged_into = fields["into_id"]
         elif name == "create_snapshot":
             self._snapshots[fields["name"]] = set(self.held)
         elif name == "restore_snapshot":
@@ -190,14 +204,19 @@ _WEIGHTS = {
     Caller.merge_themes: 1,
     Caller.move: 5,
     Caller.split: 2,
+    Caller.open: 4,
     Caller.lock: 1,
     Caller.update: 1,
     Caller.snapshot: 2,
 }
 
 
-def check_numbers(node, held, depth):
-    topics, documents = node.topics(), node.listed()
+def _depth(node):
+    return node.get_collection().collection.settings.depth
+
+
+def check_numbers(node, held):
+    topics, documents, depth = node.topics(), node.listed(), _depth(node)
     assert sorted(it.id for it in documents) == sorted(held), "documents were lost or doubled"
     counts = Counter()
     for document in documents:
@@ -208,6 +227,8 @@ def check_numbers(node, held, depth):
     for topic in topics.values():
         assert topic.document_count == counts[topic.topic_id], f"topic {topic.topic_id} miscounts"
         assert topic.topic_id == 1 or topic.level == topics[topic.parent_id].level + 1 < depth
+    trends = node.get_trends().trends
+    assert sum(sum(it.counts) for it in trends) == len(documents), "the table of leaves miscounts"
     return counts
 
 
@@ -235,13 +256,13 @@ def _lessons(node):
     return {it.id: known_as.get(it.taught_topic_id) for it in node.listed()}
 
 
-def _check_next_sampler(node, depth):
+def _check_next_sampler(node):
     lessons, revision = _lessons(node), node.stats().revision
     node.crash()
     with next_sampler(), closing(Node(node.url)) as successor:
         assert _lessons(successor) == lessons, "another sampler has other lessons"
         assert successor.stats().revision >= revision
-        check_numbers(successor, lessons, depth)
+        check_numbers(successor, lessons)
 
 
 def run_calls(folder, seed, count=40):
@@ -261,12 +282,12 @@ def run_calls(folder, seed, count=40):
                 name, fields = kind(caller)
                 told.append(f"{name} {fields!s:.300}")
                 counts[name, caller.call(name, fields)] += 1
-                sizes = check_numbers(node, caller.held, caller.settings["depth"])
+                sizes = check_numbers(node, caller.held)
             for topic_id in node.topics():
                 assert len(node.ids(topic_id=topic_id)) == sizes[topic_id], "a list miscounts"
             _check_copies(node, follower)
             follower.close()
-            _check_next_sampler(node, caller.settings["depth"])
+            _check_next_sampler(node)
         except Exception as error:
             error.add_note("\n".join([f"Seed {seed}, {caller.settings}, after:", *told]))
             raise

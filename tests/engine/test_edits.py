@@ -34,6 +34,10 @@ def subjects_in(node, topic_id):
     return set(map(subject_of, node.listed(topic_id=topic_id)))
 
 
+def made_shape(node):
+    return {it.topic_id: it.parent_id for it in node.topics().values() if it.taught}
+
+
 def test_a_merge_stands_and_a_late_edit_of_what_went_fails(node):
     leaves = leaves_by_subject(node)
     gone, kept = leaves["tennis"], leaves["baking"]
@@ -83,6 +87,25 @@ def test_a_split_in_two_takes_back_a_merge(node):
     parts = [subjects_in(node, it) for it in (leaves["baking"], new.topic_id)]
     assert parts in ([{"baking"}, {"brewing"}], [{"brewing"}, {"baking"}])
     assert new.document_count == len(node.ids(topic_id=new.topic_id))
+
+
+def test_a_merged_topic_is_opened_into_its_parts(node, open_node):
+    leaves = leaves_by_subject(node)
+    kept = leaves["baking"]
+    node.merge_topics(ids=[leaves["tennis"]], into_id=kept)
+    go_on(node)
+    held = node.ids(topic_id=kept)
+    assert kept in {it.topic_id for it in node.leaves()}
+    opened = node.open_topic(topic_id=kept, request_id="once")
+    assert node.open_topic(topic_id=kept, request_id="once") == opened
+    assert {shape(node)[it] for it in opened.topic_ids} == {kept}
+    parts = {frozenset(subjects_in(node, it)) for it in opened.topic_ids}
+    assert parts == {frozenset(["baking"]), frozenset(["tennis"])}
+    assert node.ids(topic_id=kept) == held
+    assert all(it.by_person for it in node.events(opened.revision - 1))
+    digest = node.digest()
+    node.crash()
+    assert open_node(node.url).digest() == digest
 
 
 def test_a_split_by_a_word_stands(node):
@@ -138,18 +161,20 @@ def test_tags_follow_their_topic_through_edits(reference):
     node.set_label(topic_id=ids["baking"], label="bread")
     node.move_topic(topic_id=ids["genetics"], parent_id=ids["food"])
     node.merge_topics(ids=[ids["food"]], into_id=ids["sport"])
-    before = shape(node)
+    before = made_shape(node)
     assert [it.label for it in node.topics().values()].count("other") == 1
     later = node.learn(documents(60, ["area", "subject"], prefix="later"))
-    paths = {subject_of(it): labels(it) for it in later}
+    paths = {subject_of(it): labels(it)[:2] for it in later}
     assert (paths["baking"], paths["genetics"]) == (["sport", "bread"], ["sport", "genetics"])
-    assert shape(node) == before
+    assert made_shape(node) == before
     node.create_topics(topics=[{"names": ["food"]}])
     [result] = node.learn([{"id": "again", "text": "flour", "teach": ["food"]}])
     assert labels(result)[0] == "food"
 
 
-def test_nonsense_is_refused_and_changes_nothing(node):
+def test_nonsense_is_refused_and_changes_nothing(reference):
+    node = reference.create(depth=3, themes=False, ignore_passages=False)
+    node.learn(documents(450))
     leaf = leaves_by_subject(node)["baking"]
     branch, before = shape(node)[leaf], node.stats()
     for call, fields, message in (
@@ -159,6 +184,7 @@ def test_nonsense_is_refused_and_changes_nothing(node):
         (node.move_topic, {"topic_id": 1, "parent_id": leaf}, "root cannot"),
         (node.split_topic, {"topic_id": branch}, "no leaf"),
         (node.split_topic, {"topic_id": leaf, "word": "racket"}, "no document of it uses"),
+        (node.open_topic, {"topic_id": leaf}, "no hidden parts"),
         (node.teach, {"ids": ["a"], "topic_id": 1}, "under the root"),
         (node.teach, {"ids": ["a"]}, "either name a topic"),
         (node.create_topics, {"topics": [{"names": ["a"]}, {"names": [" "]}]}, "needs a name"),

@@ -135,7 +135,7 @@ def test_taught_topics_do_not_count_against_max_leaves(reference):
 
 def test_bad_categories_fail_alone(node, monkeypatch):
     monkeypatch.setattr(steering, "MAX_MADE_TOPICS", 2)
-    tags = ["a", "b", "c"], ["x" * 201], ["a", "b"], ["c"], ["a"]
+    tags = list("abcdef"), ["x" * 201], ["a", "b"], ["c"], ["a"]
     results = node.learn(
         [{"id": str(n), "text": "comet", "teach": it} for n, it in enumerate(tags)]
     )

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -129,7 +130,12 @@ def test_decisions_about_saved_topics_need_no_snapshot_even_if_the_sampler_would
     decided = decisions_of(old)
 
     stage_refine = Model.stage_refine
-    monkeypatch.setattr(Model, "stage_refine", lambda it: it.resize(1, 3) or stage_refine(it))
+
+    def refine_coarsely(model):
+        model.configure(replace(model.settings, max_leaves=3))
+        stage_refine(model)
+
+    monkeypatch.setattr(Model, "stage_refine", refine_coarsely)
     new = take_over()
     assert len(new.leaves()) < len(before) + 1
     assert decisions_of(new) == decided

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.engine.harness import refused
+from tests.engine.harness import refused, topic_ids
 from tests.engine.steering import documents, labels, leaves_by_subject, named, subject_of
 from tests.support.text import AREA_OF, SUBJECTS, area_text
 
@@ -14,7 +14,7 @@ UNEVEN = "astronomy", "genetics", "baking", "tennis"
 
 @pytest.fixture
 def node(reference):
-    return reference.create(variable_depth=True, ignore_passages=False)
+    return reference.create(depth=3, variable_depth=True, ignore_passages=False)
 
 
 @pytest.fixture
@@ -29,6 +29,10 @@ def general(count, area, seed=0, **fields):
         {"id": f"{area}/{seed}-{number}", "text": area_text(area, generator), **fields}
         for number in range(count)
     ]
+
+
+def names(placed):
+    return [step.label for step in placed.path if step.named]
 
 
 def levels(node):
@@ -58,10 +62,10 @@ def test_a_taught_taxonomy_may_be_uneven(node):
     stream += general(60, "science", teach=["science"])
     node.learn(random.Random(0).sample(stream, len(stream)))
     taught = {it["id"]: it["teach"] for it in stream}
-    assert {it.id: labels(it) for it in node.listed()} == taught
-    assert len(node.topics()) == 5
+    assert {it.id: names(it) for it in node.listed()} == taught
+    assert len(named(node)) == 4
     asked = [{"text": " ".join(SUBJECTS[it])} for it in UNEVEN[:3]] + general(1, "science", 1)
-    assert list(map(labels, node.classify(documents=asked).results)) == [
+    assert list(map(names, node.classify(documents=asked).results)) == [
         ["science", "astronomy"], ["science", "genetics"], ["food"], ["science"],
     ]  # fmt: skip
 
@@ -126,3 +130,52 @@ def test_an_only_child_is_merged_into_its_parent(learned):
     learned.merge_topics(ids=[leaves["baking"]], into_id=science)
     assert learned.ids(topic_id=science) == held
     assert {it.topic_id for it in learned.leaves()} == {science, leaves["tennis"]}
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({}, (6, True)),
+        ({"depth": 4}, (4, False)),
+        ({"depth": 4, "variable_depth": True}, (4, True)),
+        ({"variable_depth": False}, (3, False)),
+        ({"preset": "paper"}, (3, False)),
+    ],
+)
+def test_a_new_tree_is_uneven_unless_its_depth_is_given(reference, given, expected):
+    settings = reference.create(**given).get_collection().collection.settings
+    assert (settings.depth, settings.variable_depth) == expected
+
+
+def test_a_tree_is_made_deeper_in_place(start):
+    node, first = start().create(depth=2, max_leaves=3), documents(300, length=20)
+    follower, answer = start(), node.ingest(documents=first, request_id="first")
+    leaves, before = {it.topic_id for it in node.leaves()}, node.listed()
+    node.create_snapshot(name="flat")
+    settings = node.update_collection(depth=4, max_leaves=50).collection.settings
+    assert (settings.depth, settings.variable_depth) == (4, True)
+    assert node.listed() == before
+    for repeat in node.ingest(documents=first, request_id="first").results, node.learn(first):
+        assert list(map(topic_ids, repeat)) == list(map(topic_ids, answer.results))
+
+    later = node.learn(documents(600, length=20, seed=1, prefix="later"))
+    assert leaves & {it.parent_id for it in node.topics().values()}
+    assert len(later[-1].path) > 2
+    assert node.listed()[-1].arrival_topic_ids == topic_ids(later[-1])
+    assert follower.listed(min_revision=node.stats().revision) == node.listed()
+    node.upload(node.download(), collection="copy")
+    assert node.listed(collection="copy") == node.listed()
+    node.restore_snapshot(snapshot="flat")
+    assert len(node.learn(documents(1, prefix="again"))[0].path) == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "depth", "message"),
+    [({"depth": 4}, 3, "only rise"), ({}, 7, "from 2 to 6"), ({"preset": "paper"}, 4, "paper")],
+)
+def test_a_depth_that_cannot_be_had_is_refused(reference, settings, depth, message):
+    before = reference.create(**settings).get_collection()
+    with refused("INVALID_SETTINGS", message):
+        reference.update_collection(depth=depth, max_leaves=7)
+    after = reference.get_collection()
+    assert (after.revision, after.collection.settings) == (0, before.collection.settings)

@@ -91,6 +91,7 @@ def test_the_least_certain_documents_are_corrected_one_or_several_at_a_time(visi
 
 
 def test_a_row_says_which_of_a_persons_categories_it_is_in(visit, client):
+    client.create_collection(depth=3)
     client.create_topic("Sport", words=["racket"])
     [result] = client.ingest({"id": "a", "text": "racket"})
     page = visit(f"{client.page}#documents")

@@ -48,26 +48,30 @@ def test_the_order_of_sections_and_of_fields_means_nothing(file):
 
 def test_a_missing_section_or_field_gets_its_default(file):
     sections = sections_of(file)
-    del sections["tree.fits"], sections["documents.rows"].fields["novelty"]
-    del sections["tree.nodes"].fields["documents"]
+    del sections["tree.novelty"], sections["documents.rows"].fields["novelty"]
+    del sections["tree.topics"].fields["worth"]
     state = load(sections.values())
-    assert sections_of(saved(state))["tree.fits"].fields["count"] == 0
+    assert sections_of(saved(state))["tree.novelty"].fields["count"] == 0
     assert not state.documents.arrivals["novelty"].any()
     assert state.topics()[1].document_count == 120
 
 
 def test_steps_rename_and_drop_what_an_older_release_wrote(file, monkeypatch):
     sections = sections_of(file)
-    fits = sections["tree.fits"]
+    fits = sections["tree.novelty"]
     fits.fields.update(total=fits.fields.pop("count"), obsolete=1)
     sections["gone"] = StoredSection("gone", 1, {"data": b"x"})
     steps = [migrations.without("obsolete"), migrations.renamed(total="count")]
     monkeypatch.setitem(
-        migrations.STEPS, "tree.fits", migrations.STEPS.get("tree.fits", []) + steps
+        migrations.STEPS, "tree.novelty", migrations.STEPS.get("tree.novelty", []) + steps
     )
     monkeypatch.setitem(migrations.STEPS, "gone", [migrations.dropped])
     again = sections_of(saved(load(sections.values())))
-    assert again["tree.fits"] == ("tree.fits", fits.version + 2, sections_of(file)["tree.fits"][2])
+    assert again["tree.novelty"] == (
+        "tree.novelty",
+        fits.version + 2,
+        sections_of(file)["tree.novelty"][2],
+    )
     assert load(again.values()).model.digest()
 
 
@@ -87,10 +91,10 @@ def test_whatever_only_a_newer_release_writes_is_refused(file):
 
 def test_a_repeated_section_or_a_wrong_type_is_damage(file):
     sections = sections_of(file)
-    leaves = sections["tree.leaves"]
-    wide = leaves._replace(fields={"leaves": leaves.fields["leaves"].astype(np.int64)})
-    for damaged in [*sections.values(), leaves], {**sections, wide.name: wide}.values():
-        with refused("SNAPSHOT_DAMAGED", match="tree.leaves"):
+    homes = sections["tree.homes"]
+    wide = homes._replace(fields={"homes": homes.fields["homes"].astype(np.int64)})
+    for damaged in [*sections.values(), homes], {**sections, wide.name: wide}.values():
+        with refused("SNAPSHOT_DAMAGED", match="tree.homes"):
             load(damaged)
 
 

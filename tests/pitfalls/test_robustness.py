@@ -34,7 +34,7 @@ def test_blanks_and_duplicates_do_not_go_missing_or_abort_a_batch(client):
     texts = ["comet orbit", "", "   ", "the of and", "comet orbit"] * 20
     results = client.ingest({"id": number, "text": text} for number, text in enumerate(texts))
     assert [(one.id, one.status) for one in results] == [(str(n), "added") for n in range(100)]
-    assert [len(one.path) for one in results] == [3, 1, 1, 1, 3] * 20
+    assert [len(one.path) > 1 for one in results] == [True, False, False, False, True] * 20
     assert len(client.ingest(texts)) == len(client.classify(texts)) == 100
 
 

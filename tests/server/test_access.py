@@ -17,7 +17,8 @@ from topictree.server import Tls
 
 WRITES = {
     *("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel", "Teach"),
-    *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "LockTopic", "MatchDocuments"),
+    *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "OpenTopic", "LockTopic"),
+    "MatchDocuments",
 }
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),

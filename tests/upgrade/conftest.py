@@ -44,3 +44,8 @@ def release(request):
 @pytest.fixture(scope="session")
 def first_release():
     return Release("0.1.0")
+
+
+@pytest.fixture(scope="session")
+def second_release():
+    return Release("0.2.0")

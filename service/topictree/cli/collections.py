@@ -31,6 +31,7 @@ def stats(session: Session) -> None:
     figures = session.client.stats()
     shown = {
         "documents": f"{figures.document_count:,}",
+        "unsorted": f"{figures.unsorted_count:,}",
         "topics": f"{figures.topic_count:,}, with {count(figures.leaf_count, 'leaf', 'leaves')}",
         "themes": f"{figures.theme_count:,}",
         "vocabulary": count(figures.vocabulary_size, "word"),
@@ -133,7 +134,10 @@ def create(session: Session, name: str | None, **chosen: Any) -> None:
 @_setting_options(v1.UpdateCollectionRequest)
 @in_session()
 def update(session: Session, name: str | None, **chosen: Any) -> None:
-    """Change what is ignored, the tree's size or the retention. Ids and names stay."""
+    """Change what is ignored, the tree's size or the retention. Ids and names stay.
+
+    A greater --depth makes the tree uneven from then on, and its leaves get children as they grow.
+    """
     lists = _take_lists(chosen, prefix="add_")
     lists["remove_ignore_patterns"] = chosen.pop("remove_pattern")
     if not any(lists.values()) and all(value is None for value in chosen.values()):

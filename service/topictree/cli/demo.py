@@ -43,7 +43,10 @@ def demo(embed: str | None) -> None:
         if interactive:
             _open_explorer(server)
         _learn(client, paragraphs)
-        terminal.show(["", *drawing.tree(client.tree()), "", f'Classifying "{_SENTENCE}"'])
+        topics = client.tree()
+        terminal.show(
+            ["", *drawing.tree(topics, drawing.overview(topics)), "", f'Classifying "{_SENTENCE}"']
+        )
         terminal.show(drawing.placement(client.classify(_SENTENCE)[0]))
         if interactive:
             _stay_up(server)

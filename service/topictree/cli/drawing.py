@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from topictree import results
 from topictree.cli import terminal
@@ -9,6 +10,7 @@ from topictree.cli.terminal import clean, count, dim, label
 
 _Placed = results.IngestResult | results.Classification | results.StoredDocument
 
+_TOPICS_SHOWN = 60
 _THEMES_SHOWN = 4
 _LEAST_PROBABILITY_SHOWN = 0.005
 _EVENTS = {
@@ -27,7 +29,18 @@ _EDITS = {
 }
 
 
-def tree(topics: results.Tree, deepest: int | None = None) -> Iterator[str]:
+def overview(topics: results.Tree) -> list[results.Topic]:
+    """The top level, and the children of the largest topics for as long as there is room."""
+    shown = topics[:1]
+    for topic in sorted(topics, key=lambda it: (-it.document_count, it.level)):
+        if topic in shown and (children := topics.children(topic.topic_id)):
+            if topic.level and len(shown) + len(children) > _TOPICS_SHOWN:
+                break
+            shown += children
+    return shown
+
+
+def tree(topics: results.Tree, shown: Sequence[results.Topic]) -> Iterator[str]:
     root = topics[0]
     if len(topics) == 1 and not root.document_count:
         yield "No documents yet. Add some with 'topictree ingest FILE'."
@@ -35,28 +48,61 @@ def tree(topics: results.Tree, deepest: int | None = None) -> Iterator[str]:
     leaves = count(len(topics.leaves), "leaf", "leaves")
     branches = count(len(topics.children(root.topic_id)), "top-level topic")
     yield f"{count(root.document_count, 'document')} in {branches} and {leaves}"
-    shown = [(lines, one) for lines, one in topics.outline() if not deepest or one.level <= deepest]
+    if unsorted := topics.unsorted_count():
+        yield f"{unsorted:,} unsorted, which 'topictree export --unsorted' lists"
+    rows = list(_tree_rows(topics, {it.topic_id for it in shown}, root, "", ""))
     heading, *figures = terminal.table(
         [">id", ">documents", ">share"],
         (
-            (dim(str(one.topic_id)), f"{one.document_count:,}", _share(one, root))
-            for _, one in shown
+            (dim(it.topic_id), f"{it.size:,}", f"{it.size / max(root.document_count, 1):.1%}")
+            for it in rows
         ),
     )
     yield from ("", heading)
-    locked = {one.topic_id for one in topics if one.locked}
-    has_depth = any(one.level > 1 for _, one in shown)
-    for numbers, (lines, topic) in zip(figures, shown, strict=True):
-        if topic.level == 1 and has_depth:
+    has_depth = any(one.level > 1 for one in shown)
+    for numbers, row in zip(figures, rows, strict=True):
+        if row.level == 1 and has_depth:
             yield " " * terminal.width(numbers) + dim("  │")
-        name = label(topic.label, named=topic.named, bold=topic.level <= 1)
-        if topic.locked and topic.parent_id not in locked:
-            name += dim(" (locked)")
-        yield terminal.with_words(f"{numbers}  {dim(lines)}{name}", _further_words(topic))
+        yield terminal.with_words(f"{numbers}  {row.text}", row.words)
+    if left_out := len(topics) - len(shown):
+        more = count(left_out, "more topic")
+        yield from ("", dim(f"{more} where it says [+N]. See them with --all, or --topic ID."))
 
 
-def _share(topic: results.Topic, root: results.Topic) -> str:
-    return f"{topic.document_count / max(root.document_count, 1):.1%}"
+class _TreeRow(NamedTuple):
+    topic_id: str
+    level: int
+    size: int
+    text: str
+    words: list[str]
+
+
+def _tree_rows(
+    topics: results.Tree, shown: set[int], topic: results.Topic, lines: str, margin: str
+) -> Iterator[_TreeRow]:
+    """The documents that are in none of a topic's children come after those, so that it adds up."""
+    children = topics.children(topic.topic_id)
+    is_folded = any(it.topic_id not in shown for it in children)
+    name = label(topic.label, named=topic.named, bold=topic.level <= 1)
+    if topic.locked and not any(it.locked for it in topics if it.topic_id == topic.parent_id):
+        name += dim(" (locked)")
+    if is_folded:
+        name += dim(f" [+{_count_below(topics, topic)}]")
+    words = _further_words(topic)
+    yield _TreeRow(str(topic.topic_id), topic.level, topic.document_count, dim(lines) + name, words)
+    if is_folded or not children:
+        return
+    rest = topics.unsorted_count(topic.topic_id)
+    for child in children:
+        joint, below = ("└─ ", "   ") if child is children[-1] and not rest else ("├─ ", "│  ")
+        yield from _tree_rows(topics, shown, child, margin + joint, margin + below)
+    if rest:
+        name = "in none of these" if topic.level else "unsorted"
+        yield _TreeRow("", topic.level + 1, rest, dim(f"{margin}└─ ({name})"), [])
+
+
+def _count_below(topics: results.Tree, topic: results.Topic) -> int:
+    return sum(1 + _count_below(topics, child) for child in topics.children(topic.topic_id))
 
 
 def _further_words(subject: results.Topic | results.Theme) -> list[str]:
@@ -100,9 +146,11 @@ def topic_details(details: results.TopicDetails) -> Iterator[str]:
     yield f"{_named(topic)}  {count(topic.document_count, 'document')}"
     yield from _section("Words", [clean(" ".join(word.word for word in topic.words))])
     yield from _section("Ancestors", map(_named, details.ancestors))
-    yield from _section(
-        "Children", (f"{_named(child)}  {child.document_count:,}" for child in details.children)
-    )
+    children = [f"{_named(child)}  {child.document_count:,}" for child in details.children]
+    rest = topic.document_count - sum(child.document_count for child in details.children)
+    if children and rest:
+        children.append(f"{dim('(in none of these)')}  {rest:,}")
+    yield from _section("Children", children)
     yield from _story(details)
 
 

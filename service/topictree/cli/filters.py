@@ -82,6 +82,11 @@ filter_options = options(
             default=0,
             help="Only in or below this topic.",
         ),
+        option(
+            "--unsorted",
+            is_flag=True,
+            help="Only those in no topic, or with --topic in none of its children.",
+        ),
         single_option(
             "--theme",
             "theme_id",

@@ -38,7 +38,7 @@ def teach(session: Session, ids: tuple[str, ...], topic: int | None, forget: boo
 
 @click.group()
 def topic() -> None:
-    """Create, merge, move, split and lock topics. The learner never undoes any of it.
+    """Create, merge, move, split, open and lock topics. The learner never undoes any of it.
 
     To remove a topic of your own, take its name away: label ID "".
     """
@@ -91,7 +91,7 @@ def create(
 def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool) -> None:
     """Merge topics, or themes. The ids that go lead to the one that stays.
 
-    Topics must be of one level, unless the collection has --variable-depth.
+    Under a fixed depth, the topics must be of one level.
     """
     kind, into = "theme" if theme else "topic", ids[-1] if into is None else into
     (session.client.merge_themes if theme else session.client.merge_topics)(ids, into=into)
@@ -107,7 +107,7 @@ def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool)
 def move(session: Session, topic_id: int, parent: int) -> None:
     """Put a topic under another parent, with all that is below it.
 
-    The parent must be on the level above it, unless the collection has --variable-depth.
+    Under a fixed depth, the parent must be on the level above it.
     """
     session.client.move_topic(topic_id, parent)
     session.answer(
@@ -125,6 +125,19 @@ def split(session: Session, topic_id: int, word: str, name: str) -> None:
     new = session.client.split_topic(topic_id, word=word, name=name)
     taken = count(new.document_count, "document")
     session.answer(new, f"Topic {new.topic_id} took {taken} from topic {topic_id}")
+
+
+@topic.command("open")
+@_topic_argument
+@in_session()
+def open_(session: Session, topic_id: int) -> None:
+    """Show the parts of a named or merged topic as its children.
+
+    Such a topic stays a leaf, while its parts go on learning out of sight.
+    """
+    ids = session.client.open_topic(topic_id)
+    parts = f"{count(len(ids), 'new child', 'new children')}: {', '.join(map(str, ids))}"
+    session.answer({"topic_id": topic_id, "topic_ids": ids}, f"Topic {topic_id} has {parts}")
 
 
 @topic.command()

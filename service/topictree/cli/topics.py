@@ -22,16 +22,25 @@ _words_option = option(
 @click.command()
 @_words_option
 @option("--level", type=click.IntRange(min=1), metavar="N", help="Stop at this level.")
+@option("--all", "whole", is_flag=True, help="Show every topic, however many there are.")
 @option("--topic", type=WHOLE_NUMBER, metavar="ID", help="Show this one topic in full.")
 @option("--html", type=NEW_FILE, help="Write a page that needs nothing else, to browse or send.")
 @in_session()
 def tree(
-    session: Session, words: int, level: int | None, topic: int | None, html: Path | None
+    session: Session,
+    words: int,
+    level: int | None,
+    whole: bool,
+    topic: int | None,
+    html: Path | None,
 ) -> None:
-    """Show the topic tree. Names that people have set are in quotes."""
+    """Show the topic tree. Names that people have set are in quotes.
+
+    Of a large tree, only the largest topics are shown with their children.
+    """
     if topic is not None:
-        if html or level:
-            raise click.UsageError("--topic cannot be combined with --html or --level.")
+        if html or level or whole:
+            raise click.UsageError("--topic cannot be combined with --all, --html or --level.")
         details = session.client.topic(topic, word_count=words)
         session.answer(details, drawing.topic_details(details))
         return
@@ -41,7 +50,8 @@ def tree(
         _write_page(results.Tree(kept, topics.revision), session.collection, html)
         session.answer({"html": str(html)}, f"Wrote {terminal.clean(str(html))}")
     else:
-        lines = drawing.tree(topics, level) if topics else "This collection learns no tree."
+        shown = kept if whole or level else drawing.overview(topics)
+        lines = drawing.tree(topics, shown) if topics else "This collection learns no tree."
         session.answer({"topics": kept}, lines)
 
 

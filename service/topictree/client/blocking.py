@@ -145,6 +145,7 @@ class Client:
     merge_themes = blocking(Operations.merge_themes)
     move_topic = blocking(Operations.move_topic)
     split_topic = blocking(Operations.split_topic)
+    open_topic = blocking(Operations.open_topic)
     lock_topic = blocking(Operations.lock_topic)
     unlock_topic = blocking(Operations.unlock_topic)
 

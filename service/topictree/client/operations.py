@@ -144,6 +144,7 @@ class Operations:
         self,
         *,
         topic_id: int = 0,
+        unsorted: bool = False,
         theme_id: int = 0,
         start_time: Time | None = None,
         end_time: Time | None = None,
@@ -158,12 +159,14 @@ class Operations:
     ) -> AsyncGenerator[results.StoredDocument, None]:
         """The documents that pass every filter given, in order of arrival.
 
+        `unsorted` keeps those that are in none of the children of `topic_id`, or of the root.
         `least_certain_first` ranks the untaught among the latest 5,000 by their probability.
         With `mixture`, any of a document's paths may pass `topic_id`.
         """
         pages = self._pages(
             "ListDocuments",
             topic_id=topic_id,
+            unsorted=unsorted,
             theme_id=theme_id,
             start_time=_moment(start_time),
             end_time=_moment(end_time),
@@ -247,6 +250,7 @@ class Operations:
         id: str | int | None = None,
         count: int = 10,
         topic_id: int = 0,
+        unsorted: bool = False,
         theme_id: int = 0,
         start_time: Time | None = None,
         end_time: Time | None = None,
@@ -267,6 +271,7 @@ class Operations:
             "FindSimilar",
             count=count,
             topic_id=topic_id,
+            unsorted=unsorted,
             theme_id=theme_id,
             start_time=_moment(start_time),
             end_time=_moment(end_time),
@@ -484,7 +489,7 @@ class Operations:
         return list(response.topic_ids)
 
     async def merge_topics(self, ids: int | Iterable[int], *, into: int) -> None:
-        """Merge topics into another: of their level, unless the depth is variable."""
+        """Merge topics into another. Under a fixed depth, it must be of their level."""
         await self._call("MergeTopics", ids=[ids] if isinstance(ids, int) else ids, into_id=into)
 
     async def merge_themes(self, ids: int | Iterable[int], *, into: int) -> None:
@@ -493,13 +498,17 @@ class Operations:
         await self._call("MergeTopics", ids=many, into_id=into, themes=True)
 
     async def move_topic(self, topic_id: int, parent_id: int) -> None:
-        """Put a topic under another: of the level above it, unless the depth is variable."""
+        """Put a topic under another. Under a fixed depth, that must be of the level above it."""
         await self._call("MoveTopic", topic_id=topic_id, parent_id=parent_id)
 
     async def split_topic(self, topic_id: int, *, word: str = "", name: str = "") -> results.Split:
         """Cut a leaf in two. With a word, the documents that use it go to the new leaf."""
         response = await self._call("SplitTopic", topic_id=topic_id, word=word, name=name)
         return read(results.Split, response)
+
+    async def open_topic(self, topic_id: int) -> list[int]:
+        """Show the hidden parts of a named or merged topic as its children. Returns their ids."""
+        return list((await self._call("OpenTopic", topic_id=topic_id)).topic_ids)
 
     async def lock_topic(self, topic_id: int = 1) -> None:
         """Keep the learner from reshaping a topic, or by default the whole tree."""
@@ -572,12 +581,13 @@ class Operations:
         keep_personal: bool | None = None,
         granularity: float | None = None,
         max_leaves: int | None = None,
+        depth: int | None = None,
         taught_only: bool | None = None,
         retain_documents: int | None = None,
         retain_seconds: int | None = None,
         ignore_passages: bool | None = None,
     ) -> results.Collection:
-        """Change the settings that can be changed. Ids and names stay."""
+        """Change the settings that can be changed. Ids and names stay. `depth` can only rise."""
         _check_lists(add_stop_words, add_keep_words, add_ignore_patterns, remove_ignore_patterns)
         response = await self._call(
             "UpdateCollection",
@@ -590,6 +600,7 @@ class Operations:
             keep_personal=keep_personal,
             granularity=granularity,
             max_leaves=max_leaves,
+            depth=depth,
             taught_only=taught_only,
             retain_documents=retain_documents,
             retain_seconds=retain_seconds,

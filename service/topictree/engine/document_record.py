@@ -73,11 +73,12 @@ class DocumentRecord:
         return Document._make(_for_models(self))
 
     def keeping(self, bag: bytes) -> "DocumentRecord":
-        """With only these of its words, which are in the same order."""
-        title = islice(unpack_bag(self.bag), self.title_length) if self.title_length else ()
-        return replace(
-            self, bag=bag, title_length=len(unpack_bag(bag).keys() & title) if title else 0
-        )
+        """With only these of its words, which are in the same order. A line alone is no title."""
+        if not self.title_length:
+            return replace(self, bag=bag)
+        words = unpack_bag(bag).keys()
+        title = words & islice(unpack_bag(self.bag), self.title_length)
+        return replace(self, bag=bag, title_length=len(title) if title != words else 0)
 
     def check(self) -> None:
         """Raise ValueError or DecodeError if applying it could fail half way."""

@@ -69,6 +69,7 @@ _Write = (
     | v1.MergeTopicsRequest
     | v1.MoveTopicRequest
     | v1.SplitTopicRequest
+    | v1.OpenTopicRequest
     | v1.LockTopicRequest
     | v1.CreateCollectionRequest
     | v1.UpdateCollectionRequest
@@ -392,6 +393,12 @@ class Engine:
         return v1.SplitTopicResponse(
             revision=outcome.revision, topic_id=outcome.ids[0], document_count=outcome.number
         )
+
+    def open_topic(self, request: v1.OpenTopicRequest) -> v1.OpenTopicResponse:
+        entry = self._entry(request)
+        entry.open = request.topic_id
+        outcome = self._steer(request.collection, entry)
+        return v1.OpenTopicResponse(revision=outcome.revision, topic_ids=outcome.ids)
 
     def lock_topic(self, request: v1.LockTopicRequest) -> v1.LockTopicResponse:
         entry = self._entry(request)

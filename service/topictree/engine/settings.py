@@ -75,6 +75,8 @@ def changed(present: v1.Settings, news: Message) -> v1.Settings:
     for field, value in news.ListFields():
         if field.name in _CHANGEABLE:
             setattr(settings, field.name, value)
+    if settings.depth > present.depth:
+        settings.variable_depth = True
     if isinstance(news, v1.Settings):
         for name in LISTS:
             getattr(settings, name)[:] = getattr(news, name)
@@ -98,6 +100,7 @@ def update(
         if tokenizer:
             _edit_lists(settings, request, tokenizer)
         _check(settings, limits)
+        core_settings(present).check_change(core_settings(settings))
         if not tokenizer:
             return LoggedUpdate(settings=settings)
         after = _check_lists(settings, tokenizer.cut)

@@ -68,7 +68,9 @@ class _EvenTree:
         self._shortfalls = _filled(depths.array("shortfalls", np.uint8), len(self._leaves), 0)
         self._live = (self._ids != 0) & (self._marks & _UNBORN == 0)
         self._shown = self._live & (self._kinds & _SHOWN != 0)
-        self._order = [it for it in np.argsort(self._levels, kind="stable") if it and self._live[it]]
+        self._order = [
+            it for it in np.argsort(self._levels, kind="stable") if it and self._live[it]
+        ]
 
     def sections(self, lessons: list[dict[str, Any]]) -> Iterator[Section]:
         """The preset `paper` counts words in hidden columns, so there they stay."""
@@ -81,7 +83,9 @@ class _EvenTree:
         for fields in lessons:
             taught = fields["pupil"] >= 0
             slots, topics = fields["pupil"][taught], fields["topic"].copy()
-            topics[taught] = faces[self._ancestors(self._leaves[slots], fields.pop("level")[taught])]
+            topics[taught] = faces[
+                self._ancestors(self._leaves[slots], fields.pop("level")[taught])
+            ]
             yield Section("tree.lessons", {**fields, "topic": topics})
         topics = {
             "id": np.where(self._shown, self._ids, _HIDDEN * kept),

@@ -63,7 +63,9 @@ class Settings(_message.Message):
     themes: _builtins.bool
     """Whether to learn themes. Default true."""
     depth: _builtins.int
-    """Levels of the tree, the root included: 2 to 6. Default 3."""
+    """Levels of the tree, the root included: 2 to 6. Default 6, or 3 if the depth is not variable.
+    Can be raised.
+    """
     granularity: _builtins.float
     """Scales the number of topics: 0.1 to 10. Default 1. Can be changed."""
     max_leaves: _builtins.int
@@ -112,7 +114,9 @@ class Settings(_message.Message):
     changed.
     """
     variable_depth: _builtins.bool
-    """Whether a path may end at any level, so that `depth` is only the greatest. Default false."""
+    """Whether a path may end at any level, so that `depth` is only the greatest. Default true, unless
+    `depth` is given or the preset is "paper".
+    """
     @_builtins.property
     def stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """More words and phrases to ignore. Can be changed."""
@@ -277,6 +281,7 @@ class Statistics(_message.Message):
     WRITER_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    UNSORTED_COUNT_FIELD_NUMBER: _builtins.int
     document_count: _builtins.int
     """The documents that it holds."""
     revision: _builtins.int
@@ -299,6 +304,8 @@ class Statistics(_message.Message):
     """Whether this server writes it, as against following it."""
     problem: _builtins.str
     """Why writes fail at present; empty when they work."""
+    unsorted_count: _builtins.int
+    """Documents whose path is the root alone: they fit no topic, or have no usable words."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What an operator should know, such as a snapshot that was skipped."""
@@ -318,10 +325,11 @@ class Statistics(_message.Message):
         writer: _builtins.bool = ...,
         problem: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        unsorted_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "document_count", b"document_count", "leaf_count", b"leaf_count", "memory_bytes", b"memory_bytes", "oldest_watch_revision", b"oldest_watch_revision", "problem", b"problem", "revision", b"revision", "theme_count", b"theme_count", "topic_count", b"topic_count", "vocabulary_size", b"vocabulary_size", "warnings", b"warnings", "writer", b"writer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "document_count", b"document_count", "leaf_count", b"leaf_count", "memory_bytes", b"memory_bytes", "oldest_watch_revision", b"oldest_watch_revision", "problem", b"problem", "revision", b"revision", "theme_count", b"theme_count", "topic_count", b"topic_count", "unsorted_count", b"unsorted_count", "vocabulary_size", b"vocabulary_size", "warnings", b"warnings", "writer", b"writer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -506,6 +514,7 @@ class UpdateCollectionRequest(_message.Message):
     REMOVE_IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
     TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
+    DEPTH_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -528,6 +537,10 @@ class UpdateCollectionRequest(_message.Message):
     """As in Settings."""
     ignore_passages: _builtins.bool
     """As in Settings. False forgets the passages that are known."""
+    depth: _builtins.int
+    """A greater depth, which is variable from then on. No path changes at once: leaves get children
+    as they grow. Not under the preset "paper".
+    """
     @_builtins.property
     def add_stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ignored from now on. Single words are also taken out of all documents and counts."""
@@ -562,11 +575,14 @@ class UpdateCollectionRequest(_message.Message):
         remove_ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
         taught_only: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
+        depth: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
+    _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
     _WhichOneofArgType__granularity: _TypeAlias = _typing.Literal["_granularity", b"_granularity"]  # noqa: Y015
     _WhichOneofReturnType__ignore_passages: _TypeAlias = _typing.Literal["ignore_passages"]  # noqa: Y015
@@ -585,6 +601,8 @@ class UpdateCollectionRequest(_message.Message):
     _WhichOneofArgType__retain_seconds: _TypeAlias = _typing.Literal["_retain_seconds", b"_retain_seconds"]  # noqa: Y015
     _WhichOneofReturnType__taught_only: _TypeAlias = _typing.Literal["taught_only"]  # noqa: Y015
     _WhichOneofArgType__taught_only: _TypeAlias = _typing.Literal["_taught_only", b"_taught_only"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__depth) -> _WhichOneofReturnType__depth | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__granularity) -> _WhichOneofReturnType__granularity | None: ...
     @_typing.overload

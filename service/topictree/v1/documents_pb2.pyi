@@ -1218,6 +1218,7 @@ class ListDocumentsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     THEME_ID_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
@@ -1241,6 +1242,8 @@ class ListDocumentsRequest(_message.Message):
     """The previous answer's next_page_token; empty for the first page."""
     topic_id: _builtins.int
     """Only those in this topic or below it."""
+    unsorted: _builtins.bool
+    """Only those that are in none of the children of `topic_id`, or if that is unset, of the root."""
     theme_id: _builtins.int
     """Only those of which this theme makes up a tenth or more."""
     source: _builtins.str
@@ -1290,6 +1293,7 @@ class ListDocumentsRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         topic_id: _builtins.int = ...,
+        unsorted: _builtins.bool = ...,
         theme_id: _builtins.int = ...,
         start_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
@@ -1308,7 +1312,7 @@ class ListDocumentsRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -1461,6 +1465,7 @@ class FindSimilarRequest(_message.Message):
     DOCUMENT_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     THEME_ID_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
@@ -1478,6 +1483,8 @@ class FindSimilarRequest(_message.Message):
     """The most to return: 0 means 10, and more than 100 means 100."""
     topic_id: _builtins.int
     """Only those in this topic or below it."""
+    unsorted: _builtins.bool
+    """Only those that are in none of the children of `topic_id`, or if that is unset, of the root."""
     theme_id: _builtins.int
     """Only those of which this theme makes up a tenth or more."""
     source: _builtins.str
@@ -1516,6 +1523,7 @@ class FindSimilarRequest(_message.Message):
         document: Global___Document | None = ...,
         count: _builtins.int = ...,
         topic_id: _builtins.int = ...,
+        unsorted: _builtins.bool = ...,
         theme_id: _builtins.int = ...,
         start_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
@@ -1528,7 +1536,7 @@ class FindSimilarRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "conditions", b"conditions", "count", b"count", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "collection", b"collection", "conditions", b"conditions", "count", b"count", "document", b"document", "end_time", b"end_time", "id", b"id", "like", b"like", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015

@@ -100,7 +100,9 @@ class GetReportRequest(_message.Message):
     if there are several.
     """
     level: _builtins.int
-    """The level of the topics to count; 0 means the leaves."""
+    """The level of the topics to count; 0 means the leaves. Paths that end above it have rows too, so
+    that each document is in exactly one.
+    """
     example_count: _builtins.int
     """How many examples to give for each finding: 3 when unset, and at most 100."""
     min_revision: _builtins.int
@@ -171,6 +173,7 @@ class ReportedTopic(_message.Message):
     GROUP_COUNTS_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """The topic's lasting id."""
     label: _builtins.str
@@ -187,6 +190,10 @@ class ReportedTopic(_message.Message):
     """
     score: _builtins.float
     """By how many standard deviations it exceeds that. Beyond 3 is rarely chance."""
+    unsorted: _builtins.bool
+    """Whether it counts only the documents that are in none of the topic's children. Its label then
+    ends in "(other)", or for the root is "Unsorted".
+    """
     @_builtins.property
     def branch(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The labels of the topics above it, without the root's."""
@@ -222,10 +229,11 @@ class ReportedTopic(_message.Message):
         group_counts: _abc.Iterable[_builtins.int] | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         examples: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
+        unsorted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "label", b"label", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "label", b"label", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -179,6 +179,11 @@ class TopicTreeServiceStub(object):
                 request_serializer=topictree_dot_v1_dot_steering__pb2.SplitTopicRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_steering__pb2.SplitTopicResponse.FromString,
                 _registered_method=True)
+        self.OpenTopic = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/OpenTopic',
+                request_serializer=topictree_dot_v1_dot_steering__pb2.OpenTopicRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_steering__pb2.OpenTopicResponse.FromString,
+                _registered_method=True)
         self.LockTopic = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/LockTopic',
                 request_serializer=topictree_dot_v1_dot_steering__pb2.LockTopicRequest.SerializeToString,
@@ -462,6 +467,13 @@ class TopicTreeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OpenTopic(self, request, context):
+        """Shows the hidden parts of a named or merged topic.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def LockTopic(self, request, context):
         """Locks or unlocks a topic, or the whole tree.
         """
@@ -707,6 +719,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.SplitTopic,
                     request_deserializer=topictree_dot_v1_dot_steering__pb2.SplitTopicRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_steering__pb2.SplitTopicResponse.SerializeToString,
+            ),
+            'OpenTopic': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenTopic,
+                    request_deserializer=topictree_dot_v1_dot_steering__pb2.OpenTopicRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_steering__pb2.OpenTopicResponse.SerializeToString,
             ),
             'LockTopic': grpc.unary_unary_rpc_method_handler(
                     servicer.LockTopic,
@@ -1518,6 +1535,33 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/SplitTopic',
             topictree_dot_v1_dot_steering__pb2.SplitTopicRequest.SerializeToString,
             topictree_dot_v1_dot_steering__pb2.SplitTopicResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenTopic(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/OpenTopic',
+            topictree_dot_v1_dot_steering__pb2.OpenTopicRequest.SerializeToString,
+            topictree_dot_v1_dot_steering__pb2.OpenTopicResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -115,6 +115,8 @@ class TopicTreeServiceStub:
     """Puts a topic under another parent."""
     SplitTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.SplitTopicRequest, _steering_pb2.SplitTopicResponse]
     """Cuts a leaf in two."""
+    OpenTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.OpenTopicRequest, _steering_pb2.OpenTopicResponse]
+    """Shows the hidden parts of a named or merged topic."""
     LockTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.LockTopicRequest, _steering_pb2.LockTopicResponse]
     """Locks or unlocks a topic, or the whole tree."""
     CreateSnapshot: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]
@@ -234,6 +236,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Puts a topic under another parent."""
     SplitTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.SplitTopicRequest, _steering_pb2.SplitTopicResponse]  # type: ignore[assignment]
     """Cuts a leaf in two."""
+    OpenTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.OpenTopicRequest, _steering_pb2.OpenTopicResponse]  # type: ignore[assignment]
+    """Shows the hidden parts of a named or merged topic."""
     LockTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.LockTopicRequest, _steering_pb2.LockTopicResponse]  # type: ignore[assignment]
     """Locks or unlocks a topic, or the whole tree."""
     CreateSnapshot: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]  # type: ignore[assignment]
@@ -512,6 +516,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_steering_pb2.SplitTopicResponse, _abc.Awaitable[_steering_pb2.SplitTopicResponse]]:
         """Cuts a leaf in two."""
+
+    @_abc_1.abstractmethod
+    def OpenTopic(
+        self,
+        request: _steering_pb2.OpenTopicRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_steering_pb2.OpenTopicResponse, _abc.Awaitable[_steering_pb2.OpenTopicResponse]]:
+        """Shows the hidden parts of a named or merged topic."""
 
     @_abc_1.abstractmethod
     def LockTopic(

@@ -192,7 +192,7 @@ Global___CreateTopicsResponse: _TypeAlias = CreateTopicsResponse  # noqa: Y015
 
 @_typing.final
 class MergeTopicsRequest(_message.Message):
-    """Topics of one level, or themes, to make one."""
+    """Topics or themes to make one. Under a fixed depth, the topics must be of one level."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -269,7 +269,7 @@ class MoveTopicRequest(_message.Message):
     topic_id: _builtins.int
     """The topic."""
     parent_id: _builtins.int
-    """A topic of the level above it."""
+    """Under a fixed depth, a topic of the level above it."""
     def __init__(
         self,
         *,
@@ -375,6 +375,64 @@ class SplitTopicResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SplitTopicResponse: _TypeAlias = SplitTopicResponse  # noqa: Y015
+
+@_typing.final
+class OpenTopicRequest(_message.Message):
+    """A named or merged topic, whose parts have been learning out of sight, to show them as children."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLLECTION_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TOPIC_ID_FIELD_NUMBER: _builtins.int
+    collection: _builtins.str
+    """The collection; "default" when empty. Its depth must be variable, with room below the topic."""
+    request_id: _builtins.str
+    """Any string unique to this call. A repeat gets the first answer and changes nothing."""
+    topic_id: _builtins.int
+    """The topic. It keeps its id, its name and its documents."""
+    def __init__(
+        self,
+        *,
+        collection: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        topic_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenTopicRequest: _TypeAlias = OpenTopicRequest  # noqa: Y015
+
+@_typing.final
+class OpenTopicResponse(_message.Message):
+    """The new children."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    TOPIC_IDS_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """The revision that this answer reflects."""
+    @_builtins.property
+    def topic_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Their ids."""
+
+    def __init__(
+        self,
+        *,
+        revision: _builtins.int = ...,
+        topic_ids: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "topic_ids", b"topic_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenTopicResponse: _TypeAlias = OpenTopicResponse  # noqa: Y015
 
 @_typing.final
 class LockTopicRequest(_message.Message):

@@ -53,6 +53,7 @@ class LogEntry(_message.Message):
     SPLIT_FIELD_NUMBER: _builtins.int
     LOCK_FIELD_NUMBER: _builtins.int
     UNLOCK_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
     FAILED_FIELD_NUMBER: _builtins.int
     SCRUB_SOURCES_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
@@ -81,6 +82,8 @@ class LogEntry(_message.Message):
     """Lock a topic."""
     unlock: _builtins.int
     """Unlock a topic."""
+    open: _builtins.int
+    """Show a topic's hidden parts."""
     failed: _builtins.bytes
     """Change nothing. The hash of an earlier entry, which failed for its writer and was refused."""
     scrub_sources: _builtins.bool
@@ -160,16 +163,17 @@ class LogEntry(_message.Message):
         split: Global___LoggedEdit | None = ...,
         lock: _builtins.int = ...,
         unlock: _builtins.int = ...,
+        open: _builtins.int = ...,
         failed: _builtins.bytes = ...,
         scrub_sources: _builtins.bool = ...,
         cut: _stored_cut_pb2.Cut | None = ...,
         steps_left: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "teach", b"teach", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "teach", b"teach", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock", "failed", "scrub_sources"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock", "open", "failed", "scrub_sources"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 

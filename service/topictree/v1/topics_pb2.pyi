@@ -984,7 +984,9 @@ class GetTrendsRequest(_message.Message):
     themes: _builtins.bool
     """Count themes, and not topics."""
     level: _builtins.int
-    """The level of the topics to count; 0 means the leaves."""
+    """The level of the topics to count; 0 means the leaves. Paths that end above it have rows too, so
+    that each document is in exactly one.
+    """
     period_count: _builtins.int
     """How many periods to go back at most: 0 means 60, and more than 366 means 366."""
     min_revision: _builtins.int
@@ -1092,6 +1094,7 @@ class Trend(_message.Message):
     EXPECTED_COUNT_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     NAMED_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """The topic, or 0."""
     theme_id: _builtins.int
@@ -1104,6 +1107,10 @@ class Trend(_message.Message):
     """By how many standard deviations the latest period exceeds that. Above 3 is rarely chance."""
     named: _builtins.bool
     """Whether the label was set by a person."""
+    unsorted: _builtins.bool
+    """Whether it counts only the documents that are in none of the topic's children. Its label then
+    ends in "(other)", or for the root is "Unsorted".
+    """
     @_builtins.property
     def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Documents in each period. A document counts towards a theme by its share."""
@@ -1123,10 +1130,11 @@ class Trend(_message.Message):
         expected_count: _builtins.float = ...,
         score: _builtins.float = ...,
         named: _builtins.bool = ...,
+        unsorted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "expected_count", b"expected_count", "label", b"label", "named", b"named", "score", b"score", "shares", b"shares", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "expected_count", b"expected_count", "label", b"label", "named", b"named", "score", b"score", "shares", b"shares", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

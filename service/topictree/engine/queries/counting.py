@@ -11,8 +11,9 @@ from topictree.engine.queries import subjects
 from topictree.engine.queries.conditions import Conditions
 from topictree.engine.queries.significance import Counts
 from topictree.engine.state.documents import Slots
-from topictree.engine.state.state import State
+from topictree.engine.state.state import Label, State
 from topictree.errors import InvalidArgumentError
+from topictree_core.results import ROOT_ID
 
 _MOST_GROUPS = 12
 _THEME_RUN = 20_000
@@ -24,6 +25,13 @@ class Group(NamedTuple):
     other: bool
     members: NDArray[np.bool_]
     """For each of the documents that were grouped."""
+
+
+class Row(NamedTuple):
+    """Of a table: a topic's documents, or only those that are in none of its children."""
+
+    topic_id: int
+    unsorted: bool = False
 
 
 def chosen(
@@ -77,17 +85,42 @@ def topics_of_level(state: State, level: int) -> list[int]:
     )
 
 
+def own_counts(state: State) -> Counter[int]:
+    """By topic: the documents whose paths end there."""
+    counts = Counter[int]()
+    for topic in state.topics().values():
+        counts[topic.topic_id] += topic.document_count
+        counts[topic.parent_id] -= topic.document_count
+    return +counts
+
+
+def rows_of_level(state: State, level: int) -> list[Row]:
+    """Each document is in exactly one."""
+    whole = topics_of_level(state, level)
+    others = own_counts(state).keys() - subjects.subtree(state, *whole)
+    return [*map(Row, whole), *(Row(it, unsorted=True) for it in sorted(others))]
+
+
+def row_labels(state: State, rows: list[Row]) -> list[Label]:
+    labels = state.topic_labels(row.topic_id for row in rows)
+
+    def of_the_rest(topic_id: int) -> Label:
+        return "Unsorted" if topic_id == ROOT_ID else f"{labels[topic_id][0]} (other)", False
+
+    return [of_the_rest(it.topic_id) if it.unsorted else labels[it.topic_id] for it in rows]
+
+
 def count_topics(
-    state: State, topic_ids: list[int], slots: Slots, period_of: Slots, size: int
+    state: State, rows: list[Row], slots: Slots, period_of: Slots, size: int
 ) -> Counts:
     topics = state.topics()
     every = sorted(topics)
-    own = _tally(every, subjects.leaf_ids(state)[slots], period_of, None, size)
-    rows = dict(zip(every, own, strict=True))
+    tally = _tally(every, subjects.leaf_ids(state)[slots], period_of, None, size)
+    own, whole = (dict(zip(every, tally.copy(), strict=True)) for _ in range(2))
     for topic in reversed(topics.values()):
         if topic.parent_id:
-            rows[topic.parent_id] += rows[topic.topic_id]
-    return np.array([rows[topic_id] for topic_id in topic_ids]).reshape(-1, size)
+            whole[topic.parent_id] += whole[topic.topic_id]
+    return np.array([(own if it.unsorted else whole)[it.topic_id] for it in rows]).reshape(-1, size)
 
 
 def count_themes(

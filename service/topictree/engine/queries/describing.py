@@ -3,8 +3,9 @@
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.options import Figures
-from topictree.engine.queries.counting import topics_of_level
+from topictree.engine.queries.counting import own_counts, topics_of_level
 from topictree.engine.replication.collection import Collection
+from topictree_core.results import ROOT_ID
 
 
 def describe(collection: Collection, digest: bool = False, min_revision: int = 0) -> v1.Collection:
@@ -21,6 +22,7 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
                 digest=state.digest() if digest else "",
                 topic_count=len(state.topics()),
                 leaf_count=len(topics_of_level(state, 0)),
+                unsorted_count=own_counts(state)[ROOT_ID],
                 theme_count=len(state.model.themes()),
                 vocabulary_size=state.model.vocabulary_size,
                 memory_bytes=state.memory_bytes,

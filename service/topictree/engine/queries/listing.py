@@ -54,15 +54,16 @@ class Filter:
         self.any_path = mixture and bool(request.topic_id)
         self.is_costly = bool(self._theme_id or self._conditions or self.any_path)
         self._below: set[int] = set()
-        if request.topic_id:
-            self._below = set(subjects.subtree(state, subjects.topic_id(state, request.topic_id)))
+        if request.topic_id or request.unsorted:
+            top = subjects.topic_id(state, request.topic_id or ROOT_ID)
+            self._below = {top} if request.unsorted else set(subjects.subtree(state, top))
         self._allowed = self._allowed_slots()
         self.run = _RUN_OF_MIXTURES if self.any_path else _RUN
         """How many documents to pass at a time, so as not to go far beyond the budget."""
 
     def _allowed_slots(self) -> NDArray[np.bool_] | None:
         state, request = self._state, self._request
-        if not request.topic_id and not request.word:
+        if not self._below and not request.word:
             return None
         allowed = np.ones(state.documents.slot_count, bool)
         if request.word:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.queries import counting, periods, subjects
+from topictree.engine.queries.counting import Row
 from topictree.engine.queries.gist import Gist
 from topictree.engine.queries.significance import Counts, rising
 from topictree.engine.state.documents import Slots
@@ -29,11 +30,11 @@ def get_report(state: State, request: v1.GetReportRequest, now: int) -> v1.GetRe
     if not response.periods:
         return response
     size = len(response.periods)
-    topic_ids = counting.topics_of_level(state, request.level)
+    counted = counting.rows_of_level(state, request.level)
     # The first column is for all that is older than the periods.
-    ever = counting.count_topics(state, topic_ids, slots, period_of + 1, size + 1)
+    ever = counting.count_topics(state, counted, slots, period_of + 1, size + 1)
     totals = np.array([period.document_count for period in response.periods], float)
-    rows = _rows(state, topic_ids, ever[:, 1:], totals)
+    rows = _rows(state, counted, ever[:, 1:], totals)
     latest, earlier = slots[period_of == size - 1], slots[(period_of >= 0) & (period_of < size - 1)]
     _break_down(state, request.breakdown, latest, rows, response)
     response.topics.extend(
@@ -105,17 +106,22 @@ def _span_labels(edges: list[int], zone: tzinfo) -> list[str]:
 
 
 def _rows(
-    state: State, topic_ids: list[int], counts: Counts, totals: Counts
+    state: State, counted: list[Row], counts: Counts, totals: Counts
 ) -> list[v1.ReportedTopic]:
     topics, rows = state.topics(), []
     labels = state.topic_labels(topics)
-    for topic_id, own, expected, score in zip(
-        topic_ids, counts, *_standing_out(counts, totals), strict=True
+    for (topic_id, unsorted), (label, named), own, expected, score in zip(
+        counted,
+        counting.row_labels(state, counted),
+        counts,
+        *_standing_out(counts, totals),
+        strict=True,
     ):
         row = v1.ReportedTopic(
             topic_id=topic_id,
-            label=labels[topic_id][0],
-            named=labels[topic_id][1],
+            unsorted=unsorted,
+            label=label,
+            named=named,
             document_count=int(own[-1]),
             share=own[-1] / max(totals[-1], 1),
             expected_count=expected,
@@ -123,7 +129,8 @@ def _rows(
             counts=own.astype(int).tolist(),
         )
         above = topics[topic_id]
-        while (above := topics[above.parent_id]).level:
+        while above.level > 1:
+            above = topics[above.parent_id]
             row.branch.insert(0, labels[above.topic_id][0])
         rows.append(row)
     return rows
@@ -158,8 +165,8 @@ def _break_down(
         response.groups.add(value=value, other=other, document_count=int(members.sum()))
         group_of[members] = number
     if groups:
-        topic_ids = [row.topic_id for row in rows]
-        counts = counting.count_topics(state, topic_ids, slots, group_of, len(groups))
+        counted = [Row(row.topic_id, row.unsorted) for row in rows]
+        counts = counting.count_topics(state, counted, slots, group_of, len(groups))
         for row, own in zip(rows, counts.astype(int).tolist(), strict=True):
             row.group_counts.extend(own)
 
@@ -172,5 +179,5 @@ def _illustrate(
     gist = Gist(state, background)
     leaves: NDArray[np.int64] = subjects.leaf_ids(state)[slots]
     for finding in findings:
-        own = slots[np.isin(leaves, subjects.subtree(state, finding.topic_id))]
-        gist.describe(finding, own, examples)
+        ends = [finding.topic_id] if finding.unsorted else subjects.subtree(state, finding.topic_id)
+        gist.describe(finding, slots[np.isin(leaves, ends)], examples)

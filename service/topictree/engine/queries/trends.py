@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.queries import counting, periods, subjects
+from topictree.engine.queries.counting import Row
 from topictree.engine.queries.significance import rising
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
@@ -19,7 +20,7 @@ _NEAREST_STRAY = 30 * 86_400 * times.SECOND
 
 def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTrendsResponse:
     subjects.require(state, request.themes)
-    subject_ids = _subjects(state, request)
+    rows = _rows(state, request)
     end = times.from_timestamp(request.end_time) if request.HasField("end_time") else None
     slots, moments = counting.chosen(state, request, end, now)
     zone = periods.find_zone(request.time_zone)
@@ -46,23 +47,22 @@ def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTr
             unfinished=stop > (now if end is None else min(now, end)),
             label=calendar.label(start),
         )
-    response.trends.extend(_ranked(state, request.themes, subject_ids, slots, period_of, totals))
+    response.trends.extend(_ranked(state, request.themes, rows, slots, period_of, totals))
     for value, other, members in counting.groups(state, slots, request.breakdown):
         own = np.bincount(period_of[members], minlength=len(totals))
-        ranked = _ranked(
-            state, request.themes, subject_ids, slots[members], period_of[members], own
-        )
+        ranked = _ranked(state, request.themes, rows, slots[members], period_of[members], own)
         response.groups.add(value=value, other=other, document_counts=own.tolist(), trends=ranked)
     return response
 
 
-def _subjects(state: State, request: v1.GetTrendsRequest) -> list[int]:
+def _rows(state: State, request: v1.GetTrendsRequest) -> list[Row]:
+    """Those of themes have their ids in the place of topics'."""
     if request.ids:
         find = subjects.theme_id if request.themes else subjects.topic_id
-        return sorted({find(state, asked) for asked in set(request.ids)})
+        return sorted({Row(find(state, asked)) for asked in set(request.ids)})
     if request.themes:
-        return sorted(theme.theme_id for theme in state.model.themes())
-    return counting.topics_of_level(state, request.level)
+        return sorted(Row(theme.theme_id) for theme in state.model.themes())
+    return counting.rows_of_level(state, request.level)
 
 
 def _span_without_strays(moments: NDArray[np.int64]) -> tuple[int, int]:
@@ -77,22 +77,28 @@ def _span_without_strays(moments: NDArray[np.int64]) -> tuple[int, int]:
 
 
 def _ranked(
-    state: State, themes: bool, ids: list[int], slots: Slots, period_of: Slots, totals: Slots
+    state: State, themes: bool, rows: list[Row], slots: Slots, period_of: Slots, totals: Slots
 ) -> list[v1.Trend]:
-    labels = state.theme_labels(ids) if themes else state.topic_labels(ids)
-    count = counting.count_themes if themes else counting.count_topics
-    counts = count(state, ids, slots, period_of, len(totals))
+    ids = [row.topic_id for row in rows]
+    if themes:
+        labels = list(map(state.theme_labels(ids).__getitem__, ids))
+        counts = counting.count_themes(state, ids, slots, period_of, len(totals))
+    else:
+        labels = counting.row_labels(state, rows)
+        counts = counting.count_topics(state, rows, slots, period_of, len(totals))
     expected, scores = rising(counts, totals.astype(float))
     return [
         v1.Trend(
             topic_id=0 if themes else ids[row],
             theme_id=ids[row] if themes else 0,
-            label=labels[ids[row]][0],
-            named=labels[ids[row]][1],
+            label=labels[row][0],
+            named=labels[row][1],
+            unsorted=rows[row].unsorted,
             counts=counts[row].tolist(),
             shares=(counts[row] / np.maximum(totals, 1)).tolist(),
             expected_count=expected[row],
             score=scores[row],
         )
         for row in np.argsort(-scores, kind="stable").tolist()
+        if counts[row].any() or not rows[row].unsorted
     ]

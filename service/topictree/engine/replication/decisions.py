@@ -36,7 +36,7 @@ def keeps_the_shape(entry: LogEntry) -> bool:
 
 def subjects(entry: LogEntry) -> list[Subject]:
     """The topics or themes that it names. The fields of other kinds of entry read as 0."""
-    ids = [entry.label.subject_id, entry.teach.topic_id, entry.lock, entry.unlock]
+    ids = [entry.label.subject_id, entry.teach.topic_id, entry.open, entry.lock, entry.unlock]
     ids += [topic.parent_id for topic in entry.make.topics]
     for edit in entry.merge, entry.move, entry.split:
         ids += [*edit.ids, edit.target_id]

@@ -218,6 +218,7 @@ class Application:
         if not state.settings.ignore_passages:
             state.passages = Finder()
         state.model.configure(core_settings(state.settings))
+        state.documents.deepen(state.settings.depth)
         state.forget_answers()
 
     def _finish(self) -> None:

@@ -237,6 +237,14 @@ class DocumentTable:
         self._ids.remove(slot)
         self.rows[slot] = 0, 0, 0, 0, 0
 
+    def deepen(self, depth: int) -> None:
+        """Makes room for paths of this length."""
+        if (old := self.arrivals).dtype == arrival_type(depth):
+            return
+        self.arrivals = np.zeros(len(old), arrival_type(depth))
+        for name in old.dtype.names or ():
+            self.arrivals[name][tuple(map(slice, old[name].shape))] = old[name]
+
     def _extend(self, slot_count: int) -> None:
         self.slot_count = slot_count
         if slot_count > len(self.rows):

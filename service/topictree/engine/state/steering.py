@@ -9,7 +9,7 @@ from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, StoredOutcome
 from topictree_core import Document
 
-CHANGES = "teach", "make", "merge", "move", "split", "lock", "unlock"
+CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock"
 _UNITS_PER_STEP = 32
 
 
@@ -84,6 +84,9 @@ class Edit:
                 yield from _to_the_end(model.steering.move(topic_id, parent_id))
             case "split":
                 yield from self._split(entry.split)
+            case "open":
+                self._outcome.ids.extend(model.steering.open(self._live(entry.open)))
+                yield _UNITS_PER_STEP
             case change:
                 topic_id = self._live(entry.lock or entry.unlock)
                 model.steering.lock(topic_id, change == "lock")

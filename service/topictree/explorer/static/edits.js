@@ -33,6 +33,12 @@ const isDeepest = ({ collection, node }) => levelOf(node) === deepest(collection
 
 const isLeaf = ({ node }) => node.parent && !node.children.length;
 
+const mayHideParts = (target) =>
+  target.collection.settings.variable_depth &&
+  isLeaf(target) &&
+  !isDeepest(target) &&
+  (target.node.edited || (target.node.named && !target.node.taught));
+
 export function subjectEdits(kind) {
   let target;
   const isTopic = kind === "topic";
@@ -41,6 +47,7 @@ export function subjectEdits(kind) {
     ["Merge", merge, (it) => mergeChoices(it).length],
     ["Move", move, (it) => isTopic && moveChoices(it).length],
     ["Split", split, (it) => isTopic && isLeaf(it) && it.node.size > 1],
+    ["Open", open, (it) => isTopic && mayHideParts(it)],
     ["Lock", lock, ({ node }) => isTopic && !node.locked],
     ["Unlock", unlock, ({ node }) => node.locked],
     ["New topic", create, () => isTopic],
@@ -125,6 +132,16 @@ function split({ collection, node }) {
     },
   };
 }
+
+const open = ({ collection, node }) => ({
+  title: `Open “${node.label}”`,
+  advice: "Any parts that it has learned out of sight become its children. It keeps its documents.",
+  action: "Open",
+  async act() {
+    const { topic_ids } = await collection.change("OpenTopic", { topic_id: node.id });
+    say(`“${node.label}” now shows ${counted(topic_ids.length, "part")}.`);
+  },
+});
 
 const lock = ({ collection, node }) => ({
   title: node.parent ? `Lock “${node.label}”` : "Lock the whole tree",

@@ -38,6 +38,9 @@ function matching(query) {
     .sort((a, b) => b.size - a.size);
 }
 
+// This page has no lists of documents.
+for (const { rest, href } of topics.nodes.values()) if (rest) rest.href = href;
+
 byId("totals").textContent = `${topics.root.caption} · ${counted(topics.nodes.size - 1, "topic")}`;
 
 followRoutes(({ kind, value }) => {

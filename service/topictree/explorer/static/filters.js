@@ -1,5 +1,5 @@
-// Which documents are meant. The options of an address say it: topic, theme, search, since, until,
-// source, metadata.KEY, paths, order and where, which is a JSON list of [key, operator, value].
+// Which documents are meant. The options of an address say it: topic, unsorted, theme, search,
+// since, until, source, metadata.KEY, paths, order and where, a JSON list of [key, operator, value].
 
 import { Refusal } from "./api.js";
 import { button, choices, fill, h, labelled, onSubmit, randomId } from "./dom.js";
@@ -54,6 +54,7 @@ export function fieldFilter(options) {
 export const filterOf = (options) => ({
   ...fieldFilter(options),
   topic_id: options.topic,
+  unsorted: Boolean(options.unsorted),
   mixture: options.paths === "any",
   theme_id: options.theme,
   word: options.search,

@@ -96,9 +96,11 @@ async function broughtUpToDate(collection, page, { mixture }) {
   return { ...page, documents: documents.filter((stored) => !stored.error) };
 }
 
-function heading(node, { order, search }) {
+function heading(node, { order, search, unsorted }) {
   const what = order === "uncertain" ? "Least certain documents" : "Documents";
-  return `${what}${node ? ` in ${node.label}` : ""}${search ? ` with “${search}”` : ""}`;
+  const rest = node?.parent ? ` in ${node.label} but none of its topics` : " that are unsorted";
+  const where = unsorted ? rest : node ? ` in ${node.label}` : "";
+  return `${what}${where}${search ? ` with “${search}”` : ""}`;
 }
 
 function extent(page, before, { order, since, until }) {

@@ -55,7 +55,8 @@ function risingList(collection, kind, trends) {
     return note(`All recent documents fall in one ${unit}, so there is nothing to compare.`);
   }
   const item = (trend) => {
-    const node = collection.node(kind, trend[`${kind}_id`], trend.label);
+    const whole = collection.node(kind, trend[`${kind}_id`], trend.label);
+    const node = trend.unsorted ? { ...whole, ...whole.rest, label: trend.label } : whole;
     const usual = trend.expected_count < 0.5 ? "none" : number(trend.expected_count);
     const plot = columns(periods, { value: (period) => trend.counts[periods.indexOf(period)] });
     return newsItem(node, `${counted(trend.counts.at(-1), "document")}, usually ${usual}`, plot);

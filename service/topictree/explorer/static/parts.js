@@ -60,7 +60,11 @@ export function bars(rows, whole = Math.max(...rows.map((row) => row.value))) {
 }
 
 export const childBars = (node) =>
-  bars(node.children.map((child) => ({ node: child, figure: child.figure, value: child.size })));
+  bars(
+    [...node.children, node.rest]
+      .filter(Boolean)
+      .map((child) => ({ node: child, figure: child.figure, value: child.size })),
+  );
 
 /** The labels between the root and a node. */
 export const branchOf = (node) =>

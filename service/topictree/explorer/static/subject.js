@@ -47,12 +47,7 @@ export function subjectPage(kind, id, options, refresh) {
     time.show(collection, node, counts);
     fill(
       rest,
-      node.children?.length > 0 &&
-        section(
-          "Topics within",
-          childBars(node),
-          node.rest && note(`${node.rest.label}: ${node.rest.caption}.`),
-        ),
+      node.children?.length > 0 && section("Topics within", childBars(node)),
       !isRoot && section("Typical documents", documentCards(details.typical_documents, list)),
       section("Latest documents", documentCards(latest.slice(0, LATEST), list)),
       events && section("Lineage", events),

@@ -52,6 +52,7 @@ export function topicTree({ topics = [], new_topic_ids = [] }) {
     named: topic.named,
     taught: topic.taught,
     locked: topic.locked,
+    edited: topic.edited,
     isNew: new_topic_ids.includes(topic.topic_id),
     words: topic.words,
     size: topic.document_count,
@@ -67,9 +68,11 @@ export function topicTree({ topics = [], new_topic_ids = [] }) {
 function restOf(node) {
   const size = node.children.reduce((left, child) => left - child.size, node.size);
   if (!node.children.length || size <= 0) return null;
-  const { id, href, hue } = node;
+  const { id, hue } = node;
+  const href = link("documents", "", { topic: id, unsorted: "yes" });
+  const label = node.parent ? "In none of these" : "Unsorted";
   const sizes = { size, figure: number(size), caption: counted(size, "document") };
-  return { id, href, hue, label: "In none of these", words: [], children: [], ...sizes };
+  return { id, href, hue, label, words: [], children: [], ...sizes };
 }
 
 export function themeTree(themes) {
