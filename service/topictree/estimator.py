@@ -148,7 +148,8 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         snapshot = state.pop("snapshot", None)
-        super().__setstate__({"embed": None, **state})  # The first release had no such parameter.
+        # The first release had no such parameters.
+        super().__setstate__({"embed": None, "variable_depth": None, **state})
         if snapshot is not None:
             with tempfile.TemporaryDirectory() as folder:
                 (file := Path(folder, "snapshot")).write_bytes(snapshot)

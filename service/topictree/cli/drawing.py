@@ -215,7 +215,8 @@ def placement(document: _Placed, title: str = "") -> Iterator[str]:
             if path != document.path and path[-1].probability >= _LEAST_PROBABILITY_SHOWN
         ]
     for path in filter(None, paths):
-        yield f"  {path[-1].probability:4.0%}  {dim(' > ').join(map(_named, path[1:] or path))}"
+        steps = dim(" > ").join(map(_named, path[1:])) or f"{_named(path[0])} {dim('(unsorted)')}"
+        yield f"  {path[-1].probability:4.0%}  {steps}"
     if shares := [f"#{one.theme_id} {one.share:.0%}" for one in document.themes[:_THEMES_SHOWN]]:
         facts.insert(0, f"themes {', '.join(shares)}")
     yield dim(f"        {'; '.join(facts)}")
