@@ -9,18 +9,20 @@ service gives the same tree.
 import argparse
 from pathlib import Path
 
-from benchmarks.quality import agreement, calibration, disturbed, novelty, steadiness
+from benchmarks.quality import agreement, calibration, covering, disturbed, novelty
 from benchmarks.quality.streams import SEEDS, Shelf, print_table
 
 PARTS = {
+    "tickets": covering.on_tickets,
+    "classes": covering.on_each_corpus,
+    "conditions": covering.under_other_conditions,
+    "streams": covering.in_long_streams,
+    "doubling": disturbed.while_doubling,
+    "disturbed": disturbed.kept_topics,
+    "novelty": novelty.new_subjects,
+    "calibration": calibration.by_probability,
     "agreement": agreement.on_each_corpus,
     "peers": agreement.of_peers,
-    "conditions": agreement.under_other_conditions,
-    "size": agreement.leaves_by_subjects,
-    "calibration": calibration.by_probability,
-    "disturbed": disturbed.kept_topics,
-    "steadiness": steadiness.worst_windows,
-    "novelty": novelty.new_subjects,
 }
 
 
@@ -29,7 +31,9 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument("--embed", default="")
-    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS, help="Tune on 0, 1 and 2.")
+    parser.add_argument(
+        "--seeds", nargs="+", type=int, default=SEEDS, help="Tune on those below 100."
+    )
     options = parser.parse_args()
     shelf = Shelf(options.corpora, options.seeds, options.embed)
     for name in options.only:

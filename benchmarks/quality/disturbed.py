@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
+from benchmarks.quality import covering
 from benchmarks.quality.streams import Item, Row, Run, Shelf
 
 BASES = "20ng", "reuters21578", "agnews", "banking77", "stackoverflow_titles"
@@ -79,12 +82,8 @@ class Base:
 
 
 def _members(run: Run) -> defaultdict[int, set[int]]:
-    members = defaultdict(set)
-    for item, branch, leaf in zip(run.items, run.branches(), run.leaves(), strict=True):
-        members[branch].add(id(item))
-        members[leaf].add(id(item))
-    members.pop(1, None)
-    return members
+    ids = np.array(list(map(id, run.items)))
+    return defaultdict(set, {it: set(ids[own].tolist()) for it, own in run.members().items()})
 
 
 def _another_corpus(base: Base, run: Run) -> None:
@@ -146,3 +145,27 @@ def kept_topics(shelf: Shelf) -> Iterator[Row]:
             named = f"{total.named_kept}/{total.named}"
             cells.append(f"{total.kept / total.large:.0%} ({worst:.0%}); {named}")
         yield name, *cells
+
+
+def while_doubling(shelf: Shelf) -> Iterator[Row]:
+    """Over the second half of each corpus. Strangers are no fault here."""
+    yield "Corpus", "Large topics kept: mean (worst)", "Named ones"
+    for name in covering.TICKETS, *covering.NAMES:
+        shares, named_kept = [], []
+        for seed in shelf.seeds:
+            items = shelf.items(name) if name == covering.TICKETS else shelf.shuffled(name, seed)
+            run = Run(items[: len(items) // 2], seed=seed)
+            before = _members(run)
+            named = list(before)[seed % NAMED_ONE_IN :: NAMED_ONE_IN]
+            for topic_id in named:
+                run.model.name_topic(topic_id, f"queue {topic_id}")
+            run.learn(items[len(items) // 2 :])
+            now = _members(run)
+            kept = {it: len(own & now[it]) >= KEPT_SHARE * len(own) for it, own in before.items()}
+            named_kept += [kept.pop(it) for it in named]
+            shares.append(np.mean([kept[it] for it in kept if len(before[it]) >= LEAST_DOCUMENTS]))
+        yield (
+            name,
+            f"{np.mean(shares):.0%} ({min(shares):.0%})",
+            f"{sum(named_kept)}/{len(named_kept)}",
+        )

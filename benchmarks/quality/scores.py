@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
-from benchmarks.quality.streams import Item, Run
+from benchmarks.quality.streams import Item
 from topictree_core import unpack_bag
 
 SHOWN_WORDS = 10
@@ -19,12 +19,6 @@ class Result(NamedTuple):
     leaves: list[int]
     words: list[list[str]]
     """What each leaf shows."""
-
-
-def result_of(run: Run) -> Result:
-    leaves = run.leaves()
-    words = [run.model.topic_words(leaf, SHOWN_WORDS) for leaf in sorted(set(leaves) - {1})]
-    return Result(run.branches(), leaves, [[it.word for it in shown] for shown in words])
 
 
 def label_levels(items: Sequence[Item]) -> int:
@@ -69,7 +63,3 @@ def npmi(result: Result, items: Sequence[Item]) -> float:
 
 def means(runs: Sequence[Sequence[float]], digits: int = 3) -> str:
     return " / ".join(f"{mean(column):.{digits}f}" for column in zip(*runs, strict=True))
-
-
-def with_range(values: Sequence[float]) -> str:
-    return f"{mean(values):.3f} ({min(values):.2f}-{max(values):.2f})"

@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks import corpora
 from benchmarks.quality.vectors import vectors_of
 from topictree import encoders
 from topictree.text import Tokenizer
-from topictree_core import REFINE_DOCUMENTS, Document, Model, Settings, pack_vector
-from topictree_core.results import Arrival, Event, EventKind
+from topictree_core import MAX_DEPTH, REFINE_DOCUMENTS, Document, Model, Settings, pack_vector
+from topictree_core.results import ROOT_ID, Arrival, Event, EventKind
 from topictree_core.sections import Sections
 
 SEEDS = 101, 102, 103, 104, 105
 """For the figures that are reported. Nothing may be tuned on these."""
 Row = tuple[str, ...]
+_DEFAULT_SHAPE = {"depth": MAX_DEPTH, "variable_depth": True}
 
 
 def print_table(rows: Iterator[Row]) -> None:
@@ -87,7 +90,8 @@ class Run:
     def __init__(self, items: Iterable[Item] = (), **settings: object) -> None:
         items = list(items)
         dimensions = max((len(it.document.vector) for it in items), default=0)
-        self.model = Model(Settings(themes=False, dimensions=dimensions, **settings))
+        shape = {} if {"depth", "preset"} & settings.keys() else _DEFAULT_SHAPE
+        self.model = Model(Settings(themes=False, dimensions=dimensions, **shape, **settings))
         self.items: list[Item] = []
         self.slots: list[int] = []
         self.arrivals: list[Arrival] = []
@@ -139,6 +143,20 @@ class Run:
     def leaves(self) -> list[int]:
         """Of each document."""
         return self.model.leaf_ids()[self.slots].tolist()
+
+    def members(self) -> dict[int, np.ndarray]:
+        """For each topic but the root, which of the documents are in or under it."""
+        ends, topics = np.array(self.leaves()), self.model.topics()
+        members = {topic.topic_id: ends == topic.topic_id for topic in topics}
+        for topic in topics[:0:-1]:
+            members[topic.parent_id] |= members[topic.topic_id]
+        del members[ROOT_ID]
+        return members
+
+    def leaf_sizes(self) -> list[int]:
+        topics = self.model.topics()
+        inner = {topic.parent_id for topic in topics}
+        return [topic.document_count for topic in topics if topic.topic_id not in inner]
 
     def on_arrival(self, level: int) -> list[int]:
         """The topic that each document was given at this level when it came."""

@@ -15,6 +15,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
 from benchmarks.corpora import Labelled, load
+from benchmarks.quality import covering
+from benchmarks.quality.scores import means
 from benchmarks.quality.vectors import CACHE, vectors_of
 
 Partitions = tuple[list[int], list[int]]
@@ -69,23 +71,30 @@ def _row(partitions: Partitions, documents: Sequence[Labelled], last: int) -> st
 
     top = normalized_mutual_info_score(*against(0, partitions[0]))
     leaf = adjusted_mutual_info_score(*against(last, partitions[1]))
-    return f"{top:.3f} / {leaf:.3f} | {len(set(partitions[1]))}"
+    return f"{top:.3f} / {leaf:.3f}"
+
+
+def _topics(partitions: Partitions) -> list[np.ndarray]:
+    return [np.array(level) == topic for level in partitions for topic in set(level)]
 
 
 def main(folder: Path, names: Sequence[str], seed: int = 101) -> None:
-    print("| Corpus | Peer | Top-level NMI / leaf AMI | Leaves |\n|---|---|---|---|")
+    print("| Corpus | Peer | Subjects, or classes | NMI / AMI | Leaves |\n" + "|---" * 5 + "|")
     for name in names:
         documents = load(folder, name)
         last = min(max(len(it.labels) for it in documents), 2) - 1
         top, low = (len({it.labels[n] for it in documents if it.labels[n:]}) for n in (0, last))
         sentence, texts = vectors_of(folder, name, "sentence"), [it.text for it in documents]
-        fits = {
-            "k-means, static": k_means(vectors_of(folder, name, "static"), top, low, seed),
-            "k-means, sentence": k_means(sentence, top, low, seed),
-            "BERTopic, sentence": bertopic(sentence, texts, top, seed),
-        }
-        for peer, partitions in fits.items():
-            print(f"| {name} | {peer} | {_row(partitions, documents, last)} |", flush=True)
+        fits = {"BERTopic": bertopic(sentence, texts, top, seed)}
+        if name != covering.TICKETS:
+            fits["k-means"] = k_means(sentence, top, low, seed)
+        for peer, it in fits.items():
+            if name == covering.TICKETS:
+                scores = covering.subjects(folder, texts, _topics(it))
+            else:
+                scores = covering.classes([each.labels for each in documents], _topics(it))
+            cells = name, peer, means([scores]), _row(it, documents, last), str(len(set(it[1])))
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
