@@ -48,7 +48,7 @@ class Settings:
             raise ValueError(f"preset must be stream or paper, not {self.preset!r}")
 
     def check_change(self, new: "Settings") -> None:
-        """A tree that is made deeper is uneven from then on, since its leaves stay where they are."""
+        """A tree that is made deeper is uneven from then on, since its leaves stay put."""
         free = {it: getattr(new, it) for it in ("granularity", "max_leaves", "taught_only")}
         if new.depth < self.depth:
             raise ValueError(f"depth can only rise, and is {self.depth} already")

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 from topictree_core import Document, Model, Settings, pack_bag
 from topictree_core.sections import Sections
@@ -54,3 +55,7 @@ def agreement(topics, labels):
 
 def reloaded(model):
     return Model.load(Sections(model.save()))
+
+
+def resize(model, granularity, max_leaves):
+    model.configure(replace(model.settings, granularity=granularity, max_leaves=max_leaves))

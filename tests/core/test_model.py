@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from tests.core.streams import learn, planted, planted_bag, reloaded
+from tests.core.streams import learn, planted, planted_bag, reloaded, resize
 from topictree_core import Document, Model, Settings, pack_bag, unpack_bag
 from topictree_core.sections import Sections
 from topictree_core.themes import visit
@@ -35,7 +35,7 @@ def play(settings, *, batch=1000, threads=2, between=lambda model: model, operat
         if step == 500:
             model.remove_words(["wx1", "wx2", "w0x1", "w1_1x1"])
         if step == 700:
-            model.resize(0.3, 4)
+            resize(model, 0.3, 4)
     arrivals += model.run().arrivals
     return model.digest(), arrivals, model.locate(slots), model.topics(), model.themes()
 

@@ -5,7 +5,16 @@ from collections import Counter
 
 import pytest
 
-from tests.core.streams import agreement, learn, leaves, planted, reloaded, topics_at, tree_model
+from tests.core.streams import (
+    agreement,
+    learn,
+    leaves,
+    planted,
+    reloaded,
+    resize,
+    topics_at,
+    tree_model,
+)
 from topictree_core import Document, pack_bag, unpack_bag
 from topictree_core.results import ROOT_PATH, EventKind
 
@@ -87,7 +96,7 @@ def test_events_account_for_every_topic_and_no_id_comes_back():
     model = tree_model()
     slots, outcome = learn(model, planted(1500, FORTY)[0])
     events = outcome.topic_events
-    model.resize(1.0, 10)
+    resize(model, 1.0, 10)
     events += refine(model, 300).topic_events
     for slot in slots[:1490]:
         model.stage_delete(slot)
@@ -114,7 +123,7 @@ def test_shrinking_the_tree_spares_named_topics():
     named = [leaf.topic_id for leaf in sorted(leaves(model), key=lambda it: it.document_count)[:2]]
     for topic_id in named:
         model.name_topic(topic_id, f"queue {topic_id}")
-    model.resize(1.0, 3)
+    resize(model, 1.0, 3)
     refine(model, 300)
     assert len(leaves(model)) == 3
     assert reloaded(model).topic_labels(named) == {it: (f"queue {it}", True) for it in named}
@@ -128,7 +137,7 @@ def test_a_nearly_empty_named_leaf_does_not_put_its_name_on_a_larger_one():
     for slot, place in list(zip(slots, places, strict=True))[1:]:
         if place == places[0]:
             model.stage_delete(slot)
-    model.resize(1.0, 5)
+    resize(model, 1.0, 5)
     refine(model, 300)
     labels = model.topic_labels(it.topic_id for it in leaves(model))
     assert len(labels) < 9

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from benchmarks.shared.uneven_trees import LARGE, SMALL, Recipe, recovery
-from tests.core.streams import learn, reloaded, tree_model
+from tests.core.streams import learn, reloaded, resize, tree_model
 from topictree_core import Document, pack_bag, pack_vector
 from topictree_core.results import ROOT_ID, EventKind
 
@@ -121,7 +121,7 @@ def test_events_tell_all_that_is_shown_and_a_snapshot_goes_on_alike(settings):
     for start in range(0, 900, 5):
         watcher.stream(documents[start : start + 5], rng, retain=600)
         if start == 700:
-            watcher.model.resize(1, 3)
+            resize(watcher.model, 1, 3)
     assert len(watcher.dead) > 3
     model, copy = watcher.model, reloaded(watcher.model)
     assert copy.locate(watcher.slots) == model.locate(watcher.slots)

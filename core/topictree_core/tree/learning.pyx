@@ -53,18 +53,18 @@ cdef class Tree(Store):
 
     def expect(self, int32_t slot, int64_t topic_id, int32_t tag):
         """The document that is staged for this slot is taught to that topic as it arrives."""
-        self.steered = not self.layered
         self.expected.grow(2 * slot + 2)
         self.expected.data[2 * slot], self.expected.data[2 * slot + 1] = topic_id, tag
 
     cdef int arrive(self, int32_t slot) except -1 nogil:
         cdef int topic
-        if self.steered and 2 * slot < self.expected.size:
+        if not self.layered and 2 * slot < self.expected.size:
             topic = self.find_column(self.expected.data[2 * slot])
             self.expected.data[2 * slot] = 0
             if topic > ROOT:
                 if topic == self.emptying or not has_mark(self, topic, IS_MADE):
                     self.reshaper.call_off()
+                self.steered = True
                 self.teacher.enrol(slot, topic).tag = self.expected.data[2 * slot + 1]
         return Store.arrive(self, slot)
 

@@ -8,7 +8,7 @@ from libc.string cimport memset
 from topictree_core.buffers cimport Doubles, Ints, prefetch
 from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport Entry, Row
-from topictree_core.maths cimport exp, log
+from topictree_core.maths cimport exp, log, power
 from topictree_core.tree.directions cimport dot
 from topictree_core.tree.store cimport (
     MAX_DEPTH, MAX_TERMS, NOWHERE, ROOT, WEIGHT_UNIT, Node, Store, alpha_sum, home_of, is_under,
@@ -147,9 +147,7 @@ cdef class Scorer:
             for i in range(width):
                 above[i] += below[i]
         cdef float use, everything = totals[ROOT] + total + 1, members = self.tree.members.size
-        cdef float rare = WEIGHT_UNIT * tuning.rare * members / 1e4
-        if tuning.x1:
-            rare = WEIGHT_UNIT * tuning.rare * sqrt(members / 1e4)
+        cdef float rare = WEIGHT_UNIT * tuning.rare * power((members + 1) / 1e4, tuning.rare_power)
         for i in range(size):
             use = counts[i] + own[i]
             (<float*>self.job.rarity)[i] = everything / use
@@ -211,7 +209,7 @@ cdef class Scorer:
         cdef double* cosines = self.cosines.data
         cdef double* chances = self.chances.data
         cdef bint layered = self.tree.layered, is_own
-        cdef double power = 1 if layered else tuning.prior_power
+        cdef double prior_power = 1 if layered else tuning.prior_power
         cdef double top_say = 0 if layered else tuning.top_say
         cdef double square = 0, fit, cosine, chance, others
         cdef int path[MAX_DEPTH + 1]
@@ -233,7 +231,7 @@ cdef class Scorer:
                 if parent != ROOT:
                     cosine = cosines[parent] + tuning.vector_own * (cosine - cosines[parent])
                 cosines[column], fit = cosine, fit + self.vector_weight * cosine
-            tops[column] = tops[parent] if parent != ROOT else fit
+            tops[column] = tops[parent] + tuning.up_say * (fit - tops[parent]) if parent != ROOT else fit
             fits[column] = fit + top_say * (tops[column] - fit)
             others = nodes[column].documents - is_own
             chance = chances[parent] * max(others, 0.1)
@@ -241,7 +239,7 @@ cdef class Scorer:
             if nodes[column].children:
                 chance = chances[column] * (nodes[column].own - (column == home) + 1)
             if nodes[column].own or not (layered or nodes[column].children and not self.tree.uneven):
-                self.scores.data[column] = fits[column] + power * quick_log(chance)
+                self.scores.data[column] = fits[column] + prior_power * quick_log(chance)
                 self.ends.data[ends] = column
                 ends += 1
         self.ends.size = ends
@@ -261,7 +259,7 @@ cdef class Scorer:
         if self.tree.layered:
             if best != NOWHERE and not root.own:
                 return
-        elif best != NOWHERE and root.documents >= tuning.young:
+        elif best != NOWHERE and root.documents >= tuning.fewest_for_strays:
             score = self.scores.data[best] + bar * self.say - self.fits.data[best]
         elif best != NOWHERE and home != ROOT and not self.tree.made_count:
             return

@@ -36,7 +36,8 @@ cdef enum Mark:  # What people have done to a topic.
 
 cdef struct Node:
     int64_t id  # 0 while the column is free.
-    int64_t named_at  # The arrival at which a person last named or edited it.
+    int64_t born_at  # In arrivals, as is the next.
+    int64_t named_at  # When a person last named or edited it.
     int64_t examined_at  # By the reshaper's clock.
     double lost  # The documents that have left it, but for recent ones.
     double worth  # Of a leaf, when it was last examined. 0 before that.

@@ -17,7 +17,7 @@ from topictree_core.tree.tuning cimport tuning
 from topictree_core.sections import Section
 
 cdef int STORED_MARKS = IS_MADE | IS_LOCKED | IS_EDITED
-STORED_MEMBERS = "id named_at examined_at lost worth parent marks changes votes".split()
+STORED_MEMBERS = "id born_at named_at examined_at lost worth parent marks changes votes".split()
 
 
 cdef int require(bint holds, const char* what) except -1 nogil:
@@ -74,7 +74,7 @@ cdef class Store(Learner):
         reserve(&self.nodes, &self.node_capacity, column + 1, sizeof(Node))
         self.node_count = max(self.node_count, column + 1)
         self.nodes[column].id = HIDDEN if hidden else self.next_id
-        self.nodes[column].parent = parent
+        self.nodes[column].parent, self.nodes[column].born_at = parent, self.now
         self.next_id += not hidden
         self.list_nodes()
         return column

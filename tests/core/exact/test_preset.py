@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.shared.tree_chain import Chain, Move
-from tests.core.streams import reloaded
+from tests.core.streams import reloaded, resize
 from topictree_core import MAX_TOKENS, Document, Model, Settings, pack_bag
 from topictree_core.learner import MAX_IDS_PER_OPERATION
 from topictree_core.results import EventKind
@@ -118,7 +118,7 @@ def test_the_limit_on_leaves_holds_and_can_be_lowered():
     assert len(leaves(model)) == 8
     smallest = min(leaves(model), key=lambda topic: topic.document_count).topic_id
     model.name_topic(smallest, "kept")
-    model.resize(1, 3)
+    resize(model, 1, 3)
     refine(model, 20)
     assert len(leaves(model)) <= 3
     assert smallest in [topic.topic_id for topic in leaves(model)]

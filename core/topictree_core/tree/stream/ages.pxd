@@ -6,8 +6,9 @@ from topictree_core.tree.store cimport Node, Store
 from topictree_core.tree.tuning cimport tuning
 
 
-cdef inline bint is_young(Store tree) noexcept nogil:
-    return tree.members.size < tuning.young
+cdef inline bint is_young(Store tree, int column) noexcept nogil:
+    """Where there is no room to grow downwards, only a young topic may be cut up freely."""
+    return tree.now - tree.nodes[column].born_at < tuning.youth
 
 
 cdef inline bint is_recent(Store tree, int32_t slot) noexcept nogil:
@@ -21,6 +22,12 @@ cdef inline bint is_surge(
     return others >= 1 and (
         tree.now - arrivals / documents < tuning.surge * (tree.now - their_arrivals / others)
     )
+
+
+cdef inline double promise(Store tree, double documents, double arrivals) noexcept nogil:
+    """A subject that has just begun counts for what it will soon be, at its present pace."""
+    cdef double age = tree.now - arrivals / max(documents, 1) + 1
+    return min(max(tuning.horizon * tree.members.size / age, 1), tuning.promise)
 
 
 cdef inline double allowance(const Node* node) noexcept nogil:

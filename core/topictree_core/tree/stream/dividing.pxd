@@ -11,6 +11,10 @@ from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.store cimport Store
 
 
+cdef enum:
+    FEWEST = 5  # Documents of a new topic.
+
+
 cdef struct Term:
     int32_t word  # Its number in the sample.
     float count, weight, rarity
@@ -58,9 +62,12 @@ cdef class Divider:
     cdef void count(self, int index, int change) noexcept nogil
     cdef void recount(self) noexcept nogil
     cdef double score(self, int index, int side) noexcept nogil
+    cdef double merit(
+        self, double fewest, double most, bint one_will_do, double undivided
+    ) noexcept nogil
     cdef void improve(self) noexcept nogil
     cdef void weigh_sides(self) noexcept nogil
-    cdef void rank_words(self, double fewest) noexcept nogil
+    cdef void rank_words(self) noexcept nogil
     cdef bint start_from_word(self) noexcept nogil
     cdef void start_from_latest(self) noexcept nogil
     cdef void start_from_axis(self) noexcept nogil

@@ -12,7 +12,7 @@ from topictree_core.random cimport below, uniform
 from topictree_core.tree.directions cimport cosine_with_sum, dot
 from topictree_core.tree.scoring cimport Scorer, quick_log
 from topictree_core.tree.store cimport ROOT, weight_of
-from topictree_core.tree.stream.ages cimport is_surge
+from topictree_core.tree.stream.ages cimport is_recent, is_surge, promise
 from topictree_core.tree.tuning cimport tuning
 
 cdef enum:
@@ -79,12 +79,18 @@ cdef class Divider:
     cdef double search(self, double fewest, double most, bint one_will_do) except? -1 nogil:
         cdef Side best_sides[2]
         cdef double gain, best = -INFINITY
-        cdef int start, side, smaller, i
+        cdef int start, i
         self.counts.grow(2 * self.words.size)
         self.merits.grow(2 * self.words.size)
         self.positions.grow(self.size)
-        self.rank_words(fewest)
-        for start in range(WORD_STARTS + 2 + one_will_do):
+        for i in range(self.size):
+            self.members[i].side = 1
+        self.recount()
+        self.weigh_sides()
+        # One child with all of a leaf's documents would gain too, and that is no reason to divide.
+        cdef double undivided = 0 if one_will_do else self.sides[1].gain
+        self.rank_words()
+        for start in range(WORD_STARTS + 3 + one_will_do):
             if start < WORD_STARTS:
                 if not self.start_from_word():
                     continue
@@ -92,20 +98,13 @@ cdef class Divider:
                 self.start_from_latest()
             elif start > WORD_STARTS + 1:
                 for i in range(self.size):
-                    self.members[i].side = 1
+                    self.members[i].side = start > WORD_STARTS + 2 or is_recent(self.tree, self.members[i].slot)
             elif self.tree.directions.width:
                 self.start_from_direction()
             else:
                 self.start_from_axis()
             self.improve()
-            smaller = min(self.sides[0].documents, self.sides[1].documents)
-            if not (one_will_do or fewest <= smaller <= most):
-                continue
-            self.weigh_sides()
-            for side in range(2 if one_will_do else 0):
-                self.sides[side].gain *= self.sides[side].documents >= fewest
-            gain = self.sides[0].gain + self.sides[1].gain
-            gain = max(self.sides[0].gain, self.sides[1].gain) if one_will_do else gain
+            gain = self.merit(fewest, most, one_will_do, undivided)
             if gain > best:
                 best = gain
                 memcpy(best_sides, self.sides, sizeof(best_sides))
@@ -117,6 +116,31 @@ cdef class Divider:
             self.recount()
             memcpy(self.sides, best_sides, sizeof(best_sides))
         return best
+
+    cdef double merit(
+        self, double fewest, double most, bint one_will_do, double undivided
+    ) noexcept nogil:
+        cdef Side* sides = self.sides
+        cdef double promises[2]
+        cdef bint enough[2]
+        cdef int side
+        for side in range(2):
+            promises[side] = promise(self.tree, sides[side].documents, sides[side].arrivals)
+            enough[side] = sides[side].documents >= max(fewest / promises[side], min(fewest, FEWEST))
+        if not (one_will_do or enough[0] and enough[1]):
+            return -INFINITY
+        side = sides[1].documents < sides[0].documents
+        if sides[side].documents > most and not is_surge(
+            self.tree, sides[side].documents, sides[side].arrivals, sides[1 - side].documents,
+            sides[1 - side].arrivals,
+        ):
+            return -INFINITY
+        self.weigh_sides()
+        if not one_will_do:
+            return (sides[0].gain + sides[1].gain - undivided) * max(promises[0] / promises[1], promises[1] / promises[0])
+        for side in range(2):
+            sides[side].gain *= enough[side] * promises[side]
+        return max(sides[0].gain, sides[1].gain)
 
     cdef int side_for(self) except -1 nogil:
         self.take(-1)
@@ -172,7 +196,7 @@ cdef class Divider:
                 side.documents, own,
             )
         fit = (fit - member.present) * (1 - tuning.top_say if self.topic != ROOT else 1)
-        fit += tuning.prior_power * quick_log((side.documents - own) / <float>self.size)
+        fit += tuning.side_prior * quick_log((side.documents - own) / <float>self.size)
         return fit / member.say
 
     cdef void improve(self) noexcept nogil:
@@ -194,7 +218,7 @@ cdef class Divider:
         for i in range(self.size):
             self.sides[self.members[i].side].gain += self.score(i, self.members[i].side)
 
-    cdef void rank_words(self, double fewest) noexcept nogil:
+    cdef void rank_words(self) noexcept nogil:
         """By how particular each is to the sample, if enough have it and yet not most."""
         cdef double* merits = self.merits.data
         cdef double* holders = merits + self.words.size
@@ -208,7 +232,7 @@ cdef class Divider:
             holders[term.word] += 1
             rarities[term.word], total = term.rarity, total + term.count
         for word in range(self.words.size):
-            if max(fewest / 2, 3) <= holders[word] < 0.6 * self.size:
+            if 3 <= holders[word] < 0.6 * self.size:
                 merits[word] *= log(1 + merits[word] / total * rarities[word])
             else:
                 merits[word] = 0

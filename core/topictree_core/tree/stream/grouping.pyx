@@ -48,6 +48,8 @@ cdef class Grouper:
         cdef bint in_the_way = node.level > 1 and (
             node.level + self.height(topic) == self.tree.depth - 1
         )
+        in_the_way = tuning.x5 == 2 or tuning.x5 == 1 and in_the_way or tuning.x5 == 3 and node.level > 1
+        in_the_way |= self.tree.now - node.born_at < tuning.x6 * self.tree.members.size
         if not (
             self.tree.uneven and node.shown_children > 1 and may_go(self.tree, topic)
             and (node.documents < tuning.small_parent or in_the_way)
@@ -60,7 +62,7 @@ cdef class Grouper:
             if self.tree.nodes[child].parent == topic:
                 self.likeness.compare(child, node.parent)
                 pairs = self.likeness.masses.data[child] * self.likeness.others.data[topic]
-                total += pairs * (self.likeness.means.data[topic] - tuning.bar - tuning.margin)
+                total += pairs * (self.likeness.means.data[topic] - tuning.bar - tuning.margin - tuning.x9 * (node.documents >= tuning.small_parent and self.tree.now - node.born_at >= tuning.x6 * self.tree.members.size))
         return total < 0
 
     cdef int remove_parent(self, int topic, int heir) except -1 nogil:
@@ -117,7 +119,7 @@ cdef class Grouper:
             is_there, is_new = is_under(self.tree, topic, child), self.came_later(topic, child)
             if not (is_there or not nodes[child].shown_children or may_enter(self.tree, child, is_new)):
                 continue
-            merit = self.likeness.means.data[child] - tuning.bar
+            merit = self.likeness.means.data[child] - tuning.bar - tuning.x7 * (parent == ROOT) - tuning.x8 * (parent != ROOT)
             merit += tuning.margin if is_there else -tuning.margin
             if is_new:  # The more so, the sooner it would be much of the older topic.
                 merit -= tuning.newcomer_bar * min(
@@ -190,7 +192,7 @@ cdef class Grouper:
             above = &self.tree.nodes[column]
             if above.lost + self.tree.uneven * node.documents > allowance(above):
                 if above.documents > node.documents and not self.came_later(topic, column) and (
-                    self.tree.uneven or not is_young(self.tree)
+                    self.tree.members.size > tuning.free_until if self.tree.uneven else not is_young(self.tree, column)
                 ):
                     break
             column = above.parent

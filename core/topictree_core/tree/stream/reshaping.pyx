@@ -14,8 +14,8 @@ from topictree_core.tree.constraints cimport (
 from topictree_core.tree.store cimport (
     IN_LOCK, NOWHERE, ROOT, Node, has_mark, home_of, is_hidden, is_under, shown_as,
 )
-from topictree_core.tree.stream.ages cimport allowance, is_surge, is_young
-from topictree_core.tree.stream.dividing cimport Divider, Member, Side
+from topictree_core.tree.stream.ages cimport allowance, is_surge, is_young, promise
+from topictree_core.tree.stream.dividing cimport FEWEST, Divider, Member, Side
 from topictree_core.tree.stream.grouping cimport Grouper
 from topictree_core.tree.stream.visiting cimport Visitor
 from topictree_core.tree.tuning cimport tuning
@@ -26,7 +26,6 @@ cdef enum:
     SLICE = 300  # Visits of a sweep in one operation.
     SCAN = 1000  # Members that are passed over in the time of one visit.
     MOST_VISITS = 16  # For one arrival.
-    FEWEST = 5  # Documents of a new topic.
     MOST_IDS = 32  # That the visits of one operation may give to the leaves of made topics.
 
 
@@ -67,8 +66,8 @@ cdef class Reshaper:
         return self.examine(self.most_due())
 
     cdef double price(self) noexcept nogil:
-        cdef double fit = max(self.tree.usual_fit, tuning.topic_share / 6)
-        return tuning.price * sqrt(self.tree.members.size) * fit / self.tree.granularity
+        cdef double fit = max(self.tree.usual_fit, tuning.least_fit)
+        return tuning.price * 100 * power(self.tree.members.size / 1e4, tuning.price_power) * 0.3 * power(fit / 0.3, tuning.fit_power) / self.tree.granularity
 
     cdef double least_leaf(self) noexcept nogil:
         return max(tuning.least_leaf * sqrt(self.tree.members.size) / self.tree.granularity, FEWEST)
@@ -153,15 +152,17 @@ cdef class Reshaper:
             else:
                 self.send(slot, best)
         cdef Node* node = &self.tree.nodes[topic]
-        node.examined_at, node.changes, node.worth = self.progress.clock, 0, scale * leads
+        cdef bint is_settled = node.changes < node.own
+        cdef double growth = promise(self.tree, node.documents, node.arrivals)
+        node.examined_at, node.changes, node.worth = self.progress.clock, 0, growth * scale * leads
         if not node.own:
             return self.tree.prune(topic, self.successor())
         cdef bint is_leaf = topic != ROOT and not node.children
         cdef double price = self.price(), least = self.least_leaf()
-        if is_leaf and min(node.worth / price, node.own / least) < tuning.drop:
+        if is_leaf and is_settled and min(node.worth / price, growth * node.own / least) < tuning.drop:
             if may_dissolve(self.tree, topic):
                 return self.start_sweep(topic, DISSOLVING)
-        if has_mark(self.tree, topic, IN_LOCK) or scale * self.divider.size < (1 + is_leaf) * least:
+        if has_mark(self.tree, topic, IN_LOCK) or self.divider.size < (1 + is_leaf) * FEWEST:
             return 0
         if topic == ROOT and self.tree.taught_only and self.tree.made_count:
             return 0
@@ -181,7 +182,9 @@ cdef class Reshaper:
     cdef double may_give(self, int leaf) noexcept nogil:
         """With no room for children, it can only give off what it can spare."""
         cdef const Node* node = &self.tree.nodes[leaf]
-        if self.tree.uneven and node.level < self.tree.depth - 1 or is_young(self.tree):
+        if leaf == ROOT or node.children:
+            return INFINITY
+        if self.tree.uneven and node.level < self.tree.depth - 1 or is_young(self.tree, leaf):
             return INFINITY
         if is_hidden(self.tree, leaf) or hides_parts(self.tree, leaf):
             return INFINITY
