@@ -4,9 +4,7 @@
 
 Both models give every word the pseudo-count 0.5, as the paper does, and get the same sweeps and the
 same scorer. LDA's prior on the shares is symmetric, with the total that the HDP learns.
-
-Gibbs moves seldom give birth to a large theme, so the HDP's start matters. It is run from the
-stream, which starts with no themes, and from LDA's own start, each word in a random theme.
+The HDP is the product's: it learns the documents as a stream, and then refines.
 """
 
 import argparse
@@ -25,7 +23,7 @@ from topictree_core import Settings
 
 ETA = 0.5
 SIZES = 10, 20, 40, 60, 80, 120
-RANDOM_STARTS = 120, 500
+CHAINS = 3
 SWEEPS, STRIDE = 1000, 20
 LARGE = 0.001
 """The share of the words above which a topic counts as large."""
@@ -65,12 +63,10 @@ def main() -> None:
 
     print("| Model | Topics in use | Large | Perplexity | Log joint | CPU seconds |")
     print("|---|---|---|---|---|---|")
-    streamed = OwnThemes(Settings(preset="paper", seed=options.seed), ETA)
-    streamed.stream(training)
-    models = {"the stream": streamed}
-    models |= {f"{count} themes": streamed.scattered(count) for count in RANDOM_STARTS}
     done, alphas = range(STRIDE, SWEEPS + 1, STRIDE), []
-    for start, model in models.items():
+    for seed in range(options.seed, options.seed + CHAINS):
+        model = OwnThemes(Settings(preset="paper", seed=seed), ETA)
+        model.stream(training)
         large, joints = [], []
         for _ in done:
             model.sweep(STRIDE)
@@ -78,7 +74,7 @@ def main() -> None:
             large.append(fit.topics_over(LARGE))
             joints.append(log_joint(model.themes))
         alphas.append(fit.prior.sum())
-        name, joint = f"HDP from {start}", fmean(joints[-10:])
+        name, joint = f"HDP, seed {seed}", fmean(joints[-10:])
         score = report(name, fit, model.themes.seconds, f"{joint:,.0f}")
         (line,) = chains.plot(done, large)
         scores.axhline(score, color=line.get_color(), label=name)

@@ -7,18 +7,16 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from benchmarks.shared.completion import Fit, Tokens
-from benchmarks.shared.theme_probe import dense_counts, scatter, set_eta
+from benchmarks.shared.theme_probe import dense_counts, set_eta
 from topictree_core import Settings, pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import REFINE_DOCUMENTS, Runner
-from topictree_core.sections import Sections
 from topictree_core.themes import Themes
 
 
 class OwnThemes:
     def __init__(self, settings: Settings, eta: float | None = None) -> None:
         """`eta` replaces each word's pseudo-count under the preset `paper`."""
-        self.settings = settings
         self.corpus = Corpus()
         self.themes = Themes(self.corpus, settings)
         self._runner = Runner(self.corpus, [self.themes], 1)
@@ -29,16 +27,6 @@ class OwnThemes:
         for document, source in zip(documents, sources or [0] * len(documents), strict=True):
             self._runner.stage_add(pack_bag(Counter(document)), source)
         self._runner.run()
-
-    def scattered(self, themes: int) -> "OwnThemes":
-        """A copy that starts as LDA does, each word in a random theme. Not for sources."""
-        copy = OwnThemes(self.settings)
-        sections = Sections([*self.corpus.save(), *self.themes.save()])
-        copy.corpus.load(sections, 1)
-        copy.themes.load(sections)
-        scatter(copy.themes, themes, np.random.default_rng(self.settings.seed))
-        copy.themes.rebuild()
-        return copy
 
     def sweep(self, sweeps: int) -> None:
         for _ in range(math.ceil(sweeps * self.corpus.document_count / REFINE_DOCUMENTS)):

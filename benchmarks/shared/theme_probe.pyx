@@ -7,7 +7,7 @@ from topictree_core.corpus cimport document_at
 from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport lgamma, log, log_rising
 from topictree_core.themes.franchise cimport Concentrations
-from topictree_core.themes.seat cimport Seat, dishes_of, seat_bytes, set_table, table_of
+from topictree_core.themes.seat cimport Seat, table_of
 from topictree_core.themes.smoothing cimport Smoothing
 from topictree_core.themes.themes cimport Themes
 
@@ -19,6 +19,16 @@ def set_eta(Themes themes not None, double eta):
 
 def set_tolerance(Themes themes not None, double tolerance):
     themes.visit.tolerance = tolerance
+
+
+def split_or_merge(Themes themes not None, int times, double bias=1):
+    """That move alone. A `bias` makes it wrong, by scaling the weight that it gives a new theme."""
+    cdef double gamma = themes.franchise.concentrations.gamma
+    themes.franchise.concentrations.gamma = gamma * bias
+    for _ in range(times):
+        themes.splits.split_or_merge(themes, themes.smoothing())
+    themes.franchise.concentrations.gamma = gamma
+    themes.review()
 
 
 def dense_counts(Themes themes not None, int source=0):
@@ -71,20 +81,3 @@ def log_joint(Themes themes not None):
         for entry in row.entries[:row.size]:
             total += log_rising(smoothing.flat, entry.count)
     return total
-
-
-def scatter(Themes themes not None, int count, random):
-    """Gives each word one of `count` themes at random. Call it between `load` and `rebuild`."""
-    cdef Seat* seat
-    cdef int slot, length, at
-    for at in range(themes.franchise.limit):
-        themes.franchise.ids.data[at] = 0
-    for slot in themes.members.data[:themes.members.size]:
-        length = document_at(themes.corpus, slot).length
-        dishes, tables = np.unique(random.integers(count, size=length), return_inverse=True)
-        seat = <Seat*>themes.seats.allocate(slot, seat_bytes(len(dishes), length))
-        seat.tables = len(dishes)
-        for at in range(seat.tables):
-            dishes_of(seat)[at] = dishes[at]
-        for at in range(length):
-            set_table(seat, at, tables[at])

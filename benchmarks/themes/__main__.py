@@ -11,6 +11,7 @@ from benchmarks.themes import floods, main_theme, prediction
 PARTS = {
     "main": main_theme.agreement,
     "floods": floods.disturbed_streams,
+    "slow": floods.slow_changes,
     "identical": floods.identical_texts,
     "planted": prediction.planted_themes,
     "perplexity": prediction.own_perplexity,

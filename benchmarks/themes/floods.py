@@ -11,6 +11,7 @@ from topictree_core import Model, pack_bag
 from topictree_core.sections import Sections
 
 BASE, ADDED = 5000, 2500
+NAMED_AFTER = 3000
 AUTO_REPLY = "thank message currently office return monday limited access email urgent contact"
 OUTAGE = "outage down server login error broken site cannot access service offline status page help"
 
@@ -50,6 +51,34 @@ def disturbed_streams(folder: Path) -> Iterator[str]:
     for name, runs in results.items():
         themes, taken, retired, kept = zip(*runs, strict=True)
         yield f"| {name} | {sum(themes)} | {sum(taken)} | {sum(retired)} | {mean(kept):.0%} |"
+
+
+def slow_changes(folder: Path) -> Iterator[str]:
+    """Every theme is named, and then the share of strangers among the news creeps up to a half."""
+    yield "| Strangers | Themes | Taken over | Strangers in a named theme | Documents that keep |"
+    yield "|---|---|---|---|---|"
+    for name in "", "banking77", "stackoverflow_titles":
+        runs = [_slow_change(folder, name, seed) for seed in SEEDS]
+        themes, taken, joined, kept = zip(*runs, strict=True)
+        shares = f"{mean(joined):.0%} | {mean(kept):.0%}"
+        yield f"| {name or 'None'} | {sum(themes)} | {sum(taken)} | {shares} |"
+
+
+def _slow_change(folder: Path, name: str, seed: int) -> tuple[int, int, float, float]:
+    model, chance = new_model(seed), random.Random(seed)
+    news = [it.bag for it in shuffled(folder, "agnews", seed)]
+    slots, later = learn(model, news[:NAMED_AFTER]), news[NAMED_AFTER:]
+    before, named = main_themes(model, slots), [it.theme_id for it in model.themes()]
+    for theme in named:
+        model.name_theme(theme, f"Theme {theme}")
+    others = shuffled(folder, name, seed) if name else []
+    strange = [bool(others) and 2 * chance.random() < at / len(later) for at in range(len(later))]
+    bags = [others.pop().bag if odd else bag for odd, bag in zip(strange, later, strict=True)]
+    added = Counter(zip(main_themes(model, learn(model, bags)), strange, strict=True))
+    after = main_themes(model, slots)
+    taken = sum(added[it, True] > added[it, False] + after.count(it) for it in named)
+    joined = sum(added[it, True] for it in named) / max(sum(strange), 1)
+    return len(named), taken, joined, mean(a == b for a, b in zip(before, after, strict=True))
 
 
 def identical_texts(_: Path) -> Iterator[str]:

@@ -13,6 +13,11 @@ from topictree_core.learner cimport Learner
 from topictree_core.themes.smoothing cimport Smoothing
 from topictree_core.themes.visit cimport Visit
 
+cdef enum:
+    # Newcomers are weighed if they have so many tables of late, at so many times their old rate.
+    FEWEST_TABLES = 8
+    SURGE = 3
+
 
 @cython.final
 cdef class Offshoots:

@@ -14,9 +14,6 @@ from topictree_core.themes.visit cimport Visit
 
 cdef enum:
     WINDOW = 200  # The latest arrivals.
-    # A theme is weighed if so many tables in the window serve it, at so many times its old rate.
-    FEWEST_TABLES = 8
-    SURGE = 3
 
 
 @cython.final

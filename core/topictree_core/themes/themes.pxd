@@ -15,6 +15,7 @@ from topictree_core.themes.franchise cimport Franchise
 from topictree_core.themes.offshoots cimport Offshoots
 from topictree_core.themes.shares cimport Tally
 from topictree_core.themes.smoothing cimport Smoothing
+from topictree_core.themes.splits cimport Splits
 from topictree_core.themes.visit cimport Visit
 
 
@@ -23,6 +24,7 @@ cdef class Themes(Learner):
     cdef Franchise franchise
     cdef Visit visit
     cdef Offshoots offshoots
+    cdef Splits splits
     cdef Tally tally
     cdef Longs sizes  # Scratch for drawing the concentrations.
     cdef bint exact  # The preset `paper`.
@@ -34,6 +36,7 @@ cdef class Themes(Learner):
     cdef int seat_newcomer(self, int32_t slot) except -1 nogil
     cdef int revisit(self) except -1 nogil
     cdef int resample(self, int32_t slot) except -1 nogil
+    cdef int guard_names(self) except -1 nogil
     cdef double average_length(self) noexcept nogil
     cdef double bounded_strength(self) noexcept nogil
     cdef Smoothing smoothing(self) noexcept nogil

@@ -29,6 +29,7 @@ from topictree_core.themes.offshoots cimport Offshoots
 from topictree_core.themes.seat cimport Seat
 from topictree_core.themes.shares cimport Tally
 from topictree_core.themes.smoothing cimport Smoothing, centred_smoothing, symmetric_smoothing
+from topictree_core.themes.splits cimport Splits
 from topictree_core.themes.visit cimport Evidence, Visit
 
 from topictree_core.results import Theme, Word
@@ -50,6 +51,8 @@ cdef enum:
     RECENT_WINDOW = 200
     RECENT_ONE_IN = 4
     OFFSHOOTS_EVERY = 16  # Arrivals.
+    SPLITS_PER_SWEEP = 2  # Tries to split or merge, under the preset `paper`.
+    CHECKS_PER_DOUBLING = 4  # Of each named theme, at the least.
     # A theme is shown once it holds one word in SHOWN_PART, or ALWAYS_SHOWN words.
     SHOWN_PART = 400
     ALWAYS_SHOWN = 10_000
@@ -60,6 +63,9 @@ cdef double STRONGEST_PRIOR = 20  # In documents of average length.
 # A word seldom opens a table under a small alpha, and few tables teach a smaller alpha still.
 # Seating newcomers under at least this one keeps documents from collapsing onto one theme each.
 cdef double ARRIVAL_ALPHA = 1
+# Under PAPER_ETA a new theme is too unlike its one document to draw a second, so a chain with too
+# few themes stays so. A newcomer's first seat is only where the chain starts, and may be bolder.
+cdef double ARRIVAL_ETA = 0.1
 
 
 cdef int heir_of(Themes themes, int head) noexcept nogil:
@@ -106,6 +112,7 @@ cdef class Themes(Learner):
         self.visit.tolerance = 0 if self.exact else 0.005
         self.visit.drains_copies = not self.exact
         self.offshoots = Offshoots(self.visit)
+        self.splits = Splits(self.visit)
         self.tally, self.sizes = Tally(self.franchise), Longs()
 
     # Learning
@@ -120,6 +127,7 @@ cdef class Themes(Learner):
         self.revisit()
         if not self.exact and self.now % OFFSHOOTS_EVERY == 0:
             self.offshoots.part(self, self.smoothing())
+            self.guard_names()
         self.spare_ids = IDS_PER_OPERATION // 2
         self.review()
 
@@ -132,7 +140,10 @@ cdef class Themes(Learner):
 
     cdef int seat_newcomer(self, int32_t slot) except -1 nogil:
         cdef double alpha = self.franchise.concentrations.alpha
-        self.begin(slot)
+        cdef Smoothing smoothing = self.smoothing()
+        if self.exact:
+            smoothing = symmetric_smoothing(self.counts, min(self.strength, ARRIVAL_ETA))
+        self.visit.begin(document_at(self.corpus, slot), NULL, smoothing)
         if self.franchise.learns_alpha and not self.exact:
             self.visit.use_alpha(max(alpha, ARRIVAL_ALPHA))
         self.visit.move_words()
@@ -189,7 +200,26 @@ cdef class Themes(Learner):
         self.begin(slot)
         self.visit.move_words()
         self.visit.move_tables()
-        return self.end(slot)
+        self.end(slot)
+        cdef int one_in = REFINE_STEP + self.members.size // SPLITS_PER_SWEEP
+        if self.exact and below(&self.random, one_in) == 0:
+            self.splits.split_or_merge(self, self.smoothing())
+            self.visit.work += self.splits.work
+        return 0
+
+    cdef int guard_names(self) except -1 nogil:
+        """Looks for latecomers in the named themes, each in its turn. Revisits pay for that."""
+        cdef const int64_t* ids = self.franchise.ids.data
+        cdef int64_t turns = 1
+        cdef int dish
+        while 2 * turns * OFFSHOOTS_EVERY * CHECKS_PER_DOUBLING <= self.members.size:
+            turns *= 2
+        cdef int64_t turn = self.now // OFFSHOOTS_EVERY % turns
+        for dish in range(self.franchise.width):
+            if self.is_named(~ids[dish] if ids[dish] < 0 else dish) and dish % turns == turn:
+                self.splits.part_latecomers(self, self.smoothing(), dish)
+                self.credit -= self.splits.work
+        return 0
 
     cdef double average_length(self) noexcept nogil:
         return max(self.counts.tokens, 1) / <double>max(self.members.size, 1)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.shared.theme_probe import set_eta, set_tolerance
+from benchmarks.shared.theme_probe import set_eta, set_tolerance, split_or_merge
 from tests.core.themes.driving import Driver
 from tests.core.themes.posterior import likelihood, posterior, relabel
 
@@ -15,7 +15,8 @@ SAMPLES = 12_000
 DEVIATIONS = 5
 
 
-def sample(documents, sources, alpha, gamma, tolerance=None, steps=4):
+def sample(documents, sources, alpha, gamma, tolerance=None, steps=4, splits=0, bias=1):
+    """`splits` are further tries to split or merge before each sample."""
     driver = Driver(preset="paper", theme_alpha=alpha, theme_gamma=gamma)
     set_eta(driver.themes, ETA)
     if tolerance is not None:
@@ -25,6 +26,7 @@ def sample(documents, sources, alpha, gamma, tolerance=None, steps=4):
     seen, concentrations = Counter(), []
     for _ in range(SAMPLES):
         driver.refine(steps)
+        split_or_merge(driver.themes, splits, bias)
         seats, now, source_tables = driver.state()
         tables = relabel((d, table) for d, (_, tables) in enumerate(seats) for table in tables)
         dishes = relabel(dishes[table] for dishes, tables in seats for table in tables)
@@ -60,6 +62,20 @@ def test_a_wrong_move_is_caught():
     exact, _ = posterior(*case, ETA, 1.5, 0.7)
     assert misfit(sample(*case, 1.5, 0.7)[0], exact) < DEVIATIONS
     assert misfit(sample(*case, 1.5, 0.7, tolerance=np.inf)[0], exact) > DEVIATIONS
+
+
+@pytest.mark.parametrize("sources", [[0, 0, 0], [1, 1, 2], [1, 0, 1]], ids=["two", "three", "both"])
+def test_splits_and_merges_keep_the_posterior(sources):
+    """So many are tried that they alone decide which tables share a theme."""
+    exact, _ = posterior(DOCUMENTS, sources, ETA, 1.5, 0.7)
+    assert misfit(sample(DOCUMENTS, sources, 1.5, 0.7, steps=1, splits=40)[0], exact) < DEVIATIONS
+
+
+def test_a_wrong_split_is_caught():
+    """This one thinks a new theme a third likelier than it is."""
+    exact, _ = posterior(DOCUMENTS, [0, 0, 0], ETA, 1.5, 0.7)
+    seen, _ = sample(DOCUMENTS, [0, 0, 0], 1.5, 0.7, steps=1, splits=40, bias=4 / 3)
+    assert misfit(seen, exact) > DEVIATIONS
 
 
 def test_long_tables_choose_their_dish_exactly():

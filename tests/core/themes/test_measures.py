@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 from benchmarks.shared.completion import Fit, whole_perplexity
-from benchmarks.shared.own_themes import OwnThemes
 from benchmarks.shared.theme_probe import log_joint, set_eta
 from tests.core.themes.driving import Driver
 from tests.core.themes.posterior import posterior, relabel, rising
-from topictree_core import Settings
 
 
 def test_particles_give_a_document_its_probability():
@@ -40,13 +38,3 @@ def test_the_joint_is_proportional_to_the_posterior():
         evidences[tables, dishes] = log_joint(driver.themes) - np.log(exact[tables, dishes, 0])
     assert len(evidences) > 10
     assert np.ptp(list(evidences.values())) < 1e-6
-
-
-def test_a_scattered_copy_has_the_same_words_in_more_themes():
-    model = OwnThemes(Settings(preset="paper"))
-    model.stream([["a", "b", "c"] * 20] * 10)
-    copy = model.scattered(30)
-    assert len(copy.fit().shares) == 30 > len(model.fit().shares)
-    assert copy.fit().vocabulary == model.fit().vocabulary
-    copy.sweep(20)
-    assert len(copy.fit().shares) < 30

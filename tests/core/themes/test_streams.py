@@ -63,6 +63,47 @@ def test_a_flood_gets_its_own_theme_and_leaves_the_name_where_it_was():
     assert driver.reloaded().themes.digest() == driver.themes.digest()
 
 
+def creeping(count, chance, final_share):
+    """Among four steady subjects, texts that slowly lose the words of the first for others."""
+
+    def text(number):
+        subject = chance.randrange(4)
+        changed = final_share * number / count if subject == 0 else 0
+        return [
+            f"{'new' if chance.random() < changed else f's{subject}'}w{int(40 ** chance.random())}"
+            for _ in range(10)
+        ]
+
+    return list(map(text, range(count)))
+
+
+def named_after_a_steady_start(seed):
+    driver, chance = Driver(seed=seed), random.Random(seed)
+    driver.add(creeping(1000, chance, 0))
+    ids = [it.theme_id for it in driver.themes.themes()]
+    named = next(theme_id for theme_id in ids if "s0w1" in first_words(driver, theme_id))
+    driver.themes.set_name(named, "mine")
+    return driver, named, chance
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_named_theme_keeps_its_meaning_under_a_slow_change(seed):
+    driver, named, chance = named_after_a_steady_start(seed)
+    words = first_words(driver, named)
+    driver.add(creeping(12_000, chance, 1))
+    assert len(first_words(driver, named) & words) >= 8
+    assert any("neww1" in first_words(driver, it.theme_id) for it in driver.themes.themes())
+    assert driver.reloaded().themes.digest() == driver.themes.digest()
+
+
+def test_a_named_theme_that_does_not_change_stays_whole():
+    driver, named, chance = named_after_a_steady_start(0)
+    texts = creeping(6000, chance, 0)
+    found = zip(main_themes(driver, driver.add(texts)), texts, strict=True)
+    own = [theme_id for theme_id, text in found if text[0].startswith("s0")]
+    assert own.count(named) > 0.98 * len(own)
+
+
 def test_typical_documents_are_neither_tables_nor_copies():
     driver = Driver()
     driver.add(planted_stream(1000, 0))

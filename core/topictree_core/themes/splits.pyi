@@ -1,0 +1,1 @@
+"""For the other Cython modules of the themes; nothing here is for Python callers."""
