@@ -2,7 +2,7 @@
 
 import dataclasses
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any, TypeVar
 
@@ -186,6 +186,13 @@ class Model:
     def skip_ids(self, ceiling: int) -> None:
         for learner in self._learners:
             learner.next_id = max(learner.next_id, ceiling + 1)
+
+    def renumber(self, topics: Callable[[int], int], themes: Callable[[int], int]) -> None:
+        """Gives each topic and theme another id. No two may get the same, and the root stays 1."""
+        if self._steering:
+            self._steering.renumber(topics)
+        if self._themes:
+            self._themes.renumber(themes)
 
     # Asking about documents
 

@@ -4,7 +4,7 @@ Nonsense raises ValueError, with a message fit to show, before anything has chan
 staged during a change. Those that are iterators make it in steps, between which it can be read.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
@@ -248,6 +248,42 @@ class Steering:
             self.check_paths([(topics[topic_id].parent_id, [name])])
         self._index = None
         yield from self._editor.split(topic_id, word, name)
+
+    # Handing decisions from one tree to another
+
+    def examples(self) -> list[tuple[int, Document]]:
+        """Each with the id of its topic."""
+        return self._editor.examples()
+
+    def lessons(self) -> list[tuple[int, int, int, bool]]:
+        """Of the taught documents: slot, topic id, tag, and whether it was a correction."""
+        return self._editor.lessons()
+
+    def repeat_lesson(self, slot: int, topic_id: int, tag: int, is_correction: bool) -> None:
+        self._editor.repeat_lesson(slot, topic_id, tag, is_correction)
+        self._index = None
+
+    def mark_edited(self, topic_id: int) -> None:
+        """It holds the documents that it has now, as after a merge, a move or a split."""
+        self._editor.mark_edited(topic_id)
+
+    @property
+    def aliases(self) -> dict[_Key, int]:
+        return dict(self._aliases)
+
+    def add_aliases(self, aliases: dict[_Key, int]) -> None:
+        """Those that do not lead to a made topic on a fitting level are left out."""
+        topics = self._by_id()
+        for (parent_id, name), topic_id in aliases.items():
+            topic, parent = topics.get(topic_id), topics.get(parent_id)
+            fits = topic and parent and (self._tree.uneven or topic.level == parent.level + 1)
+            if fits and topics[topic_id].taught:
+                self._aliases[parent_id, name] = topic_id
+
+    def renumber(self, ids: Callable[[int], int]) -> None:
+        self._editor.renumber(ids)
+        self._aliases = {(ids(key[0]), key[1]): ids(it) for key, it in self._aliases.items()}
+        self._index = None
 
     # The whole state
 

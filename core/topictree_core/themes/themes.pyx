@@ -286,6 +286,14 @@ cdef class Themes(Learner):
         self.franchise.narrow()
         return 0
 
+    def renumber(self, ids):
+        """Every theme gets another id, with no event."""
+        for dish in range(self.franchise.width):
+            if self.franchise.ids.data[dish] > 0:
+                self.franchise.ids.data[dish] = ids(self.franchise.ids.data[dish])
+                self.next_id = max(self.next_id, self.franchise.ids.data[dish] + 1)
+        self.unlabelled.size = 0
+
     def merge(self, theme_id, into_id):
         cdef int gone = self.column_of(theme_id), kept = self.column_of(into_id)
         cdef int64_t* ids = self.franchise.ids.data

@@ -25,6 +25,9 @@ from topictree_core.tree.stream.dividing cimport Divider
 from topictree_core.tree.teaching.tuning cimport tuning
 from topictree_core.tree.teaching.weights cimport Lesson
 
+from topictree_core import results
+from topictree_core.bag import pack_bag
+
 cdef int SLICE = 200  # Documents.
 
 
@@ -138,6 +141,57 @@ cdef class Editor:
             self.tree.teacher.add_example(column, example)
             self.tree.teacher.study_others(tuning.taught_studies)
         self.finish()
+
+    def examples(self):
+        """Each with the id of its topic."""
+        cdef const Lesson* lesson
+        cdef const Document* example
+        cdef const char* vector
+        found = []
+        for index in range(self.tree.lessons.size if self.tree.steered else 0):
+            lesson = self.tree.lessons.at(index)
+            if lesson.pupil < 0:
+                example = self.tree.teacher.document(lesson)
+                vector = <const char*>self.tree.teacher.vector(lesson)
+                words = [self.tree.corpus.text_of(it) for it in tokens_of(example)[:example.length]]
+                found.append((self.tree.nodes[lesson.topic].id, results.Document(
+                    pack_bag(dict.fromkeys(words, 1)), "",
+                    vector[:self.tree.corpus.dimensions] if vector != NULL else b"",
+                    example.title_length,
+                )))
+        return found
+
+    def lessons(self):
+        """Of the taught documents: slot, topic id, tag, and whether it was a correction."""
+        cdef const Lesson* it
+        found = []
+        for index in range(self.tree.lessons.size if self.tree.steered else 0):
+            it = self.tree.lessons.at(index)
+            if it.pupil >= 0:
+                found.append((it.pupil, self.tree.nodes[it.topic].id, it.tag, it.is_correction != 0))
+        return found
+
+    def repeat_lesson(self, int32_t slot, topic_id, int32_t tag, bint is_correction):
+        """As `lessons` gave it."""
+        if self.tree.lesson(slot)[0] != topic_id:
+            self.teach(slot, topic_id, tag)
+        cdef Lesson* lesson = self.tree.lessons.of(slot)
+        lesson.tag = tag
+        if lesson.is_correction != is_correction:
+            lesson.is_correction = is_correction
+            self.tree.prepare()
+            self.tree.teacher.study(lesson)
+
+    def mark_edited(self, topic_id):
+        self.hold(self.begin(topic_id))
+
+    def renumber(self, ids):
+        """Every shown topic gets another id, with no event."""
+        for column in self.tree.order.data[:self.tree.order.size]:
+            if not is_hidden(self.tree, column):
+                self.tree.nodes[column].id = ids(self.tree.nodes[column].id)
+                self.tree.next_id = max(self.tree.next_id, self.tree.nodes[column].id + 1)
+        self.tree.unlabelled.size = 0
 
     def teach(self, int32_t slot, topic_id, int32_t tag):
         cdef Tree tree = self.tree

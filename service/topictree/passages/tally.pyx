@@ -7,6 +7,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
 
 from topictree.passages.spans cimport Span, first_span, span_count
 from topictree_core.buffers cimport prefetch
@@ -36,6 +37,13 @@ cdef class Tally:
     @property
     def memory_bytes(self):
         return (self._mask + 1) * sizeof(Entry)
+
+    def copy(self):
+        cdef Tally other = Tally()
+        other._resize(self._mask + 1)
+        memcpy(other._entries, self._entries, (self._mask + 1) * sizeof(Entry))
+        other._size = self._size
+        return other
 
     def add(self, bytes spans not None):
         """Gives the highest count that one of them now has."""
