@@ -415,7 +415,9 @@ class Settings(TypedDict, total=False):
     themes_by_source: Annotated[bool, "Give each source its own mix of the themes."]
     theme_alpha: Annotated[float, "Fix the documents' concentration, which is otherwise learned."]
     theme_gamma: Annotated[float, "Fix the top concentration, which is otherwise learned."]
-    excerpt_length: Annotated[int, "Characters of each text to keep, by default 200."]
+    excerpt_length: Annotated[int, "Characters of each text that lists show, by default 200."]
+    text_length: Annotated[int, "Characters of each text to keep, at first 100,000; 0 for none."]
+    link_pattern: Annotated[str, "Links each document to its origin, as https://host/tickets/{id}."]
     preset: Annotated[Literal["stream", "paper"], "paper is the published models."]
     seed: Annotated[int, "Seeds the samplers."]
 

@@ -586,6 +586,8 @@ class Operations:
         retain_documents: int | None = None,
         retain_seconds: int | None = None,
         ignore_passages: bool | None = None,
+        text_length: int | None = None,
+        link_pattern: str | None = None,
     ) -> results.Collection:
         """Change the settings that can be changed. Ids and names stay. `depth` can only rise."""
         _check_lists(add_stop_words, add_keep_words, add_ignore_patterns, remove_ignore_patterns)
@@ -605,6 +607,8 @@ class Operations:
             retain_documents=retain_documents,
             retain_seconds=retain_seconds,
             ignore_passages=ignore_passages,
+            text_length=text_length,
+            link_pattern=link_pattern,
         )
         return read(results.Collection, response.collection)
 

@@ -6,6 +6,8 @@ from itertools import islice
 from operator import attrgetter
 
 from topictree.engine import times
+from topictree.engine.compression import QUICK, SEPARATOR, packed, unpacked
+from topictree.engine.settings import MAX_TEXT_LENGTH
 from topictree.passages import check_outlines
 from topictree.v1.stored_pb2 import DocumentDetails, LoggedIngest
 from topictree_core import Document, check_vector, count_tokens, unpack_bag
@@ -32,6 +34,8 @@ DERIVED = {
     "stemmed_outline": "stemmed_outlines",
     "text_start": "text_starts",
     "text_end": "text_ends",
+    "text": "texts",
+    "text_is_cut": "texts_cut",
 }
 _COLUMNS = SENT | DERIVED
 # Every release expects these. Any other is left out of an entry whose documents do not use it.
@@ -67,6 +71,9 @@ class DocumentRecord:
     """From which to quote a signature."""
     categories: str = ""
     """The names of the topic that it is taught to, with a line for each level."""
+    text: str = ""
+    """As it was sent, but masked, and no longer than the collection's `text_length`."""
+    text_is_cut: bool = False
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""
@@ -80,6 +87,9 @@ class DocumentRecord:
         title = words & islice(unpack_bag(self.bag), self.title_length)
         return replace(self, bag=bag, title_length=len(title) if title != words else 0)
 
+    def keep_text(self, text: str, length: int) -> None:
+        self.text, self.text_is_cut = text[:length], 0 < length < len(text)
+
     def check(self) -> None:
         """Raise ValueError or DecodeError if applying it could fail half way."""
         if not self.id:
@@ -88,6 +98,8 @@ class DocumentRecord:
             raise ValueError("a document's time is out of range")
         if self.title_length > count_tokens(self.bag):
             raise ValueError("a title is longer than its document")
+        if len(self.text) > MAX_TEXT_LENGTH:
+            raise ValueError("a text is too long")
         check_vector(self.vector, len(self.vector))
         check_outlines(self.outline, self.stemmed_outline)
         DocumentDetails.FromString(self.details)
@@ -101,15 +113,24 @@ def write_columns(
 ) -> None:
     for name, column in columns.items():
         values = list(map(attrgetter(name), records))
-        if column in _REQUIRED_COLUMNS or any(values):
+        if column == "texts" and any(values):
+            logged.texts = packed(SEPARATOR.join(map(str.encode, values)), QUICK)
+        elif column in _REQUIRED_COLUMNS or any(values):
             getattr(logged, column).extend(values)
+
+
+def _texts(logged: LoggedIngest) -> list[str]:
+    if not logged.texts:
+        return []
+    joined = unpacked(logged.texts, len(logged.ids) * (4 * MAX_TEXT_LENGTH + 1))
+    return list(map(bytes.decode, joined.split(SEPARATOR)))
 
 
 def read_records(logged: LoggedIngest) -> list[DocumentRecord]:
     """Raises ValueError unless the columns are of one length."""
     columns, count = [], len(logged.ids)
     for column, default in _COLUMNS_IN_ORDER:
-        values = getattr(logged, column)[:]
+        values = _texts(logged) if column == "texts" else getattr(logged, column)[:]
         if not values and column not in _REQUIRED_COLUMNS:
             values = [default] * count
         if len(values) != count:

@@ -1,6 +1,7 @@
 """A collection's settings: their defaults, their checks, and the parts that they configure."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,8 @@ from topictree.v1.stored_cut_pb2 import Cut
 from topictree.v1.stored_pb2 import LogEntry, LoggedUpdate
 
 MAX_EXCERPT_LENGTH = 2000
+MAX_TEXT_LENGTH = 500_000  # So that any document fits in a page.
+_LINK_PATTERN = re.compile(r"(?=.{,2000}\Z)https?://[^\s/?#{}\\]+[/?#]\S*\{id\}\S*")
 LISTS = "stop_words", "keep_words", "ignore_patterns"
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
 _CHANGEABLE = set(v1.Settings.DESCRIPTOR.fields_by_name).intersection(
@@ -57,6 +60,8 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
         settings.variable_depth = given.variable_depth or not given.HasField("variable_depth")
         settings.depth = topictree_core.MAX_DEPTH if settings.variable_depth else settings.depth
     settings.MergeFrom(given)
+    if settings.excerpt_length and not settings.HasField("text_length"):
+        settings.text_length = 100_000
     settings.stop_words[:] = _tidy(settings.stop_words)
     settings.keep_words[:] = _tidy(settings.keep_words)
     settings.ignore_patterns[:] = dict.fromkeys(filter(None, settings.ignore_patterns))
@@ -145,6 +150,10 @@ def _check(settings: v1.Settings, limits: Limits) -> None:
     core_settings(settings)
     if settings.excerpt_length > MAX_EXCERPT_LENGTH:
         raise ValueError(f"excerpt_length must be at most {MAX_EXCERPT_LENGTH}")
+    if settings.text_length > MAX_TEXT_LENGTH:
+        raise ValueError(f"text_length must be at most {MAX_TEXT_LENGTH}")
+    if settings.link_pattern and not _LINK_PATTERN.fullmatch(settings.link_pattern):
+        raise ValueError("link_pattern must be an address like https://example.com/tickets/{id}")
     for kind, words in ("stop word", settings.stop_words), ("kept word", settings.keep_words):
         if len(words) > limits.stop_words:
             raise ValueError(f"a collection can have at most {limits.stop_words} {kind}s")

@@ -54,6 +54,8 @@ class Settings(_message.Message):
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
     TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     VARIABLE_DEPTH_FIELD_NUMBER: _builtins.int
+    TEXT_LENGTH_FIELD_NUMBER: _builtins.int
+    LINK_PATTERN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Seeds the samplers. Default 0."""
     preset: _builtins.str
@@ -81,7 +83,7 @@ class Settings(_message.Message):
     stem: _builtins.bool
     """Whether to stem the words of raw text. Default true, if a language has a stemmer."""
     excerpt_length: _builtins.int
-    """Characters of each text to keep: 0 to 2,000. Default 200."""
+    """Characters of each text that lists show: 0 to 2,000, and no more than `text_length`. Default 200."""
     retain_documents: _builtins.int
     """Keep only this many of the latest arrivals. Default 0, for all. Can be changed."""
     retain_seconds: _builtins.int
@@ -116,6 +118,16 @@ class Settings(_message.Message):
     variable_depth: _builtins.bool
     """Whether a path may end at any level, so that `depth` is only the greatest. Default true, unless
     `depth` is given or the preset is "paper".
+    """
+    text_length: _builtins.int
+    """Characters of each text to keep, after masking: 0 to 500,000. Default 100,000. At 0 there are no
+    excerpts either, no order of words and no search for passages. Unset, only excerpts are kept: so
+    it is in a collection from before there was this setting, or created with `excerpt_length` 0.
+    Can be changed.
+    """
+    link_pattern: _builtins.str
+    """Where a document is in the system that it came from: an http or https address with "{id}" in it.
+    Default none. Can be changed.
     """
     @_builtins.property
     def stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -159,10 +171,12 @@ class Settings(_message.Message):
         ignore_passages: _builtins.bool | None = ...,
         taught_only: _builtins.bool | None = ...,
         variable_depth: _builtins.bool | None = ...,
+        text_length: _builtins.int | None = ...,
+        link_pattern: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -186,6 +200,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__keep_personal: _TypeAlias = _typing.Literal["_keep_personal", b"_keep_personal"]  # noqa: Y015
     _WhichOneofReturnType__language: _TypeAlias = _typing.Literal["language"]  # noqa: Y015
     _WhichOneofArgType__language: _TypeAlias = _typing.Literal["_language", b"_language"]  # noqa: Y015
+    _WhichOneofReturnType__link_pattern: _TypeAlias = _typing.Literal["link_pattern"]  # noqa: Y015
+    _WhichOneofArgType__link_pattern: _TypeAlias = _typing.Literal["_link_pattern", b"_link_pattern"]  # noqa: Y015
     _WhichOneofReturnType__max_leaves: _TypeAlias = _typing.Literal["max_leaves"]  # noqa: Y015
     _WhichOneofArgType__max_leaves: _TypeAlias = _typing.Literal["_max_leaves", b"_max_leaves"]  # noqa: Y015
     _WhichOneofReturnType__preset: _TypeAlias = _typing.Literal["preset"]  # noqa: Y015
@@ -200,6 +216,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__stem: _TypeAlias = _typing.Literal["_stem", b"_stem"]  # noqa: Y015
     _WhichOneofReturnType__taught_only: _TypeAlias = _typing.Literal["taught_only"]  # noqa: Y015
     _WhichOneofArgType__taught_only: _TypeAlias = _typing.Literal["_taught_only", b"_taught_only"]  # noqa: Y015
+    _WhichOneofReturnType__text_length: _TypeAlias = _typing.Literal["text_length"]  # noqa: Y015
+    _WhichOneofArgType__text_length: _TypeAlias = _typing.Literal["_text_length", b"_text_length"]  # noqa: Y015
     _WhichOneofReturnType__theme_alpha: _TypeAlias = _typing.Literal["theme_alpha"]  # noqa: Y015
     _WhichOneofArgType__theme_alpha: _TypeAlias = _typing.Literal["_theme_alpha", b"_theme_alpha"]  # noqa: Y015
     _WhichOneofReturnType__theme_gamma: _TypeAlias = _typing.Literal["theme_gamma"]  # noqa: Y015
@@ -235,6 +253,8 @@ class Settings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__language) -> _WhichOneofReturnType__language | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__link_pattern) -> _WhichOneofReturnType__link_pattern | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_leaves) -> _WhichOneofReturnType__max_leaves | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__preset) -> _WhichOneofReturnType__preset | None: ...
@@ -248,6 +268,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stem) -> _WhichOneofReturnType__stem | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__taught_only) -> _WhichOneofReturnType__taught_only | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text_length) -> _WhichOneofReturnType__text_length | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__theme_alpha) -> _WhichOneofReturnType__theme_alpha | None: ...
     @_typing.overload
@@ -515,6 +537,8 @@ class UpdateCollectionRequest(_message.Message):
     TAUGHT_ONLY_FIELD_NUMBER: _builtins.int
     IGNORE_PASSAGES_FIELD_NUMBER: _builtins.int
     DEPTH_FIELD_NUMBER: _builtins.int
+    TEXT_LENGTH_FIELD_NUMBER: _builtins.int
+    LINK_PATTERN_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -541,6 +565,12 @@ class UpdateCollectionRequest(_message.Message):
     """A greater depth, which is variable from then on. No path changes at once: leaves get children
     as they grow. Not under the preset "paper".
     """
+    text_length: _builtins.int
+    """As in Settings. A lower one cuts the stored texts and excerpts. After a higher one, a document
+    gets more of its text when it is sent again.
+    """
+    link_pattern: _builtins.str
+    """As in Settings. Empty for none."""
     @_builtins.property
     def add_stop_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ignored from now on. Single words are also taken out of all documents and counts."""
@@ -576,10 +606,12 @@ class UpdateCollectionRequest(_message.Message):
         taught_only: _builtins.bool | None = ...,
         ignore_passages: _builtins.bool | None = ...,
         depth: _builtins.int | None = ...,
+        text_length: _builtins.int | None = ...,
+        link_pattern: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only", "text_length", b"text_length"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only", "text_length", b"text_length"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -593,6 +625,8 @@ class UpdateCollectionRequest(_message.Message):
     _WhichOneofArgType__keep_numbers: _TypeAlias = _typing.Literal["_keep_numbers", b"_keep_numbers"]  # noqa: Y015
     _WhichOneofReturnType__keep_personal: _TypeAlias = _typing.Literal["keep_personal"]  # noqa: Y015
     _WhichOneofArgType__keep_personal: _TypeAlias = _typing.Literal["_keep_personal", b"_keep_personal"]  # noqa: Y015
+    _WhichOneofReturnType__link_pattern: _TypeAlias = _typing.Literal["link_pattern"]  # noqa: Y015
+    _WhichOneofArgType__link_pattern: _TypeAlias = _typing.Literal["_link_pattern", b"_link_pattern"]  # noqa: Y015
     _WhichOneofReturnType__max_leaves: _TypeAlias = _typing.Literal["max_leaves"]  # noqa: Y015
     _WhichOneofArgType__max_leaves: _TypeAlias = _typing.Literal["_max_leaves", b"_max_leaves"]  # noqa: Y015
     _WhichOneofReturnType__retain_documents: _TypeAlias = _typing.Literal["retain_documents"]  # noqa: Y015
@@ -601,6 +635,8 @@ class UpdateCollectionRequest(_message.Message):
     _WhichOneofArgType__retain_seconds: _TypeAlias = _typing.Literal["_retain_seconds", b"_retain_seconds"]  # noqa: Y015
     _WhichOneofReturnType__taught_only: _TypeAlias = _typing.Literal["taught_only"]  # noqa: Y015
     _WhichOneofArgType__taught_only: _TypeAlias = _typing.Literal["_taught_only", b"_taught_only"]  # noqa: Y015
+    _WhichOneofReturnType__text_length: _TypeAlias = _typing.Literal["text_length"]  # noqa: Y015
+    _WhichOneofArgType__text_length: _TypeAlias = _typing.Literal["_text_length", b"_text_length"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__depth) -> _WhichOneofReturnType__depth | None: ...
     @_typing.overload
@@ -614,6 +650,8 @@ class UpdateCollectionRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__keep_personal) -> _WhichOneofReturnType__keep_personal | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__link_pattern) -> _WhichOneofReturnType__link_pattern | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_leaves) -> _WhichOneofReturnType__max_leaves | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__retain_documents) -> _WhichOneofReturnType__retain_documents | None: ...
@@ -621,6 +659,8 @@ class UpdateCollectionRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__retain_seconds) -> _WhichOneofReturnType__retain_seconds | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__taught_only) -> _WhichOneofReturnType__taught_only | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text_length) -> _WhichOneofReturnType__text_length | None: ...
 
 Global___UpdateCollectionRequest: _TypeAlias = UpdateCollectionRequest  # noqa: Y015
 

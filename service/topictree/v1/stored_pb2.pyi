@@ -203,6 +203,8 @@ class LoggedIngest(_message.Message):
     TEXT_STARTS_FIELD_NUMBER: _builtins.int
     TEXT_ENDS_FIELD_NUMBER: _builtins.int
     TITLE_LENGTHS_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    TEXTS_CUT_FIELD_NUMBER: _builtins.int
     document_limit: _builtins.int
     """The writer's limit on documents, so that a replay refuses the same ones."""
     vocabulary_limit: _builtins.int
@@ -211,6 +213,10 @@ class LoggedIngest(_message.Message):
     """Whether the collection was at its limit on memory. Only format 1 sets it."""
     memory_room: _builtins.int
     """The bytes that the documents may add to the collection's memory. Absent far from the limit."""
+    texts: _builtins.bytes
+    """As much of each text as the collection keeps, after masking: one Zstandard frame of their
+    UTF-8, with the byte 0xFF between them.
+    """
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """UTF-8."""
@@ -269,6 +275,10 @@ class LoggedIngest(_message.Message):
     def title_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """How many of each bag's first words are those of a title."""
 
+    @_builtins.property
+    def texts_cut(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """Whether each went on past that."""
+
     def __init__(
         self,
         *,
@@ -290,10 +300,12 @@ class LoggedIngest(_message.Message):
         text_starts: _abc.Iterable[_builtins.str] | None = ...,
         text_ends: _abc.Iterable[_builtins.str] | None = ...,
         title_lengths: _abc.Iterable[_builtins.int] | None = ...,
+        texts: _builtins.bytes = ...,
+        texts_cut: _abc.Iterable[_builtins.bool] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "memory_room", b"memory_room"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "times", b"times", "title_lengths", b"title_lengths", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "texts", b"texts", "texts_cut", b"texts_cut", "times", b"times", "title_lengths", b"title_lengths", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__memory_room: _TypeAlias = _typing.Literal["memory_room"]  # noqa: Y015
     _WhichOneofArgType__memory_room: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room"]  # noqa: Y015

@@ -36,8 +36,10 @@ def stored_records(
             vector=document.vector if target.settings.dimensions else b"",
             spellings=state.spellings.of(slot),
         )
+        record.keep_text(target.masked(state.texts.get(slot)), target.settings.text_length)
+        record.text_is_cut |= bool(record.text) and state.texts.is_cut(slot)
         records[document_id] = record = _impersonal(record, target)
-        size += len(record.details) + len(record.bag) + len(record.spellings)
+        size += len(record.details) + len(record.bag) + len(record.spellings) + len(record.text)
         if size > most_bytes and len(records) > 1:
             message = f"the documents of one call can have at most {most_bytes} bytes"
             raise InvalidArgumentError("BATCH_TOO_LARGE", message)

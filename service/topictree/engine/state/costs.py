@@ -10,6 +10,7 @@ _WORDS_PER_UNIT = 256
 _DOCUMENT_BYTES = 400
 _WORD_BYTES = 5
 _NEW_WORD_BYTES = 128
+_TEXT_SHRINKS = 2
 MOST_GROWTH_PER_BYTE = 32
 """For each byte of an entry and each of its words. A new word is at least four bytes of a bag."""
 
@@ -24,7 +25,9 @@ def growth(state: State, record: DocumentRecord, displaced: int) -> int:
     model = state.model
     size = _WORD_BYTES * count_tokens(record.bag) + len(record.details)
     size += _NEW_WORD_BYTES * model.new_words(record.bag)
+    size += len(record.text.encode()) // _TEXT_SHRINKS
     if displaced < 0:
         return size + _DOCUMENT_BYTES + len(record.id) + len(record.vector) + len(record.spellings)
+    size -= len(state.texts.get(displaced).encode()) // _TEXT_SHRINKS
     former_details = state.documents.packed_details(displaced)
     return size - _WORD_BYTES * model.word_count(displaced) - len(former_details)

@@ -16,6 +16,7 @@ from topictree.engine.state.history import History
 from topictree.engine.state.labels import Titles, Wordings, Writing
 from topictree.engine.state.outcomes import Outcomes
 from topictree.engine.state.spellings import load_spellings, save_spellings
+from topictree.engine.state.texts import Texts
 from topictree.passages import Finder
 from topictree.text.spellings import Spellings
 from topictree.v1.stored_cut_pb2 import Cut
@@ -35,6 +36,7 @@ class State:
         self.configuration = Configuration(settings, None)
         self.model = model
         self.documents = documents
+        self.texts = Texts()
         self.feed = Feed()
         self.spellings = Spellings()
         self.topic_history = History(of_themes=False)
@@ -65,6 +67,7 @@ class State:
         return (
             self.model.memory_bytes
             + self.documents.memory_bytes
+            + self.texts.memory_bytes
             + self.feed.memory_bytes
             + self.outcomes.memory_bytes
             + self.spellings.memory_bytes
@@ -199,6 +202,7 @@ class State:
         yield from save_spellings(self.spellings)
         yield from self.documents.save()
         yield from self.model.save()
+        yield from self.texts.save()
         yield from self.feed.save(self.documents.slot_count)
         yield Section("topic_history", {"message": self.topic_history.save()})
         yield Section("theme_history", {"message": self.theme_history.save()})
@@ -225,6 +229,7 @@ class State:
         state.configuration = Configuration(settings, cut if cut.rules else None)
         state.spellings = spellings
         state._load_header(header)
+        state.texts.load(sections, documents.rows["serial"][: documents.slot_count])
         state.feed.load(sections, documents.slot_count, state.revision)
         state.topic_history.load(sections.require("topic_history").get("message", b""))
         state.theme_history.load(sections.require("theme_history").get("message", b""))
@@ -253,5 +258,6 @@ class State:
         for slot in self.documents.live_slots().tolist():
             self.model.word_count(slot)  # Raises if the model has no document there.
         self.documents.audit()
+        self.texts.audit()
         if not all(map(self.documents.id_of, self.spellings.slots())):
             raise ValueError("there are spellings of no document")
