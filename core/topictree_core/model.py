@@ -33,7 +33,7 @@ from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.similar import Search
 from topictree_core.sources import SourceNumbers
-from topictree_core.steering import Steering
+from topictree_core.steering import NonsenseError, Steering
 from topictree_core.sudden import sudden_uses
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
@@ -91,7 +91,7 @@ class Model:
     def steering(self) -> Steering:
         """After a change through it, `edited` gives the events."""
         if self._steering is None:
-            raise ValueError("the tree is switched off in this collection")
+            raise NonsenseError("the tree is switched off in this collection")
         self._runner.hold_first()
         return self._steering
 

@@ -1,10 +1,11 @@
 """People's teaching and edits: checks each, and finds topics by the names that they were given.
 
-Nonsense raises ValueError, with a message fit to show, before anything has changed. Nothing may be
-staged during a change. Those that are iterators make it in steps, between which it can be read.
+Any error but NonsenseError is a fault, after which the tree must not be used. Nothing may be staged
+during a change. Those that are iterators make it in steps, between which it can be read.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 
@@ -20,8 +21,21 @@ _Key = tuple[int, str]
 """A parent's id and a name."""
 
 
-class TooDeepError(ValueError):
+class NonsenseError(ValueError):
+    """A change is refused before anything has changed, with a message fit to show."""
+
+
+class TooDeepError(NonsenseError):
     """A topic would lie below the deepest level."""
+
+
+@contextmanager
+def _editor_may_refuse() -> Iterator[None]:
+    """For the few checks that only the editor can make, which it makes first."""
+    try:
+        yield
+    except ValueError as refusal:
+        raise NonsenseError(str(refusal)) from None
 
 
 class Steering:
@@ -38,7 +52,7 @@ class Steering:
 
     def _check_preset(self) -> None:
         if self._tree.layered:
-            raise ValueError("the paper preset learns by itself, and cannot be taught or edited")
+            raise NonsenseError("the paper preset learns by itself, and cannot be taught or edited")
 
     def _by_id(self) -> dict[int, Topic]:
         return {topic.topic_id: topic for topic in self._view.topics()}
@@ -68,15 +82,15 @@ class Steering:
             self._index = self._named(topic for topic in self._view.topics() if topic.taught)
         return self._index
 
-    def check_paths(
+    def _check_paths(
         self, paths: Sequence[tuple[int, Sequence[str]]], *, by_aliases: bool = False
     ) -> None:
-        """That `make` can make topics of these names below these parents."""
+        """That topics of these names can be made below these parents."""
         self._check_preset()
         topics, new = cache(self._by_id), set()
         for parent_id, names in paths:
             if not names or not all(names):
-                raise ValueError("a topic needs a name")
+                raise NonsenseError("a topic needs a name")
             missing = list(names)
             while missing and (found := self._child(parent_id, missing[0], by_aliases)):
                 parent_id, missing = found, missing[1:]
@@ -88,10 +102,20 @@ class Steering:
                 )
             new |= {(parent_id, *missing[: end + 1]) for end in range(len(missing))}
         if new and self._tree.made_count + len(new) > MAX_MADE_TOPICS:
-            raise ValueError(f"a collection can have at most {MAX_MADE_TOPICS:,} taught topics")
+            raise NonsenseError(f"a collection can have at most {MAX_MADE_TOPICS:,} taught topics")
 
     def make(self, parent_id: int, names: Sequence[str], *, by_aliases: bool) -> int:
-        """The topic at the end of a path that has been checked. Whatever is missing is made."""
+        """The topic at the end of a path. Whatever is missing is made."""
+        self._check_paths([(parent_id, names)], by_aliases=by_aliases)
+        return self._make(parent_id, names, by_aliases)
+
+    def make_each(self, paths: Sequence[tuple[int, Sequence[str]]]) -> Iterator[int]:
+        """As `make` with no former names, and none is made unless all can be."""
+        self._check_paths(paths)
+        for parent_id, names in paths:
+            yield self._make(parent_id, names, by_aliases=False)
+
+    def _make(self, parent_id: int, names: Sequence[str], by_aliases: bool) -> int:
         for name in names:
             key, topic_id = (parent_id, name), self._child(parent_id, name, by_aliases)
             if not topic_id:
@@ -111,7 +135,9 @@ class Steering:
             topic = topics[topic_id]
             twin = topic.parent_id and self._view.child_named(topic.parent_id, name)
             if twin not in (0, topic_id) and (topic.taught or topics[twin].taught):
-                raise ValueError(f"topic {twin} is called {name!r} already: merge the two instead")
+                raise NonsenseError(
+                    f"topic {twin} is called {name!r} already: merge the two instead"
+                )
             self._leave_alias(topic, topic_id if name else 0)
         self._editor.rename(topic_id, name)
 
@@ -140,7 +166,7 @@ class Steering:
     def check_teachable(self, topic_id: int) -> None:
         self._check_preset()
         if topic_id == ROOT_ID:
-            raise ValueError("every document is under the root: teach it a topic below that")
+            raise NonsenseError("every document is under the root: teach it a topic below that")
 
     def teach(self, slot: int, topic_id: int, tag: int = 0) -> None:
         """A topic of 0 takes the lesson back, and a tag of 0 keeps the one that it has."""
@@ -156,12 +182,14 @@ class Steering:
 
     def lock(self, topic_id: int, locked: bool) -> None:
         self._check_preset()
-        self._editor.lock(topic_id, locked)
+        with _editor_may_refuse():
+            self._editor.lock(topic_id, locked)
 
     def open(self, topic_id: int) -> list[int]:
         """Shows the hidden parts of a named or merged topic, and gives their ids."""
         self._check_preset()
-        return self._editor.open(topic_id)
+        with _editor_may_refuse():
+            return self._editor.open(topic_id)
 
     def merge(self, topic_ids: Sequence[int], into_id: int) -> Iterator[int]:
         self._check_preset()
@@ -170,7 +198,7 @@ class Steering:
             if self._tree.uneven:
                 self._check_fit(topics, topic_id, into_id, topics[into_id].level)
             elif (level := topics[topic_id].level) != topics[into_id].level:
-                raise ValueError(
+                raise NonsenseError(
                     f"topic {topic_id} is on level {level} and topic {into_id} on level"
                     f" {topics[into_id].level}, and only topics of one level can be merged"
                 )
@@ -184,12 +212,12 @@ class Steering:
         for topic in topics.values():
             below.update([topic.topic_id] if topic.parent_id in below else [])
         if at_id in below:
-            raise ValueError(f"topic {topic_id} cannot go into itself, or a topic below it")
+            raise NonsenseError(f"topic {topic_id} cannot go into itself, or a topic below it")
         if not level:
-            raise ValueError("nothing can be merged into the root")
+            raise NonsenseError("nothing can be merged into the root")
         deepest = level - topics[topic_id].level + max(topics[it].level for it in below)
         if deepest >= self._tree.depth:
-            raise ValueError(
+            raise NonsenseError(
                 f"topic {topic_id} would reach down to level {deepest}, but the deepest is level"
                 f" {self._tree.depth - 1}: that takes a greater depth"
             )
@@ -211,17 +239,17 @@ class Steering:
         topics = self._by_id()
         topic, level = topics[topic_id], topics[parent_id].level
         if topic_id == ROOT_ID:
-            raise ValueError("the root cannot be moved")
+            raise NonsenseError("the root cannot be moved")
         if self._tree.uneven:
             self._check_fit(topics, topic_id, parent_id, level + 1)
         elif level != topic.level - 1:
-            raise ValueError(
+            raise NonsenseError(
                 f"a topic keeps its level, so topic {topic_id} needs a parent on level"
                 f" {topic.level - 1}, and topic {parent_id} is on level {level}"
             )
         name = self._tree.name(topic_id)
         if name and (twin := self._view.child_named(parent_id, name)) not in (0, topic_id):
-            raise ValueError(f"topic {twin} is there already as {name!r}: merge the two instead")
+            raise NonsenseError(f"topic {twin} is there already as {name!r}: merge the two instead")
         self._leave_alias(topic, topic_id)
         self._editor.move(topic_id, parent_id)
         yield from self._carry(topic_id)
@@ -237,17 +265,21 @@ class Steering:
         if topic_id in parent_ids or (
             topics[topic_id].level != self._tree.depth - 1 and not self._tree.uneven
         ):
-            raise ValueError(f"topic {topic_id} is no leaf: move some of its children instead")
+            raise NonsenseError(f"topic {topic_id} is no leaf: move some of its children instead")
         if topics[topic_id].document_count < 2:
-            raise ValueError(f"topic {topic_id} has too few documents to be split")
+            raise NonsenseError(f"topic {topic_id} has too few documents to be split")
         if len(topics.keys() - parent_ids) >= MAX_LEAVES:
-            raise ValueError(f"a tree can have at most {MAX_LEAVES:,} leaves")
+            raise NonsenseError(f"a tree can have at most {MAX_LEAVES:,} leaves")
         if name and (twin := self._view.child_named(topics[topic_id].parent_id, name)):
-            raise ValueError(f"topic {twin} is called {name!r} already")
+            raise NonsenseError(f"topic {twin} is called {name!r} already")
         if name and topics[topic_id].taught:
-            self.check_paths([(topics[topic_id].parent_id, [name])])
+            self._check_paths([(topics[topic_id].parent_id, [name])])
         self._index = None
-        yield from self._editor.split(topic_id, word, name)
+        steps = self._editor.split(topic_id, word, name)
+        with _editor_may_refuse():
+            new_id = next(steps)
+        yield new_id
+        yield from steps
 
     # Handing decisions from one tree to another
 

@@ -144,7 +144,6 @@ def edit(model, slots, rng):
 
     match rng.choice(["make", "merge", "move", "move", "split", "teach", "name", "lock"]):
         case "make":
-            steering.check_paths([(one, [name])])
             assert now(steering.make(one, [name], by_aliases=False)).parent_id == one
         case "merge" if one != other:
             list(steering.merge([one], other))

@@ -30,7 +30,7 @@ class Categories:
         return self._model.steering.lesson(slot)
 
     def wanted(self, record: DocumentRecord, present: Lesson) -> Lesson:
-        """Makes the topics that are missing, or raises ValueError."""
+        """Makes the topics that are missing, or raises NonsenseError."""
         if not (record.categories and self._has_tree):
             return present
         tag = crc32(record.categories.encode()) >> 1 or 1
@@ -39,7 +39,6 @@ class Categories:
         steering, names = self._model.steering, record.categories.split("\n")
         if not (topic_id := steering.find(names)):
             self._staging.run()
-            steering.check_paths([(ROOT_ID, names)], by_aliases=True)
             topic_id = steering.make(ROOT_ID, names, by_aliases=True)
             self._staging.note_edit()
         return topic_id, tag

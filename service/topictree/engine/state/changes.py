@@ -13,6 +13,7 @@ from topictree.engine.state.state import State
 from topictree.engine.state.stopping import Stopping
 from topictree.passages import Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
+from topictree_core.steering import NonsenseError
 
 _UNITS_PER_REFINE_STEP = 4
 LONG_SLICE = 256
@@ -189,7 +190,7 @@ class Application:
                 name = state.model.name_theme if label.theme else state.model.name_topic
                 try:
                     name(subject_id, label.label)
-                except ValueError as nonsense:
+                except NonsenseError as nonsense:
                     steering.note_nonsense(self.outcome, nonsense)
                     return
             elif label.label:

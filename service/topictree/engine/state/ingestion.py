@@ -17,7 +17,7 @@ from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
 from topictree_core import count_tokens
 from topictree_core.results import ThemeShare
-from topictree_core.steering import TooDeepError
+from topictree_core.steering import NonsenseError, TooDeepError
 
 THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
 _LOCATED_AT_ONCE = 64
@@ -98,7 +98,7 @@ class Ingestion:
             lesson = self._categories.wanted(record, present)
         except TooDeepError:
             return Status.CATEGORY_TOO_DEEP, -1
-        except ValueError:
+        except NonsenseError:
             return Status.TOPICS_FULL, -1
         if is_same:
             if lesson != present:

@@ -8,6 +8,7 @@ from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, StoredOutcome
 from topictree_core import Document
+from topictree_core.steering import NonsenseError
 
 CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock"
 _UNITS_PER_STEP = 32
@@ -32,7 +33,7 @@ def note_gone(outcome: StoredOutcome, state: State, subject_id: int, themes: boo
     outcome.refusal.code, outcome.refusal.reason, outcome.refusal.message = refusal
 
 
-def note_nonsense(outcome: StoredOutcome, nonsense: ValueError) -> None:
+def note_nonsense(outcome: StoredOutcome, nonsense: NonsenseError) -> None:
     outcome.refusal.CopyFrom(
         v1.DocumentError(code="INVALID_ARGUMENT", reason="INVALID_EDIT", message=str(nonsense))
     )
@@ -60,7 +61,7 @@ class Edit:
                 yield cost
         except _GoneError as gone:
             note_gone(self._outcome, self._state, *gone.args)
-        except ValueError as nonsense:
+        except NonsenseError as nonsense:
             note_nonsense(self._outcome, nonsense)
 
     def _live(self, subject_id: int, themes: bool = False) -> int:
@@ -106,10 +107,9 @@ class Edit:
 
     def _make(self, entry: LogEntry) -> Iterator[int]:
         steering, topics = self._state.model.steering, entry.make.topics
-        steering.check_paths([(self._live(it.parent_id), it.names[:]) for it in topics])
+        paths = [(self._live(it.parent_id), it.names[:]) for it in topics]
         known = {it.topic_id for it in self._state.topics().values() if it.taught}
-        for topic in topics:
-            topic_id = steering.make(topic.parent_id, topic.names[:], by_aliases=False)
+        for topic, topic_id in zip(topics, steering.make_each(paths), strict=True):
             self._outcome.ids.append(topic_id)
             if topic_id not in known or len(topic.bags) > 1:
                 titles = chain(topic.title_lengths, repeat(0))
@@ -122,7 +122,7 @@ class Edit:
         model, into_id = self._state.model, self._live(edit.target_id, edit.themes)
         ids = [self._live(it, edit.themes) for it in dict.fromkeys(edit.ids) if it != into_id]
         if not ids:
-            raise ValueError(f"name at least one other to merge into {into_id}")
+            raise NonsenseError(f"name at least one other to merge into {into_id}")
         if edit.themes:
             model.merge_themes(ids, into_id)
             yield 1
