@@ -11,6 +11,7 @@ from unittest import mock
 
 import pytest
 
+import topictree
 from tests.engine.harness import Node, refused, stored_bytes, tampering
 from tests.support.text import planted_documents
 from tests.support.waiting import eventually
@@ -18,6 +19,7 @@ from topictree import Client, TopicTreeError, v1
 from topictree.engine import log
 from topictree.engine.replication import deaths, saving
 from topictree_core import Model
+from topictree_core.steering import Steering
 
 BEFORE = planted_documents(120)
 AFTER = planted_documents(60, prefix="after", seed=1)
@@ -64,6 +66,18 @@ def test_an_entry_that_fails_is_refused_alike_by_writer_and_follower(store_url):
         assert writer.ids() == ids(BEFORE, AFTER)
         assert writer.engine.health().serving
         assert follower.digest(min_revision=writer.stats().revision) == writer.digest()
+
+
+def test_a_value_error_in_the_middle_of_an_edit_is_a_fault_and_leaves_nothing(sqlite_url):
+    with closing(Node(sqlite_url)) as node:
+        node.learn(BEFORE)
+        before = node.topics()
+        with (
+            mock.patch.object(Steering, "set_examples", side_effect=ValueError("late")),
+            refused("ENTRY_FAILED", "ValueError"),
+        ):
+            node.create_topics(topics=[{"names": ["Billing"]}])
+        assert node.topics() == before
 
 
 @pytest.mark.parametrize("fails_again", [True, False])
@@ -173,6 +187,8 @@ def test_snapshots_of_a_collection_that_is_too_damaged_to_load(sqlite_url):
     with tampering(sqlite_url) as (stored, lease):
         for snapshot_id in stored.manifests():
             stored.put_chunk(lease, snapshot_id, 0, b"damaged")
+    with topictree.open(sqlite_url) as client:
+        assert not client.health()  # Though no call has asked for the collection.
     with closing(Node(sqlite_url)) as node:
         with refused("SNAPSHOT_DAMAGED", "--replace"):
             node.get_tree()

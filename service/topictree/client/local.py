@@ -7,11 +7,12 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 from google.protobuf.message import Message
 
-from topictree import engine
+from topictree import engine, v1
 from topictree.client.blocking import Client, blocking, iterating
 from topictree.client.operations import Operations
 from topictree.client.transport import Stream
@@ -93,6 +94,11 @@ class _Transport:
         return _Responses(self._method(method)(request), self._require_own_process)
 
     async def serving(self, timeout: float) -> bool:
+        # With no server, nothing has loaded the collections and met what is wrong with them.
+        request = v1.ListCollectionsRequest()
+        with suppress(TopicTreeError):
+            while token := self._target.list_collections(request).next_page_token:
+                request.page_token = token
         return bool(self._target.health().serving)
 
     async def sleep(self, seconds: float) -> None:
