@@ -54,6 +54,23 @@ def test_a_change_in_an_unused_column_adds_nothing(shell):
     assert (rebuilt["missing_ids"], rebuilt["skipped_count"]) == ([], 0)
 
 
+@pytest.mark.parametrize("runs", [["a.csv b.csv"], ["a.csv", "b.csv"]])
+def test_a_short_text_that_recurs_among_new_rows_is_another_document(shell, runs):
+    table("a.csv", "Thanks,ann,open", "My parcel is late,bob,open")
+    table("b.csv", "I was charged twice,cy,open", "Thanks,di,open")
+    assert sum(outcome(shell, files)["added"] for files in runs) == 4
+    assert outcome(shell, "b.csv a.csv") == {"unchanged": 4}
+
+
+def test_changed_rows_are_known_among_many_new_ones(shell):
+    old = [*(f"Parcel {n} is late" for n in range(8)), "The courier never came. " * 5]
+    new = [f"Charge {n} is wrong" for n in range(60)]
+    outcome(shell, table("a.csv", *(f"{it},ann,open" for it in old)))
+    both = [*old[:8], *new[:30], old[8], *new[30:]]
+    again = table("b.csv", *(f"{it},ann,done" for it in both))
+    assert outcome(shell, again) == {"added": 60, "unchanged": 9}
+
+
 def test_one_run_is_as_several_and_other_options_find_the_same_rows(shell):
     table("old.csv", "Thanks,ann,open", "Thanks,bob,open")
     table("new.csv", "Thanks,ann,done", "Thanks,bob,done", "Thanks,cy,done")

@@ -1,9 +1,11 @@
 """A small file cannot take much memory, and what people really bring is read."""
 
+import hashlib
 import json
 import random
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 from email.message import EmailMessage
 
@@ -14,6 +16,7 @@ import pytest
 
 from tests.support import bombs
 from topictree.readers import Reader, ReadError, limits, mail, streams
+from topictree.readers.ids import RowIds
 
 CAPPED = (
     "import resource; resource.setrlimit(resource.RLIMIT_DATA, (450 << 20,) * 2);"
@@ -38,6 +41,17 @@ def test_ingest_under_a_cap_on_memory(save, tmp_path, monkeypatch):
     for path, cause in causes.items():
         assert any(str(path) in line and cause in line for line in done.stderr.splitlines()), path
     assert str(letter) not in done.stderr and "added" in done.stdout
+
+
+def test_a_long_cell_is_hashed_in_little_memory_and_as_a_short_one_is():
+    cell = "".join(random.Random(0).choices(["ab", "c", " ", "\n", "\u00a0 "], k=1_000_000))
+    row = f"text\x1f{' '.join(cell.split())}".encode()
+    tracemalloc.start()
+    found = RowIds().next_id({"text": cell})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == f"{hashlib.blake2b(row, digest_size=10).hexdigest()}-1"
+    assert peak < 5 * len(cell)
 
 
 @pytest.mark.parametrize("indent", [None, 1])

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from topictree import v1
@@ -26,6 +26,8 @@ _INDEXES = """
     CREATE INDEX by_metadata ON copies (likeness, metadata, file);
 """
 _COMPARED_COPIES = 20
+_BEYOND_CHANCE = 100
+"""Characters. Two people may both write "Thanks", but so much is the same only in a copy."""
 
 
 class HeldIds:
@@ -38,6 +40,7 @@ class HeldIds:
         self._is_indexed = False
         self._file_number = 0
         self._file: str | None = None
+        self._repeats = _Repeats()
 
     def begin_file(self) -> None:
         """A change of name says so too, but one file may be given twice."""
@@ -51,8 +54,9 @@ class HeldIds:
         self._respell([row for row in rows if row.id_spellings])
         self._tell_apart([(row, row.mail) for row in rows if row.mail])
         for file, hashed in groupby((row for row in rows if row.id_is_hash), attrgetter("file")):
-            self._file_number += file != self._file
-            self._file = file
+            if file != self._file:
+                self._file, self._repeats = file, _Repeats()
+                self._file_number += 1
             self._recognise(list(hashed))
 
     def _ask(self, probes: list[v1.Probe]) -> tuple[list[int], list[tuple[v1.Probe, v1.Copy]]]:
@@ -118,10 +122,13 @@ class HeldIds:
             is_new = row.id not in known and likeness not in with_copies
             (new if is_new else doubtful).append((row, likeness))
         self._add(new)
+        unmet = {row.id for row, _ in new}
+        sent_again = self._repeats.among(rows, (row.id not in unmet for row in rows))
         # Those that are held under their own ids come first, so that no other row takes those.
         for row, likeness in sorted(doubtful, key=lambda it: it[0].id not in known):
             if not self._is_free(row.id, held):
-                row.id = self._free_copy(row, likeness) or self._unused(row.id)
+                may_be_copy = row.id in sent_again or _is_timed(row)
+                row.id = (may_be_copy and self._free_copy(row, likeness)) or self._unused(row.id)
             self._known.execute("DELETE FROM copies WHERE id = ?", (row.id,))
             self._add([(row, likeness)])
 
@@ -158,8 +165,7 @@ class HeldIds:
             f"SELECT id {free} AND metadata = ?", *which, _packed(row.metadata)
         ):
             return str(equal)
-        # Two customers may say "Thanks" on one day, but hardly in one second.
-        is_timed = row.time is not None and row.time.timestamp() % (15 * 60) != 0
+        is_timed = _is_timed(row)
         others = self._known.execute(f"SELECT id, metadata {free} LIMIT {_COMPARED_COPIES}", which)
         for id, metadata in others.fetchall():
             if is_timed or all(row.metadata.get(key, it) == it for key, it in json.loads(metadata)):
@@ -181,6 +187,43 @@ class HeldIds:
     def _first(self, query: str, *values: object) -> Any:
         found = self._known.execute(f"{query} LIMIT 1", values).fetchone()
         return found and found[0]
+
+
+def _is_timed(row: Row) -> bool:
+    """Two customers may say "Thanks" on one day, but hardly in one second."""
+    return row.time is not None and row.time.timestamp() % (15 * 60) != 0
+
+
+class _Repeats:
+    """Tells the rows of one file that were exported again from those that recur by chance.
+
+    The former come together, or are most of the text around them. The latter are short and lone.
+    """
+
+    def __init__(self) -> None:
+        self._rows: list[tuple[str, int, bool]] = []
+
+    def among(self, rows: list[Row], is_met: Iterable[bool]) -> set[str]:
+        """Their ids. `is_met` says of each row whether an earlier file had its like."""
+        ids = (row.id for row in rows)
+        self._rows = [
+            *self._rows[-_BEYOND_CHANCE:],
+            *zip(ids, map(_length, rows), is_met, strict=True),
+        ]
+        stretches = [list(some) for met, some in groupby(self._rows, itemgetter(2)) if met]
+        lengths = [sum(length for _, length, _ in it) for it in stretches]
+        is_most = 2 * sum(lengths) >= sum(length for _, length, _ in self._rows)
+        return {
+            id
+            for stretch, length in zip(stretches, lengths, strict=True)
+            for id, _, _ in stretch
+            if is_most or length >= _BEYOND_CHANCE
+        }
+
+
+def _length(row: Row) -> int:
+    """Tokens, counts and vectors are taken to be long."""
+    return _BEYOND_CHANCE if row.text is None or row.vector is not None else len(row.text)
 
 
 def _probe(row: Row, id: str, source: str = "", text_start: str = "") -> v1.Probe:

@@ -12,6 +12,7 @@ from topictree.readers.fields import plain_name
 from topictree.readers.results import Mail, Record
 
 _TEXT_START = 2000
+_PIECE = re.compile(r"\S.{0,65536}+\S*+", re.DOTALL)
 _HASH_ID = re.compile(r"[0-9a-f]{20}-[0-9]+")
 
 
@@ -27,7 +28,7 @@ class RowIds:
 
     def next_id(self, fields: Mapping[str, str]) -> str:
         cells = sorted(
-            f"{plain_name(name)}\x1f{' '.join(value.split())}"
+            f"{plain_name(name)}\x1f{_single_spaced(value)}"
             for name, value in fields.items()
             if value
         )
@@ -41,6 +42,13 @@ class RowIds:
 
     def close(self) -> None:
         self._seen.close()
+
+
+def _single_spaced(cell: str) -> str:
+    """In pieces, since a list of a long cell's words takes many times its size."""
+    if len(cell) <= _TEXT_START:
+        return " ".join(cell.split())
+    return " ".join(" ".join(piece[0].split()) for piece in _PIECE.finditer(cell))
 
 
 def is_hash_id(id: str) -> bool:
