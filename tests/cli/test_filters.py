@@ -118,3 +118,8 @@ def test_a_rare_value_is_found_beyond_the_first_candidates(sqlite_url, monkeypat
         assert [it.document.id for it in client.similar(id=0, metadata="plan=rare")] == ["rare"]
         doubtful = client.documents(metadata="plan=rare", least_certain_first=True)
         assert [it.id for it in doubtful] == ["rare"]
+
+
+@pytest.mark.parametrize(("slip", "meant"), [("score==2", "score=2"), ("score=<2", "score<=2")])
+def test_a_comparison_that_is_read_as_a_text_is_pointed_out(scored, slip, meant):
+    assert f"write {meant!r}" in scored(f"export --metadata '{slip}'").stderr

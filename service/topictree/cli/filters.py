@@ -1,5 +1,6 @@
 """The options that pick documents, under the names that the client gives them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,9 +29,13 @@ def single_option(
 
 def _check_conditions(_context: click.Context, _option: Any, texts: tuple[str, ...]) -> Any:
     try:
-        conditions(texts)
+        found = conditions(texts)
     except InvalidArgumentError as error:
         raise click.BadParameter(error.message) from None
+    for it in found:
+        if it.operator == "=" and (slip := re.fullmatch(r"([<=>]) ?(-?\d[\d.-]*)", it.value)):
+            meant = f"{it.key}{slip[1].strip('=')}={slip[2]}"
+            terminal.note(f"Looking for the very text {it.value!r}. To compare, write {meant!r}")
     return texts
 
 
