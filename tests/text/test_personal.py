@@ -19,11 +19,15 @@ MASKED = {
         "Amex «3782 822463 10005».",
         "«4111111111111111»",
         "<p>«4111&nbsp;1111&nbsp;1111&nbsp;1111»</p>",
+        "my card is «4111 1111\r\n1111 1111» and",
+        "my card is «4111\n1111 1111 1111», or «5555 5555 5555\n4444»",
+        "«4111 1111 1111 1111»/12/27",
         "卡号«4111111111111111»被扣款",
     ],
     "IBAN": [
         "to «GB82WEST12345698765432» or",
         "IBAN: «DE89 3704 0044 0532 0130 00» bitte",
+        "to «DE89 3704\r\n0044 0532 0130 00» or «DE89 3704 0044 0532 \n0130 00»",
         "«be68 5390 0754 7034» from me",
         "😀 «FR14 2004 1010 0505 0001 3M02 606».",
     ],
@@ -44,6 +48,7 @@ MASKED = {
         "Ann\n«020 7946 0958»\n«01 99 00 12 34»",
         "my number is «2025550143»",
         "<b>Tel.:</b> «030/23125123»",
+        "mob: «07700900123», Ph. «2025550143»",
         "手机号«13800138000»",
     ],
     "SECRET": [
@@ -53,6 +58,8 @@ MASKED = {
         '{"db_password": "«opensesame»"}',
         "Server=db;Pwd=«s3cret!»;Timeout=30",
         "<b>Passwort:</b> «Sommer2024»",
+        "The password for the portal is «Tr0ub4dor». Password for admin: «hunter22»",
+        "Password - «Hunter2!x», PW: «hunter2», new password '«Tr0ub4dor»'",
         "Пароль: «лето2024»",
         "app password: «abcd efgh ijkl mnop»",
         "my PIN is «4821», CVV «123»",
@@ -73,6 +80,8 @@ KEPT = [
     "@ada pinned left-pad@1.3.0, logo@2x.png, git@example.org:shop and ssh://root@db.example",
     "I forgot my password. Password: it is refused. The password is wrong. password = null;",
     "Reset password: failed. Password: ********, password=${DB_PASSWORD}, spin 1234",
+    "password for ann is wrong, password for mail: imap2.example.org, password - Win10",
+    "1000 4111 1111\n1111 1111 2000",
     "PublicKeyToken=b03f5f7f11d50a3a, token = default(CancelToken), task-12345678901234567890",
 ]
 

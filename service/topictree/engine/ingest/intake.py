@@ -91,7 +91,8 @@ class _Intake:
         for position, document in enumerate(documents):
             kind = document.WhichOneof("content") or "text"
             # All but the content's hash comes from this. A longer text is refused below.
-            text = self._configuration.masked(document.text[: self._limits.document_bytes])
+            fits = len(text := document.text) <= self._limits.document_bytes
+            text = self._configuration.masked(text) if fits else ""
             try:
                 record = self._record(document, kind, text)
                 cleaned = self._clean(text) if kind == "text" else ""

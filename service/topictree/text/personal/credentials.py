@@ -32,12 +32,16 @@ _SIGN = rf"{_QUOTE}?{GAP}{{0,4}}[:=：]>?(?![:=/])"
 _VERB = r"(?:\ (?:is|was|ist|est|es|is\ now|to)\b:?)"
 _VALUE = r"""(?P<value> (?: [^\s<>"`“”，。;&] | (?! .[\w ]{1,30}= | &(?:[lg]t|quot|nbsp); ) [;&]
     ){3,200} (?<![.,;:)'’*]) )"""
-_CALLED_PASSWORD = rf"(?: (?P<sign>{_SIGN}) | {_VERB} ) (?P<gap>{GAP}{{0,8}}) {_QUOTE}?"
+_WHOSE = r"\ for (?:\ [\w.@-]{1,40}+){1,3}?"
+_CALLED_PASSWORD = rf"""(?: (?P<sign>{_SIGN}) | {_VERB}
+    | (?P<loose> {_WHOSE} (?:{_SIGN}|\ is\b:?) | \ [-–](?=\ ) | \ (?={_QUOTE}) )
+    ) (?P<gap>{GAP}{{0,8}}) {_QUOTE}?"""
 # The way in which Google shows an application's password has spaces.
 _PASSWORD = rf"(?: (?P<fours>[a-z]{{4}}(?:\ [a-z]{{4}}){{3}}) (?=[.\n<]|\Z) | {_VALUE} )"
 _AFTER_CUE = {
     **dict.fromkeys(_PASSWORDS, _CALLED_PASSWORD + _PASSWORD),
     **dict.fromkeys(_CHINESE_PASSWORDS, rf"(?P<sign>)(?P<gap>{SPACE}*+)(?P<value>[!-~]{{4,200}})"),
+    **dict.fromkeys(["pw:", "pw="], rf"(?P<sign>)(?P<gap>{SPACE}*+){_QUOTE}?{_VALUE}"),
 }
 _PASSWORD_AFTER = {
     cue: re.compile(it, re.VERBOSE | re.IGNORECASE) for cue, it in _AFTER_CUE.items()
@@ -59,6 +63,7 @@ _PREFIXED = {cue: re.compile(it, re.VERBOSE | re.ASCII) for cue, it in _PREFIXES
 # As no name in a program is: it has two runs of digits, or its case changes all the time.
 _RANDOM = re.compile(r"\D*+\d++\D++\d|(?>.*?[a-z][A-Z](?![a-z]{2})){3}")
 _NO_WORD = re.compile(r"\d|[^\W_][!@#$%^&*+?]+[^\W_]|[@#$%^&]")
+_MADE_UP = re.compile(r"(?=.*\d)(?=.*[^\W\d_]{2})[^.:/]{7,}")
 _NO_PASSWORD = re.compile(
     r"""[\W_x]+\Z | [\[{(/\\] | \$[{(] | \w+[.:]\w+[.(/] | \w+\( | https?: | \d{1,3}[-.%]
       | \d{1,3}\Z | oauth | (?:null|none|true|false|empty|blank|string|password|correct|incorrect
@@ -97,6 +102,8 @@ def _is_password(found: re.Match[str]) -> bool:
         return bool(found["sign"])
     if _NO_PASSWORD.match(value):
         return False
+    if found.groupdict().get("loose"):  # Much else follows these, such as a server or a version.
+        return bool(_MADE_UP.fullmatch(value))
     if _NO_WORD.search(value):
         return True
     is_field = found["sign"] is not None and "\n" not in found["gap"]

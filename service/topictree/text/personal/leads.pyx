@@ -117,6 +117,7 @@ cdef bint starts_account(const Unit* at) noexcept:
     at += 4
     while size < SHORTEST_ACCOUNT:
         at += is_separator(at[0]) + 6 * spells(at, b"&nbsp;")
+        at += spells(at, b"\n") + 2 * spells(at, b"\r\n")
         if not (is_letter(at[0]) or is_digit(at[0])):
             return False
         size, digits, at = size + 1, digits + is_digit(at[0]), at + 1

@@ -1,6 +1,7 @@
 """Tells card numbers, IBANs and phone numbers from other numbers."""
 
 import re
+import string
 from collections.abc import Iterator
 
 import phonenumbers
@@ -12,7 +13,8 @@ _LOOK_BACK = 60
 _MOST_PIECES = 7
 _PIECE = re.compile(r"\(?\d[^\s&]*(?<=\d)")
 _GROUP = re.compile(r"[0-9]+")
-_ACCOUNT = re.compile(rf"(?:[a-zA-Z0-9](?:{SPACE}|[.-])?){{15,34}}")
+_ACCOUNT = re.compile(rf"(?:[a-zA-Z0-9](?:{SPACE}|[.-])?(?:\r?\n)?){{15,34}}")
+_AS_DIGITS = {ord(it): str(int(it, 36)) for it in string.ascii_letters}
 _ALPHANUMERIC = re.compile(r"&nbsp;|([a-zA-Z0-9]+)")
 
 # By their first digits and lengths: Visa, Mastercard and Mir, Amex, Diners, JCB, and the rest.
@@ -22,6 +24,10 @@ _ISSUED = re.compile(
 _CARD_GROUPS = re.compile(
     r"\d+ | \d{4} ([^\d()/]+) (?: (?:\d{4}\1){2,3} \d{3,4} | \d{6} \1 \d{4,5} )",
     re.VERBOSE,
+)
+# In four groups, whatever stands around them: a line's end may part them, or a slash follow.
+_CARD_IN_FOURS = re.compile(
+    r"(?<![\w.])(?<!\d[ -])[2-6]\d{3}(?:(?: | ?\r?\n)\d{4}){3}(?!\w|[ .-]\d)", re.ASCII
 )
 
 _NORTH_AMERICAN = re.compile(r"(?:1\D{1,2})?(?:\(\d{3}\)\D?\d{3}\D?|\d{3}[^\d/]\d{3}[^\d/])\d{4}")
@@ -39,9 +45,9 @@ _FILLER = rf"""(?: {GAP} | [:.,#=(+"'：-] | [是为号码]
     \Z"""
 _PHONE_CUE = re.compile(
     rf"""(?: \b(?: (?:tele|cell|smart)?phone | t[eé]l(?:[eé]fono?|éphone|efone|efoon|efonnummer)?
-          | mobile? | cell | land\s?line | fax | whatsapp | call(?:ed|ing)? | ring | dial | text
+          | mob(?:ile?)? | ph | cell | land\s?line | fax | whatsapp | call(?:ed|ing)? | ring | dial
           | (?:reach|contact)\s(?:me|us) | (?:my|contact)\s(?:new\s)?number | phone_?number
-          | handy | rufnummer | portable | móvil | celular | тел(?:ефон)? )
+          | text | handy | rufnummer | portable | móvil | celular | тел(?:ефон)? )
       | 电话 | 手机 | 電話 ) {_FILLER}""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -62,13 +68,20 @@ def account(text: str, start: int, _: int) -> Iterator[Found]:
     compact, run = "", _ACCOUNT.match(text, start)
     for group in _ALPHANUMERIC.finditer(text, start, run.end() if run else start):
         compact += group[1] or ""
-        if len(compact) >= 15 and iban.is_valid(compact, check_country=False):
+        # The check digits come first, since the library takes long to find a country's shape.
+        adds_up = (
+            len(compact) >= 15 and int((compact[4:] + compact[:4]).translate(_AS_DIGITS)) % 97 == 1
+        )
+        if adds_up and iban.is_valid(compact, check_country=False):
             yield Found(start, group.end(), Kind.IBAN)
             return
 
 
 def in_digits(text: str, start: int, end: int) -> Iterator[Found]:
     """A run of digits may be several numbers, or go on with a date, so it is cut at its spaces."""
+    for card in _CARD_IN_FOURS.finditer(text, max(start - 12, 0), end + 14):
+        if _is_card(written := " ".join(card[0].split()), written.replace(" ", "")):
+            yield Found(*card.span(), Kind.CARD)
     start -= text[start - 1 : start] == "(" and ")" in text[start:end]
     pieces = [it.span() for it in _PIECE.finditer(text, start, end)]
     first = int(bool(_JOINED_BEFORE.match(text, start)) and not _is_announced(text, start))
