@@ -134,7 +134,7 @@ class _Intake:
             raise InvalidArgumentError("PATTERN_TOO_SLOW", str(error)) from error
 
     def _read_texts(self, records: list[DocumentRecord], cleaned: list[str]) -> None:
-        """Fill in whatever needs a document's text, which the log does not hold."""
+        """Fill in whatever needs a document's text, so that a replay needs no tokeniser."""
         counted = self._tokenizer.count(cleaned, outlined=self._settings.ignore_passages)
         for record, *columns, title_length in zip(records, *counted, strict=True):
             record.title_length = title_length
@@ -152,6 +152,7 @@ class _Intake:
         if self._to_keep:
             self._read_attributes(record, document)
             record.details = self._details(document, text)
+            record.keep_text(text, self._settings.text_length)
         record.vector = sent_vector(document, self._settings, required=self._to_keep)
         content: Content
         if kind == "text":

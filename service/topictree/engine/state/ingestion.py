@@ -103,7 +103,7 @@ class Ingestion:
         if is_same:
             if lesson != present:
                 self._categories.teach(slot, lesson)
-            if updated := table.update(slot, arriving.record):
+            if updated := table.update(slot, arriving.record) | self._lengthen_text(slot, record):
                 self._state.revision += 1
             if not updated and lesson == present:
                 return Status.UNCHANGED, slot
@@ -123,6 +123,15 @@ class Ingestion:
             self._staging.shorten(it.slot, bag, vector)
             recut_excerpt(self._state, it)
         return slot
+
+    def _lengthen_text(self, slot: int, record: DocumentRecord) -> bool:
+        """A repeat brings more of its text if `text_length` has been raised."""
+        texts = self._state.texts
+        is_whole = texts.has(slot) and not texts.is_cut(slot)
+        if is_whole or len(record.text) <= len(texts.get(slot)):
+            return False
+        texts.put(slot, record.text, record.text_is_cut)
+        return True
 
     def _is_same(self, slot: int, record: DocumentRecord) -> bool:
         """Whether the models would be given the very document that they have."""
