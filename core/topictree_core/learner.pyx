@@ -22,6 +22,7 @@ from topictree_core.terms cimport (
 from topictree_core.vectors cimport check_vector, put_vector
 
 from topictree_core import results
+from topictree_core.bag import unpack_bag
 from topictree_core.sections import Section
 
 
@@ -502,19 +503,52 @@ cdef class Runner:
         cdef bytes dropped = self.corpus.flag_words(words)
         for slot in self.corpus.slots_with(dropped).tolist() if slots is None else slots:
             self.corpus.check(slot)
-            self.keep_only(slot, self.corpus.without(slot, dropped))
+            self.keep_only(slot, self.corpus.without(slot, dropped), -1)
         self.corpus.settle()
 
     def shorten(self, slot, bytes bag not None):
+        """A line that is left alone is no title."""
         if bag != self.corpus.bag(slot):
-            source = document_at(self.corpus, slot).source
-            self.keep_only(slot, self.corpus.parse([bag], [source], [0], Ints(), Ints()))
+            self.keep_only(slot, self.parsed(slot, bag, 0), len(unpack_bag(bag)))
             self.corpus.settle()
 
-    cdef int keep_only(self, int32_t slot, Blobs copy) except -1:
+    def lengthen(self, int32_t slot, bytes bag not None, int title_length):
+        """A learner that has a seat for each word takes it anew, and so does one that had none."""
+        cdef Learner learner
+        cdef int length = self.corpus.word_count(slot)
+        cdef int64_t sequence = self.corpus.sequences.data[slot]
+        for word in map(str.encode, unpack_bag(bag)):
+            self.corpus.intern(word, len(word))
+        cdef Blobs copy = self.parsed(slot, bag, title_length)
+        anew = []
+        for learner in self.learners:
+            learner.prepare()
+            if learner.has_seats or not learner.takes(slot, length):
+                learner.leave(slot)
+                anew.append(learner)
+            else:
+                learner.shorten(slot, <Document*>copy.data[0])
+        self.corpus.overwrite(slot, <Document*>copy.data[0])
+        for learner in anew:
+            if learner.now - sequence < RECENT:
+                learner.recent[sequence % RECENT] = slot
+            learner.positions.data[slot] = learner.members.size
+            learner.members.push(slot)
+            learner.add(slot)
+            learner.answer_ids.size = learner.answer_values.size = 0
+            learner.note_due_labels()
+        self.corpus.settle()
+
+    cdef Blobs parsed(self, int32_t slot, bytes bag, int title_length):
+        source = document_at(self.corpus, slot).source
+        return self.corpus.parse([bag], [source], [title_length], Ints(), Ints())
+
+    cdef int keep_only(self, int32_t slot, Blobs copy, int no_title_length) except -1:
         cdef Learner learner
         cdef Document* kept = <Document*>copy.data[0]
         self.corpus.carry_title(slot, kept)
+        if kept.title_length == no_title_length:
+            kept.title_length = 0
         for learner in self.learners:
             if learner.takes(slot, kept.length):
                 learner.shorten(slot, kept)

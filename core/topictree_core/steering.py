@@ -283,6 +283,9 @@ class Steering:
 
     # Handing decisions from one tree to another
 
+    def name(self, topic_id: int) -> str:
+        return self._tree.name(topic_id)
+
     def examples(self) -> list[tuple[int, Document]]:
         """Each with the id of its topic."""
         return self._editor.examples()

@@ -390,6 +390,7 @@ class Settings(TypedDict, total=False):
     stop_words: list[str]
     keep_words: list[str]
     ignore_patterns: list[str]
+    keep_passages: list[str]
     granularity: Annotated[float, "Scales the number of topics: 0.5 is coarser, 2 finer."]
     max_leaves: Annotated[int, "Caps the size of the tree. At first 300."]
     taught_only: Annotated[bool, "Put every document under a taught topic. Off by default."]
@@ -469,6 +470,8 @@ class Rebuild(NamedTuple):
     skipped_count: int
     """How many were given that the old collection does not hold."""
     refused: list[IngestResult]
+    backup: "Snapshot | None" = None
+    """The old collection, if the rebuilt one has taken its place."""
 
 
 class Tree(list[Topic]):

@@ -37,7 +37,7 @@ def new(shell):
 
 
 @pytest.mark.parametrize("depth", [2, 4])
-def test_stored_counts_give_another_depth_with_names_teaching_and_locks(shell, new, depth):
+def test_another_depth_has_the_names_teaching_examples_and_locks(shell, new, depth):
     old = shell.client
     leaf, locked, *_ = old.tree().leaves
     old.label_topic(leaf.topic_id, "First")
@@ -52,14 +52,14 @@ def test_stored_counts_give_another_depth_with_names_teaching_and_locks(shell, n
     digest = old.stats().digest
 
     done = shell.json(f"{shell.into} --depth {depth} --no-variable-depth")
-    lost = [(it["kind"], it["label"]) for it in done["carried"] if it["problem"]]
-    assert sorted(lost) == [("examples", "Empty"), ("examples", "Legal")]
+    assert not any(it["problem"] for it in done["carried"])
+    assert new.classify("walrus")[0].label == "Empty"
     assert ids_under(new, "Legal") == {"suit"} and old.stats().digest == digest
     assert max(it.level for it in new.tree()) == depth - 1 and attributes(new) == attributes(old)
     for label in "First", "Second":
         before, after = ids_under(old, label), ids_under(new, label)
         assert len(before & after) >= len(before | after) / 2
-    assert {it.id for it in new.documents() if it.taught_topic_id} == {*odd, "suit"}
+    assert {it.id for it in new.documents() if it.taught_topic_id} == set(odd)
     assert ids_under(new, "Odd ones") >= set(odd)
     assert [it.label for it in new.tree() if it.locked and it.named] == ["Second"]
     assert "Empty" in [it.label for it in new.tree() if it.taught]
@@ -87,12 +87,17 @@ def test_it_reports_a_name_that_a_shallower_tree_has_no_level_for(shell, new):
     assert new.get("doc-0")[0].label == "Upper"
 
 
-def test_files_give_other_words_and_bring_back_nothing_that_was_deleted(shell, new):
-    old = shell.client
+def test_files_give_other_words_and_bring_back_nothing_that_was_deleted(shell):
+    old, new = shell.client, shell.client.using(f"{shell.collection}-new")
+    old.create_collection(excerpt_length=0)
+    old.ingest(DOCUMENTS)
+    shell.into = f"collection rebuild --into {shell.collection}-new"
     old.label_topic(old.tree().leaves[0].topic_id, "First")
     old.delete(DOCUMENTS[0]["id"])
     write(DOCUMENTS[:-1])
     assert "give the documents again" in shell(f"{shell.into} --no-stem", status=1).stderr
+    in_place = shell("collection rebuild --in-place --no-stem --file rows.jsonl", status=1)
+    assert "1 would be lost" in in_place.stderr and old.get_collection().settings["stem"]
     done = shell.json(f"{shell.into} --no-stem --file rows.jsonl")
     assert (done["missing_ids"], done["skipped_count"]) == ([DOCUMENTS[-1]["id"]], 1)
     assert not new.get_collection().settings["stem"] and attributes(new) == attributes(old)[:-1]
@@ -133,24 +138,7 @@ def test_a_copy_is_masked_and_cannot_be_unmasked(shell):
         new.rebuild(f"{shell.collection}-third", keep_personal=True)
 
 
-def test_passages_come_back_only_from_the_files(shell):
-    footer = "Kind regards from Quillfeather Holdings, registered offices beside Marlow harbour"
-    signed = [{"id": it["id"], "text": f"{it['text']}\n{footer}"} for it in DOCUMENTS]
-    shell.client.ingest(signed)
-    assert not list(shell.client.documents(word="quillfeather"))[len(signed) // 2 :]
-    line = f"collection rebuild --into {shell.collection}-whole --no-ignore-passages"
-    assert "texts are not kept" in shell(line, status=1).stderr
-    shell("collection update --no-ignore-passages")
-    assert "texts are not kept" in shell(line, status=1).stderr
-    write(signed)
-    shell(f"{line} --file rows.jsonl")
-    whole = shell.client.using(f"{shell.collection}-whole")
-    assert len(list(whole.documents(word="quillfeather"))) == len(signed)
-
-
 def test_a_new_language_needs_no_stemmer(shell, new):
     old = shell.client
-    old.ingest(DOCUMENTS[:20])
-    write(DOCUMENTS)
-    shell(f"{shell.into} --language zh --file rows.jsonl")
+    shell(f"{shell.into} --language zh")
     assert [it.get_collection().settings["stem"] for it in (old, new)] == [True, False]

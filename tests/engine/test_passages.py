@@ -18,6 +18,7 @@ from topictree import v1
 from topictree.engine import FrozenModel
 
 ERROR = "The ledger checksum did not match while the replica was being mounted"
+FILLERS = "now", "then", "here", "still", "again", "also", "just", "even"
 
 
 @pytest.fixture
@@ -120,6 +121,24 @@ def test_an_error_at_the_end_is_kept_if_its_reports_are_about_one_thing(node):
     others = messages(240, subjects=("astronomy", "genetics", "football", "tennis"))
     node.learn(mixed(others, reports))
     assert having(node, "checksum") == 60
+
+
+def test_the_end_of_a_sentence_that_many_write_is_their_subject(node):
+    starts = "Is there any way for me", "Why do you have", "What am I to do", "How long is it"
+    questions = [f"{it} {word} to verify my identity?" for it in starts for word in FILLERS]
+    node.learn(mixed(messages(200), texts(questions)))
+    assert (having(node, "identity"), wordings(node)) == (len(questions), [])
+
+
+def test_an_error_with_labels_in_it_is_no_form(node):
+    learn_reports(node, "{half}\nBuild failed at goal:\n{rest}\nin the ledger project:\n{text}")
+    assert (having(node, "ledger"), having(node, "fleet")) == (80, 0)
+
+
+def test_a_line_that_is_left_alone_is_no_title_in_the_first_documents_either(node):
+    node.learn(framed(messages(30), FRAMES["signature"]))
+    with node.engine._registry.find("default").replica.reading() as state:
+        assert {state.model.document(slot).title_length for slot in range(30)} == {0}
 
 
 def test_the_names_of_products_before_a_colon_are_kept(node):

@@ -111,6 +111,12 @@ _list_options = options(
             multiple=True,
             help="Ignore what this matches. Can be repeated.",
         ),
+        option(
+            "--keep-passage",
+            metavar="WORDS",
+            multiple=True,
+            help="Never leave out the repeated passage that has these words. Can be repeated.",
+        ),
     ]
 )
 
@@ -131,6 +137,7 @@ def create(session: Session, name: str | None, **chosen: Any) -> None:
 @_name_argument
 @_list_options
 @option("--remove-pattern", metavar="REGEX", multiple=True, help="No longer ignore this one.")
+@option("--remove-kept-passage", metavar="WORDS", multiple=True, help="Take back a --keep-passage.")
 @_setting_options(v1.UpdateCollectionRequest)
 @in_session()
 def update(session: Session, name: str | None, **chosen: Any) -> None:
@@ -140,16 +147,23 @@ def update(session: Session, name: str | None, **chosen: Any) -> None:
     """
     lists = _take_lists(chosen, prefix="add_")
     lists["remove_ignore_patterns"] = chosen.pop("remove_pattern")
+    lists["remove_keep_passages"] = chosen.pop("remove_kept_passage")
     if not any(lists.values()) and all(value is None for value in chosen.values()):
         raise click.UsageError("Nothing to change.")
     client = session.client.using(name or session.collection)
     updated = client.update_collection(**lists, **chosen)
     session.answer({"collection": updated}, _describe("Updated", updated))
+    if lists["add_keep_passages"]:
+        terminal.note(
+            "The latest documents have their words back. For all the others:"
+            " topictree collection rebuild --in-place"
+        )
 
 
 @collection.command()
 @_name_argument
-@option("--into", metavar="NAME", required=True, help="The new collection.")
+@option("--into", metavar="NAME", help="Make a new collection, and leave the old one as it is.")
+@option("--in-place", is_flag=True, help="Take the old one's place, and keep that as a snapshot.")
 @option(
     "--file",
     "sources",
@@ -162,17 +176,24 @@ def update(session: Session, name: str | None, **chosen: Any) -> None:
 @_setting_options(v1.Settings)
 @in_session()
 def rebuild(
-    session: Session, name: str | None, into: str, sources: tuple[str, ...], **chosen: Any
+    session: Session,
+    name: str | None,
+    into: str | None,
+    in_place: bool,
+    sources: tuple[str, ...],
+    **chosen: Any,
 ) -> None:
-    """Learn a collection again under other settings, with its names, teaching and locks.
+    """Learn a collection again under other settings, with its names, teaching and edits.
 
-    Settings that are not given stay, and so does the old collection. Its stored counts suffice for
-    another depth or seed. Another language or encoder needs --file, with the options of `ingest`.
+    Settings that are not given stay. Topics that have mostly the same documents keep their ids.
+    Where the texts are not kept, another language or encoder needs --file, as `ingest` read it.
     """
+    if bool(into) == in_place:
+        raise click.UsageError("Give either --into NAME or --in-place.")
     settings = _take_lists(chosen, prefix="")
     settings |= {key: chosen.pop(key) for key in chosen.keys() & results.Settings.__annotations__}
     feed = files.Feed(sources, files.read_options(**chosen)) if sources else None
-    rebuilding.rebuild(session, name or session.collection, into, feed, settings)
+    rebuilding.rebuild(session, name or session.collection, into or "", feed, settings)
 
 
 @collection.command()
@@ -246,6 +267,7 @@ def _take_lists(chosen: dict[str, Any], prefix: str) -> dict[str, Any]:
         f"{prefix}stop_words": stop_words,
         f"{prefix}keep_words": _entries(*chosen.pop("keep_words")),
         f"{prefix}ignore_patterns": list(chosen.pop("ignore_pattern")),
+        f"{prefix}keep_passages": list(chosen.pop("keep_passage")),
     }
 
 

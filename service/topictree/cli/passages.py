@@ -11,8 +11,8 @@ from topictree.cli.terminal import clean, note
 def passages(session: Session) -> None:
     """List the signatures, forms and other repeated passages that are being ignored.
 
-    Each has its count in the latest documents. To keep them all, use
-    `topictree collection update --no-ignore-passages`.
+    Each has its count in the latest documents. To keep one, give some of its words to
+    `topictree collection update --keep-passage`. To keep them all, use --no-ignore-passages there.
     """
     found = session.client.passages()
     lines = [f"{one.recent_count:6,}  {clean(one.text)}" for one in found]

@@ -31,8 +31,8 @@ class Progress:
     def seconds(self) -> float:
         return time.monotonic() - self._start
 
-    def advance(self) -> None:
-        self.documents += 1
+    def advance(self, documents: int = 1) -> None:
+        self.documents += documents
         if (now := time.monotonic()) - self._last_shown >= self._interval:
             self._last_shown = now
             self._show()

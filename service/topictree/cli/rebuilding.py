@@ -19,13 +19,16 @@ def rebuild(
     session: Session, name: str, into: str, feed: files.Feed | None, settings: dict[str, Any]
 ) -> None:
     old = session.client.using(name)
-    total = old.get_collection().statistics.document_count
-    terminal.note(
-        f"Learning {count(total, 'document')} again,"
-        f" from {'the files' if feed else 'their stored counts'}"
-    )
     documents = _with_progress(feed, held_by(lambda: old)) if feed else None
-    done = old.rebuild(into, documents, **settings)
+    total = old.get_collection().statistics.document_count
+    terminal.note(f"Learning {count(total, 'document')} again")
+    progress: Progress = Progress(lambda: progress.documents / max(total, 1))
+
+    def show(learned: int, _: int) -> None:
+        progress.advance(learned - progress.documents)
+
+    with progress:
+        done = old.rebuild(into, documents, progress=show, **settings)
     for refused in done.refused:
         terminal.note(f"{refused.id}: {refused.error.message if refused.error else ''}")
     session.answer(done, _describe(name, done))
@@ -42,11 +45,15 @@ def _with_progress(feed: files.Feed, held: HeldIds) -> Iterator[Any]:
 
 def _describe(name: str, done: results.Rebuild) -> Iterator[str]:
     figures = done.collection.statistics
+    where = "in place" if name == done.collection.name else f"as {done.collection.name}"
     yield (
-        f"Rebuilt {clean(name)} as {done.collection.name}:"
+        f"Rebuilt {clean(name)} {where}:"
         f" {count(figures.document_count, 'document')} in"
-        f" {count(figures.leaf_count, 'leaf', 'leaves')}. Its topics and themes have new ids."
+        f" {count(figures.leaf_count, 'leaf', 'leaves')}."
+        " Topics and themes that have mostly the same documents have kept their ids."
     )
+    if done.backup:
+        yield f"What it was before is the snapshot {done.backup.name}."
     rows = [
         (
             _KINDS.get(it.kind, it.kind),

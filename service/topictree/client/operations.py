@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Sequence
 from contextlib import aclosing, closing
 from typing import Any, Self, Unpack, get_args
 from uuid import uuid4
@@ -10,7 +10,7 @@ from uuid import uuid4
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from topictree import results, v1
-from topictree.client import bulk, reading, rebuilding, snapshot_files
+from topictree.client import bulk, reading, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
 from topictree.client.conditions import Metadata, conditions
 from topictree.client.documents import (
@@ -24,6 +24,7 @@ from topictree.client.documents import (
     to_message,
 )
 from topictree.client.reading import read, read_placed
+from topictree.client.rebuilding import RebuildInParts
 from topictree.client.short_ids import with_held_ids
 from topictree.client.transport import Caller, Stream, Transport
 from topictree.errors import (
@@ -37,6 +38,7 @@ Ids = str | int | Iterable[str | int]
 Names = str | Sequence[str]
 
 _PAGE_SIZE = 1000
+_LISTS = "stop_words", "keep_words", "ignore_patterns", "keep_passages"
 
 
 class Operations:
@@ -556,7 +558,7 @@ class Operations:
 
     async def create_collection(self, **settings: Unpack[results.Settings]) -> results.Collection:
         """Create the collection with chosen settings. A first ingest creates it with defaults."""
-        _check_lists(*map(settings.get, ("stop_words", "keep_words", "ignore_patterns")))
+        _check_lists(*map(settings.get, _LISTS))
         response = await self._call("CreateCollection", settings=settings)
         return read(results.Collection, response.collection)
 
@@ -576,6 +578,8 @@ class Operations:
         add_keep_words: Iterable[str] = (),
         add_ignore_patterns: Iterable[str] = (),
         remove_ignore_patterns: Iterable[str] = (),
+        add_keep_passages: Iterable[str] = (),
+        remove_keep_passages: Iterable[str] = (),
         keep_numbers: bool | None = None,
         keep_noise: bool | None = None,
         keep_personal: bool | None = None,
@@ -591,12 +595,15 @@ class Operations:
     ) -> results.Collection:
         """Change the settings that can be changed. Ids and names stay. `depth` can only rise."""
         _check_lists(add_stop_words, add_keep_words, add_ignore_patterns, remove_ignore_patterns)
+        _check_lists(add_keep_passages, remove_keep_passages)
         response = await self._call(
             "UpdateCollection",
             add_stop_words=add_stop_words,
             add_keep_words=add_keep_words,
             add_ignore_patterns=add_ignore_patterns,
             remove_ignore_patterns=remove_ignore_patterns,
+            add_keep_passages=add_keep_passages,
+            remove_keep_passages=remove_keep_passages,
             keep_numbers=keep_numbers,
             keep_noise=keep_noise,
             keep_personal=keep_personal,
@@ -614,24 +621,25 @@ class Operations:
 
     async def rebuild(
         self,
-        new_collection: str,
+        new_collection: str = "",
         documents: Documents | None = None,
         *,
         vector: str = "",
+        progress: Callable[[int, int], None] | None = None,
         **settings: Unpack[results.Settings],
     ) -> results.Rebuild:
-        """Learn the collection again into a new one, with its names, teaching and locks.
+        """Learn the collection again, into a new one or else in place, with all its decisions.
 
-        Settings that are not given stay. Those that concern the texts need the `documents` again.
+        Settings that are not given stay. `documents` are needed where the texts are not kept.
+        `progress` is told how many documents have been learned, and how many there are.
         """
-        _check_lists(*map(settings.get, ("stop_words", "keep_words", "ignore_patterns")))
-        new = self.using(new_collection)
-
-        async def send(batch: Batch) -> Any:
-            fields = {"from_collection": self._collection, "documents": batch.documents}
-            return await new._call("CopyDocuments", **fields)
-
-        return await rebuilding.Rebuild(self, new, send).run(documents, Named(vector), settings)
+        _check_lists(*map(settings.get, _LISTS))
+        first = self._request("RebuildCollection", new_collection=new_collection, settings=settings)
+        rebuild = RebuildInParts(self._caller, first)
+        if documents is not None:
+            sent = batches(documents, need_ids=True, named=Named(vector))
+            await rebuild.give(with_held_ids(sent, self.get))
+        return await rebuild.finish(progress)
 
     async def collections(self) -> list[results.Collection]:
         """All collections, by name."""

@@ -21,6 +21,8 @@ class Encoder:
         """Differs if the files do, wherever they came from."""
         self._model = Network(files) if files.weights.suffix == ".onnx" else Table(files)
         self.dimensions = len(self._model("a"))
+        self.reads_little = self._model.reads_little
+        """Whether a greeting can be all that it sees of a text."""
 
     def encode(self, texts: Sequence[str], threads: int | None = None) -> NDArray[np.float64]:
         """One row for each text, of no particular length. A blank text gets zeros."""

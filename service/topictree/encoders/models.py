@@ -18,6 +18,7 @@ class Network:
     """A sentence model. Its cost grows with the text, so it reads only the start."""
 
     characters = 2_000
+    reads_little = True
     worth_threads = True
     _TOKENS = Truncation(128)
 
@@ -54,6 +55,7 @@ class Table:
     """A vector for each token, added up."""
 
     characters = 10_000
+    reads_little = False
     worth_threads = False  # Most of its time is spent with the GIL.
 
     def __init__(self, files: Files) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from hashlib import blake2b
 from itertools import islice
 from operator import attrgetter
 
@@ -36,11 +37,18 @@ DERIVED = {
     "text_end": "text_ends",
     "text": "texts",
     "text_is_cut": "texts_cut",
+    "vector_is_bare": "bare_vectors",
+    "revised_vectors": "revised_vectors",
 }
 _COLUMNS = SENT | DERIVED
 # Every release expects these. Any other is left out of an entry whose documents do not use it.
 _REQUIRED_COLUMNS = "ids", "content_hashes", "times", "sources", "details", "bags"
 _for_models = attrgetter(*Document._fields)
+_KEY_BYTES = 8
+
+
+def _key(document_id: bytes) -> bytes:
+    return blake2b(document_id, digest_size=_KEY_BYTES).digest()
 
 
 @dataclass(slots=True)
@@ -74,6 +82,10 @@ class DocumentRecord:
     text: str = ""
     """As it was sent, but masked, and no longer than the collection's `text_length`."""
     text_is_cut: bool = False
+    vector_is_bare: bool = False
+    """Whether its passages are out of its vector already."""
+    revised_vectors: bytes = b""
+    """For the earlier documents that it brings a passage to light in: a key and a vector each."""
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""
@@ -90,6 +102,17 @@ class DocumentRecord:
     def keep_text(self, text: str, length: int) -> None:
         self.text, self.text_is_cut = text[:length], 0 < length < len(text)
 
+    def add_revised_vector(self, document_id: bytes, vector: bytes) -> None:
+        self.revised_vectors += vector and _key(document_id) + vector
+
+    def revised_vector(self, document_id: bytes) -> bytes:
+        return self._revised().get(_key(document_id), b"") if self.revised_vectors else b""
+
+    def _revised(self) -> dict[bytes, bytes]:
+        size, packed = _KEY_BYTES + len(self.vector), self.revised_vectors
+        items = (packed[at : at + size] for at in range(0, len(packed), size))
+        return {it[:_KEY_BYTES]: it[_KEY_BYTES:] for it in items}
+
     def check(self) -> None:
         """Raise ValueError or DecodeError if applying it could fail half way."""
         if not self.id:
@@ -101,6 +124,8 @@ class DocumentRecord:
         if len(self.text) > MAX_TEXT_LENGTH:
             raise ValueError("a text is too long")
         check_vector(self.vector, len(self.vector))
+        for vector in self._revised().values() if self.revised_vectors else ():
+            check_vector(vector, len(self.vector))
         check_outlines(self.outline, self.stemmed_outline)
         DocumentDetails.FromString(self.details)
 

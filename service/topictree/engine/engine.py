@@ -36,6 +36,7 @@ from topictree.engine.queries import (
     trends,
     waiting,
 )
+from topictree.engine.rebuilding.rebuilds import Rebuilds
 from topictree.engine.replication import expiry, restoring, saving
 from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.registry import Registry
@@ -93,6 +94,7 @@ class Engine:
         self._closed = threading.Event()
         self._encoders = Encoders(self._options.encoders)
         self._registry = Registry(store, self._options)
+        self._rebuilds = Rebuilds(self._registry, self._encoders, self._options, self._restore_as)
 
     def __enter__(self) -> Self:
         return self
@@ -104,6 +106,7 @@ class Engine:
         """Finish the writes in hand, snapshot what has changed, and give up the leases."""
         if not self._closed.is_set():
             self._closed.set()
+            self._rebuilds.end()
             self._registry.close()
             self._answering.shutdown()
 
@@ -232,7 +235,9 @@ class Engine:
         self, documents: Sequence[v1.Document], request: _Read, may_be_brief: bool = False
     ) -> Iterator[tuple[State, intake.Batch]]:
         """Texts are read before the lock is taken, and again if the settings changed meanwhile."""
-        replica, embed = self._registry.find(request.collection).replica, self._encoders.embed
+        replica = self._registry.find(request.collection).replica
+        held = partial(replica.reading, request.min_revision)
+        embed = partial(self._encoders.embed_questions, held=held)
         while True:
             configuration = replica.configuration()
             batch = intake.read_questions(documents, configuration, self._limits, embed)
@@ -492,6 +497,11 @@ class Engine:
             )
         except DataLossError as error:
             raise InvalidArgumentError(error.reason, error.message) from error
+        return self._restore_as(name, entry, restored, file, replace)
+
+    def _restore_as(
+        self, name: str, entry: LogEntry, restored: State, file: IO[bytes], replace: bool = False
+    ) -> v1.RestoreSnapshotResponse:
         # Under a key of its own, so that a retry knows the collection that it has half made.
         first = LogEntry(create=restored.settings, cut=restored.configuration.cut)
         first.request_key = entry.request_key[:-1]
@@ -538,6 +548,17 @@ class Engine:
             revision=described.statistics.revision, collection=described
         )
 
+    def rebuild_collection(
+        self, request: v1.RebuildCollectionRequest
+    ) -> v1.RebuildCollectionResponse:
+        return deque(self.rebuild_collection_in_parts(request), maxlen=1).pop()
+
+    def rebuild_collection_in_parts(
+        self, request: v1.RebuildCollectionRequest
+    ) -> Iterator[v1.RebuildCollectionResponse]:
+        """As `refine_in_parts`."""
+        return self._rebuilds.parts(request)
+
     def list_collections(self, request: v1.ListCollectionsRequest) -> v1.ListCollectionsResponse:
         """A page token is the last name of the page before."""
         names = [name for name in self._registry.names() if name > request.page_token]
@@ -558,7 +579,9 @@ class Engine:
         return response
 
     def delete_collection(self, request: v1.DeleteCollectionRequest) -> v1.DeleteCollectionResponse:
-        return v1.DeleteCollectionResponse(revision=self._registry.delete(request.collection))
+        revision = self._registry.delete(request.collection)
+        self._rebuilds.end(checks.collection_name(request.collection))
+        return v1.DeleteCollectionResponse(revision=revision)
 
     def purge_collection(self, request: v1.PurgeCollectionRequest) -> v1.PurgeCollectionResponse:
         collection = self._registry.find(request.collection)

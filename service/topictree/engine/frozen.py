@@ -1,6 +1,8 @@
 """A model that only answers, loaded from a snapshot file with no server and no store."""
 
 import os
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from topictree import v1
@@ -31,9 +33,8 @@ class FrozenModel:
         self._state = snapshot_file.load(pieces, "the pickled model", threads=1, trusted=True)
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
-        batch = intake.read_questions(
-            request.documents, self._state.prepared(), Limits(), _ENCODERS.embed
-        )
+        embed = partial(_ENCODERS.embed_questions, held=lambda: nullcontext(self._state))
+        batch = intake.read_questions(request.documents, self._state.prepared(), Limits(), embed)
         batch.records = without_passages(self._state, batch.records)
         texts = classifying.read_sentences(request, self._state.prepared())
         return classifying.Classified(self._state, request, batch, texts).response()

@@ -11,6 +11,7 @@ import topictree_core
 from topictree import v1
 from topictree.engine.options import Limits
 from topictree.errors import InvalidArgumentError
+from topictree.passages import words_of
 from topictree.text import Tokenizer
 from topictree.text.cut import new_cut
 from topictree.v1.stored_cut_pb2 import Cut
@@ -19,7 +20,8 @@ from topictree.v1.stored_pb2 import LogEntry, LoggedUpdate
 MAX_EXCERPT_LENGTH = 2000
 MAX_TEXT_LENGTH = 500_000  # So that any document fits in a page.
 _LINK_PATTERN = re.compile(r"(?=.{,2000}\Z)https?://[^\s/?#{}\\]+[/?#]\S*\{id\}\S*")
-LISTS = "stop_words", "keep_words", "ignore_patterns"
+LISTS = "stop_words", "keep_words", "ignore_patterns", "keep_passages"
+_MOST_KEPT_PASSAGES, _LONGEST_KEPT_PASSAGE = 100, 1000
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
 _CHANGEABLE = set(v1.Settings.DESCRIPTOR.fields_by_name).intersection(
     v1.UpdateCollectionRequest.DESCRIPTOR.fields_by_name
@@ -64,6 +66,7 @@ def creation(given: v1.Settings, limits: Limits) -> LogEntry:
         settings.text_length = 100_000
     settings.stop_words[:] = _tidy(settings.stop_words)
     settings.keep_words[:] = _tidy(settings.keep_words)
+    settings.keep_passages[:] = _tidy(settings.keep_passages)
     settings.ignore_patterns[:] = dict.fromkeys(filter(None, settings.ignore_patterns))
     with _as_invalid_settings():
         _check(settings, limits)
@@ -102,6 +105,7 @@ def update(
     """Only a request that changes the lists needs the present tokeniser."""
     settings = changed(present, request)
     with _as_invalid_settings():
+        _edit_kept_passages(settings, request)
         if tokenizer:
             _edit_lists(settings, request, tokenizer)
         _check(settings, limits)
@@ -134,6 +138,15 @@ def _edit_lists(
     settings.ignore_patterns[:] = [pattern for pattern in patterns if pattern not in gone]
 
 
+def _edit_kept_passages(settings: v1.Settings, request: v1.UpdateCollectionRequest) -> None:
+    gone = _tidy(request.remove_keep_passages)
+    for phrase in gone:
+        if phrase not in settings.keep_passages:
+            raise ValueError(f"{phrase[:80]!r} is not among the passages to keep")
+    phrases = _tidy([*settings.keep_passages, *request.add_keep_passages])
+    settings.keep_passages[:] = [phrase for phrase in phrases if phrase not in gone]
+
+
 def _tidy(words: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, words))))
 
@@ -154,6 +167,12 @@ def _check(settings: v1.Settings, limits: Limits) -> None:
         raise ValueError(f"text_length must be at most {MAX_TEXT_LENGTH}")
     if settings.link_pattern and not _LINK_PATTERN.fullmatch(settings.link_pattern):
         raise ValueError("link_pattern must be an address like https://example.com/tickets/{id}")
+    if len(settings.keep_passages) > _MOST_KEPT_PASSAGES:
+        raise ValueError(f"a collection can have at most {_MOST_KEPT_PASSAGES} passages to keep")
+    if not all(len(it) <= _LONGEST_KEPT_PASSAGE and words_of(it) for it in settings.keep_passages):
+        raise ValueError(
+            f"a passage to keep needs a word, and at most {_LONGEST_KEPT_PASSAGE} characters"
+        )
     for kind, words in ("stop word", settings.stop_words), ("kept word", settings.keep_words):
         if len(words) > limits.stop_words:
             raise ValueError(f"a collection can have at most {limits.stop_words} {kind}s")

@@ -3,8 +3,9 @@
 Like the core, this is a state machine: the same calls in the same order give the same state.
 """
 
+import copy
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from hashlib import blake2b
 from itertools import islice
@@ -49,6 +50,18 @@ class Shortened(NamedTuple):
     found: Found
 
 
+class Lengthened(NamedTuple):
+    """A recent text that had lost words to a mistake."""
+
+    slot: int
+    text: Text
+    """With what is still ignored."""
+    found: Found | None
+    bag: bytes
+    """As it arrived, like the next."""
+    title_length: int
+
+
 class Finder:
     def __init__(self) -> None:
         self._recent = Recent()
@@ -59,6 +72,11 @@ class Finder:
     @property
     def memory_bytes(self) -> int:
         return self._recent.memory_bytes + self._known.memory_bytes
+
+    def copy(self) -> "Finder":
+        other = copy.copy(self)
+        other._recent, other._known = self._recent.copy(), self._known.copy()
+        return other
 
     def listed(self) -> list[tuple[str, int]]:
         """Each passage's wording and its count in the recent texts, commonest first."""
@@ -93,10 +111,12 @@ class Finder:
         plain = recent.total(PLAIN, dimensions)
         return vector_without(text.vector, common, plain, len(recent.texts))
 
-    def learn(self, slot: int, text: Text, wording: Callable[[Mask], str]) -> list[Shortened]:
+    def learn(
+        self, slot: int, text: Text, wording: Callable[[Mask], str], kept: Sequence[str] = ()
+    ) -> list[Shortened]:
         """Take in a text, in which what `find` gave is marked, and review what it repeats.
 
-        `wording` quotes some of its words.
+        `wording` quotes some of its words. `kept` are phrases of what a person says is no passage.
         """
         self._arrivals += 1
         self._credit = min(self._credit + 1, _MOST_CREDIT)
@@ -115,7 +135,7 @@ class Finder:
             if not due or self._credit < _PRICE_IN_VAIN:
                 break
             anchor, _, _ = due.pop(0)
-            settled = self._review(slot, anchor, counts, wording)
+            settled = self._review(slot, anchor, counts, wording, kept)
             if anchor in self._known.passages:
                 shortened += self._go_back(anchor)
             due = [(key, start, stop) for key, start, stop in due if not settled[start:stop].any()]
@@ -126,14 +146,54 @@ class Finder:
         self._recent.discard(slot)
         for passage in self._known.witnessed_by(slot):
             self._known.pop(passage.anchor)
-            passage.witnesses.remove(slot)
-            if len(passage.witnesses) < FEWEST_HOSTS:
-                passage.witnesses.update(self._recent.compared(passage.anchor)[0])
-            if len(passage.witnesses) >= FEWEST_HOSTS:
-                self._known.add(passage)
+            witnesses = passage.witnesses - {slot}
+            if len(witnesses) < FEWEST_HOSTS:
+                witnesses.update(self._recent.compared(passage.anchor)[0])
+            if len(witnesses) >= FEWEST_HOSTS:
+                self._known.add(passage.with_witnesses(witnesses))
+
+    def note_whole(self, slot: int, bag: bytes, title_length: int) -> None:
+        """What a text has before it loses words, in case they must come back."""
+        if bag and slot in self._recent.texts:
+            self._recent.wholes.setdefault(slot, (bag, title_length))
+
+    def forget_wholes(self) -> None:
+        self._recent.wholes.clear()
+
+    def retract(self, kept: Sequence[str]) -> None:
+        """Those that a person has said are no passages."""
+        for passage in list(self._known.passages.values()):
+            if judging.is_meant(passage.wording, kept):
+                self._known.pop(passage.anchor)
+                self._owe(passage)
+
+    def _owe(self, mistake: Passage) -> None:
+        for slot, text in self._recent.texts.items():
+            if mistake.keys.held_keys(text.seeds) and text.ignored.any():
+                self._recent.owed[slot] = None
+
+    @property
+    def owes(self) -> bool:
+        return bool(self._recent.owed)
+
+    def give_back(self) -> Lengthened | None:
+        """Takes the next text that is owed words. There may be none left to give it."""
+        recent = self._recent
+        del recent.owed[slot := next(iter(recent.owed))]
+        before = recent.texts[slot]
+        found = self.find(before)
+        text = before.ignoring_only(before.ignored & (found.ignored if found else False))
+        recent.replace(slot, text)
+        whole = recent.wholes.get(slot)
+        return Lengthened(slot, text, found, *whole) if whole and text != before else None
 
     def _review(
-        self, slot: int, anchor: int, counts: NDArray[np.uint32], wording: Callable[[Mask], str]
+        self,
+        slot: int,
+        anchor: int,
+        counts: NDArray[np.uint32],
+        wording: Callable[[Mask], str],
+        kept: Sequence[str],
     ) -> Mask:
         """Judge the passage around a seed of the newest text, and give the words that it has."""
         recent = self._recent
@@ -147,13 +207,16 @@ class Finder:
         # What is much commoner than the anchor is a passage of its own, and is judged by itself.
         allowed = ~cover(text.outline, seeds[2 * counts > 3 * count].tobytes())
         candidate = judging.Candidate(text, allowed, [recent.texts[it] for it in hosts])
-        self._known.pop(anchor)
-        if candidate.is_frame(others, share=count / len(recent.texts)):
-            self._known.add(Passage(anchor, candidate.spans, wording(candidate.fixed), set(hosts)))
+        before = self._known.pop(anchor)
+        is_frame = candidate.is_frame(others, share=count / len(recent.texts))
+        if is_frame and not judging.is_meant(worded := wording(candidate.fixed), kept):
+            self._known.add(Passage(anchor, candidate.spans, worded, set(hosts)))
             self._credit -= _PRICE
         else:
             price = _PRICE_RARE_IN_VAIN if count < _RARE else _PRICE_IN_VAIN
             self._credit = max(self._credit - price, 0)
+            if before:
+                self._owe(before)
         return candidate.fixed
 
     def _go_back(self, anchor: int) -> list[Shortened]:
@@ -187,6 +250,8 @@ class Finder:
             digest.update(
                 str((it.anchor, sorted(map(serial_of, it.witnesses)))).encode() + it.spans
             )
+        for slot in self._recent.owed:
+            digest.update(serial_of(slot).to_bytes(8))
         return digest.digest()
 
     def save(self) -> Iterator[Section]:

@@ -1,12 +1,13 @@
 """Whether what some texts share is a frame around their messages, or is itself the message.
 
-Repetition alone cannot tell a signature from an error that many people paste. Three things can:
+Repetition alone cannot tell a signature from a subject, or from a pasted error. Three things can:
 whether the texts have anything else, where in them the passage stands, and whether the rest of
 them is about one thing. Where those say "signature", a word such as "failed" can still save it.
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -16,12 +17,22 @@ from numpy.typing import NDArray
 
 from topictree.passages.spans import FEWEST_HOSTS, SPAN, Kind, cover, parts_of
 from topictree.passages.tally import Tally
-from topictree.passages.texts import COUNTED, ENDS_LABEL, ENDS_LINE, NUMBERED, Mask, Text, Words
+from topictree.passages.texts import (
+    COUNTED,
+    ENDS_LABEL,
+    ENDS_LINE,
+    ENDS_SENTENCE,
+    NUMBERED,
+    Mask,
+    Text,
+    Words,
+)
 from topictree.text.outline import hash_of, hashes
 
 _MOST = 0.75  # The share of the hosts in which something must hold to be a trait of the passage.
 _NEARLY_ALL = 0.95
 _FEW_WORDS = 3  # As in a greeting or a name: not yet a message.
+_RUN_WORDS = 7  # So many in a row are not the same by chance, as the end of a sentence may be.
 _SHARE_OF_A_WORD = 0.2  # A passage of a word or two is ignored only if so many texts have it.
 _LONGEST_ERROR = 40  # In different words. Disclaimers that speak of errors are longer.
 # Programs mostly complain in English, whatever language their users write.
@@ -29,7 +40,19 @@ _FAULTS = """error err exception fatal failed failure denied refused timeout tim
 unexpected fehler fehlgeschlagen erreur échec errore erro falha fout błąd hata
 ошибка 错误 失败 エラー 오류"""
 _FAULT_HASHES = frozenset(map(hash_of, _FAULTS.split()))
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 _BY_MISTAKE = frozenset(map(hash_of, ["in", "by", "par", "per", "por"]))  # "Received in error".
+
+
+def is_meant(wording: str, phrases: Iterable[str]) -> bool:
+    """Whether it has most words of one of them. A passage's wording varies a little."""
+    own = words_of(wording)
+    return any(len(own.intersection(it)) >= _MOST * len(it) for it in map(words_of, phrases))
+
+
+def words_of(phrase: str) -> set[str]:
+    return set(_WORD.findall(phrase.casefold()))
 
 
 class _Place(NamedTuple):
@@ -38,6 +61,8 @@ class _Place(NamedTuple):
     opens: bool
     closes: bool
     begins_line: bool
+    runs_on: bool
+    """From a sentence of the writer's own."""
     introduced: bool
     """By a colon of the writer's own, as in "it says:"."""
     is_label: bool
@@ -80,11 +105,13 @@ class Candidate:
             return False
         usual = _Place(*(np.mean(places, axis=0) >= _MOST))
         is_form = usual.is_form and (usual.opens or usual.closes)
-        if self._names_a_fault and not (is_form or usual.is_label):
+        if self._names_a_fault and not (is_form or (usual.is_label and not usual.is_form)):
+            return False
+        if usual.runs_on and self._size < _RUN_WORDS and not usual.is_label:
             return False
         shared, by_chance, possible = _agreement(rests, [it.counted(~it.ignored) for it in others])
         beyond_luck = shared - 2 * math.sqrt(by_chance) - 1
-        is_signature = usual.closes and usual.begins_line and not usual.introduced
+        is_signature = usual.closes and usual.begins_line and not (usual.introduced or usual.opens)
         if is_signature or is_form:
             # It stands as a frame does, so it is one unless its texts all say much the same.
             return beyond_luck < 3 * by_chance or shared < 0.15 * possible
@@ -92,6 +119,7 @@ class Candidate:
             (usual.opens or usual.closes or usual.begins_line or usual.is_label)
             and not usual.introduced
             and len(places) >= 2 * FEWEST_HOSTS  # Fewer could not show that they agree.
+            and not (usual.opens and usual.closes and median(map(len, rests)) < _FEW_WORDS)
             and beyond_luck < 2 * by_chance
         )
 
@@ -130,6 +158,7 @@ def _place(text: Text, passage: Mask, own: Mask) -> _Place:
         opens=int(np.count_nonzero(own[:first])) <= _FEW_WORDS,
         closes=int(np.count_nonzero(own[last:])) <= _FEW_WORDS,
         begins_line=bool(before & ENDS_LINE),
+        runs_on=bool(not before & (ENDS_LINE | ENDS_SENTENCE | ENDS_LABEL) and own[first - 1]),
         introduced=bool(before & ENDS_LABEL and own[first - 1]),
         is_label=bool(int(words[last]) & ENDS_LABEL),
         is_form=bool(np.count_nonzero(headings & own[1 : last + 1])),

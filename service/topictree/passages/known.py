@@ -1,5 +1,6 @@
 """The passages that are being ignored."""
 
+import copy
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,6 +27,11 @@ class Passage:
         table = np.frombuffer(spans, SPAN)
         self.seeds = table[table["kind"] < int(Kind.TRIPLE)].tobytes()
 
+    def with_witnesses(self, witnesses: set[int]) -> "Passage":
+        other = copy.copy(self)
+        other.witnesses = witnesses
+        return other
+
 
 class Known:
     def __init__(self) -> None:
@@ -40,6 +46,14 @@ class Known:
     def memory_bytes(self) -> int:
         """Roughly, since most of it is in Python's objects."""
         return 64 * self._spans + 4000 * len(self.passages)
+
+    def copy(self) -> "Known":
+        """The two share their passages, which never change."""
+        other = copy.copy(self)
+        other.passages, other._seeds = dict(self.passages), self._seeds.copy()
+        other._by_seed = {key: it[:] for key, it in self._by_seed.items()}
+        other._by_witness = {key: it[:] for key, it in self._by_witness.items()}
+        return other
 
     def suggested_by(self, seeds: bytes) -> list[Passage]:
         """Those that have one of a text's seeds, in the order in which they come in it."""

@@ -1,5 +1,6 @@
 """The latest texts of a collection, with a count of their seeds."""
 
+import copy
 from collections.abc import Container, Iterator
 from operator import attrgetter
 
@@ -10,7 +11,7 @@ from topictree.passages.storing import joined, pieces
 from topictree.passages.tally import Tally
 from topictree.passages.texts import Text, check_outlines
 from topictree.passages.vectors import Total
-from topictree_core import check_vector
+from topictree_core import check_vector, count_tokens
 from topictree_core.sections import Fields
 
 MAX_TEXTS = 2000
@@ -26,13 +27,24 @@ class Recent:
         self.texts: dict[int, Text] = {}
         """By slot, oldest first."""
         self.counts = Tally()
+        self.wholes: dict[int, tuple[bytes, int]] = {}
+        """Of those that have lost words: the bag and the title's length that they had."""
+        self.owed: dict[int, None] = {}
+        """Those that have lost words to a mistake, in their turn to get them back."""
         self._words = 0
         self._bytes = 0
         self._totals: dict[int, Total] = {}  # A cache, by key.
 
     @property
     def memory_bytes(self) -> int:
-        return self._bytes + self.counts.memory_bytes
+        wholes = sum(len(bag) for bag, _ in self.wholes.values())
+        return self._bytes + wholes + self.counts.memory_bytes
+
+    def copy(self) -> "Recent":
+        other = copy.copy(self)
+        other.texts, other.wholes, other.owed = dict(self.texts), dict(self.wholes), dict(self.owed)
+        other.counts, other._totals = self.counts.copy(), {}
+        return other
 
     def add(self, slot: int, text: Text) -> int:
         """Gives the count of its commonest seed."""
@@ -43,7 +55,7 @@ class Recent:
         return self.counts.add(text.seeds)
 
     def replace(self, slot: int, text: Text) -> None:
-        """By the same text, with more of it marked as ignored."""
+        """By the same text, with other words marked as ignored."""
         self._account(self.texts[slot], -1)
         self.texts[slot] = text
         self._account(text, 1)
@@ -52,6 +64,8 @@ class Recent:
         if text := self.texts.pop(slot, None):
             self._account(text, -1)
             self.counts.remove(text.seeds)
+            self.wholes.pop(slot, None)
+            self.owed.pop(slot, None)
 
     def _account(self, text: Text, sign: int) -> None:
         self._words += sign * (len(text.outline) // 4)
@@ -91,6 +105,10 @@ class Recent:
             **joined("outline", [it.outline for it in texts]),
             **joined("stem", [it.stems for it in texts]),
             **joined("vector", [it.vector for it in texts]),
+            "whole_slots": np.array(list(self.wholes), np.uint32),
+            **joined("bag", [bag for bag, _ in self.wholes.values()]),
+            "title_lengths": np.array([length for _, length in self.wholes.values()], np.uint32),
+            "owed": np.array(list(self.owed), np.uint32),
         }
 
     def load(self, fields: Fields, dimensions: int) -> None:
@@ -102,6 +120,16 @@ class Recent:
             check_outlines(outline, stemmed)
             check_vector(vector, dimensions)
             self.add(slot, Text.of(outline, stemmed, vector))
+        slots, lengths, owed = (
+            fields.array(name, np.uint32).tolist()
+            for name in ("whole_slots", "title_lengths", "owed")
+        )
+        wholes = zip(pieces(fields, "bag"), lengths, strict=True)
+        self.wholes, self.owed = dict(zip(slots, wholes, strict=True)), dict.fromkeys(owed)
+        if not self.texts.keys() >= {*slots, *owed} or not all(
+            count_tokens(bag) >= max(length, 1) for bag, length in self.wholes.values()
+        ):
+            raise ValueError("malformed words of recent texts")
 
 
 def _has(text: Text, key: int) -> bool:

@@ -14,6 +14,7 @@ Words = NDArray[np.uint32]
 
 # As plain numbers, which are much quicker than the members of an enumeration.
 ENDS_LINE, ENDS_LABEL = int(Flag.ENDS_LINE), int(Flag.ENDS_LABEL)
+ENDS_SENTENCE = int(Flag.ENDS_SENTENCE)
 COUNTED, NUMBERED, IGNORED = int(Flag.COUNTED), int(Flag.NUMBERED), int(Flag.IGNORED)
 _WORD = np.dtype("<u4")
 
@@ -29,7 +30,7 @@ class Text(NamedTuple):
     """The outline as the bag spells it, if words are stemmed."""
     seeds: bytes
     vector: bytes
-    """Of the whole text, if it has one."""
+    """Of the whole text, if it has such."""
 
     @classmethod
     def of(cls, outline: bytes, stems: bytes, vector: bytes) -> "Text":
@@ -53,6 +54,9 @@ class Text(NamedTuple):
     def ignoring(self, mask: Mask) -> "Text":
         words = self.words | mask.astype(_WORD) * IGNORED
         return self._replace(outline=words.tobytes())
+
+    def ignoring_only(self, mask: Mask) -> "Text":
+        return self._replace(outline=(self.words & ~_WORD.type(IGNORED)).tobytes()).ignoring(mask)
 
     def counted(self, mask: Mask) -> Words:
         """The hashes of those of these words that the bag has."""

@@ -17,6 +17,7 @@ from topictree.server.peers import Caller, Peers
 from topictree.server.status import shutting_down
 
 _LOOKUPS = ("GetDocuments", "GetTree", "ListThemes")
+_IN_PARTS = ("Refine", "RebuildCollection")  # They may take minutes, and a retry goes on with them.
 _SMALL_BYTES = 4096
 
 
@@ -43,8 +44,7 @@ class Gateway:
         if method.role is Role.READ:
             return await self._read(method, request, size)
         writing = self._write(method, request, size, caller)
-        # A Refine may take minutes, and a retry goes on where it stopped.
-        return await (self._until_draining(writing) if method.name == "Refine" else writing)
+        return await (self._until_draining(writing) if method.name in _IN_PARTS else writing)
 
     async def _read(self, method: Method, request: Message, size: int) -> Message:
         lane = self._lookups if method.name in _LOOKUPS and size <= _SMALL_BYTES else self._queries
@@ -62,8 +62,8 @@ class Gateway:
     async def _write(self, method: Method, request: Message, size: int, caller: Caller) -> Message:
         party = collection_of(request)
         try:
-            if isinstance(request, v1.RefineRequest):
-                return await self._refine(request, size)
+            if method.name in _IN_PARTS:
+                return await self._in_parts(method, request, size)
             response = await self.writes.run(party, self._work(method, request), size)
         except errors.NotWriterError as refusal:
             if not caller.may_go_on(refusal):
@@ -80,10 +80,10 @@ class Gateway:
     def _work(self, method: Method, request: Message) -> Callable[[], Message]:
         return partial(getattr(self.engine, method.engine_name), request)
 
-    async def _refine(self, request: v1.RefineRequest, size: int) -> Message:
+    async def _in_parts(self, method: Method, request: Message, size: int) -> Message:
         """Each part takes its turn in the lane, so that none is begun for a caller who has gone."""
-        step = partial(next, self.engine.refine_in_parts(request), None)
-        response = v1.RefineResponse()
+        step = partial(next, getattr(self.engine, f"{method.engine_name}_in_parts")(request), None)
+        response = method.response_type()
         while (so_far := await self.writes.run(collection_of(request), step, size)) is not None:
             response = so_far
         return response

@@ -56,6 +56,7 @@ class Settings(_message.Message):
     VARIABLE_DEPTH_FIELD_NUMBER: _builtins.int
     TEXT_LENGTH_FIELD_NUMBER: _builtins.int
     LINK_PATTERN_FIELD_NUMBER: _builtins.int
+    KEEP_PASSAGES_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Seeds the samplers. Default 0."""
     preset: _builtins.str
@@ -141,6 +142,12 @@ class Settings(_message.Message):
     def ignore_patterns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Regular expressions in RE2's syntax, whose matches are ignored. Can be changed."""
 
+    @_builtins.property
+    def keep_passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Words of repeated passages that are never left out. A passage is meant if it has three quarters of
+        an entry's words. Can be changed.
+        """
+
     def __init__(
         self,
         *,
@@ -173,10 +180,11 @@ class Settings(_message.Message):
         variable_depth: _builtins.bool | None = ...,
         text_length: _builtins.int | None = ...,
         link_pattern: _builtins.str | None = ...,
+        keep_passages: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_passages", b"keep_passages", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -539,6 +547,8 @@ class UpdateCollectionRequest(_message.Message):
     DEPTH_FIELD_NUMBER: _builtins.int
     TEXT_LENGTH_FIELD_NUMBER: _builtins.int
     LINK_PATTERN_FIELD_NUMBER: _builtins.int
+    ADD_KEEP_PASSAGES_FIELD_NUMBER: _builtins.int
+    REMOVE_KEEP_PASSAGES_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -587,6 +597,14 @@ class UpdateCollectionRequest(_message.Message):
     def remove_ignore_patterns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """No longer ignored. Each must be spelled as it was added."""
 
+    @_builtins.property
+    def add_keep_passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For `keep_passages`. The latest documents get their words back at once, and others in a rebuild."""
+
+    @_builtins.property
+    def remove_keep_passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Entries to take off that list."""
+
     def __init__(
         self,
         *,
@@ -608,10 +626,12 @@ class UpdateCollectionRequest(_message.Message):
         depth: _builtins.int | None = ...,
         text_length: _builtins.int | None = ...,
         link_pattern: _builtins.str | None = ...,
+        add_keep_passages: _abc.Iterable[_builtins.str] | None = ...,
+        remove_keep_passages: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only", "text_length", b"text_length"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only", "text_length", b"text_length"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "add_ignore_patterns", b"add_ignore_patterns", "add_keep_passages", b"add_keep_passages", "add_keep_words", b"add_keep_words", "add_stop_words", b"add_stop_words", "collection", b"collection", "depth", b"depth", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "remove_ignore_patterns", b"remove_ignore_patterns", "remove_keep_passages", b"remove_keep_passages", "request_id", b"request_id", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "taught_only", b"taught_only", "text_length", b"text_length"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015

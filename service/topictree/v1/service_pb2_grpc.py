@@ -5,6 +5,7 @@ import warnings
 
 from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb2
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
+from topictree.v1 import rebuilding_pb2 as topictree_dot_v1_dot_rebuilding__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
@@ -243,6 +244,11 @@ class TopicTreeServiceStub(object):
                 '/topictree.v1.TopicTreeService/DeleteCollection',
                 request_serializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionResponse.FromString,
+                _registered_method=True)
+        self.RebuildCollection = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/RebuildCollection',
+                request_serializer=topictree_dot_v1_dot_rebuilding__pb2.RebuildCollectionRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_rebuilding__pb2.RebuildCollectionResponse.FromString,
                 _registered_method=True)
         self.CopyDocuments = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/CopyDocuments',
@@ -561,8 +567,15 @@ class TopicTreeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RebuildCollection(self, request, context):
+        """Learns a collection again under other settings, in its place or as a new one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CopyDocuments(self, request, context):
-        """Learns documents of another collection from their stored counts, as a step of a rebuild.
+        """Learns documents of another collection from their stored counts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -784,6 +797,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.DeleteCollection,
                     request_deserializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_collections__pb2.DeleteCollectionResponse.SerializeToString,
+            ),
+            'RebuildCollection': grpc.unary_unary_rpc_method_handler(
+                    servicer.RebuildCollection,
+                    request_deserializer=topictree_dot_v1_dot_rebuilding__pb2.RebuildCollectionRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_rebuilding__pb2.RebuildCollectionResponse.SerializeToString,
             ),
             'CopyDocuments': grpc.unary_unary_rpc_method_handler(
                     servicer.CopyDocuments,
@@ -1886,6 +1904,33 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/DeleteCollection',
             topictree_dot_v1_dot_collections__pb2.DeleteCollectionRequest.SerializeToString,
             topictree_dot_v1_dot_collections__pb2.DeleteCollectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RebuildCollection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/RebuildCollection',
+            topictree_dot_v1_dot_rebuilding__pb2.RebuildCollectionRequest.SerializeToString,
+            topictree_dot_v1_dot_rebuilding__pb2.RebuildCollectionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import documents_pb2 as _documents_pb2
+from topictree.v1 import rebuilding_pb2 as _rebuilding_pb2
 from topictree.v1 import reports_pb2 as _reports_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 from topictree.v1 import steering_pb2 as _steering_pb2
@@ -147,8 +148,10 @@ class TopicTreeServiceStub:
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]
     """Deletes a collection with its log and all its snapshots."""
+    RebuildCollection: _grpc.UnaryUnaryMultiCallable[_rebuilding_pb2.RebuildCollectionRequest, _rebuilding_pb2.RebuildCollectionResponse]
+    """Learns a collection again under other settings, in its place or as a new one."""
     CopyDocuments: _grpc.UnaryUnaryMultiCallable[_collections_pb2.CopyDocumentsRequest, _collections_pb2.CopyDocumentsResponse]
-    """Learns documents of another collection from their stored counts, as a step of a rebuild."""
+    """Learns documents of another collection from their stored counts."""
     PurgeCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.PurgeCollectionRequest, _collections_pb2.PurgeCollectionResponse]
     """Removes deleted documents from the log and the snapshots."""
     AcceptDataLoss: _grpc.UnaryUnaryMultiCallable[_collections_pb2.AcceptDataLossRequest, _collections_pb2.AcceptDataLossResponse]
@@ -268,8 +271,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]  # type: ignore[assignment]
     """Deletes a collection with its log and all its snapshots."""
+    RebuildCollection: _aio.UnaryUnaryMultiCallable[_rebuilding_pb2.RebuildCollectionRequest, _rebuilding_pb2.RebuildCollectionResponse]  # type: ignore[assignment]
+    """Learns a collection again under other settings, in its place or as a new one."""
     CopyDocuments: _aio.UnaryUnaryMultiCallable[_collections_pb2.CopyDocumentsRequest, _collections_pb2.CopyDocumentsResponse]  # type: ignore[assignment]
-    """Learns documents of another collection from their stored counts, as a step of a rebuild."""
+    """Learns documents of another collection from their stored counts."""
     PurgeCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.PurgeCollectionRequest, _collections_pb2.PurgeCollectionResponse]  # type: ignore[assignment]
     """Removes deleted documents from the log and the snapshots."""
     AcceptDataLoss: _aio.UnaryUnaryMultiCallable[_collections_pb2.AcceptDataLossRequest, _collections_pb2.AcceptDataLossResponse]  # type: ignore[assignment]
@@ -628,12 +633,20 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         """Deletes a collection with its log and all its snapshots."""
 
     @_abc_1.abstractmethod
+    def RebuildCollection(
+        self,
+        request: _rebuilding_pb2.RebuildCollectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rebuilding_pb2.RebuildCollectionResponse, _abc.Awaitable[_rebuilding_pb2.RebuildCollectionResponse]]:
+        """Learns a collection again under other settings, in its place or as a new one."""
+
+    @_abc_1.abstractmethod
     def CopyDocuments(
         self,
         request: _collections_pb2.CopyDocumentsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_collections_pb2.CopyDocumentsResponse, _abc.Awaitable[_collections_pb2.CopyDocumentsResponse]]:
-        """Learns documents of another collection from their stored counts, as a step of a rebuild."""
+        """Learns documents of another collection from their stored counts."""
 
     @_abc_1.abstractmethod
     def PurgeCollection(

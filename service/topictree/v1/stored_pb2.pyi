@@ -205,6 +205,8 @@ class LoggedIngest(_message.Message):
     TITLE_LENGTHS_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
     TEXTS_CUT_FIELD_NUMBER: _builtins.int
+    BARE_VECTORS_FIELD_NUMBER: _builtins.int
+    REVISED_VECTORS_FIELD_NUMBER: _builtins.int
     document_limit: _builtins.int
     """The writer's limit on documents, so that a replay refuses the same ones."""
     vocabulary_limit: _builtins.int
@@ -279,6 +281,16 @@ class LoggedIngest(_message.Message):
     def texts_cut(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
         """Whether each went on past that."""
 
+    @_builtins.property
+    def bare_vectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """Whether each vector has none of its text's passages in it."""
+
+    @_builtins.property
+    def revised_vectors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """New vectors for the earlier documents that each brings a passage to light in. Each comes after
+        an 8-byte hash of the id.
+        """
+
     def __init__(
         self,
         *,
@@ -302,10 +314,12 @@ class LoggedIngest(_message.Message):
         title_lengths: _abc.Iterable[_builtins.int] | None = ...,
         texts: _builtins.bytes = ...,
         texts_cut: _abc.Iterable[_builtins.bool] | None = ...,
+        bare_vectors: _abc.Iterable[_builtins.bool] | None = ...,
+        revised_vectors: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "memory_room", b"memory_room"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "texts", b"texts", "texts_cut", b"texts_cut", "times", b"times", "title_lengths", b"title_lengths", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room", "bags", b"bags", "bare_vectors", b"bare_vectors", "categories", b"categories", "content_hashes", b"content_hashes", "details", b"details", "document_limit", b"document_limit", "ids", b"ids", "memory_full", b"memory_full", "memory_room", b"memory_room", "outlines", b"outlines", "revised_vectors", b"revised_vectors", "sources", b"sources", "spellings", b"spellings", "stemmed_outlines", b"stemmed_outlines", "text_ends", b"text_ends", "text_starts", b"text_starts", "texts", b"texts", "texts_cut", b"texts_cut", "times", b"times", "title_lengths", b"title_lengths", "vectors", b"vectors", "vocabulary_limit", b"vocabulary_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__memory_room: _TypeAlias = _typing.Literal["memory_room"]  # noqa: Y015
     _WhichOneofArgType__memory_room: _TypeAlias = _typing.Literal["_memory_room", b"_memory_room"]  # noqa: Y015
@@ -492,6 +506,7 @@ class LoggedTopic(_message.Message):
     BAGS_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
     TITLE_LENGTHS_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
     parent_id: _builtins.int
     """Where the names start."""
     @_builtins.property
@@ -510,6 +525,10 @@ class LoggedTopic(_message.Message):
     def title_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """One for each bag, or none: how many of its first words are those of a title."""
 
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One for each bag, or none: its text after masking, unless that is longer than is kept."""
+
     def __init__(
         self,
         *,
@@ -518,10 +537,11 @@ class LoggedTopic(_message.Message):
         bags: _abc.Iterable[_builtins.bytes] | None = ...,
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
         title_lengths: _abc.Iterable[_builtins.int] | None = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "names", b"names", "parent_id", b"parent_id", "title_lengths", b"title_lengths", "vectors", b"vectors"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "names", b"names", "parent_id", b"parent_id", "texts", b"texts", "title_lengths", b"title_lengths", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

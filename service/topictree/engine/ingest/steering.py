@@ -55,8 +55,14 @@ def read_topics(
             bags=[record.bag for record in batch.records],
             vectors=[record.vector for record in batch.records],
             title_lengths=[record.title_length for record in batch.records],
+            texts=[_kept(it.text, configuration) for it in texts],
         )
     return logged
+
+
+def _kept(example: str, configuration: Configuration) -> str:
+    masked = configuration.masked(example)
+    return masked if len(masked) <= configuration.settings.text_length else ""
 
 
 def stored_word(state: State, word: str) -> str:

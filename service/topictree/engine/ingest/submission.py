@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
-from functools import partial
 
 from topictree import v1
 from topictree.engine import checks
+from topictree.engine.document_record import DocumentRecord
 from topictree.engine.ingest import intake
 from topictree.engine.ingest.response import ingested
-from topictree.engine.ingest.vectors import Embed, Encoders
+from topictree.engine.ingest.vectors import Embed, Encoders, reuse_vectors
 from topictree.engine.options import Limits
 from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.replica import Replica
@@ -46,7 +46,12 @@ class Ingest:
     ) -> None:
         """A caller that will only wait for the answer may as well be `helping` the writer."""
         replica, limits = collection.replica, self._limits
-        embed = partial(self._encoders.embed, replica=replica)
+
+        def embed(settings: v1.Settings, records: list[DocumentRecord], texts: list[str]) -> None:
+            with replica.reading() as state:
+                reuse_vectors(records, state)
+            self._encoders.embed_arrivals(settings, records, texts, writer.paused)
+
         while True:
             writer, configuration = collection.writer(), replica.configuration()
             entry, self._batch = self._read(self._documents, configuration, limits, embed)

@@ -2,14 +2,17 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
 
 from topictree import encoders, v1
 from topictree.engine.document_record import DocumentRecord
-from topictree.engine.replication.replica import Replica
+from topictree.engine.ingest import rests
+from topictree.engine.state.state import State
 from topictree.errors import FailedPreconditionError, InvalidArgumentError, PermissionDeniedError
 from topictree_core import MAX_DIMENSIONS, pack_vector
 
 Embed = Callable[[v1.Settings, list[DocumentRecord], list[str]], None]
+Held = Callable[[], AbstractContextManager[State]]
 
 
 class Encoders:
@@ -39,23 +42,43 @@ class Encoders:
         _require_same(encoder, settings)
         return settings
 
-    def embed(
-        self,
-        settings: v1.Settings,
-        records: list[DocumentRecord],
-        texts: list[str],
-        replica: Replica | None = None,
-    ) -> None:
-        """Gives each record the vector of its text. No lock is held while the encoder works."""
-        if replica:
-            _reuse_vectors(records, replica)
+    def embed(self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str]) -> None:
+        """Gives each record that has none the vector of its whole text."""
         if lacking := [at for at, record in enumerate(records) if not record.vector]:
-            encoder = self._get(settings.embed)
-            _require_same(encoder, settings)
-            for at, vector in zip(
-                lacking, encoder.encode([texts[at] for at in lacking]), strict=True
-            ):
-                records[at].vector = pack_vector(vector)
+            vectors = self._encode(settings, [texts[at] for at in lacking])
+            for at, vector in zip(lacking, vectors, strict=True):
+                records[at].vector = vector
+
+    def embed_questions(
+        self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str], held: Held
+    ) -> None:
+        """Without their passages. No lock is held while the encoder works."""
+        if self._needs_rests(settings, records):
+            with held() as state:
+                texts = rests.of_questions(state, records, texts)
+        self.embed(settings, records, texts)
+
+    def embed_arrivals(
+        self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str], held: Held
+    ) -> None:
+        """Likewise. `held` must give the state as it is after all the entries before theirs."""
+        if self._needs_rests(settings, records):
+            with held() as state:
+                texts, earlier = rests.of_arrivals(state, records, texts)
+            vectors = self._encode(settings, [it.text for it in earlier])
+            for rest, vector in zip(earlier, vectors, strict=True):
+                rest.cause.add_revised_vector(rest.id, vector)
+        self.embed(settings, records, texts)
+
+    def _needs_rests(self, settings: v1.Settings, records: list[DocumentRecord]) -> bool:
+        """From an encoder that reads all of a text, the state can take a passage out by itself."""
+        has_work = settings.ignore_passages and not all(it.vector for it in records)
+        return has_work and self._get(settings.embed).reads_little
+
+    def _encode(self, settings: v1.Settings, texts: list[str]) -> list[bytes]:
+        encoder = self._get(settings.embed)
+        _require_same(encoder, settings)
+        return list(map(pack_vector, encoder.encode(texts)))
 
     def _get(self, name: str) -> encoders.Encoder:
         if encoder := self._loaded.get(name):
@@ -75,14 +98,13 @@ class Encoders:
         return self._loaded[name]
 
 
-def _reuse_vectors(records: list[DocumentRecord], replica: Replica) -> None:
+def reuse_vectors(records: list[DocumentRecord], state: State) -> None:
     """So that a file which is sent again is not encoded again."""
-    with replica.reading() as state:
-        table = state.documents
-        for record in records:
-            slot = table.find(record.id)
-            if slot >= 0 and int(table.rows["content_hash"][slot]) == record.content_hash:
-                record.vector = state.model.vector(slot)
+    table = state.documents
+    for record in records:
+        slot = table.find(record.id)
+        if slot >= 0 and int(table.rows["content_hash"][slot]) == record.content_hash:
+            record.vector = state.model.vector(slot)
 
 
 def _require_same(encoder: encoders.Encoder, settings: v1.Settings) -> None:

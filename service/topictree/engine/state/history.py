@@ -107,6 +107,19 @@ class History:
         if len(self._events) > MAX_EVENTS:
             self.forgotten_revision = self._events.popleft().revision
 
+    def follow(
+        self,
+        earlier: "History",
+        renumbered: Callable[[int], int],
+        successors: dict[int, int],
+        keep_events: bool,
+    ) -> None:
+        """For a rebuilt collection. Nobody saw its own events, but arrivals show its ids."""
+        own = {renumbered(key): renumbered(it) for key, it in self._successors.items()}
+        self.load(earlier.save() if keep_events else b"")
+        known = own | earlier._successors | successors
+        self._successors = OrderedDict(list(known.items())[-MAX_SUCCESSORS:])
+
     def resolve(self, subject_id: int) -> int:
         """The id at the end of a chain of merges."""
         for _ in range(len(self._successors)):  # Bounded, since an uploaded file may hold a cycle.

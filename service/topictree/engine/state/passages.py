@@ -22,13 +22,16 @@ class Arriving:
         """Less the known passages."""
         self._state = state
         self._logged = logged
-        self._text: Text | None = None
+        self.text: Text | None = None
+        """With those marked."""
         if logged.outline and state.settings.ignore_passages:
-            self._text = text = Text.of(logged.outline, logged.stemmed_outline, logged.vector)
+            self.text = text = Text.of(logged.outline, logged.stemmed_outline, logged.vector)
             if found := state.passages.find(text):
-                self._text = text.ignoring(found.ignored)
+                if logged.vector_is_bare:
+                    text = text._replace(vector=b"")
+                self.text = text.ignoring(found.ignored)
                 self.record = logged.keeping(text.bag_without(found.ignored, logged.bag))
-                self.record.vector = state.passages.vector_without(text, found)
+                self.record.vector = state.passages.vector_without(text, found) or logged.vector
                 if logged.details:
                     details = DocumentDetails.FromString(logged.details)
                     details.excerpt = _excerpt(state, self._start(), text.words, found.ignored)
@@ -36,16 +39,20 @@ class Arriving:
 
     def learn(self, slot: int) -> list[Shortened]:
         """Once the document has been added. Gives those that must now be shortened."""
-        if self._text is None:
+        if self.text is None:
             return []
-        text, logged = self._text, self._logged
-        return self._state.passages.learn(
+        text, logged, finder = self.text, self._logged, self._state.passages
+        shortened = finder.learn(
             slot,
             text,
             lambda fixed: wording(
                 text, fixed, logged.bag, logged.spellings, self._start(), logged.text_end
             ),
+            self._state.settings.keep_passages,
         )
+        if self.record is not logged:
+            finder.note_whole(slot, logged.bag, logged.title_length)
+        return shortened
 
     def _start(self) -> str:
         return self._logged.text_start or DocumentDetails.FromString(self._logged.details).excerpt

@@ -55,7 +55,10 @@ class Staging:
     def shorten(self, slot: int, bag: bytes, vector: bytes) -> None:
         """Leave a document only these of its words, within the revision of the latest operation."""
         self.run()
-        self.record_events(self._state.model.shorten(slot, bag, vector))
+        self._note_rewording(slot, self._state.model.shorten(slot, bag, vector))
+
+    def _note_rewording(self, slot: int, outcome: Outcome) -> None:
+        self.record_events(outcome)
         self._state.feed.touch(slot, self._state.revision)
         self._state.forget_answers()
 

@@ -11,6 +11,7 @@ from topictree.engine.log import Position
 from topictree.engine.settings import core_settings
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
+from topictree.engine.state.examples import ExampleTexts
 from topictree.engine.state.feed import Feed
 from topictree.engine.state.history import History
 from topictree.engine.state.labels import Titles, Wordings, Writing
@@ -37,6 +38,7 @@ class State:
         self.model = model
         self.documents = documents
         self.texts = Texts()
+        self.examples = ExampleTexts()
         self.feed = Feed()
         self.spellings = Spellings()
         self.topic_history = History(of_themes=False)
@@ -68,6 +70,7 @@ class State:
             self.model.memory_bytes
             + self.documents.memory_bytes
             + self.texts.memory_bytes
+            + self.examples.memory_bytes
             + self.feed.memory_bytes
             + self.outcomes.memory_bytes
             + self.spellings.memory_bytes
@@ -208,6 +211,7 @@ class State:
         yield Section("theme_history", {"message": self.theme_history.save()})
         yield Section("outcomes", {"message": self.outcomes.save()})
         yield from self.titles.save()
+        yield from self.examples.save(self.model, self.settings.text_length)
         yield from self.passages.save()
 
     @classmethod
@@ -235,6 +239,7 @@ class State:
         state.theme_history.load(sections.require("theme_history").get("message", b""))
         state.outcomes.load(sections.require("outcomes").get("message", b""))
         state.titles.load(sections)
+        state.examples.load(sections)
         state.passages.load(sections, core.dimensions)
         if not all(
             it < documents.slot_count and documents.id_of(it) for it in state.passages.slots()

@@ -108,15 +108,18 @@ class Edit:
     def _make(self, entry: LogEntry) -> Iterator[int]:
         steering, topics = self._state.model.steering, entry.make.topics
         paths = [(self._live(it.parent_id), it.names[:]) for it in topics]
+        length = self._state.settings.text_length
         known = {it.topic_id for it in self._state.topics().values() if it.taught}
         for topic, topic_id in zip(topics, steering.make_each(paths), strict=True):
             self._outcome.ids.append(topic_id)
             if topic_id not in known or len(topic.bags) > 1:
                 titles = chain(topic.title_lengths, repeat(0))
-                examples = map(Document, topic.bags, repeat(""), topic.vectors, titles)
+                examples = list(map(Document, topic.bags, repeat(""), topic.vectors, titles))
                 steering.set_examples(topic_id, [it for it in examples if it.bag or it.vector])
+                self._state.examples.add(zip(examples, topic.texts, strict=False), length)
             known.add(topic_id)
             yield len(topic.bags)
+        self._state.examples.prune(self._state.model, length)
 
     def _merge(self, edit: LoggedEdit) -> Iterator[int]:
         model, into_id = self._state.model, self._live(edit.target_id, edit.themes)

@@ -1,0 +1,1 @@
+"""Learns a collection again in private, and stores the result in one step."""
