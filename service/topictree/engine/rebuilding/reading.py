@@ -43,7 +43,6 @@ class Reader:
             settings.embed and plan.encodes_other_text
         )
         self._own_dimensions = 0 if settings.embed else settings.dimensions
-        self._words_fit = (old.language, old.stem) == (settings.language, settings.stem)
         self._vectors_are_bare = old.ignore_passages
 
     def sources(self, old: State, slots: Sequence[int], given: Given) -> list[Source]:
@@ -112,9 +111,10 @@ class Reader:
     def examples(self, examples: Sequence[tuple[Document, str]]) -> list[tuple[Document, str]]:
         """Each comes with its text, or with its words as one."""
         dimensions = self._new.settings.dimensions
-        if self._words_fit and not self._plan.needs_texts:
+        texts = [v1.Document(text=self._new.configuration.masked(text)) for _, text in examples]
+        is_masked = [it.text for it in texts] == [text for _, text in examples]
+        if is_masked and not self._plan.needs_texts:
             return [(it._replace(vector=it.vector[:dimensions]), text) for it, text in examples]
-        texts = [v1.Document(text=text) for _, text in examples]
         embed = self._encoders.embed
         batch = intake.read_questions(texts, self._new.prepared(), self._limits, embed)
         read = (it.text for at, it in enumerate(texts) if at not in batch.errors)
