@@ -14,6 +14,7 @@ from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
 from topictree_core.learner import MAX_IDS_PER_OPERATION, Learner, Questions, Runner
 from topictree_core.rarity import Rarity
+from topictree_core.reordering import reorder
 from topictree_core.results import (
     ROOT_ID,
     ROOT_PATH,
@@ -37,6 +38,7 @@ from topictree_core.steering import NonsenseError, Steering
 from topictree_core.sudden import sudden_uses
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
+from topictree_core.tree.evidence import evidence
 from topictree_core.tree.mixture import Mixer
 from topictree_core.vectors import check_vector
 
@@ -156,6 +158,10 @@ class Model:
         self._runner.shorten(slot, bag)
         return self._outcome([])
 
+    def reorder(self, slot: int, bag: bytes) -> None:
+        """Puts a document's words in this order, at once. It stays where it is."""
+        reorder(self._corpus, self._tree, self._themes, slot, bag)
+
     def configure(self, settings: Settings) -> None:
         """Takes those that can change. The tree follows over the operations to come."""
         self.settings.check_change(settings)
@@ -248,6 +254,10 @@ class Model:
                 ranked, shares, questions.word_counts(), strict=True
             )
         ]
+
+    def evidence(self, slot: int) -> dict[str, float]:
+        """How much each of a document's words speaks for its path, or against it."""
+        return evidence(self._tree, slot) if self._tree else {}
 
     def mixtures(self, slots: Sequence[int]) -> list[list[Part]]:
         """Each document's one to three paths, largest first. Its usual path is among them."""

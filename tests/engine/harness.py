@@ -1,9 +1,11 @@
 """Real engines on real stores, called without the ceremony of building requests."""
 
+import re
 from contextlib import closing, contextmanager
 from unittest import mock
 
 import pytest
+import zstandard
 
 from tests.support.text import planted_documents
 from topictree import v1
@@ -111,12 +113,14 @@ def tampering(url, name="default"):
 
 
 def stored_bytes(url, name="default"):
-    """All of a collection's log and snapshots."""
+    """All of a collection's log and snapshots, and then whatever is compressed in them."""
     with closing(open_store(url)) as store:
         stored = store.open(name)
         pieces = stored.read(stored.head().first)
         pieces += [stored.get_chunk(snapshot_id, 0) for snapshot_id in stored.manifests()]
-        return b"".join(pieces)
+    whole = b"".join(pieces)
+    frames = (whole[it.start() :] for it in re.finditer(re.escape(zstandard.FRAME_HEADER), whole))
+    return whole + b"".join(map(zstandard.ZstdDecompressor().decompress, frames))
 
 
 def log_head(url, name="default"):

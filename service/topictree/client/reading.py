@@ -49,6 +49,8 @@ def _getter(field: Any) -> Callable[[Any], Any]:
     if field.enum_type is not None:
         words = {it.number: it.name.rpartition("_")[2].lower() for it in field.enum_type.values}
         return lambda message: words[get(message)]
+    if field.message_type is None and field.has_presence:
+        return lambda message: get(message) if message.HasField(name) else None
     if field.message_type is None:
         return (lambda message: get(message)[:]) if field.is_repeated else get
     if field.message_type.GetOptions().map_entry:

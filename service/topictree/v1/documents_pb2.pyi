@@ -56,6 +56,30 @@ INGEST_STATUS_REFUSED: IngestStatus.ValueType  # 5
 """Nothing changed; the error says why."""
 Global___IngestStatus: _TypeAlias = IngestStatus  # noqa: Y015
 
+class _HighlightKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HighlightKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HighlightKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HIGHLIGHT_KIND_UNSPECIFIED: _HighlightKind.ValueType  # 0
+    """Never sent."""
+    HIGHLIGHT_KIND_PASSAGE: _HighlightKind.ValueType  # 1
+    """It was left out as a repeated passage."""
+    HIGHLIGHT_KIND_WORD: _HighlightKind.ValueType  # 2
+    """It is a form of one of the telling words."""
+
+class HighlightKind(_HighlightKind, metaclass=_HighlightKindEnumTypeWrapper):
+    """What the models made of a stretch of a text."""
+
+HIGHLIGHT_KIND_UNSPECIFIED: HighlightKind.ValueType  # 0
+"""Never sent."""
+HIGHLIGHT_KIND_PASSAGE: HighlightKind.ValueType  # 1
+"""It was left out as a repeated passage."""
+HIGHLIGHT_KIND_WORD: HighlightKind.ValueType  # 2
+"""It is a form of one of the telling words."""
+Global___HighlightKind: _TypeAlias = HighlightKind  # noqa: Y015
+
 class _Match:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -526,6 +550,11 @@ class StoredDocument(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     TAUGHT_TOPIC_ID_FIELD_NUMBER: _builtins.int
     MIXTURE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    TEXT_IS_CUT_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    HIGHLIGHTS_FIELD_NUMBER: _builtins.int
+    TELLING_WORDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that it was sent with."""
     source: _builtins.str
@@ -538,6 +567,12 @@ class StoredDocument(_message.Message):
     """Its novelty on arrival."""
     taught_topic_id: _builtins.int
     """The topic on its path that a person put it under, or 0."""
+    text: _builtins.str
+    """If it was asked for: as it was sent, but masked. Empty if none is kept."""
+    text_is_cut: _builtins.bool
+    """With `text`: whether it went on past what is kept."""
+    link: _builtins.str
+    """The collection's link_pattern with this id, if it has one."""
     @_builtins.property
     def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
         """Its present path, root first. Empty when the tree is off."""
@@ -570,6 +605,14 @@ class StoredDocument(_message.Message):
     def mixture(self) -> _containers.RepeatedCompositeFieldContainer[Global___PathShare]:
         """If it was asked for: largest first, and with the usual path among them."""
 
+    @_builtins.property
+    def highlights(self) -> _containers.RepeatedCompositeFieldContainer[Global___Highlight]:
+        """If they were asked for: stretches of `text` within its first 2,000 words, in order."""
+
+    @_builtins.property
+    def telling_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With those: up to ten of its words that speak most for its path, the strongest first."""
+
     def __init__(
         self,
         *,
@@ -587,14 +630,51 @@ class StoredDocument(_message.Message):
         error: Global___DocumentError | None = ...,
         taught_topic_id: _builtins.int = ...,
         mixture: _abc.Iterable[Global___PathShare] | None = ...,
+        text: _builtins.str | None = ...,
+        text_is_cut: _builtins.bool = ...,
+        link: _builtins.str = ...,
+        highlights: _abc.Iterable[Global___Highlight] | None = ...,
+        telling_words: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "error", b"error", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "arrival_time", b"arrival_time", "error", b"error", "text", b"text", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "id", b"id", "metadata", b"metadata", "mixture", b"mixture", "novelty", b"novelty", "path", b"path", "source", b"source", "taught_topic_id", b"taught_topic_id", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "highlights", b"highlights", "id", b"id", "link", b"link", "metadata", b"metadata", "mixture", b"mixture", "novelty", b"novelty", "path", b"path", "source", b"source", "taught_topic_id", b"taught_topic_id", "telling_words", b"telling_words", "text", b"text", "text_is_cut", b"text_is_cut", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
+    _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
+
+Global___StoredDocument: _TypeAlias = StoredDocument  # noqa: Y015
+
+@_typing.final
+class Highlight(_message.Message):
+    """A stretch of a text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    kind: Global___HighlightKind.ValueType
+    """What became of it."""
+    start: _builtins.int
+    """In Unicode code points."""
+    end: _builtins.int
+    """Where the rest of the text begins."""
+    def __init__(
+        self,
+        *,
+        kind: Global___HighlightKind.ValueType = ...,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "kind", b"kind", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___StoredDocument: _TypeAlias = StoredDocument  # noqa: Y015
+Global___Highlight: _TypeAlias = Highlight  # noqa: Y015
 
 @_typing.final
 class Classification(_message.Message):
@@ -1099,6 +1179,8 @@ class GetDocumentsRequest(_message.Message):
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
     MIXTURE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    HIGHLIGHTS_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     min_probability: _builtins.float
@@ -1107,6 +1189,12 @@ class GetDocumentsRequest(_message.Message):
     """Answer only from this revision or a later one, waiting briefly for it."""
     mixture: _builtins.bool
     """Also give each document's several paths."""
+    text: _builtins.bool
+    """Also give each document's text. The answer then ends before its texts pass 768 KiB, with at
+    least one document: ask again for the rest.
+    """
+    highlights: _builtins.bool
+    """The same, and with its highlights and telling words."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At most as many as a batch may hold."""
@@ -1119,10 +1207,12 @@ class GetDocumentsRequest(_message.Message):
         min_probability: _builtins.float = ...,
         min_revision: _builtins.int = ...,
         mixture: _builtins.bool = ...,
+        text: _builtins.bool = ...,
+        highlights: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "ids", b"ids", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "highlights", b"highlights", "ids", b"ids", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1234,6 +1324,7 @@ class ListDocumentsRequest(_message.Message):
     AFTER_ID_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     MIXTURE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     page_size: _builtins.int
@@ -1270,6 +1361,8 @@ class ListDocumentsRequest(_message.Message):
     """Count the documents too."""
     mixture: _builtins.bool
     """Also give each document's several paths, and let any of them pass `topic_id`."""
+    text: _builtins.bool
+    """Also give each document's text. A page then ends before its texts pass 768 KiB."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Only those of this time or later."""
@@ -1309,10 +1402,11 @@ class ListDocumentsRequest(_message.Message):
         after_id: _builtins.str = ...,
         count: _builtins.bool = ...,
         mixture: _builtins.bool = ...,
+        text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "text", b"text", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015

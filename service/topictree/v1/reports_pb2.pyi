@@ -499,6 +499,7 @@ class ListChangesRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
     MIXTURE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     after_revision: _builtins.int
@@ -511,6 +512,8 @@ class ListChangesRequest(_message.Message):
     """Answer only from this revision or a later one, waiting briefly for it."""
     mixture: _builtins.bool
     """Also give each document's several paths. A change of those alone does not list a document."""
+    text: _builtins.bool
+    """Also give each document's text. A page then ends before its texts pass 768 KiB."""
     def __init__(
         self,
         *,
@@ -520,10 +523,11 @@ class ListChangesRequest(_message.Message):
         page_token: _builtins.str = ...,
         min_revision: _builtins.int = ...,
         mixture: _builtins.bool = ...,
+        text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_revision", b"after_revision", "collection", b"collection", "min_revision", b"min_revision", "mixture", b"mixture", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_revision", b"after_revision", "collection", b"collection", "min_revision", b"min_revision", "mixture", b"mixture", "page_size", b"page_size", "page_token", b"page_token", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

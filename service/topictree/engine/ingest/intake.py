@@ -13,6 +13,7 @@ from topictree.engine.document_record import DERIVED, MARGIN, SENT, DocumentReco
 from topictree.engine.ingest.vectors import Embed, sent_vector
 from topictree.engine.options import Limits
 from topictree.engine.state.configuration import Configuration, tokenizer_unavailable
+from topictree.engine.text_length import limited
 from topictree.errors import InvalidArgumentError, NotFoundError, TopicTreeError
 from topictree.text import CutUnavailableError, SlowPatternError
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
@@ -110,6 +111,7 @@ class _Intake:
             self._embed(self._settings, with_text, texts)
         if self._to_keep:
             batch.warnings += self._tokenizer.hints(texts)
+            batch.records = [limited(it, self._settings) for it in batch.records]
         return batch
 
     def copy(self, documents: Sequence[v1.Document], stored: Mapping[str, DocumentRecord]) -> Batch:
@@ -120,7 +122,8 @@ class _Intake:
                     message = f"there is no document {document.id[:80]!r}"
                     raise NotFoundError("DOCUMENT_NOT_FOUND", message)
                 categories = self._categories(document.teach)
-                batch.records.append(replace(stored[document.id], categories=categories))
+                record = replace(stored[document.id], categories=categories)
+                batch.records.append(limited(record, self._settings))
             except TopicTreeError as error:
                 batch.errors[position] = document_error(error)
         return batch

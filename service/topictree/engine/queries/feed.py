@@ -55,7 +55,8 @@ def list_changes(state: State, request: v1.ListChangesRequest) -> v1.ListChanges
         slots += run[changed[run]].tolist()
         if len(slots) > size:
             break
-    response.documents.extend(page_of_documents(state, slots[:size], mixture=request.mixture))
+    page = page_of_documents(state, slots[:size], mixture=request.mixture, text=request.text)
+    response.documents.extend(page)
     if (given := len(response.documents)) < len(slots):
         response.next_page_token = place._replace(serial=table.serial_of(slots[given - 1])).token()
     else:

@@ -11,6 +11,7 @@ from topictree.engine.state.labels import Title
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.engine.state.stopping import Stopping
+from topictree.engine.state.trimming import trim
 from topictree.passages import Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core.steering import NonsenseError
@@ -146,7 +147,9 @@ class Application:
                     self._state.model.sources.forget(name)
                 self._state.revision += 1
             case "update":
+                before = self._state.settings
                 self._update()
+                yield from trim(self._state, before)
                 if self._stopping:
                     yield from self._stopping.steps(self._staging)
             case change if change in steering.CHANGES:

@@ -103,7 +103,7 @@ class Ingestion:
         if is_same:
             if lesson != present:
                 self._categories.teach(slot, lesson)
-            if updated := table.update(slot, arriving.record) | self._lengthen_text(slot, record):
+            if updated := table.update(slot, arriving.record) | self._lengthen_text(slot, arriving):
                 self._state.revision += 1
             if not updated and lesson == present:
                 return Status.UNCHANGED, slot
@@ -124,13 +124,14 @@ class Ingestion:
             recut_excerpt(self._state, it)
         return slot
 
-    def _lengthen_text(self, slot: int, record: DocumentRecord) -> bool:
+    def _lengthen_text(self, slot: int, arriving: Arriving) -> bool:
         """A repeat brings more of its text if `text_length` has been raised."""
-        texts = self._state.texts
+        texts, record = self._state.texts, arriving.record
         is_whole = texts.has(slot) and not texts.is_cut(slot)
         if is_whole or len(record.text) <= len(texts.get(slot)):
             return False
         texts.put(slot, record.text, record.text_is_cut)
+        self._state.documents.set_details(slot, record.details)
         return True
 
     def _is_same(self, slot: int, record: DocumentRecord) -> bool:

@@ -9,6 +9,7 @@ import { fieldName, filterOf, orderOf } from "./filters.js";
 import { counted, moment } from "./format.js";
 import { badge, bars, note, section, stepLink, trail } from "./parts.js";
 import { link } from "./route.js";
+import { wholeText } from "./text.js";
 
 const SIMILAR = 6;
 
@@ -25,7 +26,7 @@ export function documentPage(id, options) {
   let list, neighbours;
 
   async function load(collection) {
-    const request = { ids: [id], mixture: collection.settings.tree };
+    const request = { ids: [id], mixture: collection.settings.tree, highlights: true };
     const [stored] = (await collection.ask("GetDocuments", request)).documents;
     shown = [collection, [stored]];
     controls.hidden = Boolean(stored.error) || !collection.settings.tree;
@@ -51,6 +52,8 @@ export function documentPage(id, options) {
         h(
           "nav.controls",
           {},
+          stored.link &&
+            h("a.button", { href: stored.link, target: "_blank", rel: "noreferrer" }, "Open original"),
           step("Previous", neighbours[0], "p"),
           step("Next", neighbours[1], "n"),
         ),
@@ -88,7 +91,7 @@ function describe(collection, stored) {
   ].filter(([, value]) => value);
   const fact = ([name, value]) => [h("dt", {}, name), h("dd", {}, h("bdi", {}, value))];
   return [
-    stored.excerpt && h("blockquote", { dir: "auto" }, stored.excerpt),
+    wholeText(stored),
     h("dl", {}, facts.map(fact)),
     steps.length > 0 &&
       section(["Path", stored.taught_topic_id > 0 && badge("taught")], bars(steps, 1)),

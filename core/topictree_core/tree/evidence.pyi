@@ -1,0 +1,3 @@
+from topictree_core.tree import Tree
+
+def evidence(tree: Tree, slot: int) -> dict[str, float]: ...

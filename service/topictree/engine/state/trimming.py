@@ -1,0 +1,53 @@
+"""Brings the stored documents within a lower `text_length`, a few at a time."""
+
+from collections.abc import Iterator
+
+from topictree import v1
+from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state.state import State
+from topictree.engine.text_length import limited
+from topictree.passages import Finder
+
+_DOCUMENTS_PER_STEP = 256
+_MOST_STEPS = 4000  # Accepting a loss assumes a bound on the revisions of one entry.
+
+
+def trim(state: State, before: v1.Settings) -> Iterator[int]:
+    """Yields the cost of each step. A question may come after any, so each takes a revision."""
+    now = state.settings
+    if not now.HasField("text_length") or (
+        before.HasField("text_length") and before.text_length <= now.text_length
+    ):
+        return
+    if not now.text_length:
+        state.passages = Finder()
+    step = max(_DOCUMENTS_PER_STEP, len(state.documents) // _MOST_STEPS + 1)
+    for slots, _ in state.documents.scan(None, False, step):
+        state.revision += len(slots) > 0
+        for slot in slots.tolist():
+            _trim(state, slot)
+        state.forget_answers()
+        yield len(slots)
+
+
+def _trim(state: State, slot: int) -> None:
+    length, text = state.settings.text_length, state.texts.get(slot)
+    document = state.model.document(slot)
+    held = DocumentRecord(
+        details=state.documents.packed_details(slot),
+        bag=document.bag,
+        title_length=document.title_length,
+        spellings=state.spellings.of(slot),
+        text_is_cut=not 0 < len(text) <= length,
+    )
+    kept = limited(held, state.settings)
+    if len(text) > length:
+        state.texts.put(slot, text[:length], is_cut=True)
+    if kept.details != held.details:
+        state.documents.set_details(slot, kept.details)
+    if kept.bag != held.bag:
+        state.model.reorder(slot, kept.bag)
+    if kept.spellings != held.spellings:
+        state.spellings.add(slot, kept.spellings)
+    if len(text) > length or kept.details != held.details:
+        state.feed.touch(slot, state.revision)
