@@ -93,6 +93,14 @@ class Classification(NamedTuple):
     """If it was asked for: one to three paths, largest first."""
 
 
+class Highlight(NamedTuple):
+    """`text[start:end]` was left out as a repeated passage, or is one of the telling words."""
+
+    kind: Literal["passage", "word"]
+    start: int
+    end: int
+
+
 class StoredDocument(NamedTuple):
     """Where a document sits now. `topic_id`, `label` and `probability` end its path."""
 
@@ -115,6 +123,14 @@ class StoredDocument(NamedTuple):
     """The topic on its path that a person put it under, if any."""
     mixture: Sequence[PathShare] = ()
     """If it was asked for: one to three paths, largest first."""
+    text: str | None = None
+    """If it was asked for: as it was sent, but masked. Empty if none is kept."""
+    text_is_cut: bool = False
+    link: str = ""
+    """From the collection's `link_pattern`."""
+    highlights: Sequence[Highlight] = ()
+    telling_words: Sequence[str] = ()
+    """With `highlights`: those that speak most for its path, the strongest first."""
 
 
 class Changes(NamedTuple):

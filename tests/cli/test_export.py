@@ -49,3 +49,16 @@ def test_parquet_holds_what_the_client_gives(learned, tmp_path, monkeypatch):
     assert "--output" in learned("export --format parquet", status=2).stderr
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert "[parquet]" in learned(f"export -o {tmp_path}/all.parquet", status=1).stderr
+
+
+def test_full_gives_the_texts_in_each_format_however_long(shell):
+    texts = {str(it): f"Comet {it}\n" + "orbit, crater\n" * 7000 for it in range(10)}
+    shell.client.ingest([{"id": key, "text": text} for key, text in texts.items()])
+    assert "text" not in shell.json("path 0")
+    for command in f"path {' '.join(texts)}", "export --changed-since 0", "export":
+        assert {it["id"]: it["text"] for it in shell.objects(f"{command} --full")} == texts
+    shell("export --full -o all.csv")
+    with Path("all.csv").open(encoding="utf-8-sig") as file:
+        assert {it["id"]: it["text"] for it in csv.DictReader(file)} == texts
+    shell("export --full -o all.parquet")
+    assert {it["id"]: it["text"] for it in parquet.read_table("all.parquet").to_pylist()} == texts

@@ -199,7 +199,7 @@ def test_a_link_is_made_from_the_id(reference):
     reference.create(link_pattern="https://desk.example/t/{id}?full")
     reference.learn([{"id": "a/b #é", "text": "comet"}])
     assert reference.listed()[0].link == "https://desk.example/t/a%2Fb%20%23%C3%A9?full"
-    for bad in "javascript:{id}", "https://desk.example/", "https://{id}/":
+    for bad in "javascript:{id}", "https://desk.example/", "https://{id}/", "http://a/{id}{id}":
         with refused("INVALID_SETTINGS", "link_pattern"):
             reference.update_collection(link_pattern=bad)
     reference.update_collection(link_pattern="")

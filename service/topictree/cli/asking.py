@@ -28,8 +28,13 @@ _FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|mbox|eml|zip|gz|b
 @mixture_option
 @in_session()
 def path(session: Session, ids: tuple[str, ...], min_probability: float, mixture: bool) -> None:
-    """Show where documents sit now. The exit status is 1 if one is not there."""
-    documents = session.client.get(ids, min_probability=min_probability, mixture=mixture)
+    """Show where documents sit now. The exit status is 1 if one is not there.
+
+    --full also gives each text, its repeated passages, and the words that speak for its path.
+    """
+    documents = session.client.get(
+        ids, min_probability=min_probability, mixture=mixture, highlights=session.full
+    )
     for document in documents:
         if document.error:
             terminal.note(f"Error: {document.error.message}")

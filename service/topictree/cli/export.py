@@ -49,12 +49,13 @@ def export(
     """Write the path and themes of each document. The oldest arrival comes first.
 
     With --mixture, --topic also takes the documents that have it on a further path.
+    --full also writes each text, in any format.
     """
     format = format or (output.suffix.lower()[1:] if output else None)
     if format == "parquet" and not output:
         raise click.UsageError("Parquet needs a file: add --output FILE.")
     if changed_since is None:
-        found = session.client.documents(mixture=mixture, **filters)
+        found = session.client.documents(mixture=mixture, text=session.full, **filters)
         _write(found, format, output, session.full, mixture, of_changes=False)
         return
     if any(filters.values()) or filters["source"] is not None:
@@ -62,7 +63,7 @@ def export(
     summary = {"revision": changed_since, "document_count": 0, "deleted_count": 0}
 
     def changes() -> Iterator[StoredDocument | Removed]:
-        for page in session.client.changes(changed_since, mixture=mixture):
+        for page in session.client.changes(changed_since, mixture=mixture, text=session.full):
             summary["revision"] = page.next_after_revision
             summary["document_count"] += len(page.documents)
             summary["deleted_count"] += len(page.deleted_ids)
@@ -91,8 +92,8 @@ def _write(
     # Asking first means that a wrong collection or filter leaves an existing file alone.
     rows = chain(list(islice(found, 1)), found)
     if format == "parquet" and output:
-        export_files.write_parquet(rows, output, mixture=mixture, of_changes=of_changes)
+        export_files.write_parquet(rows, output, full=full, mixture=mixture, of_changes=of_changes)
     elif format == "csv":
-        export_files.write_csv(rows, output, mixture=mixture, of_changes=of_changes)
+        export_files.write_csv(rows, output, full=full, mixture=mixture, of_changes=of_changes)
     else:
         export_files.write_jsonl(rows, output, full=full)

@@ -19,7 +19,7 @@ _COLUMNS = (
     *("novelty", "time", "source", "excerpt"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
-_ROW_GROUP = 20_000
+_ROW_GROUP, _ROW_GROUP_WITH_TEXTS = 20_000, 2000
 
 
 class Removed(NamedTuple):
@@ -40,9 +40,12 @@ def write_jsonl(rows: Rows, file: Path | None, *, full: bool) -> None:
         destination.flush()
 
 
-def write_csv(rows: Rows, file: Path | None, *, mixture: bool, of_changes: bool) -> None:
+def write_csv(
+    rows: Rows, file: Path | None, *, full: bool, mixture: bool, of_changes: bool
+) -> None:
     """The header needs every metadata key, so the rows wait on disk until all are known."""
     columns = dict.fromkeys(_COLUMNS, "") | ({"mixture": ""} if mixture else {})
+    columns |= {"text": "", "link": ""} if full else {}
     columns |= {"deleted": "false"} if of_changes else {}
     with tempfile.TemporaryFile("w+") as waiting:
         for cells in map(_csv_cells, rows):
@@ -76,6 +79,7 @@ def _csv_cells(document: StoredDocument | Removed) -> dict[str, Any]:
         "time": json_output.plain(document.time, full=True),
         "source": document.source,
         "excerpt": document.excerpt,
+        **({} if document.text is None else {"text": document.text, "link": document.link}),
         **({"mixture": mixture} if mixture else {}),
         **{f"metadata.{key}": value for key, value in sorted(document.metadata.items())},
     }
@@ -91,7 +95,7 @@ def _inert(cells: Iterable[Any], on_terminal: bool) -> Iterator[Any]:
         yield cell
 
 
-def write_parquet(rows: Rows, file: Path, *, mixture: bool, of_changes: bool) -> None:
+def write_parquet(rows: Rows, file: Path, *, full: bool, mixture: bool, of_changes: bool) -> None:
     """The schema does not depend on the documents, so one table takes every export."""
     try:
         import pyarrow as pa  # type: ignore[import-untyped]
@@ -115,12 +119,13 @@ def write_parquet(rows: Rows, file: Path, *, mixture: bool, of_changes: bool) ->
             "excerpt": text,
             "metadata": pa.map_(text, text),
             **({"mixture": path_shares} if mixture else {}),
+            **({"text": text, "link": text} if full else {}),
             **({"deleted": pa.bool_()} if of_changes else {}),
         }
     )
     records = map(_parquet_record, rows)
     with file.open("wb") as destination, parquet.ParquetWriter(destination, schema) as writer:
-        while group := list(islice(records, _ROW_GROUP)):
+        while group := list(islice(records, _ROW_GROUP_WITH_TEXTS if full else _ROW_GROUP)):
             writer.write_table(pa.Table.from_pylist(group, schema))
 
 

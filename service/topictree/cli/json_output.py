@@ -22,7 +22,7 @@ _FIXED_FIELDS: dict[type, tuple[str, ...]] = {
 """What is printed without --full. Scripts rely on it, so it never changes."""
 
 _REPEATS_OF_LAST_STEP = ("topic_id", "label", "probability")
-_LEFT_OUT_IF_EMPTY = ("mixture", "spans")
+_LEFT_OUT_IF_EMPTY = ("mixture", "spans", "text_is_cut", "link", "highlights", "telling_words")
 
 
 def dumps(value: object, *, full: bool) -> str:

@@ -126,15 +126,27 @@ class Operations:
     # Ask
 
     async def get(
-        self, ids: Ids, *, min_probability: float = 0, min_revision: int = 0, mixture: bool = False
+        self,
+        ids: Ids,
+        *,
+        min_probability: float = 0,
+        min_revision: int = 0,
+        mixture: bool = False,
+        text: bool = False,
+        highlights: bool = False,
     ) -> list[results.StoredDocument]:
-        """Where documents sit now. One that is not there has an `error`."""
+        """Where documents sit now. One that is not there has an `error`.
+
+        `highlights` gives the text too, with its passages and the words that speak for its path.
+        """
         responses = self._call_by_ids(
             "GetDocuments",
             ids,
             min_probability=min_probability,
             min_revision=min_revision,
             mixture=mixture,
+            text=text,
+            highlights=highlights,
         )
         return [
             read_placed(results.StoredDocument, one)
@@ -158,6 +170,7 @@ class Operations:
         min_probability: float = 0,
         min_revision: int = 0,
         mixture: bool = False,
+        text: bool = False,
     ) -> AsyncGenerator[results.StoredDocument, None]:
         """The documents that pass every filter given, in order of arrival.
 
@@ -180,20 +193,21 @@ class Operations:
             min_probability=min_probability,
             min_revision=min_revision,
             mixture=mixture,
+            text=text,
         )
         async for page in pages:
             for document in page.documents:
                 yield read_placed(results.StoredDocument, document)
 
     async def changes(
-        self, after_revision: int, *, mixture: bool = False
+        self, after_revision: int, *, mixture: bool = False, text: bool = False
     ) -> AsyncGenerator[results.Changes, None]:
         """Pages of what was removed, added, moved or updated since. Start an empty copy from 0.
 
         Raises OutOfRangeError if the copy must be made anew.
         """
         async for page in self._pages(
-            "ListChanges", after_revision=after_revision, mixture=mixture
+            "ListChanges", after_revision=after_revision, mixture=mixture, text=text
         ):
             yield read(results.Changes, page)
 
@@ -680,8 +694,9 @@ class Operations:
         start, size = 0, BATCH_DOCUMENTS
         while some := texts[start : start + size]:
             try:
-                yield await self._call(method, ids=some, **fields)
-                start += size
+                yield (response := await self._call(method, ids=some, **fields))
+                # An answer with texts may end early.
+                start += len(response.documents if method == "GetDocuments" else some)
             except TopicTreeError as error:
                 if error.reason != "BATCH_TOO_LARGE" or not (size := size // 2):
                     raise

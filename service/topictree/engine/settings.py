@@ -19,7 +19,7 @@ from topictree.v1.stored_pb2 import LogEntry, LoggedUpdate
 
 MAX_EXCERPT_LENGTH = 2000
 MAX_TEXT_LENGTH = 500_000  # So that any document fits in a page.
-_LINK_PATTERN = re.compile(r"(?=.{,2000}\Z)https?://[^\s/?#{}\\]+[/?#]\S*\{id\}\S*")
+_LINK_PATTERN = re.compile(r"(?=.{,2000}\Z)https?://[^\s/?#{}\\]+[/?#][^\s{]*\{id\}[^\s{]*")
 LISTS = "stop_words", "keep_words", "ignore_patterns", "keep_passages"
 _MOST_KEPT_PASSAGES, _LONGEST_KEPT_PASSAGE = 100, 1000
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
@@ -163,10 +163,7 @@ def _check(settings: v1.Settings, limits: Limits) -> None:
     core_settings(settings)
     if settings.excerpt_length > MAX_EXCERPT_LENGTH:
         raise ValueError(f"excerpt_length must be at most {MAX_EXCERPT_LENGTH}")
-    if settings.text_length > MAX_TEXT_LENGTH:
-        raise ValueError(f"text_length must be at most {MAX_TEXT_LENGTH}")
-    if settings.link_pattern and not _LINK_PATTERN.fullmatch(settings.link_pattern):
-        raise ValueError("link_pattern must be an address like https://example.com/tickets/{id}")
+    check_text_settings(settings)
     if len(settings.keep_passages) > _MOST_KEPT_PASSAGES:
         raise ValueError(f"a collection can have at most {_MOST_KEPT_PASSAGES} passages to keep")
     if not all(len(it) <= _LONGEST_KEPT_PASSAGE and words_of(it) for it in settings.keep_passages):
@@ -178,6 +175,13 @@ def _check(settings: v1.Settings, limits: Limits) -> None:
             raise ValueError(f"a collection can have at most {limits.stop_words} {kind}s")
         if any(len(word.encode()) > topictree_core.MAX_WORD_BYTES for word in words):
             raise ValueError(f"a {kind} can have at most {topictree_core.MAX_WORD_BYTES} bytes")
+
+
+def check_text_settings(settings: v1.Settings) -> None:
+    if settings.text_length > MAX_TEXT_LENGTH:
+        raise ValueError(f"text_length must be at most {MAX_TEXT_LENGTH}")
+    if settings.link_pattern and not _LINK_PATTERN.fullmatch(settings.link_pattern):
+        raise ValueError("link_pattern must be an address like https://example.com/tickets/{id}")
 
 
 def _check_lists(settings: v1.Settings, cut: Cut) -> Tokenizer:

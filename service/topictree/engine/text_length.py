@@ -11,7 +11,7 @@ from topictree_core import pack_bag, unpack_bag
 
 def limited(record: DocumentRecord, settings: v1.Settings) -> DocumentRecord:
     length = settings.text_length
-    if not settings.HasField("text_length") or (length and not record.text_is_cut):
+    if not settings.HasField("text_length") or (record.text and not record.text_is_cut):
         return record
     details = DocumentDetails.FromString(record.details)
     details.excerpt = one_line(details.excerpt, length)

@@ -7,6 +7,7 @@ import numpy as np
 from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
+from topictree.engine.text_length import limited
 from topictree.errors import FailedPreconditionError, InvalidArgumentError
 from topictree.text.lines import one_line
 from topictree.text.spellings import word_and_stem
@@ -38,7 +39,7 @@ def stored_records(
         )
         record.keep_text(target.masked(state.texts.get(slot)), target.settings.text_length)
         record.text_is_cut |= bool(record.text) and state.texts.is_cut(slot)
-        records[document_id] = record = _impersonal(record, target)
+        records[document_id] = record = limited(_impersonal(record, target), target.settings)
         size += len(record.details) + len(record.bag) + len(record.spellings) + len(record.text)
         if size > most_bytes and len(records) > 1:
             message = f"the documents of one call can have at most {most_bytes} bytes"

@@ -122,8 +122,7 @@ class _Intake:
                     message = f"there is no document {document.id[:80]!r}"
                     raise NotFoundError("DOCUMENT_NOT_FOUND", message)
                 categories = self._categories(document.teach)
-                record = replace(stored[document.id], categories=categories)
-                batch.records.append(limited(record, self._settings))
+                batch.records.append(replace(stored[document.id], categories=categories))
             except TopicTreeError as error:
                 batch.errors[position] = document_error(error)
         return batch

@@ -7,6 +7,7 @@ from topictree.engine.ingest.vectors import Embed
 from topictree.engine.options import Limits
 from topictree.engine.state.configuration import Configuration, tokenizer_unavailable
 from topictree.engine.state.state import State
+from topictree.engine.text_length import limited
 from topictree.errors import InvalidArgumentError
 from topictree.text import CutUnavailableError
 from topictree.v1.stored_pb2 import LoggedTopics, StoredOutcome
@@ -52,7 +53,7 @@ def read_topics(
         logged.topics.add(
             parent_id=topic.parent_id or ROOT_ID,
             names=names,
-            bags=[record.bag for record in batch.records],
+            bags=[limited(record, configuration.settings).bag for record in batch.records],
             vectors=[record.vector for record in batch.records],
             title_lengths=[record.title_length for record in batch.records],
             texts=[_kept(it.text, configuration) for it in texts],

@@ -8,7 +8,7 @@ from topictree import v1
 from topictree.engine import times
 from topictree.engine.compatibility import refuse_unknown_fields
 from topictree.engine.log import Position
-from topictree.engine.settings import core_settings
+from topictree.engine.settings import check_text_settings, core_settings
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
 from topictree.engine.state.examples import ExampleTexts
@@ -264,5 +264,6 @@ class State:
             self.model.word_count(slot)  # Raises if the model has no document there.
         self.documents.audit()
         self.texts.audit()
+        check_text_settings(self.settings)
         if not all(map(self.documents.id_of, self.spellings.slots())):
             raise ValueError("there are spellings of no document")

@@ -15,9 +15,9 @@ _MOST_STEPS = 4000  # Accepting a loss assumes a bound on the revisions of one e
 def trim(state: State, before: v1.Settings) -> Iterator[int]:
     """Yields the cost of each step. A question may come after any, so each takes a revision."""
     now = state.settings
-    if not now.HasField("text_length") or (
-        before.HasField("text_length") and before.text_length <= now.text_length
-    ):
+    # Without the setting there are excerpts, and there is the order of words even without those.
+    held = before.text_length if before.HasField("text_length") else max(before.excerpt_length, 1)
+    if not now.HasField("text_length") or held <= now.text_length:
         return
     if not now.text_length:
         state.passages = Finder()
@@ -38,7 +38,6 @@ def _trim(state: State, slot: int) -> None:
         bag=document.bag,
         title_length=document.title_length,
         spellings=state.spellings.of(slot),
-        text_is_cut=not 0 < len(text) <= length,
     )
     kept = limited(held, state.settings)
     if len(text) > length:
