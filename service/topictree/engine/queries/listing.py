@@ -178,7 +178,7 @@ def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDoc
     else:
         slots, reached = order.after(start, size, 1)
     response.documents.extend(
-        page_of_documents(state, slots[:size], min_probability, request.mixture)
+        page_of_documents(state, slots[:size], min_probability, request.mixture, request.text)
     )
     if len(response.documents) < len(slots):
         reached = order.place(slots[len(response.documents) - 1])
