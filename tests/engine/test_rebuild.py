@@ -162,6 +162,13 @@ def test_edits_of_topics_with_no_name_are_carried(node):
     assert not any(it.taught_topic_id for it in node.listed())
 
 
+def test_one_name_under_several_parents_stays_several_topics(node):
+    branches = [it.topic_id for it in node.topics().values() if it.level == 1][:2]
+    made = {make(node, "Other", parent_id=it): it for it in branches}
+    node.rebuild_collection(settings={"seed": 1})
+    assert {it.topic_id: it.parent_id for it in node.topics().values() if it.taught} == made
+
+
 def test_examples_are_read_again_from_their_texts_after_a_restart(start):
     node = start()
     node.learn(DOCUMENTS[:60])

@@ -1,6 +1,6 @@
 """Gives a rebuilt collection what people decided in the old one, by the documents that it held."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -30,6 +30,7 @@ class Carrier:
         self._teachable = new.settings.tree and new.settings.preset == "stream"
         self._paths: dict[int, list[str]] = {}  # By old id: the names under which it is made.
         self._examples: dict[int, Examples] = {}  # By old id, as the old collection had them.
+        self._names_as_of = -1, dict[int, str]()
         self.heirs = {ROOT_ID: ROOT_ID}
         """By old id. One that has no name may have lost all its documents, and be gone."""
         self.theme_heirs: dict[int, int] = {}
@@ -38,8 +39,20 @@ class Carrier:
     def _names(self, old: State, topic_id: int) -> list[str]:
         """Those that lead to a topic, as far as it has such and the new tree has levels."""
         line = line_of(old.topics(), topic_id)[: self._new.settings.depth - 1]
-        names = [*(old.model.steering.name(it.topic_id) for it in line), ""]
+        names = [*(self._own_names(old).get(it.topic_id, "") for it in line), ""]
         return names[: names.index("")] if self._teachable else []
+
+    def _own_names(self, old: State) -> dict[int, str]:
+        """Those that no sibling has too."""
+        if self._names_as_of[0] != old.revision:
+            keys = {
+                it.topic_id: (it.parent_id, old.model.steering.name(it.topic_id))
+                for it in old.topics().values()
+            }
+            counts = Counter(keys.values())
+            own = {topic_id: key[1] for topic_id, key in keys.items() if counts[key] == 1}
+            self._names_as_of = old.revision, own
+        return self._names_as_of[1]
 
     def _claim(self, old: State, topic_id: int) -> list[str]:
         names = self._names(old, topic_id)
@@ -149,20 +162,20 @@ class Carrier:
         return next(filter(None, map(self._live_heir, reversed(above))))
 
     def _place_all(self) -> None:
-        """The parent that a person chose for a topic is placed too."""
+        """A parent is placed too if a person chose it, or if it tells two of one name apart."""
         events = _by_person(self._old.topic_history.after(0), v1.EVENT_KIND_MOVED)
-        edited = {it.topic_id for it in self._topics.values() if it.edited}
-        self._moved = edited & {it.topic_id for it in events}
-        parents = {self._topics[it].parent_id for it in self._moved}
-        self._placed = [
-            it
-            for it in self._topics.values()
-            if self._name(it) or it.edited or self._has_own_lock(it) or it.topic_id in parents
-        ]
+        topics, moved = self._topics.values(), {it.topic_id for it in events}
+        self._pinned = {it for it in topics if it.taught or (it.edited and it.topic_id in moved)}
+        uses = Counter(filter(None, map(self._name, topics)))
+        parents = {it.parent_id for it in topics if it in self._pinned or uses[self._name(it)] > 1}
+        claimed = {it for it in topics if self._name(it) or it.edited or self._has_own_lock(it)}
+        self._placed = [it for it in topics if it in claimed or it.topic_id in parents]
         for topic in self._placed:
             kinds = ["name"] * bool(self._name(topic)) + ["edit"] * topic.edited
             with self._carrying(topic, *kinds):
-                self._place(topic)
+                level = self._anchor(topic).level + 1
+                if topic in claimed or level + self._levels_below(topic) < self._new.settings.depth:
+                    self._place(topic)
 
     def _place(self, topic: Topic) -> None:
         """It goes to the topic that has its documents, or else they are gathered under it."""
@@ -171,7 +184,7 @@ class Carrier:
         if not topic.level:
             steering.rename(ROOT_ID, name)
             return
-        stand_in = name or f"#{old_id}"
+        stand_in = name if topic.taught else f"#{old_id}"
         if not came_first:
             self.heirs[old_id] = self._find_heir(topic, anchor, stand_in)
             self._edited()
@@ -207,15 +220,27 @@ class Carrier:
         if not (topic.taught or len(self._matching.members(topic.topic_id))):
             raise NonsenseError("it has no documents in the new collection")
         deepest = max(depth - 1 - self._levels_below(topic), top)
-        deepest = top if topic.topic_id in self._moved else deepest
+        deepest = top if topic in self._pinned else deepest
         around, within = self._claimed(topic)
+        barred = self._parents_of_namesakes(topic)
+        around |= {it.topic_id for it in self._new.topics().values() if it.parent_id in barred}
         overlap, new_id = self._match(topic, anchor, range(top, deepest + 1), within | around)
         if overlap >= SAME and not topic.taught:
             return new_id
         level = min(max(topic.level, top), deepest) - 1
-        _, usual_parent = self._match(topic, anchor, range(max(level, top), level + 1), within)
-        parent_id, steering = usual_parent or anchor.topic_id, self._new.model.steering
-        return steering.make(parent_id, [name], by_aliases=False)
+        _, usual_parent = self._match(
+            topic, anchor, range(max(level, top), level + 1), within | barred
+        )
+        if (parent_id := usual_parent or anchor.topic_id) in barred:
+            raise NonsenseError("another topic of that name is in its place")
+        return self._new.model.steering.make(parent_id, [name], by_aliases=False)
+
+    def _parents_of_namesakes(self, topic: Topic) -> set[int]:
+        """A made topic can have no sibling of the same name."""
+        name, steering = self._name(topic), self._new.model.steering
+        heirs = filter(None, map(self._live_heir, self.heirs if name else ()))
+        rivals = (it for it in heirs if it.taught or topic.taught)
+        return {it.parent_id for it in rivals if steering.name(it.topic_id) == name}
 
     def _levels_below(self, topic: Topic) -> int:
         """That the topics need which are to be placed in it."""
