@@ -72,7 +72,10 @@ class Encoders:
 
     def _needs_rests(self, settings: v1.Settings, records: list[DocumentRecord]) -> bool:
         """From an encoder that reads all of a text, the state can take a passage out by itself."""
-        has_work = settings.ignore_passages and not all(it.vector for it in records)
+        is_wordless = settings.HasField("text_length") and not settings.text_length
+        has_work = settings.ignore_passages and not (
+            is_wordless or all(it.vector for it in records)
+        )
         return has_work and self._get(settings.embed).reads_little
 
     def _encode(self, settings: v1.Settings, texts: list[str]) -> list[bytes]:

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from topictree import v1
+from topictree.content import content_hash
 from topictree.engine import times
 from topictree.engine.document_record import DocumentRecord
 from topictree.engine.ingest import copying, intake
@@ -64,12 +65,12 @@ class Reader:
         source = Source(table.id_of(slot), None)
         if (document := given.get(source.id, int(row["content_hash"]))) is None:
             document = v1.Document(id=source.id.decode(), vector=[0] * self._own_dimensions)
-            is_cut, had_no_text = old.texts.is_cut(slot), _came_as_words(old, slot)
+            is_cut = old.texts.is_cut(slot)
             if self._own_dimensions and not self._vectors_fit:
                 return source
             if old.texts.has(slot) and (needs_texts or not is_cut):
                 document.text, source.is_cut = old.texts.get(slot), is_cut
-            elif needs_texts and had_no_text:
+            elif needs_texts and _came_as_words(old, slot):
                 document.tokens.tokens[:] = Counter(unpack_bag(old.model.bag(slot))).elements()
             else:
                 return source
@@ -123,10 +124,7 @@ class Reader:
 
 
 def _came_as_words(old: State, slot: int) -> bool:
-    """As tokens or counts, or with nothing to lose. A text would have left an excerpt."""
-    if old.documents.details(slot).excerpt:
-        return False
-    keeps_excerpts = old.settings.excerpt_length and (
-        old.settings.text_length or not old.settings.HasField("text_length")
-    )
-    return bool(keeps_excerpts) or not old.model.word_count(slot)
+    """As just the tokens or counts that it has, or empty. Nothing else tells it from a text."""
+    document, hashed = old.model.document(slot), int(old.documents.rows["content_hash"][slot])
+    counts, vector = unpack_bag(document.bag), b"" if old.settings.embed else document.vector
+    return hashed in (content_hash(counts, vector), content_hash(b"", vector))
