@@ -74,7 +74,7 @@ def _generated(count: int, with_vectors: bool) -> Iterator[Document]:
             yield Document(number, tokens=[f"w{word}" for word in row], vector=vector)
 
 
-def _times(call: Callable[[int], object], count: int, pid: int) -> tuple[float, float]:
+def timed(call: Callable[[int], object], count: int, pid: int) -> tuple[float, float]:
     """The median on the clock, and the mean of both processes' CPU, in milliseconds."""
     seconds, cpu = [], cpu_seconds(pid) + time.process_time()
     for number in range(count):
@@ -97,10 +97,10 @@ def million(count: int, folder: Path) -> Iterator[tuple[str, str]]:
                 raise RuntimeError("a document was refused")
             client.create_snapshot()  # Or one might fall among the timed calls.
             check = health_pb2_grpc.HealthStub(channel).Check
-            empty = _times(
+            empty = timed(
                 lambda _, check=check: check(health_pb2.HealthCheckRequest()), 1000, server.pid
             )
-            search = _times(lambda n: client.similar(id=n), 30, server.pid)
+            search = timed(lambda n: client.similar(id=n), 30, server.pid)
             for kind, nothing, it in zip(("clock", "CPU"), empty, search, strict=True):
                 figure = f"{it:.0f} ms, {it / nothing:.0f} times an empty call ({nothing:.2f} ms)"
                 yield f"{name}, {count:,} documents, {kind}", figure

@@ -226,6 +226,10 @@ class Model:
         question = self._questions([document])
         return Search(self._corpus, question).best(allowed.view(np.uint8), count, self._threads)
 
+    def cosines(self, vector: bytes, slots: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Of this vector and each of these documents'; 0 for one that has none."""
+        return Search(self._corpus, self._questions([Document(b"", vector=vector)])).cosines(slots)
+
     def slots_with_word(self, *words: str) -> NDArray[np.int64]:
         """The documents that have any of them, oldest first."""
         return self._corpus.slots_with(self._corpus.flag_words(words))

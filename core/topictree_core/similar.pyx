@@ -122,6 +122,18 @@ cdef class Search:
             ranking.take_in(second_half.result())
         return ranking.arrays()
 
+    def cosines(self, const int64_t[::1] slots):
+        """Of the question's vector and each of these documents'. With either missing, it is 0."""
+        cdef Py_ssize_t at, count = slots.shape[0] if self.direction != NULL else 0
+        found = np.zeros(slots.shape[0])
+        cdef double[::1] scores = found
+        with nogil:
+            for at in range(count):
+                if at + AHEAD < count:
+                    self.fetch(slots[at + AHEAD])
+                scores[at] = self.vector_cosine(slots[at])
+        return found
+
     def scan(self, const uint8_t[::1] allowed, Py_ssize_t slot, Py_ssize_t stop, int count):
         cdef Ranking ranking = Ranking(self.corpus, count)
         while slot < stop:

@@ -131,6 +131,10 @@ class StoredDocument(NamedTuple):
     highlights: Sequence[Highlight] = ()
     telling_words: Sequence[str] = ()
     """With `highlights`: those that speak most for its path, the strongest first."""
+    similarity: float = 0.0
+    """In a search by meaning: the cosine of its vector and the query's."""
+    snippet: str = ""
+    """If it was asked for: a line of its text around a term, if the excerpt lacks that term."""
 
 
 class Changes(NamedTuple):
@@ -237,12 +241,14 @@ class Passage(NamedTuple):
 
 
 class WordUse(NamedTuple):
-    """How many of a leaf's documents use a word, and what share of the leaf they are."""
+    """How many of a leaf's documents a search found, and what share of the leaf they are."""
 
     topic_id: int
     label: str
     document_count: int
     share: float
+    unsorted: bool = False
+    """Whether the topic has children, in none of which these documents are."""
 
 
 class Period(NamedTuple):
@@ -251,6 +257,30 @@ class Period(NamedTuple):
     end_time: datetime
     document_count: int
     unfinished: bool
+
+
+class CutOff(NamedTuple):
+    """How many documents a search by meaning would find with this `min_similarity`."""
+
+    min_similarity: float
+    document_count: int
+
+
+class SearchSummary(NamedTuple):
+    document_count: int
+    topics: list[WordUse]
+    """Most documents first. Each document is in exactly one. The first 20 have labels."""
+    interval: Interval
+    periods: list[Period]
+    count_outside_periods: int
+    """Those before the last 366 periods, and a few whose dates lie far from all the others."""
+    min_similarity: float
+    """The cut-off of a search by meaning, or else 0."""
+    cut_offs: list[CutOff]
+    documents: list[StoredDocument]
+    """The first few."""
+    warnings: list[str]
+    revision: int
 
 
 class Trend(NamedTuple):

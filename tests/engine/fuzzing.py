@@ -26,7 +26,7 @@ from topictree.engine.queries import (
     listing,
     passages,
     report,
-    searching,
+    search_summary,
     sources,
     themes,
     topics,
@@ -182,7 +182,7 @@ def _ask(state):
     batch = intake.read_questions(questions.documents, state.prepared(), Limits(), embed=None)
     classifying.Classified(state, questions, batch, texts).response()
     listing.list_documents(state, v1.ListDocumentsRequest(mixture=mixture))
-    searching.search_word(state, v1.SearchWordRequest(word="comet"))
+    search_summary.search_word(state, v1.SearchWordRequest(word="comet"))
     sources.list_sources(state, v1.ListSourcesRequest())
     passages.list_passages(state, v1.ListPassagesRequest())
     events.events_after(state, 0, themes=True)

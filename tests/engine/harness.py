@@ -60,6 +60,12 @@ class Node:
     def ids(self, **filters):
         return [document.id for document in self.listed(**filters)]
 
+    def counting(self, word):
+        """The documents in which the models count it. A search finds it in their texts instead."""
+        with self.engine._registry.find(self.collection).replica.reading() as state:
+            slots = state.model.slots_with_word(*state.prepared().tokenizer.stored_forms([word]))
+            return [state.documents.id_of(slot).decode() for slot in slots]
+
     def placements(self, **filters):
         return [(it.id, it.path[:], it.themes[:]) for it in self.listed(**filters)]
 

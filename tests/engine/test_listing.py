@@ -81,35 +81,6 @@ def test_a_word_is_found_in_the_leaves_that_use_it(node):
     assert best.document_count == len(node.ids(topic_id=best.topic_id, word="yeast"))
 
 
-def test_a_search_finds_what_the_tokeniser_cuts_up_and_in_excerpts_what_it_drops(reference):
-    texts = {
-        "asp": "Routing in ASP.NET",
-        "net": "A fishing net",
-        "rewrite": "mod_rewrite gives error 404",
-        "other error": "Visual Studio gives error 4040",
-        "cup": "2010世界杯今晚开幕",
-        "world": "世界经济",
-    }
-    reference.create(stem=False)
-    reference.learn([{"id": name, "text": text} for name, text in texts.items()])
-    reference.learn([{"id": "own", "tokens": {"tokens": ["New York"]}}])
-    for query, by_words, with_excerpts in [
-        ("asp.net", ["asp"], ["asp"]),
-        ("Mod_Rewrite", ["rewrite"], ["rewrite"]),
-        ("the visual studio", ["other error"], ["other error"]),
-        ("世界杯", ["cup"], ["cup"]),
-        ("New York", ["own"], ["own"]),
-        ("404", [], ["rewrite"]),
-        ("error 404", ["rewrite", "other error"], ["rewrite"]),
-        ("fish", [], []),
-        (" ", [], []),
-    ]:
-        assert reference.ids(word=query) == by_words, query
-        assert reference.ids(word=query, search_excerpts=True) == with_excerpts, query
-        found = reference.search_word(word=query, search_excerpts=True)
-        assert found.document_count == len(with_excerpts)
-
-
 def test_a_list_is_counted_goes_on_after_a_document_and_can_start_with_the_least_certain(
     reference, monkeypatch
 ):

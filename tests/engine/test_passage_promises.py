@@ -114,4 +114,4 @@ def test_a_collection_of_the_first_release_keeps_its_passages(reference):
     reference.update_collection(max_leaves=50, retain_documents=0, retain_seconds=0)
     reference.learn(signed(60, prefix="new"))
     assert wordings(reference) == []
-    assert len(reference.ids(word="fleet")) > 10
+    assert len(reference.counting("fleet")) > 10

@@ -37,7 +37,7 @@ def mixed(*streams):
 
 
 def having(node, word):
-    return len(node.ids(word=word))
+    return len(node.counting(word))
 
 
 @pytest.mark.parametrize("share", [1, 3])
@@ -67,7 +67,7 @@ def test_stems_are_left_out_too(node):
 
 def test_a_word_of_the_signature_still_counts_in_a_message(node):
     node.learn([*signed(60), *texts(["Our fleet manager resigned" + SIGNATURE])])
-    assert node.ids(word="fleet") == ["extra-0"]
+    assert node.counting("fleet") == ["extra-0"]
     assert word_counts(node)[-1] == 3
 
 
@@ -76,8 +76,8 @@ def test_a_text_that_is_nothing_but_a_passage_keeps_its_words(node):
     node.learn(framed(messages(120), "{text}\n\n> " + reply, FRAMES["signature"]))
     assert word_counts(node) == [10] * 120
     node.learn(texts([reply, reply + SIGNATURE, SIGNATURE]))
-    assert node.ids(word="centre") == ["extra-0", "extra-1"]
-    assert node.ids(word="fleet") == ["extra-2"]
+    assert node.counting("centre") == ["extra-0", "extra-1"]
+    assert node.counting("fleet") == ["extra-2"]
 
 
 def test_a_question_that_many_ask_in_the_same_words_keeps_them(node):

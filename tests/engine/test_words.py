@@ -30,7 +30,7 @@ def known(node, text):
 
 
 def holders(node, word):
-    return node.search_word(word=word).document_count
+    return len(node.counting(word))
 
 
 def shown(node):

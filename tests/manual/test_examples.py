@@ -97,6 +97,7 @@ class Reader:
         "docs/http.md",
         "docs/mixture.md",
         "docs/depth.md",
+        "docs/search.md",
     ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):

@@ -22,6 +22,7 @@ WRITES = {
 }
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
+    "SearchDocuments",
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
     *("ListPassages", "FindSimilar", "ListChanges", "GetReport", "NextAlert"),
     *("GetCollection", "ListCollections"),

@@ -87,6 +87,7 @@ def test_every_call_answers_as_described_and_reads_answer_as_grpc_does(shared_se
         "FindSimilar": {"id": "doc-0"},
         "GetTopic": {"topic_id": topic_id},
         "GetTheme": {"theme_id": theme_id},
+        "SearchDocuments": {"query": "orbit"},
         "SearchWord": {"word": "orbit"},
         "SetLabel": {"topic_id": topic_id, "label": "Café"},
         "GetTrends": {"interval": "INTERVAL_YEAR", "min_revision": "1"},

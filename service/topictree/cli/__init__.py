@@ -22,6 +22,7 @@ _MODULES = {
     "refine": "learning",
     "path": "asking",
     "classify": "asking",
+    "search": "search",
     "similar": "asking",
     "export": "export",
     "tree": "topics",

@@ -1,6 +1,6 @@
 """The commands that follow a collection over time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, get_args
@@ -12,7 +12,6 @@ from topictree.cli import drawing, terminal
 from topictree.cli.filters import breakdown_option, metadata_option, single_option, warn_if_unused
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
 
-_BARS = "▁▂▃▄▅▆▇█"
 _SCORE_OF_A_RISE = 3
 
 
@@ -78,20 +77,13 @@ def _row(trend: results.Trend) -> list[str]:
     rising = trend.score > _SCORE_OF_A_RISE
     return [
         terminal.dim(str(trend.topic_id or trend.theme_id)),
-        _sparkline(trend.shares),
+        drawing.sparkline(trend.shares),
         f"{trend.counts[-1]:,.0f}",
         f"{trend.shares[-1]:.1%}",
         f"{trend.expected_count:,.1f}",
         click.style(f"{trend.score:+.1f}", fg="yellow" if rising else None, bold=rising),
         terminal.label(trend.label, named=trend.named, bold=rising),
     ]
-
-
-def _sparkline(values: Sequence[float]) -> str:
-    top = max(values)
-    return "".join(
-        _BARS[round(value / top * (len(_BARS) - 1))] if value else "·" for value in values
-    )
 
 
 @click.command()

@@ -27,6 +27,7 @@ _EDITS = {
     "split": "was split off from #{}",
     "moved": "was moved under #{}",
 }
+_BARS = "▁▂▃▄▅▆▇█"
 
 
 def overview(topics: results.Tree) -> list[results.Topic]:
@@ -234,3 +235,10 @@ def _mixture(shares: Sequence[results.PathShare]) -> Iterator[str]:
 def fields(values: Mapping[str, object]) -> list[str]:
     room = max(map(len, values), default=0)
     return [f"  {dim(name.ljust(room))}  {clean(str(value))}" for name, value in values.items()]
+
+
+def sparkline(values: Sequence[float]) -> str:
+    top = max(values)
+    return "".join(
+        _BARS[round(value / top * (len(_BARS) - 1))] if value else "·" for value in values
+    )

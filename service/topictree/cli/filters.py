@@ -116,6 +116,8 @@ filter_options = options(
         ),
         single_option("--source", metavar="NAME", help="Only from this source."),
         metadata_option,
-        single_option("--word", metavar="WORD", default="", help="Only those that use this word."),
+        single_option(
+            "--word", metavar="QUERY", default="", help="Only those with all these words."
+        ),
     ]
 )

@@ -10,7 +10,7 @@ from topictree.cli.terminal import UNSAFE
 _DOCUMENT = ("id", "path", "themes", "error")
 
 _FIXED_FIELDS: dict[type, tuple[str, ...]] = {
-    results.StoredDocument: (*_DOCUMENT, "mixture"),
+    results.StoredDocument: (*_DOCUMENT, "mixture", "similarity"),
     results.Classification: (*_DOCUMENT, "mixture"),
     results.IngestResult: (*_DOCUMENT, "status", "novelty"),
     results.Step: ("topic_id", "label", "probability"),
@@ -22,7 +22,16 @@ _FIXED_FIELDS: dict[type, tuple[str, ...]] = {
 """What is printed without --full. Scripts rely on it, so it never changes."""
 
 _REPEATS_OF_LAST_STEP = ("topic_id", "label", "probability")
-_LEFT_OUT_IF_EMPTY = ("mixture", "spans", "text_is_cut", "link", "highlights", "telling_words")
+_LEFT_OUT_IF_EMPTY = (
+    "similarity",
+    "snippet",
+    "mixture",
+    "spans",
+    "text_is_cut",
+    "link",
+    "highlights",
+    "telling_words",
+)
 
 
 def dumps(value: object, *, full: bool) -> str:

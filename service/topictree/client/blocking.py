@@ -117,6 +117,8 @@ class Client:
 
     get = blocking(Operations.get)
     documents = iterating(Operations.documents)
+    search_documents = iterating(Operations.search_documents)
+    search_summary = blocking(Operations.search_summary)
     changes = iterating(Operations.changes)
     classify = blocking(Operations.classify)
     classify_stream = iterating(Operations.classify_stream)

@@ -11,6 +11,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from topictree import v1
 from topictree.client.tables import rows_of
 from topictree.client.vectors import set_vector
+from topictree.errors import InvalidArgumentError
 
 Time = datetime | date | str | float
 """A string is in ISO 8601 form, a number is seconds since 1970, and no zone means UTC."""
@@ -200,3 +201,11 @@ def _is_missing(value: object) -> bool:
     if value is None or isinstance(value, str):
         return value is None
     return (isinstance(value, float | date) and value != value) or type(value).__name__ == "NAType"
+
+
+def moment(time: Time | None) -> Timestamp | None:
+    """That of a filter."""
+    try:
+        return timestamp(time)
+    except (ValueError, OverflowError) as fault:
+        raise InvalidArgumentError("INVALID_TIME", str(fault)) from None

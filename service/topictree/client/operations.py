@@ -7,8 +7,6 @@ from contextlib import aclosing, closing
 from typing import Any, Self, Unpack, get_args
 from uuid import uuid4
 
-from google.protobuf.timestamp_pb2 import Timestamp
-
 from topictree import results, v1
 from topictree.client import bulk, reading, snapshot_files
 from topictree.client.batching import BATCH_DOCUMENTS, Batch, batches
@@ -20,11 +18,12 @@ from topictree.client.documents import (
     NewTopic,
     Time,
     id_text,
-    timestamp,
+    moment,
     to_message,
 )
 from topictree.client.reading import read, read_placed
 from topictree.client.rebuilding import RebuildInParts
+from topictree.client.searching import SearchOptions, search_fields
 from topictree.client.short_ids import with_held_ids
 from topictree.client.transport import Caller, Stream, Transport
 from topictree.errors import (
@@ -166,14 +165,16 @@ class Operations:
         metadata: Metadata | None = None,
         word: str = "",
         newest_first: bool = False,
+        by_time: bool = False,
         least_certain_first: bool = False,
         min_probability: float = 0,
         min_revision: int = 0,
         mixture: bool = False,
         text: bool = False,
     ) -> AsyncGenerator[results.StoredDocument, None]:
-        """The documents that pass every filter given, in order of arrival.
+        """The documents that pass every filter given, in order of arrival or `by_time`.
 
+        `word` is a query, as for `search_documents`.
         `unsorted` keeps those that are in none of the children of `topic_id`, or of the root.
         `least_certain_first` ranks the untaught among the latest 5,000 by their probability.
         With `mixture`, any of a document's paths may pass `topic_id`.
@@ -183,12 +184,13 @@ class Operations:
             topic_id=topic_id,
             unsorted=unsorted,
             theme_id=theme_id,
-            start_time=_moment(start_time),
-            end_time=_moment(end_time),
+            start_time=moment(start_time),
+            end_time=moment(end_time),
             source=source,
             conditions=conditions(metadata),
             word=word,
             newest_first=newest_first,
+            by_time=by_time,
             least_certain_first=least_certain_first,
             min_probability=min_probability,
             min_revision=min_revision,
@@ -196,8 +198,44 @@ class Operations:
             text=text,
         )
         async for page in pages:
+            self._caller.warn_once(page.warnings)
             for document in page.documents:
                 yield read_placed(results.StoredDocument, document)
+
+    async def search_documents(
+        self, query: str = "", **options: Unpack[SearchOptions]
+    ) -> AsyncGenerator[results.StoredDocument, None]:
+        """The documents that have every term and "quoted phrase" of the query, newest first.
+
+        `by_meaning` gives those whose vectors reach `min_similarity`, the most similar first.
+        It takes the filters of `documents`.
+        """
+        async for page in self._pages("SearchDocuments", query=query, **search_fields(options)):
+            self._caller.warn_once(page.warnings)
+            for document in page.documents:
+                yield read_placed(results.StoredDocument, document)
+
+    async def search_summary(
+        self,
+        query: str = "",
+        *,
+        count: int = 10,
+        interval: results.Interval | None = None,
+        time_zone: str = "UTC",
+        **options: Unpack[SearchOptions],
+    ) -> results.SearchSummary:
+        """How many `search_documents` finds, by topic and over time, with the first `count`."""
+        response = await self._call(
+            "SearchDocuments",
+            query=query,
+            page_size=count or 1,
+            interval=_interval(interval),
+            time_zone=time_zone,
+            **search_fields(options),
+        )
+        del response.documents[count:]
+        self._caller.warn_once(response.warnings)
+        return read(results.SearchSummary, response)
 
     async def changes(
         self, after_revision: int, *, mixture: bool = False, text: bool = False
@@ -289,8 +327,8 @@ class Operations:
             topic_id=topic_id,
             unsorted=unsorted,
             theme_id=theme_id,
-            start_time=_moment(start_time),
-            end_time=_moment(end_time),
+            start_time=moment(start_time),
+            end_time=moment(end_time),
             source=source,
             conditions=conditions(metadata),
             word=word,
@@ -298,6 +336,7 @@ class Operations:
             min_revision=min_revision,
             **like,
         )
+        self._caller.warn_once(response.warnings)
         return _read_all(results.SimilarDocument, response.results)
 
     # Topics and themes
@@ -345,8 +384,10 @@ class Operations:
         return [read(results.Passage, it) async for page in pages for it in page.passages]
 
     async def search(self, word: str) -> list[results.WordUse]:
-        """The topics that end the paths of a word's documents, those with the most first."""
-        return _read_all(results.WordUse, (await self._call("SearchWord", word=word)).topics)
+        """Only the topics of `search_summary`."""
+        response = await self._call("SearchWord", word=word)
+        self._caller.warn_once(response.warnings)
+        return _read_all(results.WordUse, response.topics)
 
     async def label_topic(self, topic_id: int, label: str, *, exact: bool = False) -> int:
         """Name a topic or, unless `exact`, its successor, whose id is returned. "" clears it."""
@@ -391,7 +432,7 @@ class Operations:
             period_count=period_count,
             conditions=conditions(metadata),
             breakdown=breakdown,
-            end_time=_moment(end_time),
+            end_time=moment(end_time),
         )
         return read(results.Trends, response)
 
@@ -417,8 +458,8 @@ class Operations:
             "GetReport",
             interval=_interval(interval),
             time_zone=time_zone,
-            start_time=_moment(start_time),
-            end_time=_moment(end_time),
+            start_time=moment(start_time),
+            end_time=moment(end_time),
             finished=finished,
             source=source,
             conditions=conditions(metadata),
@@ -443,7 +484,7 @@ class Operations:
         response = await self._call(
             "NextAlert",
             cursor=cursor,
-            start_time=_moment(start_time),
+            start_time=moment(start_time),
             min_score=min_score,
             example_count=example_count,
         )
@@ -724,13 +765,6 @@ def _read_all(kind: type[reading.Result], messages: Iterable[Any]) -> list[readi
 
 def _names(names: Names) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
-
-
-def _moment(time: Time | None) -> Timestamp | None:
-    try:
-        return timestamp(time)
-    except (ValueError, OverflowError) as fault:
-        raise InvalidArgumentError("INVALID_TIME", str(fault)) from None
 
 
 def _interval(name: str | None) -> str | None:

@@ -115,11 +115,11 @@ def fitting(messages: Iterable[M]) -> Iterator[M]:
             return
 
 
-def page_number(request: Continued) -> int | None:
+def page_number(request: Continued, digits: int = 18) -> int | None:
     """The number in a page token; None for the first page."""
     if not request.page_token:
         return None
-    if not re.fullmatch(r"[0-9]{1,18}", request.page_token):
+    if not re.fullmatch(f"[0-9]{{1,{digits}}}", request.page_token):
         raise InvalidArgumentError("INVALID_PAGE_TOKEN", "this is no page token of this call")
     return int(request.page_token)
 

@@ -27,6 +27,7 @@ from topictree.engine.queries import (
     matching,
     passages,
     report,
+    search_summary,
     searching,
     similar,
     sources,
@@ -218,8 +219,30 @@ class Engine:
             return matching.match_documents(state, request)
 
     def list_documents(self, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
-        with self._reading(request) as state:
-            return listing.list_documents(state, request)
+        with self._listing(request) as (state, sent):
+            return listing.list_documents(state, request, sent)
+
+    def search_documents(self, request: v1.SearchDocumentsRequest) -> v1.SearchDocumentsResponse:
+        with self._listing(listed := search_summary.as_listing(request)) as (state, sent):
+            return search_summary.search_documents(state, request, listed, sent, times.now())
+
+    @contextmanager
+    def _listing(
+        self, request: v1.ListDocumentsRequest
+    ) -> Iterator[tuple[State, intake.Batch | None]]:
+        self._prepare_search(request)
+        if request.HasField("meaning"):
+            with self._asking_about([searching.question(request.meaning)], request) as asked:
+                yield asked
+        else:
+            with self._reading(request) as state:
+                yield state, None
+
+    def _prepare_search(
+        self, request: v1.ListDocumentsRequest | v1.FindSimilarRequest | v1.SearchWordRequest
+    ) -> None:
+        replica = self._registry.find(request.collection).replica
+        searching.prepare(replica, request.word, request.min_revision)
 
     def list_changes(self, request: v1.ListChangesRequest) -> v1.ListChangesResponse:
         replica = self._registry.find(request.collection).replica
@@ -261,6 +284,7 @@ class Engine:
 
     def find_similar(self, request: v1.FindSimilarRequest) -> v1.FindSimilarResponse:
         sent = [request.document] if request.HasField("document") else []
+        self._prepare_search(request)
         with self._asking_about(sent, request) as (state, batch):
             return similar.find_similar(state, request, batch)
 
@@ -291,8 +315,9 @@ class Engine:
             return passages.list_passages(state, request)
 
     def search_word(self, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
+        self._prepare_search(request)
         with self._reading(request) as state:
-            return searching.search_word(state, request)
+            return search_summary.search_word(state, request)
 
     def get_trends(self, request: v1.GetTrendsRequest) -> v1.GetTrendsResponse:
         with self._reading(request) as state:

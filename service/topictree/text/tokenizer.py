@@ -61,6 +61,7 @@ class Tokenizer:
             raise CutUnavailableError("a later release of topictree made this collection: upgrade")
         self._is_first_release = cut.rules == FIRST_RULES
         self._characters = characters(cut.character_kinds)
+        self.character_kinds = self._characters.kinds
         self._codes = codes = [language.code for language in cut.languages]
         self.fold: Callable[[str], str] = (
             partial(fold, characters=self._characters)
@@ -160,7 +161,11 @@ class Tokenizer:
         folded = [form for word in given if (form := self.fold(word))]
         if self._is_korean:
             folded += [korean.strip_particles(form, ()) for form in folded]
-        return sorted({*given, *folded, *(self._stemmers.of(folded) if self._stemmers else ())})
+        return sorted({*given, *folded, *self.stems(folded)})
+
+    def stems(self, folded: list[str]) -> list[str]:
+        """Those of all the words in each language in turn; none without stemming."""
+        return self._stemmers.of(folded) if self._stemmers else []
 
     def words_to_remove(self, stop_words: Iterable[str]) -> list[str]:
         """What the counts may hold of new stop words, less any form that a kept word has too."""

@@ -5,6 +5,7 @@ from topictree.v1.collections_pb2 import *
 from topictree.v1.documents_pb2 import *
 from topictree.v1.rebuilding_pb2 import *
 from topictree.v1.reports_pb2 import *
+from topictree.v1.search_pb2 import *
 from topictree.v1.snapshots_pb2 import *
 from topictree.v1.steering_pb2 import *
 from topictree.v1.topics_pb2 import *

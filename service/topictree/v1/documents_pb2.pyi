@@ -555,6 +555,8 @@ class StoredDocument(_message.Message):
     LINK_FIELD_NUMBER: _builtins.int
     HIGHLIGHTS_FIELD_NUMBER: _builtins.int
     TELLING_WORDS_FIELD_NUMBER: _builtins.int
+    SIMILARITY_FIELD_NUMBER: _builtins.int
+    SNIPPET_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that it was sent with."""
     source: _builtins.str
@@ -573,6 +575,10 @@ class StoredDocument(_message.Message):
     """With `text`: whether it went on past what is kept."""
     link: _builtins.str
     """The collection's link_pattern with this id, if it has one."""
+    similarity: _builtins.float
+    """In a search by meaning: the cosine of its vector and the query's, to four places."""
+    snippet: _builtins.str
+    """If it was asked for: a line of its text around a term, if the excerpt lacks that term."""
     @_builtins.property
     def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
         """Its present path, root first. Empty when the tree is off."""
@@ -635,10 +641,12 @@ class StoredDocument(_message.Message):
         link: _builtins.str = ...,
         highlights: _abc.Iterable[Global___Highlight] | None = ...,
         telling_words: _abc.Iterable[_builtins.str] | None = ...,
+        similarity: _builtins.float = ...,
+        snippet: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "arrival_time", b"arrival_time", "error", b"error", "text", b"text", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "highlights", b"highlights", "id", b"id", "link", b"link", "metadata", b"metadata", "mixture", b"mixture", "novelty", b"novelty", "path", b"path", "source", b"source", "taught_topic_id", b"taught_topic_id", "telling_words", b"telling_words", "text", b"text", "text_is_cut", b"text_is_cut", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "arrival_time", b"arrival_time", "arrival_topic_ids", b"arrival_topic_ids", "error", b"error", "excerpt", b"excerpt", "highlights", b"highlights", "id", b"id", "link", b"link", "metadata", b"metadata", "mixture", b"mixture", "novelty", b"novelty", "path", b"path", "similarity", b"similarity", "snippet", b"snippet", "source", b"source", "taught_topic_id", b"taught_topic_id", "telling_words", b"telling_words", "text", b"text", "text_is_cut", b"text_is_cut", "themes", b"themes", "time", b"time", "word_count", b"word_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
     _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
@@ -1279,6 +1287,40 @@ class Condition(_message.Message):
 Global___Condition: _TypeAlias = Condition  # noqa: Y015
 
 @_typing.final
+class Meaning(_message.Message):
+    """What documents should mean, in a collection that has vectors."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
+    MIN_SIMILARITY_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """For the collection's encoder."""
+    min_similarity: _builtins.float
+    """Above 0 and up to 1: the least cosine that passes. 0.5 when unset."""
+    @_builtins.property
+    def vector(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For a collection that takes its caller's vectors."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        vector: _abc.Iterable[_builtins.float] | None = ...,
+        min_similarity: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_similarity", b"_min_similarity", "min_similarity", b"min_similarity"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_similarity", b"_min_similarity", "min_similarity", b"min_similarity", "text", b"text", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__min_similarity: _TypeAlias = _typing.Literal["min_similarity"]  # noqa: Y015
+    _WhichOneofArgType__min_similarity: _TypeAlias = _typing.Literal["_min_similarity", b"_min_similarity"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_similarity) -> _WhichOneofReturnType__min_similarity | None: ...
+
+Global___Meaning: _TypeAlias = Meaning  # noqa: Y015
+
+@_typing.final
 class ListDocumentsRequest(_message.Message):
     """Which documents to list. They must pass every filter that is set."""
 
@@ -1316,7 +1358,12 @@ class ListDocumentsRequest(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     CONDITIONS_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
+    MEANING_FIELD_NUMBER: _builtins.int
     NEWEST_FIRST_FIELD_NUMBER: _builtins.int
+    BY_TIME_FIELD_NUMBER: _builtins.int
+    MOST_SIMILAR_FIRST_FIELD_NUMBER: _builtins.int
+    LEAST_SIMILAR_FIRST_FIELD_NUMBER: _builtins.int
+    SNIPPETS_FIELD_NUMBER: _builtins.int
     MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
     SEARCH_EXCERPTS_FIELD_NUMBER: _builtins.int
@@ -1340,17 +1387,23 @@ class ListDocumentsRequest(_message.Message):
     source: _builtins.str
     """Only those from this source."""
     word: _builtins.str
-    """Only those that use this word, or all of these words."""
+    """Only those that this query finds by its words, as in SearchDocumentsRequest."""
     newest_first: _builtins.bool
-    """Start from the latest arrival."""
+    """Start from the latest."""
+    by_time: _builtins.bool
+    """Go by the documents' own time, and only then by their arrival."""
+    most_similar_first: _builtins.bool
+    """Go by the similarity to `meaning`."""
+    least_similar_first: _builtins.bool
+    """The reverse of that."""
+    snippets: _builtins.bool
+    """With `word`: give a snippet to the first 100 documents of the page."""
     min_probability: _builtins.float
     """From 0 to 1: stop each path at the last topic that is at least this probable."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
     search_excerpts: _builtins.bool
-    """Also find `word` as it is typed in the excerpts of the latest 100,000 arrivals, which have what
-    the tokeniser leaves out, such as numbers.
-    """
+    """Has no effect: all the text that is kept is searched."""
     least_certain_first: _builtins.bool
     """Of the latest 5,000 that pass the filters, list those that are neither taught nor at the root,
     the least probable in its leaf first.
@@ -1379,6 +1432,10 @@ class ListDocumentsRequest(_message.Message):
     def conditions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Condition]:
         """More about the metadata: other values for a key, or comparisons."""
 
+    @_builtins.property
+    def meaning(self) -> Global___Meaning:
+        """Only those that mean something like this."""
+
     def __init__(
         self,
         *,
@@ -1394,7 +1451,12 @@ class ListDocumentsRequest(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         conditions: _abc.Iterable[Global___Condition] | None = ...,
         word: _builtins.str = ...,
+        meaning: Global___Meaning | None = ...,
         newest_first: _builtins.bool = ...,
+        by_time: _builtins.bool = ...,
+        most_similar_first: _builtins.bool = ...,
+        least_similar_first: _builtins.bool = ...,
+        snippets: _builtins.bool = ...,
         min_probability: _builtins.float = ...,
         min_revision: _builtins.int = ...,
         search_excerpts: _builtins.bool = ...,
@@ -1404,9 +1466,9 @@ class ListDocumentsRequest(_message.Message):
         mixture: _builtins.bool = ...,
         text: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "meaning", b"meaning", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "source", b"source", "start_time", b"start_time", "text", b"text", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "after_id", b"after_id", "by_time", b"by_time", "collection", b"collection", "conditions", b"conditions", "count", b"count", "end_time", b"end_time", "least_certain_first", b"least_certain_first", "least_similar_first", b"least_similar_first", "meaning", b"meaning", "metadata", b"metadata", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "most_similar_first", b"most_similar_first", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "search_excerpts", b"search_excerpts", "snippets", b"snippets", "source", b"source", "start_time", b"start_time", "text", b"text", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -1425,6 +1487,7 @@ class ListDocumentsResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
     COUNT_IS_PARTIAL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     next_page_token: _builtins.str
@@ -1439,6 +1502,10 @@ class ListDocumentsResponse(_message.Message):
     def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredDocument]:
         """In the order that was asked for."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a person: why `word` may have missed some documents."""
+
     def __init__(
         self,
         *,
@@ -1447,10 +1514,11 @@ class ListDocumentsResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         document_count: _builtins.int = ...,
         count_is_partial: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count_is_partial", b"count_is_partial", "document_count", b"document_count", "documents", b"documents", "next_page_token", b"next_page_token", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count_is_partial", b"count_is_partial", "document_count", b"document_count", "documents", b"documents", "next_page_token", b"next_page_token", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1584,7 +1652,7 @@ class FindSimilarRequest(_message.Message):
     source: _builtins.str
     """Only those from this source."""
     word: _builtins.str
-    """Only those that use this word."""
+    """Only those that this query finds by its words, as in SearchDocumentsRequest."""
     min_probability: _builtins.float
     """From 0 to 1: stop each path at the last topic that is at least this probable."""
     min_revision: _builtins.int
@@ -1679,21 +1747,27 @@ class FindSimilarResponse(_message.Message):
 
     REVISION_FIELD_NUMBER: _builtins.int
     RESULTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___SimilarDocument]:
         """The most similar first; of equals, the earlier arrival."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a person: why `word` may have missed some documents."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         results: _abc.Iterable[Global___SimilarDocument] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

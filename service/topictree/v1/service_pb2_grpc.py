@@ -7,6 +7,7 @@ from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
 from topictree.v1 import rebuilding_pb2 as topictree_dot_v1_dot_rebuilding__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
+from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
@@ -124,6 +125,11 @@ class TopicTreeServiceStub(object):
                 '/topictree.v1.TopicTreeService/ListPassages',
                 request_serializer=topictree_dot_v1_dot_documents__pb2.ListPassagesRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_documents__pb2.ListPassagesResponse.FromString,
+                _registered_method=True)
+        self.SearchDocuments = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/SearchDocuments',
+                request_serializer=topictree_dot_v1_dot_search__pb2.SearchDocumentsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_search__pb2.SearchDocumentsResponse.FromString,
                 _registered_method=True)
         self.SearchWord = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/SearchWord',
@@ -389,6 +395,13 @@ class TopicTreeServiceServicer(object):
 
     def ListPassages(self, request, context):
         """Pages through the signatures, forms and other repeated passages that are being ignored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchDocuments(self, request, context):
+        """Finds documents by their words or their meaning, and counts them by topic and over time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -677,6 +690,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.ListPassages,
                     request_deserializer=topictree_dot_v1_dot_documents__pb2.ListPassagesRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_documents__pb2.ListPassagesResponse.SerializeToString,
+            ),
+            'SearchDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchDocuments,
+                    request_deserializer=topictree_dot_v1_dot_search__pb2.SearchDocumentsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_search__pb2.SearchDocumentsResponse.SerializeToString,
             ),
             'SearchWord': grpc.unary_unary_rpc_method_handler(
                     servicer.SearchWord,
@@ -1256,6 +1274,33 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/ListPassages',
             topictree_dot_v1_dot_documents__pb2.ListPassagesRequest.SerializeToString,
             topictree_dot_v1_dot_documents__pb2.ListPassagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/SearchDocuments',
+            topictree_dot_v1_dot_search__pb2.SearchDocumentsRequest.SerializeToString,
+            topictree_dot_v1_dot_search__pb2.SearchDocumentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

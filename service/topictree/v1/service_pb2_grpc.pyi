@@ -9,6 +9,7 @@ from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import documents_pb2 as _documents_pb2
 from topictree.v1 import rebuilding_pb2 as _rebuilding_pb2
 from topictree.v1 import reports_pb2 as _reports_pb2
+from topictree.v1 import search_pb2 as _search_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 from topictree.v1 import steering_pb2 as _steering_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
@@ -90,6 +91,8 @@ class TopicTreeServiceStub:
     """Pages through the sources, each with the themes that it favours."""
     ListPassages: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListPassagesRequest, _documents_pb2.ListPassagesResponse]
     """Pages through the signatures, forms and other repeated passages that are being ignored."""
+    SearchDocuments: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchDocumentsRequest, _search_pb2.SearchDocumentsResponse]
+    """Finds documents by their words or their meaning, and counts them by topic and over time."""
     SearchWord: _grpc.UnaryUnaryMultiCallable[_topics_pb2.SearchWordRequest, _topics_pb2.SearchWordResponse]
     """Finds the topics whose documents use a word."""
     SetLabel: _grpc.UnaryUnaryMultiCallable[_topics_pb2.SetLabelRequest, _topics_pb2.SetLabelResponse]
@@ -213,6 +216,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Pages through the sources, each with the themes that it favours."""
     ListPassages: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListPassagesRequest, _documents_pb2.ListPassagesResponse]  # type: ignore[assignment]
     """Pages through the signatures, forms and other repeated passages that are being ignored."""
+    SearchDocuments: _aio.UnaryUnaryMultiCallable[_search_pb2.SearchDocumentsRequest, _search_pb2.SearchDocumentsResponse]  # type: ignore[assignment]
+    """Finds documents by their words or their meaning, and counts them by topic and over time."""
     SearchWord: _aio.UnaryUnaryMultiCallable[_topics_pb2.SearchWordRequest, _topics_pb2.SearchWordResponse]  # type: ignore[assignment]
     """Finds the topics whose documents use a word."""
     SetLabel: _aio.UnaryUnaryMultiCallable[_topics_pb2.SetLabelRequest, _topics_pb2.SetLabelResponse]  # type: ignore[assignment]
@@ -429,6 +434,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.ListPassagesResponse, _abc.Awaitable[_documents_pb2.ListPassagesResponse]]:
         """Pages through the signatures, forms and other repeated passages that are being ignored."""
+
+    @_abc_1.abstractmethod
+    def SearchDocuments(
+        self,
+        request: _search_pb2.SearchDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.SearchDocumentsResponse, _abc.Awaitable[_search_pb2.SearchDocumentsResponse]]:
+        """Finds documents by their words or their meaning, and counts them by topic and over time."""
 
     @_abc_1.abstractmethod
     def SearchWord(

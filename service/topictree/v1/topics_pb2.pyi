@@ -756,7 +756,7 @@ Global___ListSourcesResponse: _TypeAlias = ListSourcesResponse  # noqa: Y015
 
 @_typing.final
 class SearchWordRequest(_message.Message):
-    """A word to look for. ListDocuments gives the documents that use it."""
+    """What to look for. SearchDocuments gives the documents too, and takes filters."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -767,11 +767,11 @@ class SearchWordRequest(_message.Message):
     collection: _builtins.str
     """The collection; "default" when empty."""
     word: _builtins.str
-    """As a person would type it. Of several words, a document must use all."""
+    """A query, as in SearchDocumentsRequest."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
     search_excerpts: _builtins.bool
-    """As in ListDocumentsRequest."""
+    """Has no effect: all the text that is kept is searched."""
     def __init__(
         self,
         *,
@@ -798,14 +798,17 @@ class WordUse(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
     SHARE_FIELD_NUMBER: _builtins.int
+    UNSORTED_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
-    """A leaf."""
+    """The topic that ends their paths."""
     label: _builtins.str
     """A person's name for it, or else an automatic label."""
     document_count: _builtins.int
     """Its documents that use the word."""
     share: _builtins.float
     """These as a share of all its documents."""
+    unsorted: _builtins.bool
+    """Whether the topic has children, in none of which these documents are, as in Trend."""
     def __init__(
         self,
         *,
@@ -813,10 +816,11 @@ class WordUse(_message.Message):
         label: _builtins.str = ...,
         document_count: _builtins.int = ...,
         share: _builtins.float = ...,
+        unsorted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "label", b"label", "share", b"share", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "label", b"label", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -831,6 +835,7 @@ class SearchWordResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     document_count: _builtins.int
@@ -839,16 +844,21 @@ class SearchWordResponse(_message.Message):
     def topics(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordUse]:
         """Most documents first."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a person: why some documents may be missing."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         document_count: _builtins.int = ...,
         topics: _abc.Iterable[Global___WordUse] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "revision", b"revision", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "revision", b"revision", "topics", b"topics", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,17 +1,20 @@
 """Pages of documents under filters."""
 
 import math
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from topictree import v1
 from topictree.engine import checks, times
+from topictree.engine.ingest.intake import Batch
 from topictree.engine.queries import subjects
 from topictree.engine.queries.conditions import Conditions
 from topictree.engine.queries.documents import not_found, page_of_documents
-from topictree.engine.queries.searching import Search
+from topictree.engine.queries.searching import SIMILARITY_STEPS, Meaning, Words
 from topictree.engine.state.documents import Slots
+from topictree.engine.state.search_index import Flags
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
 from topictree_core.results import ROOT_ID
@@ -25,15 +28,21 @@ _THEME_BUDGET = 50_000
 # Further paths cost by words times topics, and a document costs as some words more.
 _MIXTURE_BUDGET, _DOCUMENT_WORDS = 20_000_000, 50
 _BUDGETS_OF_A_SURVEY = 10  # Counting and ranking look beyond the page.
+_SNIPPETS = 100  # Each may open a block of texts.
 _RANKED = 5000
 # A document's rank is one number: its probability in whole steps, and then its serial number.
 _PROBABILITY_STEPS, _SERIALS = 10**5, 10**12
+_PLACE_DIGITS = 30  # Of a time and a serial number.
 
 
 class Filter:
     def __init__(
-        self, state: State, request: v1.ListDocumentsRequest | v1.FindSimilarRequest
+        self,
+        state: State,
+        request: v1.ListDocumentsRequest | v1.FindSimilarRequest,
+        sent: Batch | None = None,
     ) -> None:
+        """`sent` is the request's meaning, as it was read."""
         self.spent = 0.0
         """The share of a page's budget."""
         self._state = state
@@ -43,7 +52,7 @@ class Filter:
             if request.HasField("start_time")
             else times.EARLIEST
         )
-        self._end = (
+        self.end = (
             times.from_timestamp(request.end_time)
             if request.HasField("end_time")
             else times.LATEST + 1
@@ -57,32 +66,62 @@ class Filter:
         if request.topic_id or request.unsorted:
             top = subjects.topic_id(state, request.topic_id or ROOT_ID)
             self._below = {top} if request.unsorted else set(subjects.subtree(state, top))
-        self._allowed = self._allowed_slots()
+        self.words = Words(state, request.word) if request.word else None
+        self.meaning = None
+        if sent and isinstance(request, v1.ListDocumentsRequest):
+            self.meaning = Meaning(state, request.meaning, sent)
         self.run = _RUN_OF_MIXTURES if self.any_path else _RUN
         """How many documents to pass at a time, so as not to go far beyond the budget."""
 
-    def _allowed_slots(self) -> NDArray[np.bool_] | None:
-        state, request = self._state, self._request
-        if not self._below and not request.word:
-            return None
-        allowed = np.ones(state.documents.slot_count, bool)
-        if request.word:
-            in_excerpts = isinstance(request, v1.ListDocumentsRequest) and request.search_excerpts
-            allowed = Search(state, in_excerpts).matching(request.word)
-        if self._below and not self.any_path:
-            allowed &= np.isin(subjects.leaf_ids(state), list(self._below))
-        return allowed
+    def warnings(self, always: bool = False) -> list[str]:
+        return self.words.warnings(always) if self.words else []
 
-    def passing(self, slots: Slots) -> Slots:
-        return self.passing_costly(self.passing_cheap(slots))
+    @cached_property
+    def _in_topic(self) -> Flags:
+        return np.isin(subjects.leaf_ids(self._state), list(self._below))
+
+    @cached_property
+    def candidates(self) -> Slots:
+        """All that pass the cheap filters."""
+        found = self.words or self.meaning
+        live = np.flatnonzero(found.found) if found else self._state.documents.live_slots()
+        return self.passing_cheap(live) if self.meaning else self._but_for_words(live)
+
+    @cached_property
+    def times(self) -> Slots:
+        """Those of the candidates."""
+        return self._state.documents.times(self.candidates)
+
+    def all_passing(self, among: Flags | None = None) -> Slots:
+        """With `among`, those of them that pass but for their meaning."""
+        slots = self.candidates if among is None else self._but_for_meaning(np.flatnonzero(among))
+        if not self.is_costly:
+            return slots
+        passing = [slots[:0]]
+        for start in range(0, len(slots), self.run):
+            passing.append(self.passing_costly(slots[start : start + self.run]))
+            if self.any_path and self.spent > _BUDGETS_OF_A_SURVEY:
+                message = "there are too many documents to count by any path: give a span of time"
+                raise InvalidArgumentError("INVALID_FILTER", message)
+        return np.concatenate(passing)
+
+    def settle_on(self, passing: Slots) -> None:
+        """All that pass are known, so the candidates need not be tried again."""
+        self.candidates, self.is_costly, self.spent = passing, False, 0
 
     def passing_cheap(self, slots: Slots) -> Slots:
+        return self._but_for_meaning(slots[self.meaning.found[slots]] if self.meaning else slots)
+
+    def _but_for_meaning(self, slots: Slots) -> Slots:
+        return self._but_for_words(slots[self.words.found[slots]] if self.words else slots)
+
+    def _but_for_words(self, slots: Slots) -> Slots:
         table, request = self._state.documents, self._request
-        if self._allowed is not None:
-            slots = slots[self._allowed[slots]]
+        if self._below and not self.any_path:
+            slots = slots[self._in_topic[slots]]
         if request.HasField("start_time") or request.HasField("end_time"):
             moments = table.times(slots)
-            slots = slots[(moments >= self._start) & (moments < self._end)]
+            slots = slots[(moments >= self._start) & (moments < self.end)]
         if request.HasField("source"):
             slots = slots[table.rows["source"][slots] == table.sources.find(request.source)]
         return slots
@@ -116,14 +155,73 @@ class _ByArrival:
     def place(self, slot: int) -> int:
         return self._table.serial_of(slot)
 
+    def _runs(self, place: int | None) -> Iterator[tuple[Slots, int]]:
+        """Those that follow and pass the cheap filters, each run with the place that it got to."""
+        place = place and min(place, _SERIALS)
+        for run, serial in self._table.scan(place, self._newest_first, self._chosen.run):
+            yield self._chosen.passing_cheap(run), serial
+
     def after(self, place: int | None, most: int, budgets: float) -> tuple[list[int], int | None]:
         """The slots that follow, with the place that it got to if it stopped before the end."""
-        slots: list[int] = []
-        for run, serial in self._table.scan(place, self._newest_first, self._chosen.run):
-            slots += self._chosen.passing(run).tolist()
-            if len(slots) > most or self._chosen.spent >= budgets:
-                return slots, serial
+        chosen, slots = self._chosen, list[int]()
+        for run, reached in self._runs(place):
+            slots += (chosen.passing_costly(run) if chosen.is_costly else run).tolist()
+            if len(slots) > most or chosen.spent >= budgets:
+                return slots, reached
         return slots, None
+
+    def count_after(self, place: int | None) -> int:
+        """Of those that pass the cheap filters."""
+        return sum(len(run) for run, _ in self._runs(place))
+
+
+class _ByValue(_ByArrival):
+    """By time, or else by similarity. A place is that value, and then the serial number."""
+
+    def __init__(self, state: State, chosen: Filter, descending: bool, by_time: bool) -> None:
+        super().__init__(state, chosen, descending)
+        self._meaning, self._sign = None if by_time else chosen.meaning, -1 if descending else 1
+        if not (by_time or self._meaning):
+            raise InvalidArgumentError("INVALID_FILTER", "an order by similarity needs a meaning")
+
+    def _values(self, slots: Slots) -> Slots:
+        if self._meaning:
+            return self._meaning.steps[slots] + SIMILARITY_STEPS
+        return self._table.times(slots) - times.EARLIEST
+
+    def _serials(self, slots: Slots) -> Slots:
+        return self._table.rows["serial"][slots].astype(np.int64)
+
+    def place(self, slot: int) -> int:
+        return int(self._values(np.array([slot]))[0]) * _SERIALS + self._table.serial_of(slot)
+
+    def _rest(self, place: int | None) -> tuple[Slots, Slots]:
+        """Those that follow in no order, with keys by which the least comes first."""
+        slots, sign = self._chosen.candidates, self._sign
+        keys = sign * (
+            self._values(slots) if self._meaning else self._chosen.times - times.EARLIEST
+        )
+        if place is None:
+            return slots, keys
+        key, serial = (sign * part for part in divmod(place, _SERIALS))
+        later, tied = keys > key, np.flatnonzero(keys == key)
+        later[tied] = sign * self._serials(slots[tied]) > serial
+        return slots[later], keys[later]
+
+    def _runs(self, place: int | None) -> Iterator[tuple[Slots, int]]:
+        (slots, keys), step = self._rest(place), self._chosen.run
+        size = step
+        while len(slots):  # A page needs only the first few in order.
+            last = min(size, len(keys)) - 1
+            first = keys <= np.partition(keys, last)[last]
+            some = slots[first]
+            some = some[np.lexsort((self._sign * self._serials(some), keys[first]))]
+            for start in range(0, len(some), step):
+                yield (run := some[start : start + step]), self.place(int(run[-1]))
+            slots, keys, size = slots[~first], keys[~first], 8 * size
+
+    def count_after(self, place: int | None) -> int:
+        return len(self._chosen.candidates if place is None else self._rest(place)[0])
 
 
 class _ByDoubt:
@@ -157,29 +255,52 @@ class _ByDoubt:
         return [slot for rank, slot in ranked if rank > (place or 0)], None
 
 
-def list_documents(state: State, request: v1.ListDocumentsRequest) -> v1.ListDocumentsResponse:
+def _order(state: State, request: v1.ListDocumentsRequest, chosen: Filter) -> _ByArrival | _ByDoubt:
+    if request.least_certain_first:
+        return _ByDoubt(state, chosen)
+    if request.most_similar_first or request.least_similar_first:
+        return _ByValue(state, chosen, request.most_similar_first, by_time=False)
+    if request.by_time:
+        return _ByValue(state, chosen, request.newest_first, by_time=True)
+    return _ByArrival(state, chosen, request.newest_first)
+
+
+def list_documents(
+    state: State, request: v1.ListDocumentsRequest, sent: Batch | None = None
+) -> v1.ListDocumentsResponse:
+    response = page(state, request, chosen := Filter(state, request, sent))
+    response.warnings.extend(chosen.warnings())
+    return response
+
+
+def page(
+    state: State, request: v1.ListDocumentsRequest, chosen: Filter
+) -> v1.ListDocumentsResponse:
     """A page token is the place in the list of the last document that was looked at."""
-    size, chosen = checks.page_size(request), Filter(state, request)
+    size, order = checks.page_size(request), _order(state, request, chosen)
     min_probability = checks.probability(request.min_probability)
-    order = (
-        _ByDoubt(state, chosen)
-        if request.least_certain_first
-        else _ByArrival(state, chosen, request.newest_first)
-    )
-    start = checks.page_number(request)
+    start = checks.page_number(request, _PLACE_DIGITS)
     if start is None and request.after_id:
         if (slot := state.documents.find(request.after_id.encode())) < 0:
             raise not_found(request.after_id)
         start = order.place(slot)
     response = v1.ListDocumentsResponse(revision=state.revision)
-    if request.count:
+    if request.count and (chosen.is_costly or isinstance(order, _ByDoubt)):
         slots, reached = order.after(start, len(state.documents), _BUDGETS_OF_A_SURVEY)
         response.document_count, response.count_is_partial = len(slots), reached is not None
     else:
         slots, reached = order.after(start, size, 1)
+        if request.count and isinstance(order, _ByArrival):
+            response.document_count = order.count_after(start)
     response.documents.extend(
         page_of_documents(state, slots[:size], min_probability, request.mixture, request.text)
     )
+    if chosen.meaning:
+        for document, slot in zip(response.documents, slots, strict=False):
+            document.similarity = chosen.meaning.steps[slot] / SIMILARITY_STEPS
+    if chosen.words and request.snippets:
+        for document, slot in zip(response.documents, slots[:_SNIPPETS], strict=False):
+            document.snippet = chosen.words.snippet(slot, document.excerpt)
     if len(response.documents) < len(slots):
         reached = order.place(slots[len(response.documents) - 1])
     response.next_page_token = "" if reached is None else str(reached)

@@ -1,103 +1,161 @@
-"""Finds the documents that hold what a person typed, and the topics that they are in."""
+"""Finds the documents that hold what a person typed, or that mean the like."""
 
 import re
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from topictree import v1
-from topictree.engine.queries import subjects
+from topictree import errors, v1
+from topictree.engine.ingest.intake import Batch
+from topictree.engine.replication.replica import Replica
 from topictree.engine.state.configuration import tokenizer_unavailable
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.search_index import Flags, Searchable
 from topictree.engine.state.state import State
-from topictree.text import CutUnavailableError
-from topictree_core import MAX_WORD_BYTES, unpack_bag
+from topictree.text import CutUnavailableError, Tokenizer
+from topictree.text.lines import one_line
+from topictree.text.markup import strip_markup
+from topictree.text.query import Term, is_pasted, terms
+from topictree_core import unpack_bag
 
-Flags = NDArray[np.bool_]
-"""One for each slot of the document table."""
+SIMILARITY_STEPS = 10**4
+"""Similarities are rounded to these, so that a document passes just if its figure says so."""
 
-_SEARCHED_EXCERPTS = 100_000
-# A letter or digit of a script that parts its words with spaces: those before Thai.
-_SPACED = r"[^\W_\u0e00-\U0010ffff]"
+_MIN_SIMILARITY = 0.5
+_QUERY_BYTES = 1 << 15
+_NAMED_TERMS = 5
+_LONGEST_WORD = 60
+_SPACED = r"[^\W_\u0e00-\u1dff\u2000-\U0010ffff]"  # Of the scripts that part their words.
+_LAST_WORD = re.compile(rf"{_SPACED}+\Z")
+_SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 200
 
 
-class Search:
-    """A query's terms are parted by spaces, and a document must hold every one."""
+def prepare(replica: Replica, query: str, min_revision: int) -> None:
+    """Does nearly all the work of a search by words, between short holds of the lock."""
+    if len(query.encode()) > _QUERY_BYTES:
+        message = f"a query can have at most {_QUERY_BYTES} bytes"
+        raise errors.InvalidArgumentError("QUERY_TOO_LONG", message)
+    unfinished = bool(query)
+    while unfinished:
+        with replica.reading(min_revision) as state:
+            index = state.search_index
+            unfinished = index.take(state.prepared(), state.documents, _Kept(state))
+        index.settle("" if unfinished else query)
 
-    def __init__(self, state: State, in_excerpts: bool) -> None:
-        self._state = state
-        self._in_excerpts = in_excerpts
 
-    def matching(self, query: str) -> Flags:
-        if len(query.encode()) > MAX_WORD_BYTES or not query.strip():
-            return self._with_any([])
-        found = np.ones(self._state.documents.slot_count, bool)
-        for term in sorted(set(filter(self._is_telling, query.split()))) or [query.strip()]:
-            if found.any():
-                found = self._holding(term, among=found)
-        # A caller's own token may have a space in it.
-        return found | self._with_token(query) if len(query.split()) > 1 else found
+class _Kept:
+    """A document's text. For what is missing of that, its excerpt and its counted words."""
 
-    def _is_telling(self, term: str) -> bool:
-        """A stop word is not. A number is no word either, but an excerpt may have it."""
-        return bool(self._words(term)) or (self._in_excerpts and not term.isalpha())
+    def __init__(self, state: State) -> None:
+        self._state, self.stored_with = state, state.texts.stored_with
 
-    def _holding(self, term: str, among: Flags) -> Flags:
-        """As it was typed, as all the words that the tokeniser cuts it into, or in an excerpt."""
-        found = self._with_token(term)
-        if (words := self._words(term)) and words != [term]:
-            found |= np.logical_and.reduce([self._with_any([word]) for word in words])
-        if self._in_excerpts:
-            folded = term.casefold()
-            whole = _as_a_whole(folded)
-            for slot, excerpt in self._excerpts.items():
-                if folded in excerpt and not found[slot] and whole.search(excerpt):
-                    found[slot] = True
-        return found & among
+    def read(self, slot: int) -> Searchable:
+        state = self._state
+        if (text := state.texts.get(slot)) and not state.texts.is_cut(slot):
+            return Searchable(text)
+        words, excerpt = unpack_bag(state.model.bag(slot)), state.documents.details(slot).excerpt
+        if not excerpt.endswith("…"):
+            is_whole = not text and bool(excerpt or not words)
+            return Searchable(f"{_uncut(text)}\0{excerpt}", words, is_whole)
+        return Searchable(f"{_uncut(text)}\0{_uncut(excerpt[:-1])}", words, is_whole=False)
 
-    def _words(self, term: str) -> list[str]:
-        try:
-            return list(unpack_bag(self._state.prepared().tokenizer.bags([term])[0]))
-        except CutUnavailableError as error:
-            raise tokenizer_unavailable(error) from error
 
-    def _with_token(self, token: str) -> Flags:
-        return self._with_any(self._state.prepared().tokenizer.stored_forms([token]))
+def _uncut(start: str) -> str:
+    """Without the last word, or a cut in "4040" would let "404" be found."""
+    return start[:-_LONGEST_WORD] + _LAST_WORD.sub("", start[-_LONGEST_WORD:])
 
-    def _with_any(self, words: list[str]) -> Flags:
-        found = np.zeros(self._state.documents.slot_count, bool)
-        for word in words:
-            found[self._state.model.slots_with_word(word)] = True
-        return found
+
+class Words:
+    """The documents that have every term of a query."""
+
+    def __init__(self, state: State, query: str) -> None:
+        self._texts, self._configuration, self._query = state.texts, state.prepared(), query
+        self.found, self._in_part = state.search_index.find(
+            self._configuration, state.documents, _Kept(state), query
+        )
 
     @cached_property
-    def _excerpts(self) -> dict[int, str]:
-        table = self._state.documents
-        slots, _ = next(table.scan(None, True, _SEARCHED_EXCERPTS), (np.zeros(0, np.int64), 0))
-        return {slot: table.details(slot).excerpt.casefold() for slot in slots.tolist()}
+    def _longest_term(self) -> re.Pattern[str]:
+        """Or a word that starts with its stem."""
+        term = max(terms(self._query), key=lambda it: len(it.text))
+        stems = [] if term.quoted else self._configuration.tokenizer.stems([term.text.lower()])
+        forms = (r"\s+".join(map(re.escape, it.split())) for it in (term.text, *stems))
+        before = f"(?<!{_SPACED})" if re.match(_SPACED, term.text) else ""
+        return re.compile(f"{before}(?:{'|'.join(forms)})", re.IGNORECASE)
 
+    def snippet(self, slot: int, excerpt: str) -> str:
+        """Where the document has the query's longest term, unless its excerpt shows that."""
+        if self._longest_term.search(excerpt):
+            return ""
+        text = strip_markup(self._configuration.masked(self._texts.get(slot)))
+        if not (found := self._longest_term.search(text)):
+            return ""
+        start = max(found.start() - _SNIPPET_BEFORE, 0)
+        start = start and max(text.find(" ", start, found.start()), start)
+        return "…" * bool(start) + one_line(text[start:], _SNIPPET_LENGTH)
 
-def _as_a_whole(term: str) -> re.Pattern[str]:
-    """So that "art" is not found in "party"."""
-    before = f"(?<!{_SPACED})" if re.match(_SPACED, term[0]) else ""
-    after = f"(?!{_SPACED})" if re.match(_SPACED, term[-1]) else ""
-    return re.compile(before + re.escape(term) + after)
-
-
-def search_word(state: State, request: v1.SearchWordRequest) -> v1.SearchWordResponse:
-    found, topics = Search(state, request.search_excerpts).matching(request.word), state.topics()
-    response = v1.SearchWordResponse(revision=state.revision, document_count=int(found.sum()))
-    if topics:
-        topic_ids, counts = np.unique(subjects.leaf_ids(state)[found], return_counts=True)
-        uses = sorted(
-            zip(topic_ids.tolist(), counts.tolist(), strict=True), key=lambda use: -use[1]
-        )
-        labels = state.topic_labels(topic_ids.tolist())
-        for topic_id, count in uses:
-            response.topics.add(
-                topic_id=topic_id,
-                label=labels[topic_id][0],
-                document_count=count,
-                share=count / topics[topic_id].document_count,
+    def warnings(self, always: bool) -> list[str]:
+        """Why some may be missing. Unless `always`, only for terms that are no counted words."""
+        said = []
+        if self._configuration.masked(self._query) != self._query:
+            outcome = (
+                "any value in its place was accepted"
+                if is_pasted(self._query)
+                else "search for its mask, such as [EMAIL], or by id or metadata"
             )
-    return response
+            said.append(f"the query has personal data, which is masked in the texts: {outcome}")
+        if count := int(np.count_nonzero(self._in_part)):
+            missed = _uncounted(self._configuration.tokenizer, terms(self._query))
+            named = ", ".join(f"“{it.text[:60]}”" for it in missed[:_NAMED_TERMS])
+            more = " and more" * (len(missed) > _NAMED_TERMS)
+            if missed or always:
+                said.append(
+                    f"the whole text of {count:,} document{'s' * (count > 1)} is not kept: there,"
+                    " only what is kept of the start and the counted words were searched"
+                    + f", so {named}{more} may have been missed"
+                    * bool(missed)
+                )
+        return said
+
+
+def _uncounted(tokenizer: Tokenizer, asked: list[Term]) -> list[Term]:
+    """Phrases, stop words, numbers, and whatever else the tokeniser would not take as one word."""
+    try:
+        bags = map(unpack_bag, tokenizer.bags(it.text for it in asked))
+    except CutUnavailableError as error:
+        raise tokenizer_unavailable(error) from error
+    return [
+        term
+        for term, words in zip(asked, bags, strict=True)
+        if term.quoted or words.keys().isdisjoint(tokenizer.stored_forms([term.text]))
+    ]
+
+
+def question(meaning: v1.Meaning) -> v1.Document:
+    return v1.Document(text=meaning.text, vector=meaning.vector)
+
+
+class Meaning:
+    """How near each document's vector is to that of a question, in steps."""
+
+    def __init__(self, state: State, meaning: v1.Meaning, sent: Batch) -> None:
+        if error := sent.errors.get(0):
+            raise errors.rebuild(error.code, error.reason, error.message)
+        given = meaning.min_similarity if meaning.HasField("min_similarity") else _MIN_SIMILARITY
+        if not 0 < given <= 1:
+            message = f"min_similarity must be above 0 and at most 1, not {given:g}"
+            raise errors.InvalidArgumentError("INVALID_SIMILARITY", message)
+        if not state.settings.dimensions:
+            message = "a search by meaning needs vectors: rebuild the collection with --embed"
+            raise errors.FailedPreconditionError("NO_VECTORS", message)
+        if not (vector := sent.records[0].vector):
+            message = "the query has no vector" + (
+                ": it needs words" if state.settings.embed else ": send one, as for a document"
+            )
+            raise errors.InvalidArgumentError("MISSING_VECTOR", message)
+        self.cut_off = max(round(given * SIMILARITY_STEPS), 1)
+        cosines = state.model.cosines(vector, live := state.documents.live_slots())
+        self.steps: Slots = np.zeros(state.documents.slot_count, np.int64)
+        """By slot."""
+        self.steps[live] = np.rint(cosines * SIMILARITY_STEPS)
+        self.found: Flags = self.steps >= self.cut_off

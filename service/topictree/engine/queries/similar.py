@@ -40,7 +40,7 @@ def find_similar(
         others = [state.documents.details(slot).excerpt for slot in found]
         scores = scores + _EXCERPT_SHARE * (_spelled_alike(own_excerpt, others) - scores)
     best = np.argsort(-scores, kind="stable")[:count].tolist()
-    response = v1.FindSimilarResponse(revision=state.revision)
+    response = v1.FindSimilarResponse(revision=state.revision, warnings=chosen.warnings())
     documents = stored_documents(state, [found[at] for at in best], min_probability)
     for at, document in zip(best, documents, strict=True):
         response.results.add(document=document, similarity=scores[at])

@@ -11,8 +11,8 @@ from topictree.engine.queries.significance import rising
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
 
-_DEFAULT_PERIODS = 60
-_MAX_PERIODS = 366
+DEFAULT_PERIODS = 60
+MAX_PERIODS = 366
 _FEW_STRAYS = 5
 _EARLY_STRAY_SHARE = 0.02  # Exports write a missing date as 1970 or 1900, in any number of rows.
 _NEAREST_STRAY = 30 * 86_400 * times.SECOND
@@ -27,14 +27,14 @@ def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTr
     if request.interval or not len(slots):
         calendar = periods.Calendar(request.interval or v1.INTERVAL_DAY, zone)
     else:
-        earliest, latest = _span_without_strays(moments)
-        calendar = periods.finest_calendar(earliest, latest, zone, _DEFAULT_PERIODS)
+        earliest, latest = span_without_strays(moments)
+        calendar = periods.finest_calendar(earliest, latest, zone, DEFAULT_PERIODS)
         # Periods that suit the rest would, by a stray's date, hold nothing else.
         slots, moments = slots[moments <= latest], moments[moments <= latest]
     response = v1.GetTrendsResponse(revision=state.revision, interval=calendar.interval)
     if not len(slots):
         return response
-    most = min(request.period_count or _DEFAULT_PERIODS, _MAX_PERIODS)
+    most = min(request.period_count or DEFAULT_PERIODS, MAX_PERIODS)
     edges = calendar.edges(int(moments.min()), int(moments.max()), most)
     period_of = np.searchsorted(edges, moments, "right") - 1
     slots, period_of = slots[period_of >= 0], period_of[period_of >= 0]
@@ -65,7 +65,7 @@ def _rows(state: State, request: v1.GetTrendsRequest) -> list[Row]:
     return counting.rows_of_level(state, request.level)
 
 
-def _span_without_strays(moments: NDArray[np.int64]) -> tuple[int, int]:
+def span_without_strays(moments: NDArray[np.int64]) -> tuple[int, int]:
     """Strays are a few dates that lie further from the rest than those lie from each other."""
     late = min(len(moments) // 5, _FEW_STRAYS)  # Any more are a stream that has started again.
     early = max(late, int(len(moments) * _EARLY_STRAY_SHARE))

@@ -108,6 +108,7 @@ class Ingestion:
             if not updated and lesson == present:
                 return Status.UNCHANGED, slot
             self._state.feed.touch(slot, self._state.revision)
+            self._state.search_index.note_change(slot)
             return Status.UPDATED, slot
         if displaced >= 0:
             self._staging.remove(displaced)

@@ -34,6 +34,7 @@ class Staging:
         serial = self._state.documents.add(slot, record, self._time)
         self._state.spellings.add(slot, record.spellings)
         self._state.texts.put(slot, record.text, record.text_is_cut)
+        self._state.search_index.note_change(slot)
         self._added.append((slot, serial, count_tokens(record.bag)))
         self._count_operation()
         self._state.feed.touch(slot, self._state.revision)
@@ -48,6 +49,7 @@ class Staging:
         self._state.spellings.remove(slot)
         self._state.texts.remove(slot)
         self._state.passages.forget(slot)
+        self._state.search_index.note_change(slot)
         self._count_operation()
         self._state.feed.note_removal(document_id, self._state.revision, len(self._state.documents))
         return self._state.model.word_count(slot)
@@ -59,6 +61,7 @@ class Staging:
 
     def _note_rewording(self, slot: int, outcome: Outcome) -> None:
         self.record_events(outcome)
+        self._state.search_index.note_change(slot)
         self._state.feed.touch(slot, self._state.revision)
         self._state.forget_answers()
 

@@ -16,6 +16,7 @@ from topictree.engine.state.feed import Feed
 from topictree.engine.state.history import History
 from topictree.engine.state.labels import Titles, Wordings, Writing
 from topictree.engine.state.outcomes import Outcomes
+from topictree.engine.state.search_index import SearchIndex
 from topictree.engine.state.spellings import load_spellings, save_spellings
 from topictree.engine.state.texts import Texts
 from topictree.passages import Finder
@@ -47,6 +48,7 @@ class State:
         self.wordings = Wordings()
         self.outcomes = Outcomes()
         self.passages = Finder()
+        self.search_index = SearchIndex()
         self.position = Position()
         self.revision = 0
         self.create_time = 0

@@ -24,6 +24,8 @@ class Stopping:
         for number, slots in enumerate(self._groups()):
             state.revision += number > 0
             staging.record_events(state.model.remove_words(self._words, slots))
+            for slot in slots:
+                state.search_index.note_change(slot)
             state.forget_answers()
             yield _UNITS_PER_STEP
 

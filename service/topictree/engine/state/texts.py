@@ -69,6 +69,11 @@ class Texts:
         """Opens each block once."""
         return {slot: self.get(slot) for slot in sorted(slots, key=self._number)}
 
+    def stored_with(self, slot: int) -> list[int]:
+        """The slots that are quick to get along with this one, which is among them."""
+        number = self._number(slot)
+        return self._blocks[number].slots().tolist() if number else [slot]
+
     def has(self, slot: int) -> bool:
         return slot in self._newest or bool(self._number(slot))
 

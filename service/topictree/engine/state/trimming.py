@@ -40,6 +40,7 @@ def _trim(state: State, slot: int) -> None:
         spellings=state.spellings.of(slot),
     )
     kept = limited(held, state.settings)
+    state.search_index.note_change(slot)
     if len(text) > length:
         state.texts.put(slot, text[:length], is_cut=True)
     if kept.details != held.details:

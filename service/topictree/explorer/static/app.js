@@ -34,7 +34,7 @@ function pageFor({ kind, value, options }) {
   if (kind === "themes") return themesPage();
   if (kind === "documents") return listPage(options, refresh);
   if (kind === "document" && value) return documentPage(value, options);
-  if (kind === "search" && value) return searchPage(value);
+  if (kind === "search" && value) return searchPage(value, options, refresh);
   return kind === "classify" ? classifyPage(refresh) : newsPage(refresh);
 }
 

@@ -10,8 +10,16 @@ export const card = (stored, list, ...more) =>
   h(
     "a.card",
     { href: link("document", stored.id, list) },
-    h("span.excerpt", { dir: "auto" }, stored.excerpt || stored.id),
-    h("small", {}, h("bdi", {}, stored.source || stored.id), ` · ${moment(stored.time)}`, more),
+    h("span.excerpt", { dir: "auto" }, stored.snippet || stored.excerpt || stored.id),
+    h(
+      "small",
+      {},
+      h("bdi", {}, stored.id),
+      stored.source && [" · ", h("bdi", {}, stored.source)],
+      ` · ${moment(stored.time)}`,
+      stored.similarity > 0 && ` · similarity ${stored.similarity.toFixed(2)}`,
+      more,
+    ),
   );
 
 export function documentCards(documents, list) {

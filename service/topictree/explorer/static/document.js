@@ -5,7 +5,7 @@ import { documentCards, mixtureSection, noveltyText, stepRow, themeSection } fro
 import { fieldsOf } from "./collection.js";
 import { corrections } from "./corrections.js";
 import { fill, h } from "./dom.js";
-import { fieldName, filterOf, orderOf } from "./filters.js";
+import { fieldName, filterOf, orderOf, reversed } from "./filters.js";
 import { counted, moment } from "./format.js";
 import { badge, bars, note, section, stepLink, trail } from "./parts.js";
 import { link } from "./route.js";
@@ -44,7 +44,7 @@ export function documentPage(id, options) {
       stepLink(text, other && link("document", other.id, list), key);
     fill(
       top,
-      trail([{ label: "Back to the list", href: link("documents", "", list) }]),
+      trail([{ label: "Back to the list", href: link("documents", "", { ...list, row: id }) }]),
       h(
         "div.heading",
         {},
@@ -73,7 +73,7 @@ function neighboursOf(collection, after_id, list) {
     const request = { ...filterOf(list), ...direction, after_id };
     return (await collection.page(request, 1).catch(unless("NOT_FOUND")))?.documents[0];
   };
-  const before = !order.least_certain_first && first({ newest_first: !order.newest_first });
+  const before = !order.least_certain_first && first(reversed(order));
   return Promise.all([before, first(order)]);
 }
 

@@ -1,8 +1,10 @@
 // Which documents are meant. The options of an address say it: topic, unsorted, theme, search,
-// since, until, source, metadata.KEY, paths, order and where, a JSON list of [key, operator, value].
+// meaning (the cut-off of a search by it), since, until, source, metadata.KEY, paths, order and
+// where, a JSON list of [key, operator, value].
 
 import { Refusal } from "./api.js";
 import { button, choices, fill, h, labelled, onSubmit, randomId } from "./dom.js";
+import { shortened } from "./format.js";
 
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 const METADATA = "metadata.";
@@ -51,21 +53,34 @@ export function fieldFilter(options) {
   };
 }
 
+export const byMeaning = ({ search, meaning }) => Boolean(search && meaning);
+
 export const filterOf = (options) => ({
   ...fieldFilter(options),
   topic_id: options.topic,
   unsorted: Boolean(options.unsorted),
   mixture: options.paths === "any",
   theme_id: options.theme,
-  word: options.search,
-  search_excerpts: true,
+  ...(byMeaning(options)
+    ? { meaning: { text: options.search, min_similarity: options.meaning } }
+    : { word: options.search }),
   start_time: options.since ? span(options.since)[0] : undefined,
   end_time: options.until ? span(options.until)[1] : undefined,
 });
 
-export const orderOf = ({ order }) => ({
+export const orderOf = ({ order, ...options }) => ({
+  by_time: true,
   newest_first: order !== "oldest",
   least_certain_first: order === "uncertain",
+  most_similar_first: order === "alike" && byMeaning(options),
+  least_similar_first: order === "unlike" && byMeaning(options),
+});
+
+export const reversed = (order) => ({
+  ...order,
+  newest_first: !order.newest_first,
+  most_similar_first: order.least_similar_first,
+  least_similar_first: order.most_similar_first,
 });
 
 /** The start and the end of a day such as 2024-03-10, or of an hour such as 2024-03-10T14. */
@@ -81,6 +96,21 @@ export function periodOptions({ start_time, end_time }) {
   const length = Date.parse(end_time) - Date.parse(start_time) === HOUR_MS ? 13 : 10;
   const last = new Date(Date.parse(end_time) - 1).toISOString();
   return { since: start_time.slice(0, length), until: last.slice(0, length) };
+}
+
+/** The filters of a list that are not by a field: each one's words, and the change that ends it. */
+export function listFilters(collection, options) {
+  const { topic, theme, unsorted, search, meaning, since, until } = options;
+  const label = (kind) => collection.node(kind, Number(options[kind])).label;
+  const time = (text, minute) => text.replace(/T(\d\d)$/, ` $1:${minute} UTC`);
+  return [
+    topic && [`Topic: ${label("topic")}`, { topic: "", unsorted: "", paths: "" }],
+    unsorted && [topic ? "In none of its topics" : "Unsorted", { unsorted: "" }],
+    theme && [`Theme: ${label("theme")}`, { theme: "" }],
+    search && [`${meaning ? "Meaning" : "Words"}: ${shortened(search)}`, { search: "", meaning: "" }],
+    since && [`From ${time(since, "00")}`, { since: "" }],
+    until && [`To ${time(until, "59")}`, { until: "" }],
+  ].filter(Boolean);
 }
 
 /** Adds and removes filters by source and metadata. `set` is given the options to change. */
@@ -118,8 +148,10 @@ export function fieldFilters(options, set) {
     value.value = "";
   });
 
-  function chip({ key, operator, value: wanted }, without) {
-    const text = `${key}${(operator || "=") === "=" ? ":" : ` ${OPERATORS[operator]}`} ${wanted}`;
+  const words = ({ key, operator, value: wanted }) =>
+    `${key}${(operator || "=") === "=" ? ":" : ` ${OPERATORS[operator]}`} ${wanted}`;
+
+  function chip([text, without]) {
     const remove = () => {
       value.focus({ preventScroll: true });
       set(without);
@@ -130,17 +162,20 @@ export function fieldFilters(options, set) {
     });
   }
 
-  function show(collection) {
+  /** `others` are further filters to show, as `listFilters` gives them. */
+  function show(collection, others = []) {
     const pairs = fieldOptions(options).filter(([name]) => name !== "where");
     const conditions = conditionsOf(options);
     shown = collection;
     form.hidden = shown.fields.size === 0;
     fill(field, choices([...shown.fields.keys()], fieldName));
     suggest();
-    chosen.replaceChildren(
-      ...pairs.map(([name, value]) => chip({ key: fieldName(name), value }, { [name]: "" })),
-      ...conditions.map((it, at) => chip(it, whereOf(conditions.toSpliced(at, 1)))),
-    );
+    const all = [
+      ...others,
+      ...pairs.map(([name, value]) => [words({ key: fieldName(name), value }), { [name]: "" }]),
+      ...conditions.map((it, at) => [words(it), whereOf(conditions.toSpliced(at, 1))]),
+    ];
+    chosen.replaceChildren(...all.map(chip));
   }
   return { element: h("div", {}, form, problem, chosen), show };
 }

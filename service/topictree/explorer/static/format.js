@@ -5,6 +5,11 @@ export const number = (value) => Math.round(value).toLocaleString("en");
 export const counted = (value, noun) =>
   `${number(value)} ${noun}${Math.round(value) === 1 ? "" : "s"}`;
 
+export const shortened = (text) => (text.length > 80 ? `${text.slice(0, 80)}…` : text);
+
+/** A query, as a heading has it. */
+export const quoted = (text) => `“${shortened(text.replace(/^"([^"]*)"$/, "$1"))}”`;
+
 export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
   if (share >= 0.995 && share < 1) return ">99%";

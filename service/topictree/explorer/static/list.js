@@ -1,20 +1,32 @@
 // All the documents of a topic, a theme or a search, page by page, under filters.
 
+import { unless } from "./api.js";
 import { total } from "./cards.js";
+import { cutOffSlider } from "./cut-off.js";
 import { button, choices, fill, h, labelled, textInput } from "./dom.js";
 import { download } from "./download.js";
-import { fieldFilters, filterOf, orderOf } from "./filters.js";
-import { number } from "./format.js";
-import { note, stepLink, trail } from "./parts.js";
+import { byMeaning, fieldFilters, filterOf, listFilters, orderOf } from "./filters.js";
+import { number, quoted } from "./format.js";
+import { note, notices, stepLink, trail } from "./parts.js";
 import { amend, link } from "./route.js";
 import { Rows } from "./rows.js";
 
 const PAGE = 50;
-const ORDERS = { "": "Newest first", oldest: "Oldest first", uncertain: "Least certain first" };
+const FURTHEST_PAGES = 20; // To go on in search of a row.
+const ORDERS = {
+  "": "Newest first",
+  oldest: "Oldest first",
+  uncertain: "Least certain first",
+  alike: "Most alike first",
+  unlike: "Least alike first",
+};
 const PATHS = { "": "Usual path", any: "Any of its paths" };
 
-/** The option `pages` has the token of each page up to this one, so that there is a way back. */
-export function listPage(options, refresh) {
+/**
+ * The option `pages` has the token of each page up to this one, so that there is a way back.
+ * `row` is the id of a document to open the list at.
+ */
+export function listPage({ row, ...options }, refresh) {
   function set(changes) {
     amend(Object.assign(options, changes, { pages: "" }));
     refresh();
@@ -29,28 +41,33 @@ export function listPage(options, refresh) {
   let shown, page;
   const save = button("Download CSV", () => download(shown, request(), save));
   const top = h("div.heading", {}, title, save);
-  const element = h("div", {}, path, top, controls, fields.element, size, rows.element, turns);
+  const element = h("div", {}, path, top, controls.element, fields.element, size, rows.element, turns);
 
   async function load(collection, isEcho) {
-    const tokens = options.pages ? options.pages.split(".") : [];
+    let tokens = options.pages ? options.pages.split(".") : [];
+    if (row && !shown) {
+      tokens = await tokensOfRow(collection, request(), row, tokens);
+      options.pages = tokens.join(".");
+    }
     const kind = options.theme ? "theme" : "topic";
     const details = options[kind] && (await collection.details(kind, options[kind]));
+    const shownWith = { count: true, snippets: true };
     // A document that was corrected stays in its row, where that can be seen and taken back.
     page =
       isEcho && page
         ? await broughtUpToDate(collection, page, request())
-        : await collection.page({ ...request(), page_token: tokens.at(-1), count: true }, PAGE);
+        : await collection.page({ ...request(), ...shownWith, page_token: tokens.at(-1) }, PAGE);
     shown = collection;
     const node = details && collection.node(kind, details.id, details.subject.label);
     const name = heading(node, options);
     const turn = (text, pages, key) =>
       stepLink(text, pages && link("documents", "", { ...options, pages: pages.join(".") }), key);
-    controls.querySelector("[value=uncertain]").hidden = !collection.settings.tree;
-    fields.show(collection);
+    controls.show(collection);
+    fields.show(collection, listFilters(collection, options));
     rows.show(collection, page.documents, { order: "newest", ...options });
     fill(path, node && trail(node.path ?? [node]));
     fill(title, name);
-    fill(size, note(extent(page, tokens.length * PAGE, options)));
+    fill(size, note(extent(page, tokens.length * PAGE, options)), notices(page.warnings));
     fill(
       turns,
       turn("Previous page", tokens.length > 0 && tokens.slice(0, -1), "p"),
@@ -59,57 +76,97 @@ export function listPage(options, refresh) {
     // New documents would come at the top of the first page.
     return { title: name, kind, id: node?.id, filter: !tokens.length && filterOf(options) };
   }
-  return { element, load, wide: true };
+  function arrive() {
+    amend(options);
+    rows.goTo(row);
+  }
+  return { element, load, wide: true, arrive: row && arrive };
+}
+
+/** Those that lead to the page with this document: Next and Previous may have left the given one. */
+async function tokensOfRow(collection, request, after_id, given) {
+  const count = (more) =>
+    collection.ask("ListDocuments", { ...request, ...more, count: true, page_size: 1 });
+  const [all, later] = await Promise.all([count(), count({ after_id }).catch(unless("NOT_FOUND"))]);
+  if (!later || all.count_is_partial || request.least_certain_first) return given;
+  const wanted = Math.floor(Math.max(all.document_count - later.document_count - 1, 0) / PAGE);
+  if (wanted > given.length + FURTHEST_PAGES) return given;
+  const tokens = given.slice(0, wanted);
+  while (tokens.length < wanted) {
+    const page = await collection.page({ ...request, page_token: tokens.at(-1) }, PAGE);
+    if (!page.next_page_token) break;
+    tokens.push(page.next_page_token);
+  }
+  return tokens;
 }
 
 function listControls(options, set) {
+  const inputs = new Map();
   function control(text, name, input) {
-    input.value = (options[name] ?? "").slice(0, input.type === "date" ? 10 : undefined);
-    // A year that is half typed is no date yet.
-    input.addEventListener(
-      "change",
-      () => input.validity.valid && set({ [name]: input.value.trim() }),
-    );
+    inputs.set(name, input);
+    // A date that is partly cleared, or whose year is half typed, is none and filters nothing.
+    const take = () => {
+      const value = input.validity.valid ? input.value.trim() : "";
+      if (value !== (options[name] ?? "")) set({ [name]: value });
+    };
+    input.addEventListener("change", take);
     return labelled(text, input);
   }
   const date = () => h("input", { type: "date", min: "1000-01-01", max: "9998-12-31" });
-  function select(text, name, names) {
-    const offered = choices(Object.keys(names), (value) => names[value]);
-    const label = control(text, name, h("select", {}, offered));
-    label.control.value ||= "";
-    return label;
-  }
-  return h(
+  const select = (names) =>
+    h(
+      "select",
+      {},
+      choices(Object.keys(names), (value) => names[value]),
+    );
+  const [order, cutOff] = [select(ORDERS), cutOffSlider((meaning) => set({ meaning }))];
+  const paths = control("Here by", "paths", select(PATHS));
+  const element = h(
     "div.controls.filters",
     {},
     control("Words", "search", textInput({ type: "search" })),
-    select("Order", "order", ORDERS),
-    options.topic && select("Here by", "paths", PATHS),
+    cutOff.element,
+    control("Order", "order", order),
+    paths,
     control("From", "since", date()),
     control("To", "until", date()),
   );
+
+  function show(collection) {
+    for (const [name, input] of inputs) {
+      if (input === document.activeElement) continue;
+      input.value = (options[name] ?? "").slice(0, input.type === "date" ? 10 : undefined);
+      input.value ||= ""; // A select has no choice for an unknown value.
+    }
+    const offer = (value, offered) => (order.querySelector(`[value=${value}]`).hidden = !offered);
+    offer("uncertain", collection.settings.tree);
+    for (const value of ["alike", "unlike"]) offer(value, byMeaning(options));
+    paths.hidden = !options.topic;
+    cutOff.show(byMeaning(options) && options.meaning);
+  }
+  return { element, show };
 }
 
 async function broughtUpToDate(collection, page, { mixture }) {
   const ids = page.documents.map((stored) => stored.id);
   const { documents } = await collection.ask("GetDocuments", { ids, mixture });
-  return { ...page, documents: documents.filter((stored) => !stored.error) };
+  const asFound = ({ similarity, snippet }, at) => ({ ...documents[at], similarity, snippet });
+  return { ...page, documents: page.documents.map(asFound).filter((stored) => !stored.error) };
 }
 
-function heading(node, { order, search, unsorted }) {
+function heading(node, { order, search, meaning, unsorted }) {
   const what = order === "uncertain" ? "Least certain documents" : "Documents";
   const rest = node?.parent ? ` in ${node.label} but none of its topics` : " that are unsorted";
   const where = unsorted ? rest : node ? ` in ${node.label}` : "";
-  return `${what}${where}${search ? ` with “${search}”` : ""}`;
+  return `${what}${where}${search ? ` ${meaning ? "like" : "with"} ${quoted(search)}` : ""}`;
 }
 
-function extent(page, before, { order, since, until }) {
+function extent(page, before, { order }) {
   const count = before + Math.max(page.document_count, page.documents.length);
   if (!page.documents.length)
     return before ? "No more documents." : "No document passes the filters.";
   return [
     `${number(before + 1)} to ${number(before + page.documents.length)} of ${total(count, page)}`,
-    since?.includes("T") && since === until && `in the hour from ${since.slice(11)}:00 UTC`,
     order === "uncertain" && "that were not taught, among the latest 5,000",
   ]
     .filter(Boolean)

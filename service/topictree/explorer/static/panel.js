@@ -4,7 +4,8 @@
 // is a load that nobody asked for, to show the user's own edit. A view has a `title`, and says what
 // the picture should show: a `kind` (topic or theme), and perhaps an `id` to select or `marks` to
 // bring out. Its `filter`, if any, tells which new documents are worth offering. A page may also be
-// `wide`, and may `follow(collection)` with those parts that need not hold still.
+// `wide`, and may `follow(collection)` with those parts that need not hold still. Its `arrive()` is
+// called when it is first in sight.
 
 import { unless } from "./api.js";
 import { byId, fill, h, randomId, setAttribute } from "./dom.js";
@@ -83,7 +84,7 @@ export class Panel {
     if (visit === this.#shown && visit.content.isConnected) return;
     this.#shown = visit;
     putInPanel(visit.content);
-    if (!visit.place) return;
+    if (!visit.place) return visit.page.arrive?.();
     this.#element.scrollTop = visit.place.top;
     scrollTo(0, visit.place.windowTop);
     if (visit.content.contains(visit.place.focused)) {

@@ -6,6 +6,10 @@ import { link } from "./route.js";
 
 export const note = (...text) => h("p.note", {}, ...text);
 
+/** The warnings of an answer. */
+export const notices = (warnings) =>
+  warnings.map((text) => h("p.notice", {}, `${text[0].toUpperCase()}${text.slice(1)}.`));
+
 export const section = (title, ...content) => h("section", {}, h("h3", {}, title), ...content);
 
 /** A node of a tree as a link. One that is gone, or too small to be listed, has no href. */

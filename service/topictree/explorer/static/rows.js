@@ -41,6 +41,12 @@ export class Rows {
     this.#tick(({ id }) => ticked.includes(id));
   }
 
+  goTo(id) {
+    const row = this.#list.children[this.#documents.findIndex((stored) => stored.id === id)];
+    row?.querySelector("a").focus({ preventScroll: true });
+    row?.scrollIntoView({ block: "center" });
+  }
+
   #tick(isTicked) {
     const boxes = [...this.#list.querySelectorAll("input")];
     boxes.forEach((box, index) => (box.checked = isTicked(this.#documents[index])));

@@ -2,55 +2,99 @@
 
 import { unless } from "./api.js";
 import { documentCards, listLink } from "./cards.js";
-import { fill, h } from "./dom.js";
+import { intervalOf, unitChooser, unitOf } from "./chart.js";
+import { cutOffSlider } from "./cut-off.js";
+import { choices, fill, h, labelled } from "./dom.js";
 import { filterOf } from "./filters.js";
-import { counted, number } from "./format.js";
-import { bars, branchOf, note, section } from "./parts.js";
-import { link } from "./route.js";
+import { counted, number, quoted } from "./format.js";
+import { bars, branchOf, note, notices, section } from "./parts.js";
+import { amend, link } from "./route.js";
+import { charts } from "./timeline.js";
 import { holdsAll } from "./tree.js";
 
 const [TOPICS, LATEST] = [8, 8];
+const WAYS = { "": "Its words", meaning: "Its meaning" };
 
-export function searchPage(query) {
-  const element = h("div");
-  const [title, list] = [`“${query}”`, { search: query }];
-  const filter = filterOf(list);
+/** The option `meaning` is the cut-off of a search by meaning, or "default". */
+export function searchPage(query, { meaning }, refresh) {
+  function set(cutOff) {
+    amend({ meaning: (meaning = cutOff) });
+    refresh();
+  }
+  const title = quoted(query);
+  const way = h(
+    "select",
+    {},
+    choices(Object.keys(WAYS), (value) => WAYS[value]),
+  );
+  const [ways, slider, units] = [labelled("Search by", way), cutOffSlider(set), unitChooser(refresh)];
+  const [top, period, plots, bottom] = ["div", "h3", "div", "div"].map((tag) => h(tag));
+  const time = h("section", {}, h("div.heading", {}, period, units), plots);
+  const controls = h("div.controls.filters", {}, ways, slider.element);
+  const element = h("div", {}, h("h2", { dir: "auto" }, title), controls, top, time, bottom);
+  way.value = meaning ? "meaning" : "";
+  way.addEventListener("change", () => set(way.value && "default"));
 
   async function load(collection) {
-    const [found, uses, page] = await Promise.all([
+    const [byId, found] = await Promise.all([
       // What cannot be an id may still be a word.
       collection.ask("GetDocuments", { ids: [query] }).catch(unless("INVALID_ARGUMENT")),
-      collection.ask("SearchWord", { word: query, search_excerpts: true }),
-      collection.page({ ...filter, newest_first: true }, LATEST),
+      collection.ask("SearchDocuments", {
+        query,
+        by_meaning: Boolean(meaning),
+        min_similarity: Number(meaning) || undefined,
+        interval: intervalOf(units.value),
+        page_size: LATEST,
+        snippets: true,
+      }),
     ]);
-    const exact = found?.documents.filter((stored) => !stored.error) ?? [];
-    const { topics, document_count } = uses;
-    const labelled = labelRows(collection, query);
+    const { topics, document_count, count_outside_periods } = found;
+    const cutOff = meaning && String(Number(found.min_similarity.toFixed(4)));
+    const list = { search: query, meaning: cutOff, order: meaning && "alike" };
+    const exact = byId?.documents.filter((stored) => !stored.error) ?? [];
+    const inLabels = labelRows(collection, query);
     const numbered = collection.topics.nodes.get(Number(/^#?(\d+)$/.exec(query)?.[1]));
-    const useRow = (use) => {
-      const node = collection.node("topic", use.topic_id, use.label);
-      const there = link("documents", "", { ...list, topic: use.topic_id });
-      const value = use.document_count;
-      return { node, value, figure: h("a", { href: there }, number(value)), above: branchOf(node) };
+    const useRow = ({ topic_id, label, unsorted, document_count: value }) => {
+      const node = collection.node("topic", topic_id, label);
+      const href = link("documents", "", { ...list, topic: topic_id, unsorted: unsorted && "yes" });
+      const figure = h("a", { href }, number(value));
+      return { node: unsorted ? { ...node, label } : node, value, figure, above: branchOf(node) };
     };
-    const results = [
+    const periods = found.periods.map((it) => ({ ...it, count: it.document_count }));
+    const isEmpty = !(document_count || exact.length || numbered || inLabels.length);
+    controls.hidden = !collection.settings.embed;
+    slider.show(cutOff, found.cut_offs);
+    fill(
+      top,
+      document_count > 0 &&
+        h(
+          "div.controls",
+          {},
+          listLink(`List ${counted(document_count, "document")}`, list),
+          meaning && listLink("Nearest the cut-off", { ...list, order: "unlike" }),
+        ),
+      notices(found.warnings),
+      isEmpty && note(`Nothing found. Try ${meaning ? "a lower cut-off" : "fewer words, or a whole id"}.`),
       exact.length > 0 && section("The document with this id", documentCards(exact)),
       numbered && section("The topic with this id", bars([rowOf(collection.topics, numbered)], 1)),
       topics.length > 0 &&
         section("Topics that use it most", bars(topics.slice(0, TOPICS).map(useRow))),
-      labelled.length > 0 && section("In labels", bars(labelled, 1)),
-      document_count > 0 &&
-        section("Latest documents with it", documentCards(page.documents, list)),
-    ].filter(Boolean);
+    );
+    time.hidden = !document_count;
+    fill(period, `Found by ${unitOf(found)}`);
     fill(
-      element,
-      h("h2", { dir: "auto" }, title),
+      plots,
+      charts({ periods, unit: unitOf(found) }, list, true),
+      count_outside_periods > 0 && note(`${counted(count_outside_periods, "document")} at other times.`),
+    );
+    fill(
+      bottom,
+      inLabels.length > 0 && section("In labels", bars(inLabels, 1)),
       document_count > 0 &&
-        h("div.controls", {}, listLink(`List ${counted(document_count, "document")}`, list)),
-      results.length ? results : note("Nothing found. Try fewer words, or a whole id."),
+        section(meaning ? "Most alike" : "Latest documents with it", documentCards(found.documents, list)),
     );
     const id = exact[0]?.path.at(-1)?.topic_id;
-    return { title, kind: "topic", id, marks: marksOf(topics), filter };
+    return { title, kind: "topic", id, marks: marksOf(topics), filter: filterOf(list) };
   }
   return { element, load };
 }

@@ -23,7 +23,7 @@ export function subjectPage(kind, id, options, refresh) {
     const filter = { [`${kind}_id`]: id };
     const [details, latest, counts] = await Promise.all([
       collection.details(kind, id, WORDS, TYPICAL),
-      collection.latest(filter, FETCHED),
+      collection.latest({ ...filter, by_time: true }, FETCHED),
       time.ask(collection, id),
     ]);
     node = collection.node(kind, details.id, details.subject.label);

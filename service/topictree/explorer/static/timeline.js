@@ -58,7 +58,8 @@ export function timeline(kind, options, refresh) {
   return { element, ask, show };
 }
 
-function charts({ periods, unit, isCut }, list, isRoot) {
+/** With `isRoot`, the counts are all that there is, and no shares are shown. */
+export function charts({ periods, unit, isCut }, list, isRoot) {
   const real = periods.filter(Boolean);
   const cut =
     isCut &&
