@@ -162,6 +162,14 @@ class Model:
         """Puts a document's words in this order, at once. It stays where it is."""
         reorder(self._corpus, self._tree, self._themes, slot, bag)
 
+    def lengthen(self, slot: int, document: Document) -> Outcome:
+        """Gives a document back words that it had lost, at once. It may use one operation's ids."""
+        check_vector(document.vector, self.settings.dimensions)
+        if document.vector and self.vector(slot):
+            (self._tree or self._corpus).replace_vector(slot, document.vector)
+        self._runner.lengthen(slot, document.bag, document.title_length)
+        return self._outcome([])
+
     def configure(self, settings: Settings) -> None:
         """Takes those that can change. The tree follows over the operations to come."""
         self.settings.check_change(settings)

@@ -138,6 +138,23 @@ def test_a_copy_is_masked_and_cannot_be_unmasked(shell):
         new.rebuild(f"{shell.collection}-third", keep_personal=True)
 
 
+def test_a_passage_that_a_user_keeps_comes_back_in_place(shell):
+    footer = "Kind regards from Quillfeather Holdings, registered offices beside Marlow harbour"
+    shell.client.ingest([{"id": it["id"], "text": f"{it['text']}\n{footer}"} for it in DOCUMENTS])
+    short = [it.word_count for it in shell.client.documents()]
+
+    def lengthened():
+        pairs = zip(shell.client.documents(), short, strict=True)
+        return sum(it.word_count > count for it, count in pairs)
+
+    assert "--in-place" in shell("collection update --keep-passage 'quillfeather holdings'").stderr
+    assert lengthened() == len(DOCUMENTS)
+    assert "the snapshot before-restore-" in shell("collection rebuild --in-place").stdout
+    assert lengthened() == len(DOCUMENTS)
+    assert shell.client.passages() == []
+    shell("collection rebuild", status=2)
+
+
 def test_a_new_language_needs_no_stemmer(shell, new):
     old = shell.client
     shell(f"{shell.into} --language zh")

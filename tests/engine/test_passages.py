@@ -135,10 +135,63 @@ def test_an_error_with_labels_in_it_is_no_form(node):
     assert (having(node, "ledger"), having(node, "fleet")) == (80, 0)
 
 
+def test_words_come_back_when_a_passage_turns_out_to_be_a_subject(node):
+    frame = "{text}\n" + ERROR
+    node.learn(mixed(messages(60), framed(messages(8, prefix="early", seed=2), frame)))
+    assert (having(node, "checksum"), len(wordings(node))) == (0, 1)
+    node.learn(texts(f"{one} {other} {ERROR}" for one in FILLERS for other in FILLERS))
+    node.learn(messages(60, prefix="later", seed=3))
+    assert (having(node, "checksum"), wordings(node)) == (8 + len(FILLERS) ** 2, [])
+    assert all("checksum" in it.excerpt for it in node.listed(word="checksum"))
+
+
+@pytest.mark.parametrize("preset", ["stream", "paper"])
+def test_a_user_can_say_that_a_passage_is_a_mistake(start, preset):
+    node = start().create(preset=preset)
+    node.learn([*signed(90), *texts(["It is so" + SIGNATURE])])
+    if preset == "stream":
+        node.teach(ids=node.ids()[:20], topic_id=node.leaves()[0].topic_id)
+    count = sum("Fleet" in it["text"] for it in signed(90)) + 1
+    node.update_collection(add_keep_passages=["fleet manager"])
+    assert (having(node, "fleet"), having(node, "library")) == (count, 0)
+    node.learn(framed(messages(30, prefix="later"), FRAMES["signature"]))
+    assert (having(node, "fleet"), len(wordings(node))) == (count + 30, 1)
+    digest = node.digest()
+    node.close()
+    assert start().digest() == digest  # Loading counts everything anew.
+
+
 def test_a_line_that_is_left_alone_is_no_title_in_the_first_documents_either(node):
     node.learn(framed(messages(30), FRAMES["signature"]))
     with node.engine._registry.find("default").replica.reading() as state:
         assert {state.model.document(slot).title_length for slot in range(30)} == {0}
+
+
+GREETING = (
+    "Welcome to our shop. You are chatting with an assistant, and what you write may be recorded."
+    " We are open on weekdays from eight until six, and on Saturdays until one. We are busier than"
+    " usual, so a few minutes may pass before a colleague joins you. Leave this window open, and we"
+    " will play a sound when somebody is there. Never share a password here. Our privacy notice,"
+    " which you can read at any time, says how long we keep each conversation and who may see it."
+    " You can ask for a copy when we have finished, and we will send it to the address on your"
+    " account. Now tell us in a sentence or two what brings you here today.\n{text}"
+)
+
+
+def test_an_encoder_reads_what_is_left_behind_a_greeting_whatever_the_batches(
+    node, open_node, tmp_path
+):
+    plain, other = messages(24), open_node(str(tmp_path / "other.db"))
+    node.create(embed="sentence").learn(framed(plain, GREETING))
+    other.create(embed="sentence").learn(framed(plain, GREETING), batch=3)
+    assert node.digest() == other.digest()
+    assert [it.excerpt for it in node.listed()] == [f"… {it['text']}" for it in plain]
+    for document in plain[0], plain[-1]:
+        answers = [
+            node.find_similar(document=it) for it in (document, *framed([document], GREETING))
+        ]
+        assert answers[0] == answers[1] and answers[0].results[0].document.id == document["id"]
+        assert answers[0].results[0].similarity > 0.99
 
 
 def test_the_names_of_products_before_a_colon_are_kept(node):

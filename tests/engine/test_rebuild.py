@@ -5,9 +5,11 @@ import itertools
 import pytest
 
 from tests.engine.harness import refused, topic_ids
+from tests.engine.mail import FRAMES, framed, messages, word_counts
 from tests.support.text import planted_documents
 from topictree import v1
 from topictree.engine.rebuilding import rebuilds
+from topictree.passages import recent
 
 DOCUMENTS = planted_documents(700)
 
@@ -178,6 +180,15 @@ def test_examples_are_read_again_from_their_texts_after_a_restart(start):
     node.rebuild_collection(settings={"stem": False})
     [answer] = node.classify(documents=[{"text": "overcharging invoices"}]).results
     assert topic_id in topic_ids(answer)
+
+
+def test_older_documents_get_back_a_passage_that_was_a_mistake(reference, monkeypatch):
+    monkeypatch.setattr(recent, "MAX_TEXTS", 50)
+    reference.learn(framed(messages(120), FRAMES["signature"]))
+    reference.update_collection(add_keep_passages=["Fleet Manager"])
+    assert [it > 10 for it in word_counts(reference)] == [False] * 70 + [True] * 50
+    reference.rebuild_collection()
+    assert min(word_counts(reference)) > 10
 
 
 def test_an_encoder_can_be_added_with_no_files(reference):

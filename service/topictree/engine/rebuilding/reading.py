@@ -15,6 +15,7 @@ from topictree.engine.options import Limits
 from topictree.engine.rebuilding.given import Given
 from topictree.engine.rebuilding.plan import Plan
 from topictree.engine.state.state import State
+from topictree.engine.text_length import limited
 from topictree_core import Document, unpack_bag
 
 
@@ -115,12 +116,22 @@ class Reader:
         texts = [v1.Document(text=self._new.configuration.masked(text)) for _, text in examples]
         is_masked = [it.text for it in texts] == [text for _, text in examples]
         if is_masked and not self._plan.needs_texts:
-            return [(it._replace(vector=it.vector[:dimensions]), text) for it, text in examples]
-        embed = self._encoders.embed
-        batch = intake.read_questions(texts, self._new.prepared(), self._limits, embed)
-        read = (it.text for at, it in enumerate(texts) if at not in batch.errors)
-        pairs = zip(batch.records, read, strict=True)
-        return [(it.for_models(), text) for it, text in pairs if it.bag or it.vector]
+            records = [
+                DocumentRecord(
+                    bag=it.bag, title_length=it.title_length, vector=it.vector[:dimensions]
+                )
+                for it, _ in examples
+            ]
+        else:
+            embed = self._encoders.embed
+            batch = intake.read_questions(texts, self._new.prepared(), self._limits, embed)
+            records = batch.records
+            texts = [it for at, it in enumerate(texts) if at not in batch.errors]
+        return [
+            (limited(record, self._new.settings).for_models(), it.text)
+            for record, it in zip(records, texts, strict=True)
+            if record.bag or record.vector
+        ]
 
 
 def _came_as_words(old: State, slot: int) -> bool:

@@ -8,11 +8,12 @@ from topictree.engine.state import costs, steering
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
 from topictree.engine.state.labels import Title
+from topictree.engine.state.passages import give_back
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.engine.state.stopping import Stopping
 from topictree.engine.state.trimming import trim
-from topictree.passages import Finder
+from topictree.passages import MAX_TEXTS, Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core.steering import NonsenseError
 
@@ -25,6 +26,7 @@ def most_operations(entry: LogEntry) -> int:
     """A bound on the operations of the core that an entry can cause."""
     updates = 1 if entry.WhichOneof("change") in ("update", "label", *steering.CHANGES) else 0
     updates += len(entry.teach.ids) + len(entry.make.topics) + len(entry.merge.ids)
+    updates += MAX_TEXTS if entry.update.settings.keep_passages else 0
     return 2 * len(entry.ingest.ids) + len(entry.delete.ids) + entry.refine + entry.expire + updates
 
 
@@ -151,7 +153,9 @@ class Application:
                 self._update()
                 yield from trim(self._state, before)
                 if self._stopping:
+                    self._state.passages.forget_wholes()  # Or the words could come back.
                     yield from self._stopping.steps(self._staging)
+                yield from self._give_back()
             case change if change in steering.CHANGES:
                 edit = steering.Edit(self._state, self._staging, self.outcome)
                 yield from edit.steps(self._entry)
@@ -221,9 +225,17 @@ class Application:
         state.revision += 1
         if not state.settings.ignore_passages:
             state.passages = Finder()
+        state.passages.retract(state.settings.keep_passages)
+        state.examples.prune(state.model, state.settings.text_length)
         state.model.configure(core_settings(state.settings))
         state.documents.deepen(state.settings.depth)
         state.forget_answers()
+
+    def _give_back(self) -> Iterator[int]:
+        while self._entry.update.settings.keep_passages and self._state.passages.owes:
+            self._state.revision += 1
+            give_back(self._state, self._staging)
+            yield _UNITS_PER_REFINE_STEP
 
     def _finish(self) -> None:
         state, outcome = self._state, self.outcome

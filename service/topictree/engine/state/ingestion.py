@@ -11,7 +11,7 @@ from topictree.engine.document_record import DocumentRecord, read_records
 from topictree.engine.state import costs
 from topictree.engine.state.categories import Categories, Lesson
 from topictree.engine.state.documents import arrival_type
-from topictree.engine.state.passages import Arriving, recut_excerpt
+from topictree.engine.state.passages import Arriving
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
@@ -118,11 +118,7 @@ class Ingestion:
         slot = self._staging.add(arriving.record)
         if lesson[0]:
             self._state.model.steering.expect(slot, *lesson)
-        for it in arriving.learn(slot):
-            bag = it.before.bag_without(it.newly_ignored, self._state.model.bag(it.slot))
-            vector = self._state.passages.vector_without(it.before, it.found)
-            self._staging.shorten(it.slot, bag, vector)
-            recut_excerpt(self._state, it)
+        arriving.settle(slot, self._staging)
         return slot
 
     def _lengthen_text(self, slot: int, arriving: Arriving) -> bool:

@@ -9,7 +9,7 @@ from topictree.engine.state.documents import arrival_struct
 from topictree.engine.state.history import History, words_of
 from topictree.engine.state.labels import Writing
 from topictree.engine.state.state import State
-from topictree_core import count_tokens, labels
+from topictree_core import Document, count_tokens, labels
 from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
 
 _LAST_KINDS = EventKind.MERGED, EventKind.RETIRED
@@ -58,6 +58,11 @@ class Staging:
         """Leave a document only these of its words, within the revision of the latest operation."""
         self.run()
         self._note_rewording(slot, self._state.model.shorten(slot, bag, vector))
+
+    def lengthen(self, slot: int, document: Document) -> None:
+        """Likewise, give it words back."""
+        self.run()
+        self._note_rewording(slot, self._state.model.lengthen(slot, document))
 
     def _note_rewording(self, slot: int, outcome: Outcome) -> None:
         self.record_events(outcome)
