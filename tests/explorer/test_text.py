@@ -15,7 +15,9 @@ def test_a_text_is_shown_whole_with_what_became_of_it(visit, client):
     page = visit(f"{client.page}#document=a%2F1")
     quote = page.locator("blockquote.text")
     expect(quote.locator("s")).to_have_text(SIGNATURE.strip("\n."))
-    assert quote.inner_text() == text
+    assert quote.inner_text() == text.replace("<b>", "").replace("</b>", "")
+    page.get_by_text("With its markup").click()
+    assert page.locator(".sent blockquote").inner_text() == text
     [document] = client.get("a/1", highlights=True)
     assert set(quote.locator("mark").all_inner_texts()) == set(document.telling_words) != set()
     original = page.get_by_role("link", name="Open original")

@@ -98,6 +98,7 @@ class Reader:
         "docs/mixture.md",
         "docs/depth.md",
         "docs/search.md",
+        "docs/texts.md",
     ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, start_server, redis_url):

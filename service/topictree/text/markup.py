@@ -53,6 +53,14 @@ def strip_markup(text: str, gap: str = " ") -> str:
     return _decode(text)
 
 
+def readable(text: str) -> str:
+    """Without markup, and without the gaps that it leaves. Lines stay."""
+    if (stripped := strip_markup(text, gap=" … ")) == text:
+        return text
+    lines = (re.sub(r"(?<=\S) {2,}", " ", line.rstrip()) for line in stripped.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
 def strip_all_tags(text: str) -> str:
     """As the first release did, which took anything in the shape of a tag for HTML."""
     return _decode(_TAG.sub(" ", text) if "<" in text else text)

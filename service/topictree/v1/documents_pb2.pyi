@@ -1189,6 +1189,7 @@ class GetDocumentsRequest(_message.Message):
     MIXTURE_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     HIGHLIGHTS_FIELD_NUMBER: _builtins.int
+    PLAIN_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     min_probability: _builtins.float
@@ -1203,6 +1204,8 @@ class GetDocumentsRequest(_message.Message):
     """
     highlights: _builtins.bool
     """The same, and with its highlights and telling words."""
+    plain: _builtins.bool
+    """With either: give each text without its HTML and other markup, for a person to read."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At most as many as a batch may hold."""
@@ -1217,10 +1220,11 @@ class GetDocumentsRequest(_message.Message):
         mixture: _builtins.bool = ...,
         text: _builtins.bool = ...,
         highlights: _builtins.bool = ...,
+        plain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "highlights", b"highlights", "ids", b"ids", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "highlights", b"highlights", "ids", b"ids", "min_probability", b"min_probability", "min_revision", b"min_revision", "mixture", b"mixture", "plain", b"plain", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

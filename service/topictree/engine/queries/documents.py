@@ -11,6 +11,7 @@ from topictree.engine.queries.highlights import add_highlights
 from topictree.engine.queries.mixtures import path_shares
 from topictree.engine.state.state import State
 from topictree.errors import NotFoundError
+from topictree.text.markup import readable
 
 _TEXT_BYTES = 768 << 10  # Of one answer, with the details. JSON's escapes make several times that.
 
@@ -99,6 +100,8 @@ def get_documents(state: State, request: v1.GetDocumentsRequest) -> v1.GetDocume
             continue
         if (document := next(found, None)) is None:
             break
+        if request.plain and document.text:
+            document.text = state.configuration.masked(readable(document.text))
         if request.highlights:
             add_highlights(state, slot, document)
         response.documents.append(document)

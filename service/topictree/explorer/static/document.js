@@ -26,8 +26,9 @@ export function documentPage(id, options) {
   let list, neighbours;
 
   async function load(collection) {
-    const request = { ids: [id], mixture: collection.settings.tree, highlights: true };
-    const [stored] = (await collection.ask("GetDocuments", request)).documents;
+    const request = { ids: [id], mixture: collection.settings.tree, highlights: true, plain: true };
+    const get = async (asked) => (await collection.ask("GetDocuments", asked)).documents[0];
+    const [stored, sent] = await Promise.all([get(request), get({ ids: [id], text: true })]);
     shown = [collection, [stored]];
     controls.hidden = Boolean(stored.error) || !collection.settings.tree;
     if (stored.error) {
@@ -59,7 +60,7 @@ export function documentPage(id, options) {
         ),
       ),
     );
-    fill(left, describe(collection, stored));
+    fill(left, wholeText(stored, sent.text), describe(collection, stored));
     fill(right, section("Similar documents", documentCards(similar)));
     return { title: id, kind: "topic", id: leaf };
   }
@@ -91,7 +92,6 @@ function describe(collection, stored) {
   ].filter(([, value]) => value);
   const fact = ([name, value]) => [h("dt", {}, name), h("dd", {}, h("bdi", {}, value))];
   return [
-    wholeText(stored),
     h("dl", {}, facts.map(fact)),
     steps.length > 0 &&
       section(["Path", stored.taught_topic_id > 0 && badge("taught")], bars(steps, 1)),

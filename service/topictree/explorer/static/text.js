@@ -5,7 +5,9 @@ import { note } from "./parts.js";
 
 const PASSAGE = "HIGHLIGHT_KIND_PASSAGE";
 
-export function wholeText({ text, excerpt, text_is_cut, highlights, telling_words }) {
+/** `sent` is the text with its markup. */
+export function wholeText({ text, excerpt, text_is_cut, highlights, telling_words }, sent) {
+  const open = document.querySelector("details.sent")?.open; // An update must not shut it.
   const key = (sample, meaning) => h("p.key", {}, sample, " ", meaning);
   const marks = telling_words.map((word, at) => [at > 0 && " ", h("mark", { dir: "auto" }, word)]);
   return [
@@ -15,6 +17,14 @@ export function wholeText({ text, excerpt, text_is_cut, highlights, telling_word
     marks.length > 0 && key("Words that speak for its topic:", marks),
     highlights.some(({ kind }) => kind === PASSAGE) &&
       key(h("s", {}, "Struck through:"), "a repeated passage, which was left out of its words."),
+    sent &&
+      sent !== text &&
+      h(
+        "details.sent.key",
+        { open },
+        h("summary", {}, "With its markup"),
+        h("blockquote", { dir: "auto" }, sent),
+      ),
   ];
 }
 
