@@ -1,6 +1,6 @@
 """The documents' texts by slot, compressed in blocks: a short text alone would hardly shrink."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,6 @@ _MOST_BLOCK_BYTES = _BLOCK_BYTES + 4 * MAX_TEXT_LENGTH
 
 
 class Block(NamedTuple):
-    """It never changes, so it can be read without holding the state still."""
-
     packed_slots: bytes
     packed_texts: bytes
 
@@ -65,10 +63,6 @@ class Texts:
             self._opened = opened = number, self._blocks[number].texts()
         return opened[1][slot].decode()
 
-    def get_many(self, slots: Iterable[int]) -> dict[int, str]:
-        """Opens each block once."""
-        return {slot: self.get(slot) for slot in sorted(slots, key=self._number)}
-
     def stored_with(self, slot: int) -> list[int]:
         """The slots that are quick to get along with this one, which is among them."""
         number = self._number(slot)
@@ -80,16 +74,6 @@ class Texts:
     def is_cut(self, slot: int) -> bool:
         """Whether only the start of its text is kept."""
         return self.has(slot) and bool(self._cut[slot])
-
-    def blocks(self) -> Iterator[tuple[int, Block, NDArray[np.bool_]]]:
-        """Each block's number, the block, and which of its texts have not been removed.
-
-        The newest texts come last, as number 0. Any other number never gains a text.
-        """
-        for number, block in list(self._blocks.items()):
-            yield number, block, self._numbers[block.slots()] == number
-        if self._newest:
-            yield 0, Block.of(self._newest), np.ones(len(self._newest), np.bool_)
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
         """Every slot that has a text, with the text, in no set order."""
@@ -156,7 +140,8 @@ class Texts:
             self._block_bytes += sum(map(len, block)) - sum(map(len, self._blocks[number]))
             self._blocks[number] = block
             self._stale.discard(number)
-        for _, block, _ in self.blocks():
+        newest = [Block.of(self._newest)] if self._newest else []
+        for block in [*self._blocks.values(), *newest]:
             slots = block.slots()
             cut = slots[self._cut[slots]].astype(np.uint32)
             fields = {"slots": block.packed_slots, "texts": block.packed_texts, "cut": cut}
