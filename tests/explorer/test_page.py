@@ -105,7 +105,8 @@ def test_search_finds_words_and_ids_and_says_when_it_does_not(visit, learned):
     search("doc-17")
     expect(part(page, "with this id")).to_contain_text(learned.get("doc-17")[0].excerpt)
     search("two zebras & #more")
-    expect(page.locator("#panel")).to_contain_text("“two zebras & #more”Nothing found")
+    expect(heading(page)).to_have_text("“two zebras & #more”")
+    expect(page.locator("#panel")).to_contain_text("Nothing found")
 
 
 def test_the_classify_box_ranks_paths_and_learns_nothing(visit, learned):

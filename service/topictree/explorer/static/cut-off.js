@@ -5,7 +5,8 @@ import { counted } from "./format.js";
 
 /** `set` is given the new cut-off when the slider is let go. */
 export function cutOffSlider(set) {
-  const input = h("input", { type: "range", min: 0.05, max: 0.95, step: 0.05, "aria-label": "Cut-off" });
+  const range = { type: "range", min: 0.05, max: 0.95, step: 0.05 };
+  const input = h("input", { ...range, "aria-label": "Cut-off" });
   const figure = h("output");
   const element = h("label", {}, h("span", {}, "Cut-off"), input, figure);
   let known = [];

@@ -103,11 +103,12 @@ export function listFilters(collection, options) {
   const { topic, theme, unsorted, search, meaning, since, until } = options;
   const label = (kind) => collection.node(kind, Number(options[kind])).label;
   const time = (text, minute) => text.replace(/T(\d\d)$/, ` $1:${minute} UTC`);
+  const way = meaning ? "Meaning" : "Words";
   return [
     topic && [`Topic: ${label("topic")}`, { topic: "", unsorted: "", paths: "" }],
     unsorted && [topic ? "In none of its topics" : "Unsorted", { unsorted: "" }],
     theme && [`Theme: ${label("theme")}`, { theme: "" }],
-    search && [`${meaning ? "Meaning" : "Words"}: ${shortened(search)}`, { search: "", meaning: "" }],
+    search && [`${way}: ${shortened(search)}`, { search: "", meaning: "" }],
     since && [`From ${time(since, "00")}`, { since: "" }],
     until && [`To ${time(until, "59")}`, { until: "" }],
   ].filter(Boolean);

@@ -41,7 +41,8 @@ export function listPage({ row, ...options }, refresh) {
   let shown, page;
   const save = button("Download CSV", () => download(shown, request(), save));
   const top = h("div.heading", {}, title, save);
-  const element = h("div", {}, path, top, controls.element, fields.element, size, rows.element, turns);
+  const filters = [controls.element, fields.element];
+  const element = h("div", {}, path, top, filters, size, rows.element, turns);
 
   async function load(collection, isEcho) {
     let tokens = options.pages ? options.pages.split(".") : [];
@@ -83,7 +84,7 @@ export function listPage({ row, ...options }, refresh) {
   return { element, load, wide: true, arrive: row && arrive };
 }
 
-/** Those that lead to the page with this document: Next and Previous may have left the given one. */
+/** Those that lead to the page with this document: Next may have gone past the given one. */
 async function tokensOfRow(collection, request, after_id, given) {
   const count = (more) =>
     collection.ask("ListDocuments", { ...request, ...more, count: true, page_size: 1 });

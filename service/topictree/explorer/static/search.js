@@ -27,10 +27,10 @@ export function searchPage(query, { meaning }, refresh) {
     {},
     choices(Object.keys(WAYS), (value) => WAYS[value]),
   );
-  const [ways, slider, units] = [labelled("Search by", way), cutOffSlider(set), unitChooser(refresh)];
+  const [slider, units] = [cutOffSlider(set), unitChooser(refresh)];
   const [top, period, plots, bottom] = ["div", "h3", "div", "div"].map((tag) => h(tag));
   const time = h("section", {}, h("div.heading", {}, period, units), plots);
-  const controls = h("div.controls.filters", {}, ways, slider.element);
+  const controls = h("div.controls.filters", {}, labelled("Search by", way), slider.element);
   const element = h("div", {}, h("h2", { dir: "auto" }, title), controls, top, time, bottom);
   way.value = meaning ? "meaning" : "";
   way.addEventListener("change", () => set(way.value && "default"));
@@ -62,6 +62,7 @@ export function searchPage(query, { meaning }, refresh) {
     };
     const periods = found.periods.map((it) => ({ ...it, count: it.document_count }));
     const isEmpty = !(document_count || exact.length || numbered || inLabels.length);
+    const first = meaning ? "Most alike" : "Latest documents with it";
     controls.hidden = !collection.settings.embed;
     slider.show(cutOff, found.cut_offs);
     fill(
@@ -74,7 +75,8 @@ export function searchPage(query, { meaning }, refresh) {
           meaning && listLink("Nearest the cut-off", { ...list, order: "unlike" }),
         ),
       notices(found.warnings),
-      isEmpty && note(`Nothing found. Try ${meaning ? "a lower cut-off" : "fewer words, or a whole id"}.`),
+      isEmpty &&
+        note(`Nothing found. Try ${meaning ? "a lower cut-off" : "fewer words, or a whole id"}.`),
       exact.length > 0 && section("The document with this id", documentCards(exact)),
       numbered && section("The topic with this id", bars([rowOf(collection.topics, numbered)], 1)),
       topics.length > 0 &&
@@ -85,13 +87,13 @@ export function searchPage(query, { meaning }, refresh) {
     fill(
       plots,
       charts({ periods, unit: unitOf(found) }, list, true),
-      count_outside_periods > 0 && note(`${counted(count_outside_periods, "document")} at other times.`),
+      count_outside_periods > 0 &&
+        note(`${counted(count_outside_periods, "document")} at other times.`),
     );
     fill(
       bottom,
       inLabels.length > 0 && section("In labels", bars(inLabels, 1)),
-      document_count > 0 &&
-        section(meaning ? "Most alike" : "Latest documents with it", documentCards(found.documents, list)),
+      document_count > 0 && section(first, documentCards(found.documents, list)),
     );
     const id = exact[0]?.path.at(-1)?.topic_id;
     return { title, kind: "topic", id, marks: marksOf(topics), filter: filterOf(list) };
