@@ -1,6 +1,7 @@
 """A rebuild beside a live collection, and in its place."""
 
 import itertools
+from pathlib import Path
 
 import pytest
 
@@ -236,3 +237,22 @@ def test_what_the_new_collection_has_no_place_for_is_reported(reference, change)
     }
     node.rebuild_collection(settings={"tree": True, "themes": True, "preset": "stream"})
     assert len(node.leaves()) > 1
+
+
+@pytest.mark.parametrize("file", ["v1/collection", "v2/collection", "v2/steered"])
+def test_a_collection_of_an_earlier_release_is_rebuilt_from_its_counts(reference, file):
+    node = reference
+    node.upload((Path(__file__).parents[1] / "formats" / f"{file}.snapshot").read_bytes())
+    names = {it.topic_id: it.label for it in node.topics().values() if it.named}
+    before = kept(node)
+    done = node.rebuild_collection(settings={"seed": 7})
+    assert kept(node) == before and not any(it.problem for it in done.carried)
+    assert names and names == {it.topic_id: it.label for it in node.topics().values() if it.named}
+
+
+def test_single_documents_can_be_copied(node):
+    node.create_collection(collection="copy")
+    wanted = [{"id": "doc-1", "teach": ["Copied"]}, {"id": "absent"}]
+    found, absent = node.copy_documents(collection="copy", documents=wanted).results
+    assert found.path[1].label == "Copied" and absent.error.reason == "DOCUMENT_NOT_FOUND"
+    assert found.word_count == node.listed()[1].word_count

@@ -168,7 +168,8 @@ cdef class Editor:
         for index in range(self.tree.lessons.size if self.tree.steered else 0):
             it = self.tree.lessons.at(index)
             if it.pupil >= 0:
-                found.append((it.pupil, self.tree.nodes[it.topic].id, it.tag, it.is_correction != 0))
+                topic_id = self.tree.nodes[it.topic].id
+                found.append((it.pupil, topic_id, it.tag, it.is_correction != 0))
         return found
 
     def repeat_lesson(self, int32_t slot, topic_id, int32_t tag, bint is_correction):
