@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.quality.streams import Item, Shelf
+from benchmarks.quality.streams import DEFAULT_SHAPE, Item, Shelf
 from topictree_core import Model, Settings, unpack_bag
 from topictree_core.results import ROOT_ID
 
@@ -56,10 +56,10 @@ def hidden_classes(items: list[Item], seed: int) -> set[str]:
     return set(random.Random(seed).sample(classes, len(classes) // 4))
 
 
-def taught_tree(items: list[Item], tags: Tags, **settings: bool) -> Model:
+def taught_tree(items: list[Item], tags: Tags) -> Model:
     """One pass in order, as `ingest --teach` makes it."""
     dimensions = max(len(item.document.vector) for item in items)
-    model = Model(Settings(themes=False, dimensions=dimensions, **settings))
+    model = Model(Settings(themes=False, dimensions=dimensions, **DEFAULT_SHAPE))
     for item, tag in zip(items, tags, strict=True):
         if tag and not model.steering.find([tag]):
             model.run()

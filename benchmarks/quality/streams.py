@@ -18,7 +18,7 @@ from topictree_core.sections import Sections
 SEEDS = 101, 102, 103, 104, 105
 """For the figures that are reported. Nothing may be tuned on these."""
 Row = tuple[str, ...]
-_DEFAULT_SHAPE = {"depth": MAX_DEPTH, "variable_depth": True}
+DEFAULT_SHAPE = {"depth": MAX_DEPTH, "variable_depth": True}
 
 
 def print_table(rows: Iterator[Row]) -> None:
@@ -90,7 +90,7 @@ class Run:
     def __init__(self, items: Iterable[Item] = (), **settings: object) -> None:
         items = list(items)
         dimensions = max((len(it.document.vector) for it in items), default=0)
-        shape = {} if {"depth", "preset"} & settings.keys() else _DEFAULT_SHAPE
+        shape = {} if {"depth", "preset"} & settings.keys() else DEFAULT_SHAPE
         self.model = Model(Settings(themes=False, dimensions=dimensions, **shape, **settings))
         self.items: list[Item] = []
         self.slots: list[int] = []

@@ -8,7 +8,7 @@ from libc.string cimport memset
 from topictree_core.buffers cimport Doubles, Ints, prefetch
 from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport Entry, Row
-from topictree_core.maths cimport exp, log, power
+from topictree_core.maths cimport exp, log
 from topictree_core.tree.directions cimport dot
 from topictree_core.tree.store cimport (
     MAX_DEPTH, MAX_TERMS, NOWHERE, ROOT, WEIGHT_UNIT, Node, Store, alpha_sum, home_of, is_under,
@@ -25,6 +25,7 @@ cdef extern from "tree/kernels.h" nogil:
 
 # Bounds the tables. It binds only under the preset `paper`, whose moves do not use these scores.
 cdef int MOST_SCORED = 2048
+cdef double LAYERED_CAUTION = 0.6
 
 cdef Kernel kernel = avx2_kernel() if avx2_kernel() != NULL else score_paths_plain
 KERNELS = ("plain", "avx2") if avx2_kernel() != NULL else ("plain",)
@@ -146,12 +147,13 @@ cdef class Scorer:
             above, below = counts + nodes[column].parent * width, counts + column * width
             for i in range(width):
                 above[i] += below[i]
-        cdef float use, everything = totals[ROOT] + total + 1, members = self.tree.members.size
-        cdef float rare = WEIGHT_UNIT * tuning.rare * power((members + 1) / 1e4, tuning.rare_power)
+        cdef const Row* rows = self.tree.counts.rows
+        cdef float holders, everything = totals[ROOT] + total + 1, members = self.tree.members.size
+        cdef float rare = tuning.rare * (members + 1) / 1e4
         for i in range(size):
-            use = counts[i] + own[i]
-            (<float*>self.job.rarity)[i] = everything / use
-            (<float*>self.job.weight)[i] = own[i] * use / (WEIGHT_UNIT * (use + rare))
+            holders = rows[self.terms.data[i]].frequency
+            (<float*>self.job.rarity)[i] = everything / (counts[i] + own[i])
+            (<float*>self.job.weight)[i] = own[i] * holders / (WEIGHT_UNIT * (holders + rare))
         self.word_weight = total / <double>WEIGHT_UNIT
         self.strength = tuning.strength * everything / (members + 1)
         cdef Summand* topics = <Summand*>self.job.topics
@@ -208,7 +210,7 @@ cdef class Scorer:
         cdef double* tops = self.tops.data
         cdef double* cosines = self.cosines.data
         cdef double* chances = self.chances.data
-        cdef bint layered = self.tree.layered, is_own
+        cdef bint layered = self.tree.layered, is_own, is_open
         cdef double prior_power = 1 if layered else tuning.prior_power
         cdef double top_say = 0 if layered else tuning.top_say
         cdef double square = 0, fit, cosine, chance, others
@@ -231,14 +233,16 @@ cdef class Scorer:
                 if parent != ROOT:
                     cosine = cosines[parent] + tuning.vector_own * (cosine - cosines[parent])
                 cosines[column], fit = cosine, fit + self.vector_weight * cosine
-            tops[column] = tops[parent] + tuning.up_say * (fit - tops[parent]) if parent != ROOT else fit
+            tops[column] = tops[parent] if parent != ROOT else fit
             fits[column] = fit + top_say * (tops[column] - fit)
             others = nodes[column].documents - is_own
             chance = chances[parent] * max(others, 0.1)
             chances[column] = chance / (others + 1)
+            is_open = not layered
             if nodes[column].children:
                 chance = chances[column] * (nodes[column].own - (column == home) + 1)
-            if nodes[column].own or not (layered or nodes[column].children and not self.tree.uneven):
+                is_open &= self.tree.uneven
+            if is_open or nodes[column].own:
                 self.scores.data[column] = fits[column] + prior_power * quick_log(chance)
                 self.ends.data[ends] = column
                 ends += 1
@@ -259,7 +263,7 @@ cdef class Scorer:
         if self.tree.layered:
             if best != NOWHERE and not root.own:
                 return
-        elif best != NOWHERE and root.documents >= tuning.fewest_for_strays:
+        elif best != NOWHERE and root.documents >= tuning.few_documents:
             score = self.scores.data[best] + bar * self.say - self.fits.data[best]
         elif best != NOWHERE and home != ROOT and not self.tree.made_count:
             return
@@ -271,7 +275,8 @@ cdef class Scorer:
         return self.fits.data[column] / self.say
 
     cdef double temperature(self) noexcept nogil:
-        return max(tuning.caution * sqrt(self.say), 1)
+        """Words are not independent, so a long text is less sure than its score says."""
+        return (LAYERED_CAUTION if self.tree.layered else tuning.caution) * sqrt(self.say)
 
     cdef int best_end(self, int under) noexcept nogil:
         cdef int column, best = NOWHERE

@@ -2,15 +2,14 @@
 
 cdef struct Tuning:
     double lead, title, rare
-    double topic_share, own_share, strength, prior_power, top_say
-    double vector_weight, vector_words, vector_own, caution
-    double stray, fewest_for_strays
-    double visits, price, drop, least_leaf
-    int sample
-    double recent, surge, spare, slack, stay
-    double bar, margin, newcomer_bar, direction_share
-    int most_children, small_parent
-    double x1, x2, x3, x4, x5, x6, x7, x8, x9, promise, horizon, rare_power, fit_power, price_power, side_prior, up_say, free_until, root_power, least_fit, youth
+    double topic_share, own_share, strength, prior_power, top_say, caution
+    double vector_weight, vector_words, vector_own
+    double stray, few_documents
+    double visits, sample, urgency
+    double price, side_prior, least_leaf, drop, id_price
+    double recent, surge, promise, spare, stay
+    double bar, margin, newcomer_bar, direction_share, direction_bar
+    double most_children, small_parent, largest_share
 
 
 cdef Tuning tuning

@@ -1,18 +1,21 @@
 # What is new, and what an id owes to the documents that are not.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int64_t
 
 from topictree_core.tree.store cimport Node, Store
 from topictree_core.tree.tuning cimport tuning
 
 
-cdef inline bint is_young(Store tree, int column) noexcept nogil:
-    """Where there is no room to grow downwards, only a young topic may be cut up freely."""
-    return tree.now - tree.nodes[column].born_at < tuning.youth
+cdef enum:
+    FEWEST = 5  # Documents that say anything.
 
 
-cdef inline bint is_recent(Store tree, int32_t slot) noexcept nogil:
-    return tree.now - tree.corpus.sequences.data[slot] < tuning.recent * tree.members.size
+cdef inline bint is_small(Store tree) noexcept nogil:
+    return tree.members.size < tuning.few_documents
+
+
+cdef inline bint is_recent(Store tree, int64_t arrival) noexcept nogil:
+    return tree.now - arrival < tuning.recent * tree.members.size
 
 
 cdef inline bint is_surge(
@@ -27,12 +30,12 @@ cdef inline bint is_surge(
 cdef inline double promise(Store tree, double documents, double arrivals) noexcept nogil:
     """A subject that has just begun counts for what it will soon be, at its present pace."""
     cdef double age = tree.now - arrivals / max(documents, 1) + 1
-    return min(max(tuning.horizon * tree.members.size / age, 1), tuning.promise)
+    return min(max(tuning.recent * tree.members.size / age, 1), tuning.promise)
 
 
 cdef inline double allowance(const Node* node) noexcept nogil:
     """How many documents a topic may lose in all. Only its growth lets it lose more."""
-    return tuning.spare * node.documents + tuning.slack
+    return tuning.spare * node.documents + FEWEST
 
 
 cdef inline void note_loss(Store tree, int column, int below, double documents) noexcept nogil:

@@ -11,10 +11,6 @@ from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.store cimport Store
 
 
-cdef enum:
-    FEWEST = 5  # Documents of a new topic.
-
-
 cdef struct Term:
     int32_t word  # Its number in the sample.
     float count, weight, rarity
@@ -25,7 +21,7 @@ cdef struct Member:
     int32_t slot, start, stop  # The last two are positions among the terms.
     int32_t side, best_side
     float total, say
-    float present  # Its score where it is, but for the prior.
+    float present  # Its fit where it is.
     float vector_weight, square
 
 
@@ -51,11 +47,12 @@ cdef class Divider:
     cdef Side sides[2]
 
     cdef int begin(self, int topic) except -1 nogil
-    cdef int take(self, int32_t slot) except -1 nogil  # The document that the scorer has just scored.
+    cdef int take(self, int32_t slot) except -1 nogil  # Which the scorer has just scored.
     # Leaves the best division in `sides` and in the members, and gives its gain, or -INFINITY.
     # Each side needs so many documents, unless `one_will_do`: then only such sides have a gain.
-    # The smaller side may have no more than `most`.
+    # A smaller side of more than `most` would cost an id, and gains less.
     cdef double search(self, double fewest, double most, bint one_will_do) except? -1 nogil
+    cdef bint came_later(self, int side) noexcept nogil  # Than the other, as a surge.
     cdef int side_for(self) except -1 nogil  # Of one more, which the scorer has just scored.
 
     cdef float* row(self, int index) noexcept nogil
@@ -68,7 +65,8 @@ cdef class Divider:
     cdef void improve(self) noexcept nogil
     cdef void weigh_sides(self) noexcept nogil
     cdef void rank_words(self) noexcept nogil
+    cdef bint start(self, int number) noexcept nogil
     cdef bint start_from_word(self) noexcept nogil
-    cdef void start_from_latest(self) noexcept nogil
+    cdef void start_from_age(self, bint recent) noexcept nogil
     cdef void start_from_axis(self) noexcept nogil
     cdef void start_from_direction(self) noexcept nogil

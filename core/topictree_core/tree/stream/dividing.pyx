@@ -1,8 +1,8 @@
 """Looks for two subjects in a sample of documents, and says what each would gain by itself."""
 
 cimport cython
-from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.math cimport INFINITY, sqrt
+from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
@@ -12,11 +12,16 @@ from topictree_core.random cimport below, uniform
 from topictree_core.tree.directions cimport cosine_with_sum, dot
 from topictree_core.tree.scoring cimport Scorer, quick_log
 from topictree_core.tree.store cimport ROOT, weight_of
-from topictree_core.tree.stream.ages cimport is_recent, is_surge, promise
+from topictree_core.tree.stream.ages cimport FEWEST, is_recent, is_surge, promise
 from topictree_core.tree.tuning cimport tuning
 
+cdef enum Start:  # Those before the first are by words.
+    BY_AXIS = 4
+    BY_SURGE
+    BY_RECENCY
+    TOGETHER
+
 cdef enum:
-    WORD_STARTS = 4
     PASSES = 3
     POWER_ITERATIONS = 10
     NO_SIDE = -1
@@ -78,31 +83,20 @@ cdef class Divider:
 
     cdef double search(self, double fewest, double most, bint one_will_do) except? -1 nogil:
         cdef Side best_sides[2]
-        cdef double gain, best = -INFINITY
-        cdef int start, i
+        cdef double gain, undivided = 0, best = -INFINITY
+        cdef int number, i
         self.counts.grow(2 * self.words.size)
         self.merits.grow(2 * self.words.size)
         self.positions.grow(self.size)
-        for i in range(self.size):
-            self.members[i].side = 1
-        self.recount()
-        self.weigh_sides()
-        # One child with all of a leaf's documents would gain too, and that is no reason to divide.
-        cdef double undivided = 0 if one_will_do else self.sides[1].gain
+        if not one_will_do:  # One child with all of a leaf's documents would gain too.
+            self.start(TOGETHER)
+            self.recount()
+            self.weigh_sides()
+            undivided = self.sides[1].gain
         self.rank_words()
-        for start in range(WORD_STARTS + 3 + one_will_do):
-            if start < WORD_STARTS:
-                if not self.start_from_word():
-                    continue
-            elif start == WORD_STARTS:
-                self.start_from_latest()
-            elif start > WORD_STARTS + 1:
-                for i in range(self.size):
-                    self.members[i].side = start > WORD_STARTS + 2 or is_recent(self.tree, self.members[i].slot)
-            elif self.tree.directions.width:
-                self.start_from_direction()
-            else:
-                self.start_from_axis()
+        for number in range(TOGETHER + one_will_do):
+            if not self.start(number):
+                continue
             self.improve()
             gain = self.merit(fewest, most, one_will_do, undivided)
             if gain > best:
@@ -117,6 +111,21 @@ cdef class Divider:
             memcpy(self.sides, best_sides, sizeof(best_sides))
         return best
 
+    cdef bint start(self, int number) noexcept nogil:
+        cdef int i
+        if number < BY_AXIS:
+            return self.start_from_word()
+        if number == TOGETHER:
+            for i in range(self.size):
+                self.members[i].side = 1
+        elif number != BY_AXIS:
+            self.start_from_age(number == BY_RECENCY)
+        elif self.tree.directions.width:
+            self.start_from_direction()
+        else:
+            self.start_from_axis()
+        return True
+
     cdef double merit(
         self, double fewest, double most, bint one_will_do, double undivided
     ) noexcept nogil:
@@ -129,18 +138,21 @@ cdef class Divider:
             enough[side] = sides[side].documents >= max(fewest / promises[side], min(fewest, FEWEST))
         if not (one_will_do or enough[0] and enough[1]):
             return -INFINITY
-        side = sides[1].documents < sides[0].documents
-        if sides[side].documents > most and not is_surge(
-            self.tree, sides[side].documents, sides[side].arrivals, sides[1 - side].documents,
-            sides[1 - side].arrivals,
-        ):
-            return -INFINITY
         self.weigh_sides()
-        if not one_will_do:
-            return (sides[0].gain + sides[1].gain - undivided) * max(promises[0] / promises[1], promises[1] / promises[0])
-        for side in range(2):
-            sides[side].gain *= enough[side] * promises[side]
-        return max(sides[0].gain, sides[1].gain)
+        if one_will_do:
+            for side in range(2):
+                sides[side].gain *= enough[side] * promises[side]
+            return max(sides[0].gain, sides[1].gain)
+        cdef double gain = sides[0].gain + sides[1].gain - undivided
+        side = sides[1].documents < sides[0].documents
+        if sides[side].documents > most and not self.came_later(side):
+            gain /= tuning.id_price
+        return gain * max(promises[0] / promises[1], promises[1] / promises[0])
+
+    cdef bint came_later(self, int side) noexcept nogil:
+        cdef const Side* own = &self.sides[side]
+        cdef const Side* other = &self.sides[1 - side]
+        return is_surge(self.tree, own.documents, own.arrivals, other.documents, other.arrivals)
 
     cdef int side_for(self) except -1 nogil:
         self.take(-1)
@@ -196,8 +208,8 @@ cdef class Divider:
                 side.documents, own,
             )
         fit = (fit - member.present) * (1 - tuning.top_say if self.topic != ROOT else 1)
-        fit += tuning.side_prior * quick_log((side.documents - own) / <float>self.size)
-        return fit / member.say
+        cdef float prior = tuning.side_prior * quick_log((side.documents - own) / <float>self.size)
+        return (fit + prior * sqrt(member.say)) / member.say
 
     cdef void improve(self) noexcept nogil:
         cdef int i, _, moved
@@ -251,17 +263,18 @@ cdef class Divider:
                 self.members[i].side |= self.terms[at].word == word
         return True
 
-    cdef void start_from_latest(self) noexcept nogil:
-        """Those that would be a surge beside the whole."""
+    cdef void start_from_age(self, bint recent) noexcept nogil:
+        """The recent ones, or else those that would be a surge beside the whole."""
+        cdef const int64_t* sequences = self.tree.corpus.sequences.data
         cdef double arrivals = 0
-        cdef int i
-        for i in range(self.size):
-            arrivals += self.tree.corpus.sequences.data[self.members[i].slot]
-        for i in range(self.size):
-            self.members[i].side = is_surge(
-                self.tree, 1, self.tree.corpus.sequences.data[self.members[i].slot], self.size,
-                arrivals,
-            )
+        cdef Member* member
+        for member in self.members[:self.size]:
+            arrivals += sequences[member.slot]
+        for member in self.members[:self.size]:
+            if recent:
+                member.side = is_recent(self.tree, sequences[member.slot])
+            else:
+                member.side = is_surge(self.tree, 1, sequences[member.slot], self.size, arrivals)
 
     cdef void start_from_axis(self) noexcept nogil:
         """The sign of the first axis of a correspondence analysis, which parts broad classes."""

@@ -2,8 +2,8 @@
 #
 # It goes down from the highest ancestor that can spare it, always into the child that it is most
 # like, while that is more than a bar. If it comes to a leaf or to a peer, the two get a parent.
-# Among too many siblings there is no bar. A parent goes when its children are not alike, if it is
-# small or if the room is needed.
+# Among too many siblings there is no bar. A parent whose children are not alike goes while it is
+# small or recent; later only if the room is needed, since its id goes with it.
 
 cimport cython
 
@@ -19,14 +19,20 @@ cdef class Grouper:
     cdef Ints waiting  # Scratch.
 
     cdef int regroup(self) except -1 nogil
+    # For a leaf to have children: the ancestor goes whose children are least alike, if one may.
+    cdef bint make_room(self, int leaf) except -1 nogil
     cdef int remove_parent(self, int topic, int heir) except -1 nogil  # The heir gets its children.
 
     cdef bint is_needless(self, int topic) except -1 nogil
+    cdef double bar(self) noexcept nogil
+    cdef bint may_remove(self, int topic) noexcept nogil
+    cdef double kinship(self, int topic) except? -1 nogil
     cdef bint reseat(self, int topic) except -1 nogil
     cdef int best_child(self, int topic, int parent) except -2 nogil
     cdef bint join(self, int topic, int other) except -1 nogil
     cdef bint move(self, int topic, int parent) except -1 nogil
     cdef int highest_place(self, int topic) noexcept nogil
+    cdef bint is_overgrown(self, int topic, int other) noexcept nogil
     cdef bint came_later(self, int topic, int other) noexcept nogil
     cdef int height(self, int topic) noexcept nogil
     cdef int learned_children(self, int parent) noexcept nogil

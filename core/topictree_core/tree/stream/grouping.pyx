@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from topictree_core.buffers cimport Ints
 from topictree_core.learner cimport MERGED, MOVED, SPLIT
@@ -11,7 +11,7 @@ from topictree_core.tree.store cimport (
     IS_STEADY, NOWHERE, ROOT, Node, Store, common_ancestor, has_mark, home_of, is_hidden, is_under,
     level_at, level_size,
 )
-from topictree_core.tree.stream.ages cimport allowance, is_surge, is_young, note_loss
+from topictree_core.tree.stream.ages cimport allowance, is_recent, is_small, is_surge, note_loss
 from topictree_core.tree.stream.likeness cimport Likeness
 from topictree_core.tree.tuning cimport tuning
 
@@ -25,7 +25,7 @@ cdef class Grouper:
 
     cdef int regroup(self) except -1 nogil:
         cdef int topic, at
-        cdef long last_id = self.tree.next_id + MOST_IDS
+        cdef int64_t last_id = self.tree.next_id + MOST_IDS
         self.likeness.measure()
         self.likeness.sum_up()
         self.waiting.size = 0
@@ -45,25 +45,49 @@ cdef class Grouper:
 
     cdef bint is_needless(self, int topic) except -1 nogil:
         cdef const Node* node = &self.tree.nodes[topic]
-        cdef bint in_the_way = node.level > 1 and (
-            node.level + self.height(topic) == self.tree.depth - 1
-        )
-        in_the_way = tuning.x5 == 2 or tuning.x5 == 1 and in_the_way or tuning.x5 == 3 and node.level > 1
-        in_the_way |= self.tree.now - node.born_at < tuning.x6 * self.tree.members.size
-        if not (
-            self.tree.uneven and node.shown_children > 1 and may_go(self.tree, topic)
-            and (node.documents < tuning.small_parent or in_the_way)
-            and self.learned_children(node.parent) + node.children <= tuning.most_children
-        ):
+        if not self.may_remove(topic):
             return False
-        cdef double pairs, total = 0
-        cdef int child
-        for child in level_at(self.tree, node.level + 1)[:level_size(self.tree, node.level + 1)]:
+        if node.level == 1 and self.is_overgrown(topic, topic):
+            return True
+        if node.documents >= tuning.small_parent and not is_recent(self.tree, node.born_at):
+            return False
+        return self.kinship(topic) < self.bar() + tuning.margin
+
+    cdef double bar(self) noexcept nogil:
+        return tuning.bar + (tuning.direction_bar if self.tree.directions.dimensions else 0)
+
+    cdef bint make_room(self, int leaf) except -1 nogil:
+        cdef int column = self.tree.nodes[leaf].parent, best = NOWHERE
+        cdef double kinship, least = INFINITY
+        if not self.tree.uneven:
+            return False
+        self.likeness.measure()
+        self.likeness.sum_up()
+        while self.tree.nodes[column].level > 1:
+            kinship = self.kinship(column) if self.may_remove(column) else INFINITY
+            if kinship < least:
+                best, least = column, kinship
+            column = self.tree.nodes[column].parent
+        if best != NOWHERE:
+            self.remove_parent(best, self.tree.nodes[best].parent)
+        return best != NOWHERE
+
+    cdef bint may_remove(self, int topic) noexcept nogil:
+        cdef const Node* node = &self.tree.nodes[topic]
+        return self.tree.uneven and node.shown_children > 1 and may_go(self.tree, topic) and (
+            self.learned_children(node.parent) + node.children <= tuning.most_children
+        )
+
+    cdef double kinship(self, int topic) except? -1 nogil:
+        """How alike its children are, beside the rest of its parent."""
+        cdef int child, level = self.tree.nodes[topic].level + 1
+        cdef double pairs, total = 0, weight = 1e-9
+        for child in level_at(self.tree, level)[:level_size(self.tree, level)]:
             if self.tree.nodes[child].parent == topic:
-                self.likeness.compare(child, node.parent)
+                self.likeness.compare(child, self.tree.nodes[topic].parent)
                 pairs = self.likeness.masses.data[child] * self.likeness.others.data[topic]
-                total += pairs * (self.likeness.means.data[topic] - tuning.bar - tuning.margin - tuning.x9 * (node.documents >= tuning.small_parent and self.tree.now - node.born_at >= tuning.x6 * self.tree.members.size))
-        return total < 0
+                total, weight = total + pairs * self.likeness.means.data[topic], weight + pairs
+        return total / weight
 
     cdef int remove_parent(self, int topic, int heir) except -1 nogil:
         """An id never leads to the root: then it is the largest child's."""
@@ -117,9 +141,12 @@ cdef class Grouper:
             if not self.likeness.others.data[child]:
                 continue
             is_there, is_new = is_under(self.tree, topic, child), self.came_later(topic, child)
-            if not (is_there or not nodes[child].shown_children or may_enter(self.tree, child, is_new)):
+            if not is_there and nodes[child].shown_children:
+                if not may_enter(self.tree, child, is_new):
+                    continue
+            if parent == ROOT and not is_there and self.is_overgrown(topic, child):
                 continue
-            merit = self.likeness.means.data[child] - tuning.bar - tuning.x7 * (parent == ROOT) - tuning.x8 * (parent != ROOT)
+            merit = self.likeness.means.data[child] - self.bar()
             merit += tuning.margin if is_there else -tuning.margin
             if is_new:  # The more so, the sooner it would be much of the older topic.
                 merit -= tuning.newcomer_bar * min(
@@ -188,15 +215,25 @@ cdef class Grouper:
         cdef const Node* node = &self.tree.nodes[topic]
         cdef const Node* above
         cdef int column = node.parent
+        cdef bint is_spent
         while column != ROOT and not is_claimed(self.tree, column):
             above = &self.tree.nodes[column]
-            if above.lost + self.tree.uneven * node.documents > allowance(above):
-                if above.documents > node.documents and not self.came_later(topic, column) and (
-                    self.tree.members.size > tuning.free_until if self.tree.uneven else not is_young(self.tree, column)
-                ):
+            is_spent = above.lost + self.tree.uneven * node.documents > allowance(above)
+            if is_spent and above.documents > node.documents and not self.came_later(topic, column):
+                if self.tree.uneven or not is_small(self.tree):
                     break
             column = above.parent
         return column
+
+    cdef bint is_overgrown(self, int topic, int other) noexcept nogil:
+        """Whether the two are so much of a large tree that they would say little at its top."""
+        cdef int leaf, leaves = 0, documents = 0
+        for leaf in self.likeness.leaves.data[:self.likeness.leaves.size]:
+            if is_under(self.tree, leaf, topic) or is_under(self.tree, leaf, other):
+                leaves, documents = leaves + 1, documents + self.tree.nodes[leaf].documents
+        return leaves > 2 * tuning.most_children and (
+            documents > tuning.largest_share * self.tree.members.size
+        )
 
     cdef bint came_later(self, int topic, int other) noexcept nogil:
         cdef const Node* node = &self.tree.nodes[topic]

@@ -7,7 +7,6 @@ from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.counts cimport Entry, Row
-from topictree_core.maths cimport power
 from topictree_core.tree.store cimport (
     IN_LOCK, IS_MADE, ROOT, WEIGHT_UNIT, Node, Store, ancestor_at, has_mark, is_under,
 )
@@ -86,7 +85,7 @@ cdef class Likeness:
             hash = self.tree.corpus.fingerprints.data[word] if row.size else 0
             for entry in row.entries[:row.size]:
                 if entry.count > ONCE and self.places.data[entry.column] >= 0:
-                    root = <int32_t>(16 * power(entry.count - ONCE, tuning.root_power))
+                    root = <int32_t>(16 * sqrt(entry.count - ONCE))
                     a = self.places.data[entry.column]
                     sums[a * WIDTH + hash % WIDTH] += root if hash >> 63 else -root
         cdef int16_t scaled[WIDTH]

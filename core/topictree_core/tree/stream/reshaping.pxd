@@ -58,6 +58,7 @@ cdef class Reshaper:
     cdef bint fold_only_child(self) except -1 nogil
     cdef int examine(self, int topic) except -1 nogil
     cdef double may_give(self, int leaf) noexcept nogil
+    cdef bint has_room(self, int topic) noexcept nogil  # for children
     cdef int give_off(self, int topic, double scale) except -1 nogil
     cdef bint give_off_newcomers(self, int topic, double scale) except -1 nogil
     cdef int open_part(self, int topic, int parent, int side, bint hidden) except -1 nogil

@@ -14,8 +14,8 @@ from topictree_core.tree.constraints cimport (
 from topictree_core.tree.store cimport (
     IN_LOCK, NOWHERE, ROOT, Node, has_mark, home_of, is_hidden, is_under, shown_as,
 )
-from topictree_core.tree.stream.ages cimport allowance, is_surge, is_young, promise
-from topictree_core.tree.stream.dividing cimport FEWEST, Divider, Member, Side
+from topictree_core.tree.stream.ages cimport FEWEST, allowance, is_small, is_surge, promise
+from topictree_core.tree.stream.dividing cimport Divider, Member, Side
 from topictree_core.tree.stream.grouping cimport Grouper
 from topictree_core.tree.stream.visiting cimport Visitor
 from topictree_core.tree.tuning cimport tuning
@@ -66,8 +66,7 @@ cdef class Reshaper:
         return self.examine(self.most_due())
 
     cdef double price(self) noexcept nogil:
-        cdef double fit = max(self.tree.usual_fit, tuning.least_fit)
-        return tuning.price * 100 * power(self.tree.members.size / 1e4, tuning.price_power) * 0.3 * power(fit / 0.3, tuning.fit_power) / self.tree.granularity
+        return tuning.price * sqrt(self.tree.members.size) / self.tree.granularity
 
     cdef double least_leaf(self) noexcept nogil:
         return max(tuning.least_leaf * sqrt(self.tree.members.size) / self.tree.granularity, FEWEST)
@@ -79,7 +78,7 @@ cdef class Reshaper:
         for column in self.tree.order.data[:self.tree.order.size]:
             node = &self.tree.nodes[column]
             need = (self.progress.clock - node.examined_at) / <double>self.tree.members.size
-            need += node.changes / <double>(node.own + FEWEST) * tuning.x4
+            need += node.changes / <double>(node.own + FEWEST) * tuning.urgency
             if node.own and need > most:
                 best, most = column, need
         return best
@@ -180,15 +179,16 @@ cdef class Reshaper:
         return self.start_sweep(best, DISSOLVING)
 
     cdef double may_give(self, int leaf) noexcept nogil:
-        """With no room for children, it can only give off what it can spare."""
+        """To a sibling, where it has no room for children, before that costs its id."""
         cdef const Node* node = &self.tree.nodes[leaf]
-        if leaf == ROOT or node.children:
-            return INFINITY
-        if self.tree.uneven and node.level < self.tree.depth - 1 or is_young(self.tree, leaf):
+        if node.children or is_small(self.tree) or self.has_room(leaf):
             return INFINITY
         if is_hidden(self.tree, leaf) or hides_parts(self.tree, leaf):
             return INFINITY
-        return tuning.x3 * allowance(node) - node.lost
+        return allowance(node) - node.lost
+
+    cdef bint has_room(self, int topic) noexcept nogil:
+        return self.tree.uneven and self.tree.nodes[topic].level < self.tree.depth - 1
 
     cdef int give_off(self, int topic, double scale) except -1 nogil:
         """The divider's sides become a leaf's children. Its smaller side becomes a sibling instead
@@ -196,7 +196,7 @@ cdef class Reshaper:
         cdef Node* node = &self.tree.nodes[topic]
         cdef const Side* sides = self.divider.sides
         cdef bint hidden = is_hidden(self.tree, topic) or hides_parts(self.tree, topic)
-        cdef bint has_room = self.tree.uneven and node.level < self.tree.depth - 1
+        cdef bint has_room = self.has_room(topic)
         cdef int smaller = sides[1].documents < sides[0].documents
         if self.give_off_newcomers(topic, scale):
             return self.start_sweep(topic, SETTLING)
@@ -209,6 +209,9 @@ cdef class Reshaper:
             self.open_part(topic, topic, 1 - smaller, hidden)
             self.open_part(topic, topic, smaller, hidden)
             return self.start_sweep(topic, DESCENDING)
+        if scale * sides[smaller].documents > self.may_give(topic) and self.grouper.make_room(topic):
+            node.changes = node.own
+            return 0
         node.lost += scale * sides[smaller].documents
         self.open_part(topic, node.parent, smaller, hidden)
         return self.start_sweep(topic, SETTLING)

@@ -30,9 +30,6 @@ cdef class Visitor(Seating):
         self.settle(slot, column)
         return 0
 
-    cdef int revisit(self) except -1 nogil:
-        return self.resample(self.tree.pick_recent(RECENT)) if tuning.x2 else 0
-
     cdef int resample(self, int32_t slot) except -1 nogil:
         cdef int home = home_of(self.tree, slot)
         self.settle(slot, self.choose(slot, ROOT, NOWHERE))
@@ -51,7 +48,7 @@ cdef class Visitor(Seating):
             return best
         if nodes[home].documents == 1 and home != self.tree.emptying:
             return home  # A leaf goes by its price alone.
-        if is_recent(self.tree, slot):
+        if is_recent(self.tree, self.tree.corpus.sequences.data[slot]):
             return best
         self.bonuses.grow(self.tree.node_count)
         cdef double* bonuses = self.bonuses.data

@@ -3,7 +3,7 @@
 DEFAULTS = dict(
     # What a nat of the tree's own log probability is worth, where a lesson asks for a margin of 1.
     # Past the knee, in nats, each further one is worth less.
-    tree_weight=0.15, knee=1.5,
+    tree_weight=0.1, knee=1.5,
     vector_share=1,  # The squared length of a document's vector, where its terms have 1.
     # How far a lesson falls short of its margin for each unit of its amount. Among many tags some
     # are wrong, so these get more: half of it when their topic has so many.
