@@ -41,6 +41,7 @@ lint: $(VENV)/dev.installed ## Check style, types, the direction of imports and 
 	$(BIN)/cython-lint $(CYTHON) $(BENCH_CYTHON)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/python .ci/check-layers
 	$(BIN)/buf lint proto
 	$(BIN)/buf breaking proto --against proto/baseline.binpb
 	$(BIN)/python proto/generate.py --check

@@ -21,6 +21,7 @@ from topictree_core.results import (
     Arrival,
     Classification,
     Document,
+    NonsenseError,
     Outcome,
     Part,
     Placement,
@@ -34,7 +35,7 @@ from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.similar import Search
 from topictree_core.sources import SourceNumbers
-from topictree_core.steering import NonsenseError, Steering
+from topictree_core.steering import Steering
 from topictree_core.sudden import sudden_uses
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree

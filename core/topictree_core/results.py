@@ -7,6 +7,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
+class NonsenseError(ValueError):
+    """A change is refused before anything has changed, with a message fit to show."""
+
+
 class Document(NamedTuple):
     """All that the models know of a document, whether they learn it or are asked about it."""
 

@@ -5,11 +5,10 @@ during a change. Those that are iterators make it in steps, between which it can
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 
-from topictree_core.results import ROOT_ID, Document, Topic
+from topictree_core.results import ROOT_ID, Document, NonsenseError, Topic
 from topictree_core.sections import Section, Sections
 from topictree_core.tree import Tree
 from topictree_core.tree.editing import Editor
@@ -21,21 +20,8 @@ _Key = tuple[int, str]
 """A parent's id and a name."""
 
 
-class NonsenseError(ValueError):
-    """A change is refused before anything has changed, with a message fit to show."""
-
-
 class TooDeepError(NonsenseError):
     """A topic would lie below the deepest level."""
-
-
-@contextmanager
-def _editor_may_refuse() -> Iterator[None]:
-    """For the few checks that only the editor can make, which it makes first."""
-    try:
-        yield
-    except ValueError as refusal:
-        raise NonsenseError(str(refusal)) from None
 
 
 class Steering:
@@ -182,14 +168,12 @@ class Steering:
 
     def lock(self, topic_id: int, locked: bool) -> None:
         self._check_preset()
-        with _editor_may_refuse():
-            self._editor.lock(topic_id, locked)
+        self._editor.lock(topic_id, locked)
 
     def open(self, topic_id: int) -> list[int]:
         """Shows the hidden parts of a named or merged topic, and gives their ids."""
         self._check_preset()
-        with _editor_may_refuse():
-            return self._editor.open(topic_id)
+        return self._editor.open(topic_id)
 
     def merge(self, topic_ids: Sequence[int], into_id: int) -> Iterator[int]:
         self._check_preset()
@@ -275,11 +259,7 @@ class Steering:
         if name and topics[topic_id].taught:
             self._check_paths([(topics[topic_id].parent_id, [name])])
         self._index = None
-        steps = self._editor.split(topic_id, word, name)
-        with _editor_may_refuse():
-            new_id = next(steps)
-        yield new_id
-        yield from steps
+        yield from self._editor.split(topic_id, word, name)
 
     # Handing decisions from one tree to another
 

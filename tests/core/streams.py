@@ -1,10 +1,10 @@
 """Seeded streams with a planted tree, and ways to drive a model through them."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
-from topictree_core import Document, Model, Settings, pack_bag
+from topictree_core import MAX_DEPTH, Document, Model, Settings, pack_bag
 from topictree_core.sections import Sections
 
 
@@ -24,7 +24,9 @@ def planted(count, subjects, seed=0, length=40):
 
 
 def tree_model(**settings):
-    return Model(Settings(themes=False, **settings))
+    """With no depth, it is uneven as a new collection is."""
+    shape = {} if "depth" in settings else {"depth": MAX_DEPTH, "variable_depth": True}
+    return Model(Settings(themes=False, **shape | settings))
 
 
 def learn(model, bags):
@@ -34,11 +36,35 @@ def learn(model, bags):
 
 
 def topics_at(model, slots, level):
-    return [place.path[level].topic_id for place in model.locate(slots)]
+    """Or where a path ends, if it is shorter."""
+    return [place.path[: level + 1][-1].topic_id for place in model.locate(slots)]
+
+
+def ends(model, slots):
+    return model.leaf_ids()[slots].tolist()
+
+
+def members(model, slots):
+    """Of each topic but the root."""
+    found = defaultdict(set)
+    for slot, place in zip(slots, model.locate(slots), strict=True):
+        for step in place.path[1:]:
+            found[step.topic_id].add(slot)
+    return found
+
+
+def coverage(model, slots, labels):
+    """The F1 of the best topic for each label: that of the worst label."""
+    topics, scores = members(model, slots).values(), []
+    for label in set(labels):
+        own = {slot for slot, it in zip(slots, labels, strict=True) if it == label}
+        scores.append(max(2 * len(own & it) / (len(own) + len(it)) for it in topics))
+    return min(scores)
 
 
 def leaves(model):
-    return [topic for topic in model.topics() if topic.level == model.settings.depth - 1]
+    inner = {topic.parent_id for topic in model.topics()}
+    return [topic for topic in model.topics()[1:] if topic.topic_id not in inner]
 
 
 def agreement(topics, labels):
@@ -59,3 +85,9 @@ def reloaded(model):
 
 def resize(model, granularity, max_leaves):
     model.configure(replace(model.settings, granularity=granularity, max_leaves=max_leaves))
+
+
+def refine(model, steps):
+    for _ in range(steps):
+        model.stage_refine()
+    return model.run()

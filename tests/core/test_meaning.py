@@ -2,16 +2,27 @@
 
 import itertools
 import random
-from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
 
-from tests.core.streams import agreement, learn, leaves, planted, reloaded, topics_at, tree_model
+from tests.core.streams import (
+    coverage,
+    ends,
+    learn,
+    leaves,
+    members,
+    planted,
+    refine,
+    reloaded,
+    resize,
+    tree_model,
+)
 from topictree_core import Document, pack_bag, pack_vector
 from topictree_core.results import EventKind
 
 NINE = list(itertools.product(range(3), range(3)))
+FORTY = list(itertools.product(range(8), range(5)))
 OTHERS = list(itertools.product(range(5, 7), range(3)))
 BASE = 4500
 """Documents: enough for the topics to be established."""
@@ -49,11 +60,7 @@ class Stream:
         self.model.run()
 
     def members(self, slots):
-        members = defaultdict(set)
-        for slot, place in zip(slots, self.model.locate(slots), strict=True):
-            for step in place.path[1:]:
-                members[step.topic_id].add(slot)
-        return members
+        return members(self.model, slots)
 
 
 def flood(count):
@@ -109,9 +116,9 @@ def test_topics_keep_their_documents_and_the_newcomers_get_their_own(base, distu
     new = stream.send(bags, subjects)
     strangers = {slot for slot, it in zip(new, subjects, strict=True) if it not in NINE}
     after = stream.members(old + new)
-    for topic_id, members in before.items():
-        assert len(members & after[topic_id]) > 0.95 * len(members)
-        assert len(strangers & after[topic_id]) < 0.05 * len(members)
+    for topic_id, own in before.items():
+        assert len(own & after[topic_id]) > 0.95 * len(own)
+        assert len(strangers & after[topic_id]) < 0.05 * len(own)
     assert names(stream.model) == named
     assert EventKind.BORN in {it.kind for it in stream.events}
     stream.delete(new)
@@ -130,13 +137,76 @@ def test_deleting_most_of_a_branch_leaves_the_other_topics_alone(base):
 @pytest.mark.parametrize("name", ["", "billing"])
 def test_a_leaf_that_is_taken_over_gives_the_newcomers_off(name):
     stream = Stream(False)
-    old = stream.send(*planted(100, [(0, 0)]))
-    (leaf,) = leaves(stream.model)
-    stream.model.name_topic(leaf.topic_id, name)
-    new = stream.send(*planted(600, [(0, 0), *[(0, 1)] * 5], 1))
-    assert set(topics_at(stream.model, old, 2)) == {leaf.topic_id}
-    assert Counter(topics_at(stream.model, new, 2)).most_common(1)[0][0] != leaf.topic_id
-    assert names(stream.model) == ({leaf.topic_id: name} if name else {})
+    bags, subjects = planted(400, [(0, 0), (1, 0), (2, 0)])
+    old = [
+        slot for slot, it in zip(stream.send(bags, subjects), subjects, strict=True) if not it[0]
+    ]
+    (leaf,) = set(ends(stream.model, old))
+    stream.model.name_topic(leaf, name)
+    bags, subjects = planted(600, [(0, 0), *[(0, 1)] * 5], 1)
+    new = [slot for slot, it in zip(stream.send(bags, subjects), subjects, strict=True) if it[1]]
+    assert stream.members(old + new)[leaf] == set(old)
+    assert names(stream.model) == ({leaf: name} if name else {})
+
+
+def test_a_named_leaf_stays_a_leaf_until_it_is_opened():
+    model = tree_model()
+    slots, _ = learn(model, planted(100, FORTY)[0])
+    leaf = max(leaves(model), key=lambda it: it.document_count).topic_id
+    model.name_topic(leaf, "billing")
+    bags, subjects = planted(3000, FORTY, 1)
+    later, outcome = learn(model, bags)
+    assert leaf in [it.topic_id for it in leaves(model)]
+    assert all(leaf not in [step.topic_id for step in it.path[:-1]] for it in outcome.arrivals)
+    held = members(model, slots + later)[leaf]
+    parts = model.steering.open(leaf)
+    assert members(model, slots + later)[leaf] == held
+    inside = [(slot, it) for slot, it in zip(later, subjects, strict=True) if slot in held]
+    assert len(parts) >= 3 and coverage(model, *zip(*inside, strict=True)) > 0.9
+
+
+@pytest.mark.parametrize("shape", [{}, {"depth": 3}], ids=["uneven", "fixed"])
+def test_merged_leaves_draw_all_that_their_parts_did(shape):
+    model = tree_model(**shape)
+    learn(model, planted(3000, FORTY, length=12)[0])
+    asked = list(map(Document, planted(1000, FORTY, 1, length=12)[0]))
+
+    def drawn(ids):
+        return sum(it.paths[0][-1].topic_id in ids for it in model.classify(asked, 1))
+
+    kept, *others = merged = [it.topic_id for it in leaves(model) if it.level > 1][::5]
+    before = drawn(merged)
+    list(model.steering.merge(others, kept))
+    learn(model, planted(1000, FORTY, 2, length=12)[0])
+    assert drawn([kept]) > 0.85 * before
+    assert not model.topic_ids().intersection(others)
+
+
+def test_an_id_that_goes_leads_to_most_of_its_documents():
+    model = tree_model()
+    slots, _ = learn(model, planted(1500, FORTY)[0])
+    before = members(model, slots)
+    resize(model, 1, len(leaves(model)) - 5)
+    events = refine(model, 5).topic_events
+    heirs = {it.subject_id: it.other_id for it in events if it.kind == EventKind.MERGED}
+    after = members(model, slots)
+    assert len(heirs) >= 3
+    for gone, heir in heirs.items():
+        while heir in heirs:
+            heir = heirs[heir]
+        assert 2 * len(before[gone] & after[heir]) > len(before[gone])
+
+
+def test_under_retention_old_subjects_leave_nothing_behind():
+    model, slots, sizes = tree_model(), [], []
+    for era in range(10):
+        for bag in planted(600, [(era, it) for it in range(3)] + NINE[:1], era)[0]:
+            if len(slots) == 600:
+                model.stage_delete(slots.pop(0))
+            slots.append(model.stage_add(Document(bag)))
+        model.run()
+        sizes.append(len(model.topics()))
+    assert len(leaves(model)) == 4 and max(sizes) <= 10
 
 
 @pytest.mark.parametrize("count", [3, 12, 40])
@@ -148,7 +218,7 @@ def test_vectors_alone_find_as_many_leaves_as_there_are_subjects(count):
     rows = noise + [means[it] for it in subjects]
     slots = [stream.model.stage_add(Document(b"", vector=pack_vector(row))) for row in rows]
     stream.model.run()
-    assert agreement(topics_at(stream.model, slots, 2), subjects) > 0.9
+    assert coverage(stream.model, slots, subjects) > 0.9
     assert reloaded(stream.model).digest() == stream.model.digest()
 
 

@@ -49,7 +49,7 @@ def recounted(model):
 
 @pytest.mark.parametrize(("seed", "depth"), [(0, 3), (1, 2), (2, 4), (3, 6)])
 def test_a_recount_matches_at_any_moment_and_goes_on_alike(seed, depth):
-    settings = Settings(seed=seed, depth=depth, themes_by_source=seed == 1)
+    settings = Settings(seed=seed, depth=depth, variable_depth=seed > 1, themes_by_source=seed == 1)
     assert play(settings, batch=11, between=recounted) == play(settings)
 
 
@@ -125,7 +125,7 @@ def test_every_kernel_gives_the_same_bits():
 
 def test_every_cpu_gives_the_same_bits():
     """Recorded on x86-64. If a change to a sampler moves it, raise SAMPLER_VERSION too."""
-    assert play(Settings())[0] == "1244f4a0f916bc39243db518ef659af6"
+    assert play(Settings())[0] == "7d9a8530ab3de65ad7a49cfe371608ed"
 
 
 def test_another_seed_gives_another_digest():
@@ -178,7 +178,7 @@ def test_a_snapshot_that_lacks_assignments_is_refused():
     model = Model(Settings())
     learn(model, planted(100, SUBJECTS)[0])
     corpus = "corpus", "corpus.words", "corpus.documents"
-    tree = "tree", "tree.seats", "tree.nodes", "tree.leaves"
+    tree = "tree", "tree.topics", "tree.homes"
     for lacking in *corpus, *tree, "themes", "themes.seats", "themes.ids":
         with pytest.raises(ValueError, match="malformed"):
             Model.load(Sections(it for it in model.save() if it.name != lacking))

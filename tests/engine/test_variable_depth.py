@@ -47,13 +47,12 @@ def test_subjects_with_no_parts_are_leaves_of_the_root(learned):
     assert {it.topic_id for it in counted} == {leaves_by_subject(learned)[it] for it in UNEVEN}
 
 
-def test_general_documents_stop_at_their_branch(learned):
-    branch = learned.topics()[leaves_by_subject(learned)["astronomy"]].parent_id
-    results = learned.learn(general(20, "science"))
-    assert {it.path[-1].topic_id for it in results[10:]} == {branch}
-    topics = learned.topics()
-    below = sum(it.document_count for it in topics.values() if it.parent_id == branch)
-    assert len(learned.ids(topic_id=branch)) == topics[branch].document_count >= below + 10
+def test_general_documents_stay_in_their_branch_and_come_to_leave_its_parts_alone(learned):
+    leaves = leaves_by_subject(learned)
+    branch = learned.topics()[leaves["astronomy"]].parent_id
+    results = learned.learn(general(60, "science"))
+    assert {it.path[1].topic_id for it in results[:5]} == {branch}
+    assert not {it.path[-1].topic_id for it in results[-10:]} & set(leaves.values())
 
 
 def test_a_taught_taxonomy_may_be_uneven(node):

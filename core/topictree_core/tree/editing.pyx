@@ -18,8 +18,8 @@ from topictree_core.tree.constraints cimport admits
 from topictree_core.tree.learning cimport Tree
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.store cimport (
-    HIDDEN, IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, NOWHERE, ROOT, ancestor_at, has_mark, home_of,
-    is_hidden, is_under, shown_as, vector_of,
+    HIDDEN, IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, NOWHERE, ROOT, Node, ancestor_at, has_mark,
+    home_of, is_hidden, is_under, shown_as, vector_of,
 )
 from topictree_core.tree.stream.dividing cimport Divider
 from topictree_core.tree.teaching.tuning cimport tuning
@@ -27,6 +27,8 @@ from topictree_core.tree.teaching.weights cimport Lesson
 
 from topictree_core import results
 from topictree_core.bag import pack_bag
+
+from topictree_core.results import NonsenseError
 
 cdef int SLICE = 200  # Documents.
 
@@ -74,6 +76,13 @@ cdef class Editor:
             above = self.tree.nodes[above].parent
         return self.tree.prune(column, heir)
 
+    cdef int keep_context(self, int column, int topic) except -1:
+        """Before a leaf, or a part of one, is taken from where the topic is."""
+        cdef Node* nodes = self.tree.nodes
+        if not (nodes[column].former or nodes[column].shown_children):
+            nodes[column].former = nodes[topic].former or nodes[topic].parent + 1
+        return self.tree.list_nodes()
+
     cdef list children_of(self, int topic):
         return [
             column for column in self.tree.order.data[1:self.tree.order.size]
@@ -99,9 +108,9 @@ cdef class Editor:
         """Gives the ids that its parts have from now on."""
         cdef int column = self.tree.column_of(topic_id)
         if self.tree.nodes[column].children == self.tree.nodes[column].shown_children:
-            raise ValueError(f"topic {topic_id} has no hidden parts")
+            raise NonsenseError(f"topic {topic_id} has no hidden parts")
         if not self.has_room(column):
-            raise ValueError(f"to show the parts of topic {topic_id} takes a greater depth")
+            raise NonsenseError(f"to show the parts of topic {topic_id} takes a greater depth")
         ids = self.show_parts(self.begin(topic_id))
         self.finish()
         return ids
@@ -241,7 +250,7 @@ cdef class Editor:
         cdef Tree tree = self.tree
         cdef int column, topic = tree.column_of(topic_id)
         if topic != ROOT and has_mark(tree, tree.nodes[topic].parent, IN_LOCK) and not locked:
-            raise ValueError(f"topic {topic_id} is locked by a topic above it: unlock that one")
+            raise NonsenseError(f"topic {topic_id} is locked by a topic above it: unlock that one")
         self.begin(topic_id)
         under = [it for it in tree.order.data[:tree.order.size] if is_under(tree, it, topic)]
         for column in () if locked else under:
@@ -268,12 +277,14 @@ cdef class Editor:
         tree.teacher.pass_examples(source, target)
         tree.tell(MERGED, source, target)
         for child in self.children_of(source):
+            if is_hidden(tree, child):
+                self.keep_context(child, source)
+                tree.note_moves(child)
             tree.hang(child, target)
             tree.tell(MOVED, child, target)
-            if is_hidden(tree, child):
-                tree.note_moves(child)
         tree.names.release(source)
         tree.nodes[source].id, tree.nodes[source].marks = HIDDEN, 0
+        self.keep_context(source, source)
         tree.hang(source, target)
         tree.note_moves(source)
         self.retake_lessons(source, target)
@@ -289,6 +300,8 @@ cdef class Editor:
         """`carry` must follow, for the topic."""
         cdef int topic = self.begin(topic_id), parent = self.tree.column_of(parent_id)
         cdef int before = self.tree.nodes[topic].parent
+        for part in [it for it in self.children_of(topic) if is_hidden(self.tree, it)] + [topic]:
+            self.keep_context(part, topic)
         self.tree.hang(topic, parent)
         self.tree.tell(MOVED, topic, parent)
         self.hold(topic)
@@ -335,7 +348,9 @@ cdef class Editor:
             if has_mark(tree, column, IS_EDITED) and (
                 tree.nodes[column].children > tree.nodes[column].shown_children
             ):
-                parts[column] = parts.get(column) or tree.open_node(column, True)
+                if column not in parts:
+                    parts[column] = tree.open_node(column, True)
+                    self.keep_context(parts[column], column)
                 tree.place(slots.data[at], parts[column], NULL)
             if at % SLICE == SLICE - 1:
                 yield topic_id
@@ -367,11 +382,11 @@ cdef class Editor:
             divider.take(slot)
         if divider.search(max(divider.size // 20, 1), INFINITY, False) == -INFINITY:
             self.tree.random = before
-            raise ValueError("its documents do not fall into two parts: give a word to split by")
+            raise NonsenseError("its documents do not fall into two parts: give a word to split by")
         return divider
 
     def split(self, topic_id, str word not None, str name not None):
-        """Yields the new leaf's id. If it raises ValueError, nothing has changed."""
+        """Yields the new leaf's id. If it raises NonsenseError, nothing has changed."""
         cdef Tree tree = self.tree
         cdef int home, leaf = tree.column_of(topic_id), leaving = 1
         cdef int32_t slot, known = tree.corpus.words.find(word.encode())
@@ -382,7 +397,7 @@ cdef class Editor:
             sides = {slot: self.uses(slot, known) for slot in slots.data[:slots.size]}
             if len(set(sides.values())) == 1:
                 many = "every" if any(sides.values()) else "no"
-                raise ValueError(f"{many} document of it uses {word!r}")
+                raise NonsenseError(f"{many} document of it uses {word!r}")
         else:
             sides = {it.slot: it.side for it in divider.members[:divider.size]}
             leaving = divider.sides[1].documents <= divider.sides[0].documents

@@ -18,7 +18,7 @@ cdef bint is_live(Store tree, int column) noexcept nogil:
 cdef int check_nodes(Store tree) except -1:
     cdef Node node = tree.nodes[ROOT]
     cdef int column, above, level
-    if node.id != 1 or node.parent != NOWHERE or node.marks & ~IS_LOCKED or tree.next_id == 1:
+    if node.id != 1 or node.parent != NOWHERE or node.marks & ~IS_LOCKED or node.former or tree.next_id == 1:
         malformed("root")
     ids = [node.id for node in tree.nodes[:tree.node_count] if node.id > 0]
     if len(set(ids)) != len(ids):
@@ -35,6 +35,8 @@ cdef int check_nodes(Store tree) except -1:
             above, level = tree.nodes[above].parent, level + 1
             if level >= tree.depth + (node.id == HIDDEN) or not is_live(tree, above):
                 malformed("parent of a topic")
+        if node.former and (tree.layered or not is_live(tree, node.former - 1)):
+            malformed("former parent of a topic")
         if node.id and is_hidden(tree, node.parent) and not tree.layered:
             malformed("parent of a topic")
     for column in range(tree.names.size):

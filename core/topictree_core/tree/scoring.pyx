@@ -127,7 +127,7 @@ cdef class Scorer:
     cdef void sum_subtrees(self, int home) noexcept nogil:
         """A word counts for less the rarer it is, since it tells one thread from another."""
         cdef const Node* nodes = self.tree.nodes
-        cdef const int32_t* order = self.tree.order.data
+        cdef const int32_t* order = self.tree.by_context.data
         cdef int32_t* counts = <int32_t*>self.job.counts
         cdef double* totals = self.totals.data
         cdef int32_t own[MAX_TERMS]
@@ -143,8 +143,8 @@ cdef class Scorer:
                 counts[home * width + i] -= own[i]
         for at in range(self.job.topic_count - 1, 0, -1):
             column = order[at]
-            totals[nodes[column].parent] += totals[column]
-            above, below = counts + nodes[column].parent * width, counts + column * width
+            totals[nodes[column].context] += totals[column]
+            above, below = counts + nodes[column].context * width, counts + column * width
             for i in range(width):
                 above[i] += below[i]
         cdef const Row* rows = self.tree.counts.rows
@@ -161,10 +161,10 @@ cdef class Scorer:
         topics[0] = Summand(ROOT, NOWHERE, True, 0, 0, 1)
         for at in range(1, self.job.topic_count):
             column = order[at]
-            share = tuning.own_share if nodes[column].parent != ROOT else 1
+            share = tuning.own_share if nodes[column].context != ROOT else 1
             per_count = share * tuning.topic_share / (totals[column] + self.strength)
             topics[at] = Summand(
-                column, nodes[column].parent, True, 1 - share, per_count,
+                column, nodes[column].context, True, 1 - share, per_count,
                 per_count * self.strength + share * (1 - tuning.topic_share),
             )
 
@@ -225,8 +225,8 @@ cdef class Scorer:
         self.say = self.word_weight + 1 + tuning.topic_share * self.vector_weight
         fits[ROOT], cosines[ROOT] = self.job.scores[ROOT], 0
         chances[ROOT] = 1 / (nodes[ROOT].documents + 1.0)
-        for column in self.tree.order.data[1:self.tree.order.size]:
-            parent, fit = nodes[column].parent, self.job.scores[column]
+        for column in self.tree.by_context.data[1:self.tree.order.size]:
+            parent, fit = nodes[column].context, self.job.scores[column]
             is_own = path[nodes[column].level] == column
             if vector != NULL:
                 cosine = self.tree.directions.cosine(column, row, square, is_own)
@@ -236,7 +236,7 @@ cdef class Scorer:
             tops[column] = tops[parent] if parent != ROOT else fit
             fits[column] = fit + top_say * (tops[column] - fit)
             others = nodes[column].documents - is_own
-            chance = chances[parent] * max(others, 0.1)
+            chance = chances[nodes[column].parent] * max(others, 0.1)
             chances[column] = chance / (others + 1)
             is_open = not layered
             if nodes[column].children:
@@ -255,7 +255,7 @@ cdef class Scorer:
         """
         cdef const Node* root = &self.tree.nodes[ROOT]
         cdef int best = self.best_end(ROOT)
-        cdef double bar = tuning.stray * (self.tree.usual_fit - tuning.topic_share / 2)
+        cdef double bar = tuning.stray * (self.tree.usual_fit - tuning.topic_share / 4)
         cdef double score = self.fits.data[ROOT]
         score += log(self.chances.data[ROOT] * (root.own + 1)) * (
             1 if self.tree.layered else tuning.prior_power

@@ -6,6 +6,9 @@
 # A document's words are counted in its home alone, and a scorer sums them up the tree. So a topic
 # moves, and a parent comes or goes, without touching a document. Under the preset `paper` nothing
 # moves but documents. There each token is counted on its own level, which the seat holds.
+#
+# A leaf that a person merges or moves goes on sharing words with the topic that it came from. So it
+# draws the documents that it drew before, however unlike its new relatives are.
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
@@ -44,7 +47,9 @@ cdef struct Node:
     int32_t parent, marks
     int32_t changes  # Documents that came or went since it was examined.
     int32_t votes  # Those that came into or under it from the topic last examined.
+    int32_t former  # One more than the parent that a person took it from, or 0.
     # The rest is derived.
+    int32_t context  # The topic whose words it shares: for a leaf, its former parent if it has one.
     int64_t arrivals  # The sum of the sequences of the documents in and under it.
     int32_t documents, own  # How many those are, and how many have it as their home.
     int32_t level, children, shown_children
@@ -67,6 +72,7 @@ cdef class Store(Learner):
     cdef Node* nodes
     cdef Py_ssize_t node_count, node_capacity  # Columns, the free ones included.
     cdef Ints order  # The live columns, level by level.
+    cdef Ints by_context  # The same, but with each after its context.
     cdef int level_starts[MAX_DEPTH + 2]  # Where each level begins in `order`, and the last ends.
     cdef readonly int made_count
     cdef int learned_leaves  # Those that count against `max_leaves`.
@@ -88,6 +94,7 @@ cdef class Store(Learner):
     # Closes it if it is, and so on upwards. Their ids lead to the heir, or with NOWHERE to none.
     cdef int prune(self, int column, int heir) except -1 nogil
     cdef int list_nodes(self) except -1 nogil  # After any change of shape or marks.
+    cdef int list_contexts(self) except -1 nogil
     cdef int tell(self, EventKind kind, int column, int other) except -1 nogil  # Unless hidden.
     cdef int note_moves(self, int column) except -1 nogil  # Of all that have it as their home.
 

@@ -17,7 +17,7 @@ from topictree_core.tree.tuning cimport tuning
 from topictree_core.sections import Section
 
 cdef int STORED_MARKS = IS_MADE | IS_LOCKED | IS_EDITED
-STORED_MEMBERS = "id born_at named_at examined_at lost worth parent marks changes votes".split()
+STORED_MEMBERS = "id born_at named_at examined_at lost worth parent marks changes votes former".split()
 
 
 cdef int require(bint holds, const char* what) except -1 nogil:
@@ -42,7 +42,7 @@ cdef class Store(Learner):
             weight = WEIGHT_UNIT * (1 + tuning.lead / (1 + term / 10.0))
             self.weights[0][term] = round(weight)
             self.weights[1][term] = round(weight * tuning.title)
-        self.order, self.claims, self.terms = Ints(), Ints(), Ints()
+        self.order, self.by_context, self.claims, self.terms = Ints(), Ints(), Ints(), Ints()
         self.homes, self.taught_to, self.moves = Ints(), Ints(), Ints()
         self.directions = Directions(corpus.dimensions)
         self.open_node(NOWHERE, False)
@@ -101,7 +101,10 @@ cdef class Store(Learner):
 
     cdef int close_node(self, int column) except -1 nogil:
         cdef Node* node = &self.nodes[column]
+        cdef Node* other
         require(column and not (node.documents or node.children), "close a topic that is in use")
+        for other in self.nodes[:self.node_count]:
+            other.former = node.parent + 1 if other.former == column + 1 else other.former
         memset(node, 0, sizeof(Node))
         self.names.release(column)
         self.emptying = NOWHERE if self.emptying == column else self.emptying
@@ -162,6 +165,20 @@ cdef class Store(Learner):
                 parent = &self.nodes[node.maker]
                 self.learned_leaves += node.maker == ROOT or parent.marks & HAS_LEAF != 0
                 parent.marks |= HAS_LEAF * (node.maker != ROOT)
+        return self.list_contexts()
+
+    cdef int list_contexts(self) except -1 nogil:
+        cdef Node* node
+        cdef int column, displaced
+        self.by_context.size = 0
+        for displaced in range(2):
+            for column in self.order.data[:self.order.size]:
+                node = &self.nodes[column]
+                node.context = node.former - 1 if node.former and not node.children else node.parent
+                while node.context > ROOT and not self.nodes[node.context].children:
+                    node.context = self.nodes[node.context].parent
+                if (node.context != node.parent) == displaced:
+                    self.by_context.push(column)
         return 0
 
     cdef int tell(self, EventKind kind, int column, int other) except -1 nogil:

@@ -17,7 +17,7 @@ DEFAULTS = dict(
     # for a short text, and words still count for a long one.
     vector_weight=0.18, vector_words=80,
     vector_own=0.6,  # As `own_share`, for directions.
-    stray=0.05,  # A document is unsorted if its best fit is under this part of the usual one.
+    stray=0.18,  # A document is unsorted if its best fit is under this part of the usual one.
     few_documents=300,  # A smaller collection has no usual fit, and no shape worth keeping.
 
     # Work.
@@ -25,11 +25,11 @@ DEFAULTS = dict(
     sample=300,  # Documents of one examination, which bounds an operation.
     urgency=6,  # Of a topic's changes, against its wait. It finds a new subject where that lands.
 
-    price=0.01,  # Of a topic, times the root of the documents. It sets the size of the tree.
+    price=0.0095,  # Of a topic, times the root of the documents. It sets the size of the tree.
     side_prior=0.06,  # Of the price of naming a document's side. At 0, any word splits a leaf.
     least_leaf=0.15,  # Times the root of the documents: a leaf's size. It keeps litter out.
     drop=0.7,  # A leaf goes under this part of either, so that none comes and goes by turns.
-    id_price=4,  # The prices that a split must pay if it would cost an id its documents.
+    id_price=3,  # The prices that a split must pay if it would cost an id its documents.
 
     # Ages and ids, as in ages.pxd.
     recent=0.07,  # The latest share of the documents. They move freely.

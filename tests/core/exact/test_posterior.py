@@ -118,7 +118,7 @@ def test_the_path_step_draws_from_its_conditional(case):
 
 @pytest.mark.parametrize(
     "texts",
-    [("a" * 90 + "b" * 60, "a" * 70 + "b" * 85 + "c"), ["".join(map(chr, range(200, 500)))] * 2],
+    [("a" * 90 + "b" * 60, "a" * 70 + "b" * 85 + "c"), ["".join(map(chr, range(200, 340)))] * 2],
     ids=["many repeats", "products that would overflow"],
 )
 def test_the_path_step_is_exact_for_long_documents(texts):

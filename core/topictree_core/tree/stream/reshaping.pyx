@@ -114,7 +114,7 @@ cdef class Reshaper:
                 else:
                     self.start_sweep(child, RISING)
                 return True
-            if may_go(self.tree, parent):
+            if may_go(self.tree, parent) and not (nodes[parent].own and is_claimed(self.tree, child)):
                 self.tree.hang(child, nodes[parent].parent)
                 self.tree.tell(MOVED, child, nodes[child].parent)
                 self.grouper.remove_parent(parent, child)
@@ -243,6 +243,8 @@ cdef class Reshaper:
 
     cdef int open_part(self, int topic, int parent, int side, bint hidden) except -1 nogil:
         cdef int part = self.tree.open_node(parent, hidden)
+        self.tree.nodes[part].former = self.tree.nodes[topic].former
+        self.tree.list_nodes()
         self.tree.tell(SPLIT, part, topic)
         return self.fill(part, side)
 

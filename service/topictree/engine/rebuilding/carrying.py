@@ -11,8 +11,7 @@ from topictree.engine.state.documents import Slots
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree_core import Document, unpack_bag
-from topictree_core.results import ROOT_ID, Topic
-from topictree_core.steering import NonsenseError
+from topictree_core.results import ROOT_ID, NonsenseError, Topic
 
 Examples = list[tuple[Document, str]]
 _SAME_THEME = 0.25  # Looser, since a document's main theme may be a small part of it.

@@ -15,7 +15,7 @@ from topictree.engine.state.stopping import Stopping
 from topictree.engine.state.trimming import trim
 from topictree.passages import MAX_TEXTS, Finder
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
-from topictree_core.steering import NonsenseError
+from topictree_core.results import NonsenseError
 
 _UNITS_PER_REFINE_STEP = 4
 LONG_SLICE = 256

@@ -16,8 +16,8 @@ from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
 from topictree_core import count_tokens
-from topictree_core.results import ThemeShare
-from topictree_core.steering import NonsenseError, TooDeepError
+from topictree_core.results import NonsenseError, ThemeShare
+from topictree_core.steering import TooDeepError
 
 THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
 _LOCATED_AT_ONCE = 64

@@ -8,7 +8,7 @@ from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, StoredOutcome
 from topictree_core import Document
-from topictree_core.steering import NonsenseError
+from topictree_core.results import NonsenseError
 
 CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock"
 _UNITS_PER_STEP = 32

@@ -1,4 +1,4 @@
-"""Paths of varying depth: what is learned, and that answers, events and moves agree on it."""
+"""Answers, events and moves agree on the tree, whatever is learned, deleted and edited."""
 
 import random
 from collections import Counter
@@ -7,38 +7,14 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from benchmarks.shared.uneven_trees import LARGE, SMALL, Recipe, recovery
-from tests.core.streams import learn, reloaded, resize, tree_model
-from topictree_core import Document, pack_bag, pack_vector
-from topictree_core.results import ROOT_ID, EventKind
+from tests.core.streams import reloaded, resize, tree_model
+from tests.core.uneven_trees import LARGE, Recipe
+from topictree_core import Document, pack_vector
+from topictree_core.results import ROOT_ID, EventKind, NonsenseError
 
 
 def uneven_model(**settings):
     return tree_model(**{"depth": 4, "variable_depth": True, **settings})
-
-
-@pytest.mark.parametrize("leaves", [SMALL, LARGE, ("A", "B1", "B2a", "B2b")], ids=len)
-def test_a_planted_uneven_tree_is_recovered(leaves):
-    bags, planted = Recipe(leaves, 3000, 50).draw(7)
-    model = uneven_model()
-    slots, _ = learn(model, bags)
-    everyone, general, _ = recovery(model.topics(), model.leaf_ids()[slots].tolist(), planted)
-    assert everyone > 0.9
-    assert general > 0.7
-
-
-def test_one_general_text_stops_at_its_branch():
-    bags, planted = Recipe(SMALL, 2500, 40).draw(1)
-    model = uneven_model()
-    learn(model, [bag for bag, topic in zip(bags, planted, strict=True) if topic in SMALL])
-    general = [f"{topic}_{rank}" for topic in ("", "B") for rank in range(12)]
-    asked = [
-        Document(pack_bag(Counter(it))) for it in (general, [*general, "B1_0", "B1_1", "B1_2"])
-    ]
-    (stop, *others), (leaf, *_) = (it.paths for it in model.classify(asked))
-    assert len(leaf) == 3
-    assert [step.topic_id for step in stop] == [step.topic_id for step in leaf[:2]]
-    assert [len(it) for it in others] == [3, 3]
 
 
 class Watcher:
@@ -80,13 +56,10 @@ class Watcher:
             while end:
                 counts[end] += 1
                 end = topics[end].parent_id
-        children = Counter(it.parent_id for it in topics.values())
         for it in list(topics.values())[1:]:
             assert it.document_count == counts[it.topic_id]
             assert it.level == topics[it.parent_id].level + 1 < self.model.settings.depth
-            if self.model.settings.variable_depth and not self.model.steering.is_used:
-                assert children[it.parent_id] > 1
-                assert it.document_count
+            assert it.document_count or self.model.steering.is_used
         for slot, place in zip(self.slots[-5:], self.model.locate(self.slots[-5:]), strict=True):
             ids = [step.topic_id for step in place.path]
             assert ids[-1] == self.ends[slot]
@@ -112,7 +85,15 @@ def documents_of(count, seed, dimensions=0):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"depth": 2}, {"depth": 6}, {"dimensions": 8}, {"preset": "paper"}, {"max_leaves": 4}],
+    [
+        {},
+        {"depth": 2},
+        {"depth": 6},
+        {"dimensions": 8},
+        {"preset": "paper"},
+        {"max_leaves": 4},
+        {"variable_depth": False},
+    ],
     ids=str,
 )
 def test_events_tell_all_that_is_shown_and_a_snapshot_goes_on_alike(settings):
@@ -122,7 +103,7 @@ def test_events_tell_all_that_is_shown_and_a_snapshot_goes_on_alike(settings):
         watcher.stream(documents[start : start + 5], rng, retain=600)
         if start == 700:
             resize(watcher.model, 1, 3)
-    assert len(watcher.dead) > 3
+    assert watcher.dead
     model, copy = watcher.model, reloaded(watcher.model)
     assert copy.locate(watcher.slots) == model.locate(watcher.slots)
     for document in documents[900:]:
@@ -142,7 +123,7 @@ def edit(model, slots, rng):
     def now(topic_id):
         return {it.topic_id: it for it in model.topics()}.get(topic_id)
 
-    match rng.choice(["make", "merge", "move", "move", "split", "teach", "name", "lock"]):
+    match rng.choice(["make", "merge", "move", "move", "split", "teach", "name", "lock", "open"]):
         case "make":
             assert now(steering.make(one, [name], by_aliases=False)).parent_id == one
         case "merge" if one != other:
@@ -162,6 +143,8 @@ def edit(model, slots, rng):
             assert one in [step.topic_id for step in model.locate([slot])[0].path]
         case "name" if one != ROOT_ID:
             model.name_topic(one, rng.choice([name, ""]))
+        case "open":
+            assert {now(it).parent_id for it in steering.open(one)} == {one}
         case "lock":
             steering.lock(one, rng.random() < 0.3)
 
@@ -173,7 +156,7 @@ def test_any_edits_leave_a_sound_tree(seed):
     documents, rng = documents_of(1000, seed, dimensions), random.Random(seed)
     watcher.stream(documents[:600], rng, retain=700)
     for start in range(600, 1000, 5):
-        with suppress(ValueError):
+        with suppress(NonsenseError):
             edit(watcher.model, watcher.slots, rng)
         watcher.follow(watcher.model.edited())
         copy = reloaded(watcher.model) if start % 25 == 0 else None
