@@ -27,7 +27,8 @@ cdef class Chain:
     cdef readonly long long visits  # To documents, by all sweeps so far.
 
     def __init__(
-        self, documents, *, alpha, eta, double gamma=1, int max_leaves=10_000, stopping=None, seed=0,
+        self, documents, *, alpha, eta, double gamma=1, int max_leaves=10_000, stopping=None,
+        seed=0,
     ):
         """`alpha` and `eta` are by level. With `stopping`, a Beta's parameters, depths vary."""
         corpus = Corpus()
@@ -98,9 +99,9 @@ cdef class Chain:
 
     cdef tuple path_of(self, int32_t slot):
         cdef int path[MAX_DEPTH + 1]
-        cdef int level, home = home_of(self.tree, slot)
+        cdef int home = home_of(self.tree, slot), length = self.tree.nodes[home].level + 1
         trace(self.tree, home, path)
-        return tuple([self.tree.nodes[path[level]].id for level in range(self.tree.nodes[home].level + 1)])
+        return tuple([self.tree.nodes[path[level]].id for level in range(length)])
 
     def paths(self):
         """For each document, the ids of its topics from the root down."""

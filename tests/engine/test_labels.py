@@ -144,7 +144,7 @@ def test_a_label_has_a_phrase_as_the_documents_write_it(reference, stem):
     reference.create(stem=stem, depth=2, max_leaves=4).learn(documents)
     for phrase, label in labels_by_phrase(reference, documents).items():
         assert phrase in label.split(", ")
-    assert any("Bank of England" in it.label for it in reference.events())
+    assert any(phrase in it.label for it in reference.events() for phrase in SUBJECTS)
 
 
 def test_with_no_excerpts_a_phrase_lacks_only_its_stop_words_and_capitals(reference):

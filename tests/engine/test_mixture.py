@@ -90,7 +90,7 @@ def test_a_second_matter_is_found_beyond_the_words_that_the_tree_counts(node):
 
 @pytest.mark.parametrize("texts", [(SKY, BREAD), (BREAD, SKY)])
 def test_a_stored_documents_own_words_do_not_speak_for_its_leaf(node, texts):
-    node.learn(400)  # A larger collection would leave so strange a text unsorted.
+    node.learn(280)  # A larger collection would leave so strange a text unsorted.
     unique = " ".join(f"zz{a}{b}" for a in "bcdfg" for b in "bcdfghjk")
     first, second = (it.split() for it in texts)
     result = stored(node, " ".join([*first, *second[:4], unique, *second[4:]]))

@@ -164,7 +164,8 @@ cdef class Mixer:
                 found += 1
 
     cdef double log_prior(self, int leaf) noexcept nogil:
-        return (1 if self.tree.layered else tuning.prior_power) * log(max(self.tree.nodes[leaf].documents, 1))
+        cdef double power = 1 if self.tree.layered else tuning.prior_power
+        return power * log(max(self.tree.nodes[leaf].documents, 1))
 
     cdef bint may_bid(self, int leaf) noexcept nogil:
         cdef int other

@@ -18,10 +18,10 @@ cdef bint is_live(Store tree, int column) noexcept nogil:
 cdef int check_nodes(Store tree) except -1:
     cdef Node node = tree.nodes[ROOT]
     cdef int column, above, level
-    if node.id != 1 or node.parent != NOWHERE or node.marks & ~IS_LOCKED or node.former or tree.next_id == 1:
+    if node.id != 1 or node.parent != NOWHERE or node.marks & ~IS_LOCKED or node.former:
         malformed("root")
     ids = [node.id for node in tree.nodes[:tree.node_count] if node.id > 0]
-    if len(set(ids)) != len(ids):
+    if len(set(ids)) != len(ids) or tree.next_id == 1:
         malformed("topic id")
     for column in range(1, tree.node_count):
         node, above, level = tree.nodes[column], column, 0

@@ -17,7 +17,9 @@ from topictree_core.tree.tuning cimport tuning
 from topictree_core.sections import Section
 
 cdef int STORED_MARKS = IS_MADE | IS_LOCKED | IS_EDITED
-STORED_MEMBERS = "id born_at named_at examined_at lost worth parent marks changes votes former".split()
+STORED_MEMBERS = (
+    "id born_at named_at examined_at lost worth parent marks changes votes former".split()
+)
 
 
 cdef int require(bint holds, const char* what) except -1 nogil:

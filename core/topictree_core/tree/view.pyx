@@ -144,8 +144,9 @@ cdef class View:
         cdef Weighting weighting = BY_SHARE if topic == ROOT else BY_CONTRAST
         if self.tree.layered:
             return self.tree.counts.top_words(self.tree.corpus, topic, count, weighting)
-        while above != ROOT and self.tree.nodes[above].documents == self.tree.nodes[topic].documents:
-            above = self.tree.nodes[above].parent
+        cdef const Node* nodes = self.tree.nodes
+        while above != ROOT and nodes[above].documents == nodes[topic].documents:
+            above = nodes[above].parent
         cdef Ints own = self.inside(topic), wider = self.inside(above), words = Ints()
         cdef Doubles weights = Doubles()
         count = min(count, self.tree.counts.row_capacity)

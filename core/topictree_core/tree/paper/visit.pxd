@@ -55,8 +55,8 @@ cdef class Visit:
 
 
 cdef inline int other_documents(Visit visit, int column) noexcept nogil:
-    cdef bint sits_here = visit.end != NOWHERE and visit.path[visit.tree.nodes[column].level] == column
-    return visit.tree.nodes[column].documents - sits_here
+    cdef bint sits_here = visit.path[visit.tree.nodes[column].level] == column
+    return visit.tree.nodes[column].documents - (sits_here and visit.end != NOWHERE)
 
 
 cdef inline int other_ends(Visit visit, int column) noexcept nogil:

@@ -132,10 +132,12 @@ cdef class Divider:
         cdef Side* sides = self.sides
         cdef double promises[2]
         cdef bint enough[2]
+        cdef double least
         cdef int side
         for side in range(2):
             promises[side] = promise(self.tree, sides[side].documents, sides[side].arrivals)
-            enough[side] = sides[side].documents >= max(fewest / promises[side], min(fewest, FEWEST))
+            least = max(fewest / promises[side], min(fewest, FEWEST))
+            enough[side] = sides[side].documents >= least
         if not (one_will_do or enough[0] and enough[1]):
             return -INFINITY
         self.weigh_sides()

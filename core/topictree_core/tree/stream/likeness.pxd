@@ -2,7 +2,7 @@
 # sign into a short vector of length 1. With vectors, its direction counts as well.
 #
 # Within a topic, two leaves are as alike as the cosine of their profiles from that topic's mean.
-# Two sets of leaves are as alike as their pairs on average, each leaf weighing the root of its size.
+# Two sets of leaves are as alike as their pairs on average, a leaf weighing the root of its size.
 
 cimport cython
 

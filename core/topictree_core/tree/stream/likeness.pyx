@@ -58,7 +58,9 @@ cdef class Likeness:
             self.places.data[column] = self.places.data[node.parent] if node.id < 0 else -1
             if column == ROOT or node.id < 0 or node.shown_children or not node.documents:
                 continue
-            if has_mark(self.tree, column, IS_MADE | IN_LOCK) or node.maker and parent.children == 1:
+            if has_mark(self.tree, column, IS_MADE | IN_LOCK):
+                continue
+            if node.maker and parent.children == 1:
                 continue
             self.places.data[column] = self.leaves.size
             self.leaves.push(column)

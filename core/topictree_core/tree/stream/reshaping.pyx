@@ -114,7 +114,9 @@ cdef class Reshaper:
                 else:
                     self.start_sweep(child, RISING)
                 return True
-            if may_go(self.tree, parent) and not (nodes[parent].own and is_claimed(self.tree, child)):
+            if nodes[parent].own and is_claimed(self.tree, child):  # They would join it.
+                continue
+            if may_go(self.tree, parent):
                 self.tree.hang(child, nodes[parent].parent)
                 self.tree.tell(MOVED, child, nodes[child].parent)
                 self.grouper.remove_parent(parent, child)
@@ -158,15 +160,15 @@ cdef class Reshaper:
             return self.tree.prune(topic, self.successor())
         cdef bint is_leaf = topic != ROOT and not node.children
         cdef double price = self.price(), least = self.least_leaf()
-        if is_leaf and is_settled and min(node.worth / price, growth * node.own / least) < tuning.drop:
-            if may_dissolve(self.tree, topic):
-                return self.start_sweep(topic, DISSOLVING)
+        cdef bint is_poor = min(node.worth / price, growth * node.own / least) < tuning.drop
+        if is_leaf and is_poor and is_settled and may_dissolve(self.tree, topic):
+            return self.start_sweep(topic, DISSOLVING)
         if has_mark(self.tree, topic, IN_LOCK) or self.divider.size < (1 + is_leaf) * FEWEST:
             return 0
         if topic == ROOT and self.tree.taught_only and self.tree.made_count:
             return 0
-        cdef double most = self.may_give(topic) / scale
-        cdef double gain = scale * self.divider.search(max(least / scale, FEWEST), most, not is_leaf)
+        cdef double fewest = max(least / scale, FEWEST), most = self.may_give(topic) / scale
+        cdef double gain = scale * self.divider.search(fewest, most, not is_leaf)
         if gain <= price:
             return 0
         if self.tree.learned_leaves < self.tree.max_leaves:
@@ -209,10 +211,11 @@ cdef class Reshaper:
             self.open_part(topic, topic, 1 - smaller, hidden)
             self.open_part(topic, topic, smaller, hidden)
             return self.start_sweep(topic, DESCENDING)
-        if scale * sides[smaller].documents > self.may_give(topic) and self.grouper.make_room(topic):
+        cdef double leaving = scale * sides[smaller].documents
+        if leaving > self.may_give(topic) and self.grouper.make_room(topic):
             node.changes = node.own
             return 0
-        node.lost += scale * sides[smaller].documents
+        node.lost += leaving
         self.open_part(topic, node.parent, smaller, hidden)
         return self.start_sweep(topic, SETTLING)
 
@@ -236,8 +239,8 @@ cdef class Reshaper:
                 2 * self.movable(side, parent) <= documents
             ):
                 return False
-        cdef int level = self.tree.nodes[parent].level + 1
-        self.fill(self.tree.open_path(parent, level if self.tree.uneven else self.tree.depth - 1), side)
+        cdef int above = self.tree.nodes[parent].level if self.tree.uneven else self.tree.depth - 2
+        self.fill(self.tree.open_path(parent, above + 1), side)
         self.progress.regrouped_at = -self.tree.members.size
         return True
 
@@ -260,7 +263,9 @@ cdef class Reshaper:
     cdef int fill(self, int topic, int side) except -1 nogil:
         cdef const Member* member
         for member in self.divider.members[:self.divider.size]:
-            if member.side == side and is_under(self.tree, topic, holder_of(self.tree, member.slot)):
+            if member.side != side:
+                continue
+            if is_under(self.tree, topic, holder_of(self.tree, member.slot)):
                 self.tree.place(member.slot, topic, NULL)
         return self.tree.prune(topic, NOWHERE)
 
@@ -268,7 +273,8 @@ cdef class Reshaper:
         cdef int column
         for column in self.tree.order.data[:self.tree.order.size]:
             self.tree.nodes[column].votes = 0
-        self.progress.owed = <int>(self.tree.nodes[topic].own + self.tree.nodes[topic].lost) // 2 + 1
+        cdef const Node* node = &self.tree.nodes[topic]
+        self.progress.owed = <int>min((node.own + node.lost) / 2 + 1, 1e9)
         return 0
 
     cdef int send(self, int32_t slot, int column) except -1 nogil:

@@ -14,7 +14,9 @@ from topictree_core.maths cimport absorb, absorb_bytes
 from topictree_core.random cimport below
 from topictree_core.tree.constraints cimport admits, in_made
 from topictree_core.tree.scoring cimport Scorer
-from topictree_core.tree.store cimport IS_MADE, NOWHERE, ROOT, Node, has_mark, home_of, is_under, vector_of
+from topictree_core.tree.store cimport (
+    IS_MADE, NOWHERE, ROOT, Node, has_mark, home_of, is_under, vector_of,
+)
 from topictree_core.tree.teaching.advice cimport Advice, Calibration, Lessons
 from topictree_core.tree.teaching.calibrating cimport calibrate, is_sound
 from topictree_core.tree.teaching.tuning cimport tuning
