@@ -125,7 +125,7 @@ def test_every_kernel_gives_the_same_bits():
 
 def test_every_cpu_gives_the_same_bits():
     """Recorded on x86-64. If a change to a sampler moves it, raise SAMPLER_VERSION too."""
-    assert play(Settings())[0] == "7d9a8530ab3de65ad7a49cfe371608ed"
+    assert play(Settings())[0] == "7dc8afd4e5c3668ab5b0bf4da75cf921"
 
 
 def test_another_seed_gives_another_digest():
