@@ -47,13 +47,15 @@ def test_a_large_tree_is_folded_and_the_unsorted_are_shown(shell):
     tags = [(f"queue{queue}", f"tag{tag}") for queue in range(8) for tag in range(10 + queue)]
     rows = ({"id": " ".join(it), "text": "parcel", "queue": it[0], "tag": it[1]} for it in tags)
     shell.client.ingest(rows, teach=["queue", "tag"])
-    shell.client.ingest({"id": "blank", "text": ""})
+    shell.client.ingest({"id": "blank", "text": "and so on"})
     folded, whole = shell("tree").stdout, shell("tree --all").stdout
     assert '"queue0" [+10]' in folded and '"tag16"' in folded and "--all" in folded
     assert whole.count('"tag') == len(tags) and "[+" not in whole
     assert "1 unsorted" in folded and "└─ (unsorted)" in folded
     assert ["unsorted", "1"] in map(str.split, shell("stats").stdout.splitlines())
     assert shell.json("export --unsorted")["id"] == "blank"
+    advised = folded.split("'topictree ")[1].split("'")[0]
+    assert "and so on" in shell(advised).stdout
 
 
 @pytest.mark.parametrize(

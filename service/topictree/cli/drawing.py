@@ -50,7 +50,7 @@ def tree(topics: results.Tree, shown: Sequence[results.Topic]) -> Iterator[str]:
     branches = count(len(topics.children(root.topic_id)), "top-level topic")
     yield f"{count(root.document_count, 'document')} in {branches} and {leaves}"
     if unsorted := topics.unsorted_count():
-        yield f"{unsorted:,} unsorted, which 'topictree export --unsorted' lists"
+        yield f"{unsorted:,} unsorted, which 'topictree export --unsorted --format csv' lists"
     rows = list(_tree_rows(topics, {it.topic_id for it in shown}, root, "", ""))
     heading, *figures = terminal.table(
         [">id", ">documents", ">share"],
