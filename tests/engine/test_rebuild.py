@@ -8,8 +8,10 @@ import pytest
 from tests.engine.harness import refused, topic_ids
 from tests.engine.mail import FRAMES, framed, messages, word_counts
 from tests.support.text import planted_documents
-from topictree import v1
+from topictree import errors, v1
 from topictree.engine.rebuilding import rebuilds
+from topictree.engine.replication.registry import Registry
+from topictree.engine.snapshots.archive import Archive
 from topictree.passages import recent
 
 DOCUMENTS = planted_documents(700)
@@ -256,3 +258,35 @@ def test_single_documents_can_be_copied(node):
     found, absent = node.copy_documents(collection="copy", documents=wanted).results
     assert found.path[1].label == "Copied" and absent.error.reason == "DOCUMENT_NOT_FOUND"
     assert found.word_count == node.listed()[1].word_count
+
+
+@pytest.mark.parametrize("stays_down", [False, True])
+def test_a_store_that_fails_at_the_end_does_not_take_up_the_new_name(
+    start, monkeypatch, stays_down
+):
+    def fail(*_):
+        raise errors.UnavailableError("STORE_UNAVAILABLE", "the store is down")
+
+    node = start()
+    node.learn(DOCUMENTS[:50])
+    with monkeypatch.context() as patch, refused("STORE_UNAVAILABLE"):
+        patch.setattr(Archive, "add", fail)
+        if stays_down:
+            patch.setattr(Registry, "delete", fail)
+        node.rebuild_collection(new_collection="new", request_id="one")
+    node.close()
+    node, new = start(), start(collection="new")
+    if not stays_down:
+        with refused("COLLECTION_NOT_FOUND"):
+            new.stats()
+    assert node.rebuild_collection(new_collection="new", request_id="two").document_count == 50
+    with refused("COLLECTION_EXISTS"):
+        node.rebuild_collection(new_collection="new", request_id="three")
+
+
+def test_an_empty_collection_that_a_person_created_is_not_filled(node):
+    node.collection = "mine"
+    node.create()
+    node.collection = "default"
+    with refused("COLLECTION_EXISTS"):
+        node.rebuild_collection(new_collection="mine")

@@ -95,7 +95,7 @@ class Engine:
         self._closed = threading.Event()
         self._encoders = Encoders(self._options.encoders)
         self._registry = Registry(store, self._options)
-        self._rebuilds = Rebuilds(self._registry, self._encoders, self._options, self._restore_as)
+        self._rebuilds = Rebuilds(self._registry, self._encoders, self._options)
 
     def __enter__(self) -> Self:
         return self
@@ -522,11 +522,6 @@ class Engine:
             )
         except DataLossError as error:
             raise InvalidArgumentError(error.reason, error.message) from error
-        return self._restore_as(name, entry, restored, file, replace)
-
-    def _restore_as(
-        self, name: str, entry: LogEntry, restored: State, file: IO[bytes], replace: bool = False
-    ) -> v1.RestoreSnapshotResponse:
         # Under a key of its own, so that a retry knows the collection that it has half made.
         first = LogEntry(create=restored.settings, cut=restored.configuration.cut)
         first.request_key = entry.request_key[:-1]

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from itertools import accumulate, takewhile
 from typing import IO
 
@@ -26,17 +26,18 @@ from topictree.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
     NotFoundError,
+    TopicTreeError,
 )
 from topictree.v1.stored_pb2 import LogEntry
 
 Request = v1.RebuildCollectionRequest
 Response = v1.RebuildCollectionResponse
-CreateFrom = Callable[[str, LogEntry, State, IO[bytes]], v1.RestoreSnapshotResponse]
-"""Stores a state, of which the file is a snapshot, as a new collection."""
 
 PART_SECONDS = 1.0
 _IDLE_SECONDS = 600.0
 _MOST_REFUSALS = 1000
+# Every rebuild creates its collection under this key, so one can fill what another left empty.
+_CREATION_KEY = b"rebuild"
 
 
 def _lost() -> FailedPreconditionError:
@@ -47,12 +48,16 @@ def _lost() -> FailedPreconditionError:
     return FailedPreconditionError("REBUILD_LOST", message)
 
 
+def _require_unfilled(collection: Collection) -> None:
+    with collection.replica.reading() as state:
+        if state.revision or state.outcomes.find(_CREATION_KEY) is None:
+            message = f"there is already a collection {collection.name!r}"
+            raise AlreadyExistsError("COLLECTION_EXISTS", message)
+
+
 class Rebuilds:
-    def __init__(
-        self, registry: Registry, encoders: Encoders, options: Options, create_from: CreateFrom
-    ) -> None:
+    def __init__(self, registry: Registry, encoders: Encoders, options: Options) -> None:
         self.registry, self.encoders, self.options = registry, encoders, options
-        self.create_from = create_from
         self._running: dict[str, _Rebuild] = {}
         self._lock = threading.Lock()
 
@@ -96,9 +101,26 @@ class Rebuilds:
         if earlier := restoring.earlier_restore(result.replica, entry):
             return _done(result, earlier)
         if request.new_collection:
-            message = f"there is already a collection {request.new_collection!r}"
-            raise AlreadyExistsError("COLLECTION_EXISTS", message)
+            _require_unfilled(result)
         return None
+
+    def create_from(
+        self, name: str, entry: LogEntry, state: State, file: IO[bytes]
+    ) -> v1.RestoreSnapshotResponse:
+        """Stores a state, of which the file is a snapshot, as a new collection."""
+        cut = state.configuration.cut
+        first = LogEntry(create=state.settings, cut=cut, request_key=_CREATION_KEY)
+        collection = self.registry.create(name, first)
+        with collection.administering() as writer:
+            _require_unfilled(collection)
+            try:
+                return restoring.restore(collection.replica, writer, entry, state, file)
+            except TopicTreeError as error:
+                failure = error
+        with suppress(TopicTreeError):  # The store may still be down.
+            _require_unfilled(collection)
+            self.registry.delete(name)
+        raise failure
 
     def forget(self, name: str, rebuild: "_Rebuild") -> None:
         with self._lock:
