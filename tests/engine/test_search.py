@@ -229,3 +229,16 @@ def test_by_meaning_it_counts_all_that_reach_a_cut_off(reference):
     reference.learn(3)
     with refused("NO_VECTORS"):
         reference.search_documents(query="comet", by_meaning=True)
+
+
+def test_an_early_find_is_no_stray_if_the_periods_go_on_for_longer_than_it_lies_apart(reference):
+    days = {"comet": [100, 500, 540, 560, 600], "tennis": range(1500, 1530)}
+    reference.learn(
+        [
+            {"id": str(day), "text": word, "time": {"seconds": day * DAY}}
+            for word in days
+            for day in days[word]
+        ]
+    )
+    answer = reference.search_documents(query="comet")
+    assert sum(it.document_count for it in answer.periods) == answer.document_count == 5

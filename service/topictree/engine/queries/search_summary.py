@@ -114,6 +114,8 @@ def _count_periods(
         # The periods go on to the present of the stream, so that what has died down shows it.
         newest = next(run for run, _ in table.scan(None, True, _RECENT) if len(run))
         latest = max(latest, min(span_without_strays(table.times(newest))[1], chosen.end - 1, now))
+        # Beside that longer span, an early date may be no stray.
+        earliest = int(moments[moments.searchsorted(earliest - (latest - earliest))])
         if not request.interval:
             calendar = periods.finest_calendar(earliest, latest, zone, DEFAULT_PERIODS)
         edges = calendar.edges(earliest, latest, MAX_PERIODS)
