@@ -113,7 +113,8 @@ def _count_periods(
         earliest, latest = span_without_strays(moments)
         # The periods go on to the present of the stream, so that what has died down shows it.
         newest = next(run for run, _ in table.scan(None, True, _RECENT) if len(run))
-        latest = max(latest, min(span_without_strays(table.times(newest))[1], chosen.end - 1, now))
+        _, present = span_without_strays(np.sort(table.times(newest)))
+        latest = max(latest, min(present, chosen.end - 1, now))
         # Beside that longer span, an early date may be no stray.
         earliest = int(moments[moments.searchsorted(earliest - (latest - earliest))])
         if not request.interval:

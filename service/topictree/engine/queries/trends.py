@@ -27,7 +27,7 @@ def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTr
     if request.interval or not len(slots):
         calendar = periods.Calendar(request.interval or v1.INTERVAL_DAY, zone)
     else:
-        earliest, latest = span_without_strays(moments)
+        earliest, latest = span_without_strays(np.sort(moments))
         calendar = periods.finest_calendar(earliest, latest, zone, DEFAULT_PERIODS)
         # Periods that suit the rest would, by a stray's date, hold nothing else.
         slots, moments = slots[moments <= latest], moments[moments <= latest]
@@ -66,14 +66,13 @@ def _rows(state: State, request: v1.GetTrendsRequest) -> list[Row]:
 
 
 def span_without_strays(moments: NDArray[np.int64]) -> tuple[int, int]:
-    """Strays are a few dates that lie further from the rest than those lie from each other."""
+    """Of sorted dates. Strays are a few that lie further from the rest than those lie apart."""
     late = min(len(moments) // 5, _FEW_STRAYS)  # Any more are a stream that has started again.
     early = max(late, int(len(moments) * _EARLY_STRAY_SHARE))
-    ranks = [early, len(moments) - 1 - late]
-    first, last = np.partition(moments, ranks)[ranks].tolist()
+    first, last = moments[[early, -1 - late]].tolist()
     reach = max(last - first, _NEAREST_STRAY)
-    usual = moments[(moments >= first - reach) & (moments <= last + reach)]
-    return int(usual.min()), int(usual.max())
+    start, stop = moments.searchsorted([first - reach, last + reach + 1])
+    return int(moments[start]), int(moments[stop - 1])
 
 
 def _ranked(
