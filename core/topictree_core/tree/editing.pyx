@@ -110,7 +110,10 @@ cdef class Editor:
         if self.tree.nodes[column].children == self.tree.nodes[column].shown_children:
             raise NonsenseError(f"topic {topic_id} has no hidden parts")
         if not self.has_room(column):
-            raise NonsenseError(f"to show the parts of topic {topic_id} takes a greater depth")
+            raise NonsenseError(
+                f"topic {topic_id} is on the last level: to show its parts takes a greater depth,"
+                " or a move to a higher parent"
+            )
         ids = self.show_parts(self.begin(topic_id))
         self.finish()
         return ids
