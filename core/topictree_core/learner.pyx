@@ -361,7 +361,7 @@ cdef class Learner:
             sequence = self.corpus.sequences.data[slot]
             taken = sequence > 0 and self.takes(slot, document_at(self.corpus, slot).length)
             is_member = self.positions.data[slot] > 0
-            if taken != is_member or (is_member and self.has_seats) != (self.seats.data[slot] != NULL):
+            if taken != is_member or (taken and self.has_seats) != (self.seats.data[slot] != NULL):
                 malformed("list of documents")
             self.positions.data[slot] = self.positions.data[slot] - is_member
             if is_member and self.now - sequence < RECENT:

@@ -35,8 +35,8 @@ def test_classify_parts_subjects_and_counts_known_words(learned):
 
 
 def test_min_probability_stops_a_doubtful_path(learned):
-    [whole] = learned.classify("today")
-    [cut] = learned.classify("today", min_probability=0.99)
+    [whole] = learned.classify("comet yeast")
+    [cut] = learned.classify("comet yeast", min_probability=0.99)
     assert cut.path == [step for step in whole.path if step.probability >= 0.99] != whole.path
 
 

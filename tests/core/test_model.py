@@ -125,7 +125,7 @@ def test_every_kernel_gives_the_same_bits():
 
 def test_every_cpu_gives_the_same_bits():
     """Recorded on x86-64. If a change to a sampler moves it, raise SAMPLER_VERSION too."""
-    assert play(Settings())[0] == "d51fdda66a1803fae06506b9829baf2c"
+    assert play(Settings())[0] == "7d9a8530ab3de65ad7a49cfe371608ed"
 
 
 def test_another_seed_gives_another_digest():

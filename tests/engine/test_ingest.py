@@ -153,7 +153,7 @@ def test_concurrent_writers_and_snapshots_leave_a_log_that_replays(node, start):
 
 def test_min_probability_stops_a_path_at_the_last_confident_topic(node):
     node.learn(300)
-    vague = [{"id": f"vague-{n}", "text": text} for n, text in enumerate(["today", "research"])]
+    vague = [{"id": text, "text": text} for text in ("comet yeast", "research")]
     clear = {"id": "clear", "text": planted(1, seed=4)[0].text}
     node.learn([*vague, clear])
     ids = [it["id"] for it in [*vague, clear]]

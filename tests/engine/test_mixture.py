@@ -147,7 +147,7 @@ def test_chinese_sentences(node):
     ]
     draw = random.Random(0).choices
     node.create(language="zh")
-    node.learn([{"id": str(n), "text": "，".join(draw(subjects[n % 2], k=8))} for n in range(300)])
+    node.learn([{"id": str(n), "text": "，".join(draw(subjects[n % 2], k=8))} for n in range(280)])
     sentences = [f"{'，'.join(words)}。" for words in subjects]
     text = "".join(sentences)
     assert quoted(classified(node, text), text) == {

@@ -81,7 +81,6 @@ cdef class Scorer:
     cdef void read_layers(self, int32_t slot) noexcept nogil
     cdef void score_paths(self, int home, const int8_t* vector) noexcept nogil
     cdef void score_root(self, int home) noexcept nogil
-    cdef double support(self, int column) noexcept nogil
 
 
 cdef inline float quick_log(float x) noexcept nogil:

@@ -264,21 +264,12 @@ cdef class Scorer:
             if best != NOWHERE and not root.own:
                 return
         elif best != NOWHERE and root.documents >= tuning.few_documents:
-            score = self.scores.data[best] + bar * self.say - self.support(best)
+            score = self.scores.data[best] + bar * self.say - self.fits.data[best]
         elif best != NOWHERE and home != ROOT and not self.tree.made_count:
             return
         self.scores.data[ROOT] = score
         self.ends.data[self.ends.size] = ROOT
         self.ends.size = self.ends.size + 1
-
-    cdef double support(self, int column) noexcept nogil:
-        """Only what speaks for it, since a text with two matters has words against both."""
-        cdef const float* mixtures = self.job.mixtures + column * self.job.width
-        cdef double total = self.vector_weight * self.cosines.data[column]
-        cdef int i
-        for i in range(self.terms.size):
-            total += self.job.weight[i] * max(quick_log(mixtures[i]), 0)
-        return total
 
     cdef double fit(self, int column) noexcept nogil:
         return self.fits.data[column] / self.say

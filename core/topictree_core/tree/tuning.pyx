@@ -17,7 +17,7 @@ DEFAULTS = dict(
     # for a short text, and words still count for a long one.
     vector_weight=0.18, vector_words=80,
     vector_own=0.6,  # As `own_share`, for directions.
-    stray=0.5,  # Of the usual fit, to be sorted. More leaves out strangers, and more of our own.
+    stray=0.18,  # Of the usual fit, to be sorted. More leaves out strangers, and more of our own.
     few_documents=300,  # A smaller collection has no usual fit, and no shape worth keeping.
 
     # Work.
