@@ -59,6 +59,7 @@ _MISLEADING_KEYS = frozenset(
     for key in (*Document._fields, "topic", "topic_id", "theme", "theme_id", "label", "labels")
     for spelling in (key, key.title(), key.upper())
 ).difference(set(Document._fields) - set(Named._fields))
+_UNNAMED = [name for name in Document._fields if name not in Named._fields]
 _NOTHING, _OWN = Named(), Named("vector", ["teach"])
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -146,11 +147,23 @@ def timestamp(time: Time | None) -> Timestamp | None:
     return Timestamp(seconds=since.days * 86_400 + since.seconds, nanos=since.microseconds * 1000)
 
 
+def _filled(pairs: Any) -> dict[str, Any]:
+    """In a table's column of mappings, each row has a gap for the keys of the other rows."""
+    return {key: value for key, value in dict(pairs).items() if not _is_missing(value)}
+
+
 # For the fields that the message does not take as they are.
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "tokens": lambda tokens: v1.Tokens(tokens=tokens),
     "counts": lambda counts: v1.WordCounts(counts=counts),
     "time": timestamp,
+}
+# For those that a caller may give loosely.
+_CLEANINGS: dict[str, Callable[[Any], object]] = {
+    "id": id_text,
+    "source": str,
+    "metadata": lambda pairs: {key: str(value) for key, value in _filled(pairs).items()},
+    "counts": _filled,
 }
 
 
@@ -163,37 +176,36 @@ def _fields(document: Any) -> Mapping[str, Any] | None:
 def _from_fields(fields: Mapping[str, Any], named: Named) -> v1.Document:
     if named.vector and named.vector not in fields:
         raise ValueError(f"it has no field {named.vector!r}, only {list(fields)}")
-    if not any(name in fields for name in _CONTENT):
+    if fields.keys().isdisjoint(_CONTENT):
         raise ValueError(f"it has no text, tokens or counts, only {list(fields)}")
-    given = {name: fields[name] for name in Document._fields if not _is_missing(fields.get(name))}
-    if sum(name in given for name in _CONTENT) > 1:
+    given = {
+        name: value
+        for name in _UNNAMED
+        if (value := fields.get(name)) is not None and not _is_missing(value)
+    }
+    if len(given.keys() & _CONTENT) > 1:
         raise ValueError("it may have only one of text, tokens and counts")
     if not isinstance(text := given.get("text", ""), str):
         raise TypeError(f"its text must be a string, not {type(text).__name__}")
     if isinstance(given.get("tokens"), str):
         raise TypeError("its tokens must be a list of strings, not one string")
-    metadata = _filled(given.get("metadata", {})).items()
-    given["id"], given["source"] = id_text(given.get("id", "")), str(given.get("source", ""))
-    given["metadata"] = {key: str(value) for key, value in metadata}
-    if "counts" in given:
-        given["counts"] = _filled(given["counts"])
-    given["teach"] = [name for field in named.teach for name in _categories(fields, field)]
-    vector = fields[named.vector] if named.vector else None
-    given["vector"] = None if _is_missing(vector) else vector
+    for name in given:
+        if name in _CLEANINGS:
+            given[name] = _CLEANINGS[name](given[name])
+    if named.teach:
+        given["teach"] = [name for field in named.teach for name in _categories(fields, field)]
+    if named.vector and not _is_missing(vector := fields[named.vector]):
+        given["vector"] = vector
     return build_message(given)
 
 
 def _categories(fields: Mapping[str, Any], field: str) -> list[str]:
     if field not in fields:
         raise ValueError(f"it has no field {field!r}, only {list(fields)}")
-    value = fields[field]
+    if (value := fields[field]) is None:
+        return [""]
     names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     return ["" if _is_missing(name) else id_text(name) for name in names] or [""]
-
-
-def _filled(pairs: Any) -> dict[str, Any]:
-    """In a table's column of mappings, each row has a gap for the keys of the other rows."""
-    return {key: value for key, value in dict(pairs).items() if not _is_missing(value)}
 
 
 def _is_missing(value: object) -> bool:

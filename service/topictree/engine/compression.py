@@ -4,7 +4,7 @@ import zstandard
 
 SEPARATOR = b"\xff"
 """Between texts. UTF-8 never has it."""
-QUICK, SMALL = 1, 6
+QUICK, SMALL = 1, 3
 
 
 def packed(data: bytes, level: int) -> bytes:

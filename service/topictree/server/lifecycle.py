@@ -21,6 +21,8 @@ logger = logging.getLogger("topictree.server")
 _GRACE_SECONDS = 10.0
 # A lookup changes threads several times, and at each waits up to this long for the GIL.
 _SWITCH_SECONDS = 0.0002
+# More than the batches in flight have, so that theirs are freed before the collector walks them.
+_YOUNG_OBJECTS = 20_000
 
 
 def serve(config: ServerConfig, options: Options, site: Site) -> None:
@@ -29,6 +31,7 @@ def serve(config: ServerConfig, options: Options, site: Site) -> None:
     if config.exposed and config.tokens and not config.tls:
         logger.warning("tokens and documents cross the network in the clear: give --tls-cert")
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_YOUNG_OBJECTS)
     asyncio.run(_run(config, options, site))
 
 

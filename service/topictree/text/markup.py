@@ -6,6 +6,7 @@ the character that could begin the next match.
 
 import html
 import re
+from collections.abc import Sequence
 
 from topictree.text.lines import one_line
 
@@ -39,6 +40,7 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 
 _HALF_A_TAG = re.compile(r"<[^<>]*+$")
 _EXCERPT_WINDOW = 20_000
+_GAP = " … "
 
 
 def strip_markup(text: str, gap: str = " ") -> str:
@@ -55,7 +57,7 @@ def strip_markup(text: str, gap: str = " ") -> str:
 
 def readable(text: str) -> str:
     """Without markup, and without the gaps that it leaves. Lines stay."""
-    if (stripped := strip_markup(text, gap=" … ")) == text:
+    if (stripped := strip_markup(text, _GAP)) == text:
         return text
     lines = (re.sub(r"(?<=\S) {2,}", " ", line.rstrip()) for line in stripped.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
@@ -71,10 +73,18 @@ def excerpt(text: str, length: int) -> str:
     if length <= 0:
         return ""
     window = length + _EXCERPT_WINDOW
-    start = strip_markup(text[:window], gap=" … ")
+    start = strip_markup(text[:window], _GAP)
     if len(text) > window:  # Its end may be half a tag.
         start = _HALF_A_TAG.sub("", start) + " …"
     return one_line(start, length)
+
+
+def excerpts(text: str, lengths: Sequence[int]) -> tuple[list[str], str | None]:
+    """One of each length, and what `strip_markup` gives, if making them has shown that."""
+    if len(text) > _EXCERPT_WINDOW:
+        return [excerpt(text, length) for length in lengths], None
+    shown = strip_markup(text, _GAP)
+    return [one_line(shown, length) for length in lengths], None if _GAP in shown else shown
 
 
 def excerpt_without_any_tags(text: str, length: int) -> str:

@@ -12,8 +12,8 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memchr, memcpy
 
-from topictree_core.buffers cimport Blobs, Ints, blob_length
-from topictree_core.strings cimport Strings
+from topictree_core.buffers cimport Blobs, Ints, blob_length, prefetch
+from topictree_core.strings cimport PREFETCHED, Strings
 
 cdef enum:
     BYTES_PER_STEM = 200  # Measured: its string, its list, and their place in the dictionary.
@@ -85,20 +85,30 @@ cdef class Spellings:
         cdef const char* at = packed
         cdef const char* end = at + len(packed)
         cdef const char* stop
+        cdef const char* starts[PREFETCHED]
+        cdef Py_ssize_t lengths[PREFETCHED]
+        cdef uint32_t hashes[PREFETCHED]
         cdef Py_ssize_t size = 0
         cdef uint32_t number
+        cdef int index, count
         while at < end:
-            stop = <const char*> memchr(at, c" ", end - at)
-            if stop == NULL:
-                stop = end
-            if stop > at:
-                number = self.count(at, stop - at)
+            count = 0
+            while at < end and count < PREFETCHED:
+                stop = <const char*> memchr(at, c" ", end - at)
+                if stop == NULL:
+                    stop = end
+                starts[count], lengths[count] = at, stop - at
+                hashes[count] = self.spellings.hash_of(at, stop - at)
+                count += stop > at
+                at = stop + 1
+            self.spellings.prefetch(hashes, count)
+            for index in range(count):
+                number = self.count(starts[index], lengths[index])
                 while number > 0x7F:
                     numbers[size] = number & 0x7F | 0x80
                     number, size = number >> 7, size + 1
                 numbers[size] = number
                 size += 1
-            at = stop + 1
         if size:
             memcpy(self.documents.allocate(slot, size), numbers, size)
 
@@ -127,6 +137,8 @@ cdef class Spellings:
         cdef char** texts = self.spellings.keys.data
         cdef int32_t number
         cdef Py_ssize_t size = 0
+        for number in numbers.data[:numbers.size]:
+            prefetch(texts[number])
         for number in numbers.data[:numbers.size]:
             size += blob_length(texts[number]) + 1
         cdef bytearray room = bytearray(size)

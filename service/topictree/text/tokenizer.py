@@ -104,10 +104,21 @@ class Tokenizer:
 
         Raises CutUnavailableError or SlowPatternError, which say nothing of other texts.
         """
-        if self._patterns:
-            text = self._patterns.strip(text)
-        text = personal.without_masks(text)
-        text = markup.strip_all_tags(text) if self._is_first_release else markup.strip_markup(text)
+        return self._clean(text, None)
+
+    def clean_with_excerpts(self, text: str, lengths: Sequence[int]) -> tuple[str, list[str]]:
+        """`clean`, and an excerpt of each length. Most texts are stripped of markup just once."""
+        if self._is_first_release:
+            return self.clean(text), [self.excerpt(text, length) for length in lengths]
+        excerpts, stripped = markup.excerpts(text, lengths)
+        return self._clean(text, stripped), excerpts
+
+    def _clean(self, sent: str, stripped: str | None) -> str:
+        text = personal.without_masks(self._patterns.strip(sent) if self._patterns else sent)
+        if self._is_first_release:
+            text = markup.strip_all_tags(text)
+        else:
+            text = markup.strip_markup(text) if stripped is None or text != sent else stripped
         if self.segmenter.is_impaired:
             self.segmenter.check(self.fold(text))
         return text if self._keep_noise else strip_noise(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from topictree import v1
-from topictree.content import Content, content_hash
+from topictree.content import content_hash
 from topictree.engine import times
 from topictree.engine.checks import label, short_hash
 from topictree.engine.document_record import DERIVED, MARGIN, SENT, DocumentRecord, write_columns
@@ -81,6 +81,8 @@ class _Intake:
     ) -> None:
         self._tokenizer = configuration.tokenizer
         self._excerpt_length = configuration.settings.excerpt_length
+        self._text_length = configuration.settings.text_length
+        self._ignores_passages = configuration.settings.ignore_passages
         self._settings = configuration.settings
         self._configuration = configuration
         self._limits = limits
@@ -90,28 +92,27 @@ class _Intake:
     def read(self, documents: Sequence[v1.Document]) -> Batch:
         batch, with_text, texts = Batch(), [], []
         for position, document in enumerate(documents):
-            kind = document.WhichOneof("content") or "text"
-            # All but the content's hash comes from this. A longer text is refused below.
-            fits = len(text := document.text) <= self._limits.document_bytes
-            text = self._configuration.masked(text) if fits else ""
+            record = DocumentRecord(source=document.source)
             try:
-                record = self._record(document, kind, text)
-                cleaned = self._clean(text) if kind == "text" else ""
+                if self._to_keep:
+                    self._read_attributes(record, document)
+                record.vector = sent_vector(document, self._settings, required=self._to_keep)
+                if (kind := document.WhichOneof("content") or "text") == "text":
+                    texts.append(self._read_text(record, document))
+                    with_text.append(record)
+                else:
+                    self._read_words(record, document, kind)
             except TopicTreeError as error:
                 batch.errors[position] = document_error(error)
-                continue
-            batch.records.append(record)
-            if kind == "text":
-                with_text.append(record)
-                texts.append(cleaned)
-                if self._to_keep and self._settings.ignore_passages:
-                    self._read_ends(record, text, cleaned)
+            else:
+                batch.records.append(record)
         self._read_texts(with_text, texts)
         if self._settings.embed:
             self._embed(self._settings, with_text, texts)
         if self._to_keep:
             batch.warnings += self._tokenizer.hints(texts)
-            batch.records = [limited(it, self._settings) for it in batch.records]
+            if self._settings.HasField("text_length"):
+                batch.records = [limited(it, self._settings) for it in batch.records]
         return batch
 
     def copy(self, documents: Sequence[v1.Document], stored: Mapping[str, DocumentRecord]) -> Batch:
@@ -127,50 +128,48 @@ class _Intake:
                 batch.errors[position] = document_error(error)
         return batch
 
-    def _clean(self, text: str) -> str:
+    def _read_text(self, record: DocumentRecord, document: v1.Document) -> str:
+        """Gives it cleaned. All but the content's hash comes from the masked text."""
+        self._check_size(len(content := (text := document.text).encode()))
+        text = self._configuration.masked(text)
+        length = self._excerpt_length
+        # What a state needs to show a text without its passages, and to quote those.
+        needs_ends = self._ignores_passages and 0 < length < len(text)
         try:
-            return self._tokenizer.clean(text)
+            if not self._to_keep:
+                return self._tokenizer.clean(text)
+            lengths = (length, length + MARGIN) if needs_ends else (length,)
+            cleaned, excerpts = self._tokenizer.clean_with_excerpts(text, lengths)
         except CutUnavailableError as error:
             raise tokenizer_unavailable(error) from error
         except SlowPatternError as error:
             raise InvalidArgumentError("PATTERN_TOO_SLOW", str(error)) from error
+        record.details = self._details(document, excerpts[0])
+        record.content_hash = content_hash(content, record.vector)
+        record.keep_text(text, self._text_length)
+        if needs_ends:
+            record.text_start = excerpts[1]
+            if len(text) > length + MARGIN:
+                record.text_end = cleaned[-MARGIN:]
+        return cleaned
+
+    def _read_words(self, record: DocumentRecord, document: v1.Document, kind: str) -> None:
+        self._check_size(getattr(document, kind).ByteSize())
+        content = _counts(document, kind)
+        counts = {word: content[word] for word in self._configuration.impersonal(content)}
+        try:
+            record.bag = self._tokenizer.bag_of_counts(counts)
+        except ValueError as error:
+            raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
+        if self._to_keep:
+            record.details = self._details(document, "")
+            record.content_hash = content_hash(content, record.vector)
 
     def _read_texts(self, records: list[DocumentRecord], cleaned: list[str]) -> None:
         """Fill in whatever needs a document's text, so that a replay needs no tokeniser."""
-        counted = self._tokenizer.count(cleaned, outlined=self._settings.ignore_passages)
-        for record, *columns, title_length in zip(records, *counted, strict=True):
-            record.title_length = title_length
-            record.bag, record.spellings, record.outline, record.stemmed_outline = columns
-
-    def _read_ends(self, record: DocumentRecord, text: str, cleaned: str) -> None:
-        """What a state needs to show a text without its passages, and to quote those."""
-        if 0 < (length := self._excerpt_length) < len(text):
-            record.text_start = self._tokenizer.excerpt(text, length + MARGIN)
-            if len(text) > length + MARGIN:
-                record.text_end = cleaned[-MARGIN:]
-
-    def _record(self, document: v1.Document, kind: str, text: str) -> DocumentRecord:
-        record = DocumentRecord(source=document.source)
-        if self._to_keep:
-            self._read_attributes(record, document)
-            record.details = self._details(document, text)
-            record.keep_text(text, self._settings.text_length)
-        record.vector = sent_vector(document, self._settings, required=self._to_keep)
-        content: Content
-        if kind == "text":
-            content = document.text.encode()
-            self._check_size(len(content))
-        else:
-            self._check_size(getattr(document, kind).ByteSize())
-            content = _counts(document, kind)
-            counts = {word: content[word] for word in self._configuration.impersonal(content)}
-            try:
-                record.bag = self._tokenizer.bag_of_counts(counts)
-            except ValueError as error:
-                raise InvalidArgumentError("INVALID_WORDS", str(error)) from error
-        if self._to_keep:
-            record.content_hash = content_hash(content, record.vector)
-        return record
+        counted = self._tokenizer.count(cleaned, outlined=self._ignores_passages)
+        for it, *columns in zip(records, *counted, strict=True):
+            it.bag, it.spellings, it.outline, it.stemmed_outline, it.title_length = columns
 
     def _check_size(self, size: int) -> None:
         if size > (limit := self._limits.document_bytes):
@@ -203,8 +202,7 @@ class _Intake:
             )
         return "\n".join(names)
 
-    def _details(self, document: v1.Document, text: str) -> bytes:
-        start_of_text = self._tokenizer.excerpt(text, self._excerpt_length)
+    def _details(self, document: v1.Document, start_of_text: str) -> bytes:
         limit = self._limits.metadata_bytes
         details = DocumentDetails(excerpt=start_of_text)
         if metadata := document.metadata:

@@ -1,15 +1,10 @@
 """The answer to a batch, from what applying it did."""
 
-from collections.abc import Sequence
-from itertools import islice
-
-import numpy as np
-
 from topictree import v1
-from topictree.engine import paths
+from topictree.engine import wire
 from topictree.engine.ingest.intake import Batch, document_error
 from topictree.engine.replication.writer import Applied
-from topictree.engine.state.ingestion import THEME_SHARE, Status, arrivals_of
+from topictree.engine.state.ingestion import Status
 from topictree.errors import InvalidArgumentError, ResourceExhaustedError
 from topictree_core.steering import MAX_MADE_TOPICS
 
@@ -40,31 +35,22 @@ _REFUSALS[Status.CATEGORY_TOO_DEEP] = document_error(
 
 
 def ingested(
-    ids: Sequence[str], batch: Batch, applied: Applied, min_probability: float
+    ids: list[str], batch: Batch, applied: Applied, min_probability: float
 ) -> v1.IngestResponse:
     outcome = applied.outcome
-    arrivals = arrivals_of(outcome)
-    themes = iter(np.frombuffer(outcome.themes, THEME_SHARE).tolist())
-    rows = zip(
-        outcome.statuses,
-        np.frombuffer(outcome.theme_counts, "<u2").tolist(),
-        *(
-            arrivals[name].tolist()
-            for name in ("topic_ids", "probabilities", "novelty", "word_count")
-        ),
-        strict=True,
-    )
+    refused = {
+        at: _refusal(ids[at], error).SerializeToString() for at, error in batch.errors.items()
+    }
     response = v1.IngestResponse(revision=outcome.revision, warnings=batch.warnings)
-    add = response.results.add
-    for position, document_id in enumerate(ids):
-        if position in batch.errors:
-            add(id=document_id, status=v1.INGEST_STATUS_REFUSED, error=batch.errors[position])
-            continue
-        status, theme_count, topic_ids, probabilities, novelty, word_count = next(rows)
-        if status in _REFUSALS:
-            add(id=document_id, status=v1.INGEST_STATUS_REFUSED, error=_REFUSALS[status])
-            continue
-        result = add(id=document_id, status=status, novelty=novelty, word_count=word_count)
-        path = zip(topic_ids, probabilities, strict=True)
-        paths.fill(result, path, islice(themes, theme_count), applied.labels, min_probability)
+    response.MergeFromString(
+        wire.ingest_results(ids, outcome, refused, applied.labels, min_probability)
+    )
+    if not _REFUSALS.keys().isdisjoint(outcome.statuses):
+        for result in response.results:
+            if result.status in _REFUSALS:
+                result.CopyFrom(_refusal(result.id, _REFUSALS[result.status]))
     return response
+
+
+def _refusal(document_id: str, error: v1.DocumentError) -> v1.IngestResult:
+    return v1.IngestResult(id=document_id, status=v1.INGEST_STATUS_REFUSED, error=error)

@@ -1,0 +1,19 @@
+from collections.abc import Iterable, Mapping
+
+from topictree.v1.stored_pb2 import StoredOutcome
+
+def placement(
+    path_field: int,
+    path: Iterable[tuple[int, float]],
+    themes_field: int,
+    themes: Iterable[tuple[int, float]],
+    labels: Mapping[int, tuple[str, bool]],
+    min_probability: float,
+) -> bytes: ...
+def ingest_results(
+    ids: list[str],
+    outcome: StoredOutcome,
+    refused: dict[int, bytes],
+    labels: Mapping[int, tuple[str, bool]],
+    min_probability: float,
+) -> bytes: ...
