@@ -1,0 +1,1 @@
+"""What each feature costs through each interface, as a collection grows."""
