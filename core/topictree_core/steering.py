@@ -6,12 +6,13 @@ during a change. Those that are iterators make it in steps, between which it can
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, compress, islice
+from operator import itemgetter
 
 from topictree_core.results import ROOT_ID, Document, NonsenseError, Topic
 from topictree_core.sections import Section, Sections
 from topictree_core.tree import Tree
-from topictree_core.tree.editing import Editor
+from topictree_core.tree.editing import Editor, Kin
 
 MAX_MADE_TOPICS = 2000
 MAX_LEAVES = 4000
@@ -43,7 +44,7 @@ class Steering:
     def _by_id(self) -> dict[int, Topic]:
         return {topic.topic_id: topic for topic in self._view.topics()}
 
-    def _named(self, topics: Iterable[Topic]) -> dict[_Key, int]:
+    def _named(self, topics: Iterable[Topic | Kin]) -> dict[_Key, int]:
         """Of two siblings with one name, a made one counts, and then the older."""
         ordered = sorted(topics, key=lambda topic: (topic.taught, -topic.topic_id))
         named = {(it.parent_id, self._tree.name(it.topic_id)): it.topic_id for it in ordered}
@@ -127,17 +128,24 @@ class Steering:
             self._leave_alias(topic, topic_id if name else 0)
         self._editor.rename(topic_id, name)
 
-    def _leave_alias(self, topic: Topic, heir_id: int) -> None:
+    def _leave_alias(self, topic: Topic | Kin, heir_id: int) -> None:
         """Its present name and those before it lead to the heir from now on, or with 0 nowhere."""
         self._index = None
         if topic.taught:
             self._aliases[topic.parent_id, self._tree.name(topic.topic_id)] = topic.topic_id
-        heirs = {topic.topic_id: heir_id}
-        self._aliases = {
-            (heirs.get(parent_id) or parent_id, name): heirs.get(found, found)
-            for (parent_id, name), found in list(self._aliases.items())[-MAX_ALIASES:]
-            if heirs.get(found, found)
-        }
+        aliases, old_id = self._aliases, topic.topic_id
+        for key in list(islice(aliases, max(len(aliases) - MAX_ALIASES, 0))):
+            del aliases[key]
+        for key in list(compress(aliases, map(old_id.__eq__, aliases.values()))):
+            if heir_id:
+                aliases[key] = heir_id
+            else:
+                del aliases[key]
+        if heir_id not in (0, old_id) and old_id in map(itemgetter(0), aliases):
+            self._aliases = {
+                (heir_id if parent_id == old_id else parent_id, name): found
+                for (parent_id, name), found in aliases.items()
+            }
 
     # Teaching
 
@@ -178,10 +186,10 @@ class Steering:
     def merge(self, topic_ids: Sequence[int], into_id: int) -> Iterator[int]:
         self._check_preset()
         topics = self._by_id()
-        for topic_id in topic_ids:
-            if self._tree.uneven:
-                self._check_fit(topics, topic_id, into_id, topics[into_id].level)
-            elif (level := topics[topic_id].level) != topics[into_id].level:
+        if self._tree.uneven:
+            self._check_fit(topics, topic_ids, into_id, topics[into_id].level)
+        for topic_id in () if self._tree.uneven else topic_ids:
+            if (level := topics[topic_id].level) != topics[into_id].level:
                 raise NonsenseError(
                     f"topic {topic_id} is on level {level} and topic {into_id} on level"
                     f" {topics[into_id].level}, and only topics of one level can be merged"
@@ -190,29 +198,34 @@ class Steering:
             self._merge(topic_id, into_id)
         yield from self._carry(into_id)
 
-    def _check_fit(self, topics: dict[int, Topic], topic_id: int, at_id: int, level: int) -> None:
-        """That a topic can go to a level, in or below another."""
-        below = {topic_id}
-        for topic in topics.values():
-            below.update([topic.topic_id] if topic.parent_id in below else [])
-        if at_id in below:
-            raise NonsenseError(f"topic {topic_id} cannot go into itself, or a topic below it")
-        if not level:
-            raise NonsenseError("nothing can be merged into the root")
-        deepest = level - topics[topic_id].level + max(topics[it].level for it in below)
-        if deepest >= self._tree.depth:
-            raise NonsenseError(
-                f"topic {topic_id} would reach down to level {deepest}, but the deepest is level"
-                f" {self._tree.depth - 1}: that takes a greater depth"
-            )
+    def _check_fit(
+        self, topics: dict[int, Topic], topic_ids: Iterable[int], at_id: int, level: int
+    ) -> None:
+        """That these topics can go to a level, in or below another."""
+        heights, above = dict.fromkeys([0, *topics], 0), {at_id}
+        for it in reversed(topics.values()):
+            heights[it.parent_id] = max(heights[it.parent_id], heights[it.topic_id] + 1)
+            above.update([it.parent_id] if it.topic_id in above else [])
+        for topic_id in topic_ids:
+            if topic_id in above:
+                raise NonsenseError(f"topic {topic_id} cannot go into itself, or a topic below it")
+            if not level:
+                raise NonsenseError("nothing can be merged into the root")
+            if (deepest := level + heights[topic_id]) >= self._tree.depth:
+                raise NonsenseError(
+                    f"topic {topic_id} would reach down to level {deepest}, but the deepest is"
+                    f" level {self._tree.depth - 1}: that takes a greater depth"
+                )
 
     def _merge(self, topic_id: int, into_id: int) -> None:
         """Children of one name are merged too."""
-        topics = self._by_id()
-        if topic_id not in topics or into_id not in topics:  # It was empty, and has gone meanwhile.
+        family = self._editor.family(topic_id)
+        if not (family and self._editor.holds(into_id)):  # It was empty, and has gone meanwhile.
             return
-        named = self._named(it for it in topics.values() if it.parent_id in (topic_id, into_id))
-        self._leave_alias(topics[topic_id], into_id)
+        topic, *children = family
+        any_named = any(self._tree.name(it.topic_id) for it in children)
+        named = self._named(children + self._editor.family(into_id)[1:]) if any_named else {}
+        self._leave_alias(topic, into_id)
         self._editor.merge(topic_id, into_id)
         for (parent_id, name), child_id in named.items():
             if parent_id == topic_id and (into_id, name) in named:
@@ -225,7 +238,7 @@ class Steering:
         if topic_id == ROOT_ID:
             raise NonsenseError("the root cannot be moved")
         if self._tree.uneven:
-            self._check_fit(topics, topic_id, parent_id, level + 1)
+            self._check_fit(topics, [topic_id], parent_id, level + 1)
         elif level != topic.level - 1:
             raise NonsenseError(
                 f"a topic keeps its level, so topic {topic_id} needs a parent on level"
@@ -239,7 +252,9 @@ class Steering:
         yield from self._carry(topic_id)
 
     def _carry(self, topic_id: int) -> Iterator[int]:
-        return chain([topic_id], self._editor.carry(topic_id) if topic_id in self._by_id() else ())
+        return chain(
+            [topic_id], self._editor.carry(topic_id) if self._editor.holds(topic_id) else ()
+        )
 
     def split(self, topic_id: int, word: str, name: str) -> Iterator[int]:
         """Yields the new leaf's id."""

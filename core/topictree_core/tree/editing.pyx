@@ -4,6 +4,8 @@ Each takes effect at once, between runs. Those that go over a topic's documents 
 which yield after a bounded amount of work with the tree whole, so that it can be read.
 """
 
+from collections import namedtuple
+
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
@@ -31,6 +33,7 @@ from topictree_core.bag import pack_bag
 from topictree_core.results import NonsenseError
 
 cdef int SLICE = 200  # Documents.
+Kin = namedtuple("Kin", "topic_id parent_id taught")
 
 
 @cython.final
@@ -87,6 +90,27 @@ cdef class Editor:
         return [
             column for column in self.tree.order.data[1:self.tree.order.size]
             if self.tree.nodes[column].parent == topic
+        ]
+
+    def holds(self, topic_id):
+        return self.tree.find_column(topic_id) != NOWHERE
+
+    def family(self, topic_id):
+        """The topic and then its shown children, or none if it has gone."""
+        cdef int topic = self.tree.find_column(topic_id)
+        cdef const Node* nodes = self.tree.nodes
+        cdef int column
+        columns = [] if topic == NOWHERE else [topic]
+        for column in self.tree.order.data[1:self.tree.order.size if columns else 1]:
+            if nodes[column].id > 0 and shown_as(self.tree, nodes[column].parent) == topic:
+                columns.append(column)
+        return [
+            Kin(
+                nodes[column].id,
+                nodes[shown_as(self.tree, nodes[column].parent)].id if column != ROOT else 0,
+                has_mark(self.tree, column, IS_MADE),
+            )
+            for column in columns
         ]
 
     def rename(self, topic_id, str name not None):
