@@ -36,7 +36,7 @@ from topictree_core.settings import Settings
 from topictree_core.similar import Search
 from topictree_core.sources import SourceNumbers
 from topictree_core.steering import Steering
-from topictree_core.sudden import sudden_uses
+from topictree_core.sudden import count_holders, sudden_uses
 from topictree_core.themes import Themes
 from topictree_core.tree import Tree
 from topictree_core.tree.evidence import evidence
@@ -248,6 +248,9 @@ class Model:
     ) -> NDArray[np.int64]:
         return sudden_uses(self._corpus, slots, cut, fewest, rise)
 
+    def count_holders(self, slots: NDArray[np.int64], words: Iterable[str]) -> list[int]:
+        return count_holders(self._corpus, slots, words)
+
     def locate(self, slots: Sequence[int]) -> list[Placement]:
         paths = self._tree.locate(slots) if self._tree else [[] for _ in slots]
         shares = self._themes.locate(slots) if self._themes else [[] for _ in slots]
@@ -274,8 +277,7 @@ class Model:
 
     def mixtures(self, slots: Sequence[int]) -> list[list[Part]]:
         """Each document's one to three paths, largest first. Its usual path is among them."""
-        tree = _on(self._tree)
-        return Mixer(tree).of_members(slots, [path[-1].topic_id for path in tree.locate(slots)])
+        return Mixer(_on(self._tree)).of_members(slots)
 
     def mixtures_of(
         self,

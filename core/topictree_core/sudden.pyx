@@ -1,4 +1,4 @@
-"""The words that later documents use far more than earlier ones did."""
+"""Counts that show what later documents have far more of than earlier ones had."""
 
 import numpy as np
 
@@ -32,14 +32,65 @@ def sudden_uses(Corpus corpus not None, const int64_t[::1] slots, Py_ssize_t cut
             for word in tokens_of(document)[:document.length]:
                 counts[word] += word != previous
                 previous = word
+        for word in range(numbers.size):  # -1 until it gets its number.
+            least = max(fewest, factor * earlier.data[word])
+            numbers.data[word] = -1 if later.data[word] >= least else 0
         for at in range(slots.shape[0]):
             document, previous = document_at(corpus, slots[at]), -1
             for word in tokens_of(document)[:document.length]:
-                least = max(fewest, factor * earlier.data[word])
-                if word != previous and later.data[word] >= least:
-                    if not numbers.data[word]:
+                if numbers.data[word] and word != previous:
+                    if numbers.data[word] < 0:
                         numbers.data[word] = found = found + 1
                     uses.push(numbers.data[word])
                     uses.push(at)
                 previous = word
     return np.frombuffer(uses.dump(), np.int64).reshape(-1, 2).T
+
+
+def count_holders(Corpus corpus not None, const int64_t[::1] slots, words):
+    """For each of these words, how many of these documents have it."""
+    cdef Ints counts = Ints()
+    cdef const Document* document
+    cdef int32_t word, previous
+    cdef Py_ssize_t at
+    counts.grow(corpus.uses.size + 1)  # The first is for unknown words.
+    for at in range(len(slots)):
+        corpus.check(slots[at])
+        document, previous = document_at(corpus, slots[at]), -1
+        for word in tokens_of(document)[:document.length]:
+            counts.data[word + 1] += word != previous
+            previous = word
+    return [counts.data[<int32_t>corpus.words.find(it.encode()) + 1] for it in words]
+
+
+def dense_runs(
+    const int64_t[::1] series, const int64_t[::1] positions, const int64_t[::1] sizes,
+    int64_t earliest, int64_t recent, int64_t longest, double rise,
+):
+    """Runs of a series' positions that are `rise` times as dense as those before them.
+
+    The uses are in order of series and then position, and the sizes rise. A run starts at
+    `earliest` or later and ends at `recent` or later. For each, it gives the index of its end, its
+    size, and how many of the series came before it.
+    """
+    cdef Longs runs = Longs()
+    cdef Py_ssize_t end, at, start, opening = 0
+    cdef int64_t first, length
+    if len(series) != len(positions) or np.min(sizes) < 1:
+        raise ValueError("each use needs a position, and each run a use")
+    with nogil:
+        for end in range(series.shape[0]):
+            opening = opening if series[end] == series[opening] else end
+            for at in range(sizes.shape[0] if positions[end] >= recent else 0):
+                start = end - sizes[at] + 1
+                if start < opening:
+                    break
+                first = positions[start]
+                length = positions[end] - first + 1
+                if first < earliest or length > longest:
+                    break
+                if sizes[at] >= rise * ((start - opening) / <double>max(first, 1) * length):
+                    runs.push(end)
+                    runs.push(sizes[at])
+                    runs.push(start - opening)
+    return np.frombuffer(runs.dump(), np.int64).reshape(-1, 3).T

@@ -9,7 +9,7 @@ cimport cython
 from libc.math cimport INFINITY, fabsf, sqrt
 from libc.stdint cimport int8_t, int32_t
 
-from topictree_core.buffers cimport Ints
+from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.corpus cimport Document, document_at, tokens_of
 from topictree_core.learner cimport Questions
 from topictree_core.maths cimport log
@@ -28,6 +28,7 @@ cpdef enum:
 cdef enum:
     MOST_PATHS = 3
     TITLE_WORDS = 10
+    BLOCK = 32  # So many leaves bid side by side, in loops that the compiler vectorises.
 
 # In nats. A switch costs more in a long text, which has more places for a lucky one.
 cdef double SWITCH = 2, SWITCH_BY_ROOT = 0.15
@@ -40,12 +41,21 @@ cdef double OPENING_BONUS = 1.5
 cdef double TITLE_BONUS = 0.2
 
 
+cdef struct Bid:
+    float gain  # With the best choice of stretches.
+    float contrast
+    float wholes[MOST_PATHS - 1]  # What it would gain by all the words of each part.
+
+
 @cython.final
 cdef class Mixer:
     cdef Tree tree
     cdef Scorer scorer
     cdef Ints words
-    cdef Ints table  # Floats, by leaf and then word: the log likelihoods.
+    cdef Ints table  # Floats, by word and then column: the log likelihoods.
+    cdef Py_ssize_t columns  # In whole blocks.
+    cdef Doubles log_priors  # By column.
+    cdef Ints bids  # A Bid for each column.
     cdef int leaves[MOST_PATHS]  # The usual one first.
     cdef int count
     # By word: the index of its leaf, its log likelihood there, and the price of a switch before it.
@@ -59,10 +69,15 @@ cdef class Mixer:
 
     def __cinit__(self, Tree tree not None):
         self.tree, self.scorer = tree, tree.new_scorer()
-        self.words, self.table, self.notes = Ints(), Ints(), Ints()
+        self.words, self.table, self.notes, self.bids = Ints(), Ints(), Ints(), Ints()
+        self.columns, self.log_priors = (tree.node_count + BLOCK - 1) // BLOCK * BLOCK, Doubles()
+        self.bids.grow(self.columns * sizeof(Bid) // sizeof(int32_t))
+        cdef double power = 1 if tree.layered else tuning.prior_power
+        cdef int column
+        for column in range(tree.node_count):
+            self.log_priors.push(power * log(max(tree.nodes[column].documents, 1)))
 
-    def of_members(self, slots, topic_ids):
-        """`topic_ids` end the documents' usual paths."""
+    def of_members(self, slots):
         cdef Ints asked = Ints()
         cdef const Document* document
         cdef int32_t slot
@@ -77,7 +92,10 @@ cdef class Mixer:
                     self.scorer.score_member(slot)
                     self.mix(document, home_of(self.tree, slot), NULL)
                 self.note()
-        return [self.take(topic_id, False) for topic_id in topic_ids]
+        return [
+            self.take(self.id_of(max(home_of(self.tree, slot), ROOT)), False)
+            for slot in asked.data[:asked.size]
+        ]
 
     def of_texts(self, Questions texts not None, topic_ids, Questions openers not None):
         """`openers` has each text's words that begin a sentence, in the order of its bag."""
@@ -104,15 +122,15 @@ cdef class Mixer:
         self.price_switches(openers)
         self.leaves[0], self.count = leaf, 1
         for i in range(self.words.size):
-            self.owners[i], self.fits[i] = 0, self.row(leaf)[i]
+            self.owners[i], self.fits[i] = 0, self.row(i)[leaf]
         while self.count < min(MOST_PATHS, self.words.size):
             leaf = self.best_bidder()
             if not (leaf and self.award(leaf)):
                 break
         return 0
 
-    cdef inline float* row(self, int leaf) noexcept nogil:
-        return <float*>self.table.data + leaf * self.words.size
+    cdef inline float* row(self, int word) noexcept nogil:
+        return <float*>self.table.data + word * self.columns
 
     cdef int tabulate(self, const Document* document) except -1 nogil:
         """Words beyond those that the tree counts are scored too, as a text of their own."""
@@ -124,7 +142,7 @@ cdef class Mixer:
         for i in range(length):
             if (i == 0 or tokens[i] != tokens[i - 1]) and self.words.size < MOST_WORDS:
                 self.words.push(tokens[i])
-        self.table.grow(self.tree.node_count * self.words.size)
+        self.table.grow(self.columns * self.words.size)
         cdef int done = self.copy_scored(0)
         cdef Document untitled = Document(0, 0, 0)
         while done < self.words.size:
@@ -138,18 +156,18 @@ cdef class Mixer:
     cdef int copy_scored(self, int start) noexcept nogil:
         """Fills the table from this word on with the scorer's different terms, and counts them."""
         cdef const int32_t* terms = self.scorer.terms.data
-        cdef int32_t places[MOST_WORDS]
+        cdef const float* mixtures = self.scorer.job.mixtures
+        cdef Py_ssize_t column, count = self.tree.node_count, width = self.scorer.job.width
+        cdef float* row
         cdef int i, size = 0
         for i in range(self.scorer.terms.size):
             if (i == 0 or terms[i] != terms[i - 1]) and start + size < self.words.size:
-                places[size] = i
+                row = self.row(start + size)
                 size += 1
-        cdef const float* mixtures
-        cdef int leaf
-        for leaf in self.scorer.ends.data[:self.scorer.ends.size]:
-            mixtures = self.scorer.job.mixtures + leaf * self.scorer.job.width
-            for i in range(size):
-                self.row(leaf)[start + i] = quick_log(mixtures[places[i]])
+                for column in range(count):
+                    row[column] = mixtures[column * width + i]
+                for column in range(count):
+                    row[column] = quick_log(row[column])
         return size
 
     cdef inline double usual_switch(self) noexcept nogil:
@@ -162,10 +180,6 @@ cdef class Mixer:
             if found < count and tokens_of(openers)[found] == self.words.data[i]:
                 self.switches[i] -= OPENING_BONUS / count
                 found += 1
-
-    cdef double log_prior(self, int leaf) noexcept nogil:
-        cdef double power = 1 if self.tree.layered else tuning.prior_power
-        return power * log(max(self.tree.nodes[leaf].documents, 1))
 
     cdef bint may_bid(self, int leaf) noexcept nogil:
         cdef int other
@@ -184,36 +198,55 @@ cdef class Mixer:
                 return True
         return False
 
+    cdef void take_bids(self, Py_ssize_t start) noexcept nogil:
+        """For the block of columns that starts here."""
+        cdef float lefts[BLOCK]
+        cdef float wons[BLOCK]
+        cdef float contrasts[BLOCK]
+        cdef float wholes[MOST_PATHS - 1][BLOCK]
+        cdef float fit, switch, lead, left, won
+        cdef const float* row
+        cdef Py_ssize_t i, at, owner
+        for at in range(BLOCK):
+            lefts[at] = wons[at] = contrasts[at] = wholes[0][at] = wholes[1][at] = 0
+        for i in range(self.words.size):
+            row, owner = self.row(i) + start, self.owners[i]
+            fit, switch = self.fits[i], self.switches[i]
+            for at in range(BLOCK):
+                lead, left, won = row[at] - fit, lefts[at], wons[at]
+                lefts[at] = max(left, won - switch)
+                wons[at] = max(won, left - switch) + lead
+                contrasts[at] += fabsf(lead)
+                wholes[owner][at] += lead
+        cdef Bid* bids = <Bid*>self.bids.data + start
+        for at in range(BLOCK):
+            bids[at].gain, bids[at].contrast = max(lefts[at], wons[at]), contrasts[at]
+            bids[at].wholes[0], bids[at].wholes[1] = wholes[0][at], wholes[1][at]
+
     cdef int best_bidder(self) noexcept nogil:
         """Or 0. A leaf that merely fits the whole of a part better is a rival, and no new matter.
 
         So a bid must also beat the most that any such swap would gain.
         """
         cdef double best = -INFINITY, swap = 0, largest = 0, bid
-        cdef float wholes[MOST_PATHS]
-        cdef float lead, left, won, contrast
-        cdef const float* row
+        cdef const double* priors = self.log_priors.data
+        cdef const Bid* it
         cdef int i, leaf, bidder = 0
+        for i in range(self.columns // BLOCK):
+            self.take_bids(i * BLOCK)
         for leaf in self.scorer.ends.data[:self.scorer.ends.size]:
             if not self.tree.nodes[leaf].children:
-                largest = max(largest, self.log_prior(leaf))
+                largest = max(largest, priors[leaf])
             if not self.may_bid(leaf):
                 continue
-            row = self.row(leaf)
-            left = won = contrast = wholes[0] = wholes[1] = 0
-            for i in range(self.words.size):
-                lead = row[i] - self.fits[i]
-                left, won = max(left, won - self.switches[i]), max(won, left - self.switches[i])
-                won += lead
-                contrast += fabsf(lead)
-                wholes[self.owners[i]] += lead
+            it = <Bid*>self.bids.data + leaf
             for i in range(self.count):
-                swap = max(swap, wholes[i] + self.log_prior(leaf) - self.log_prior(self.leaves[i]))
-            if max(left, won) > max(wholes[0] + wholes[1], 0) + 0.01:  # It switches.
-                bid = max(left, won) + self.log_prior(leaf) - CONTRAST_PRICE * contrast
+                swap = max(swap, it.wholes[i] + priors[leaf] - priors[self.leaves[i]])
+            if it.gain > max(it.wholes[0] + it.wholes[1], 0) + 0.01:  # It switches.
+                bid = it.gain + priors[leaf] - CONTRAST_PRICE * it.contrast
                 bid -= SIBLING_PRICE * self.has_sibling(leaf)
                 for i in range(min(self.words.size, TITLE_WORDS)):
-                    bid += TITLE_BONUS * max(row[i] - self.fits[i], 0)
+                    bid += TITLE_BONUS * max(self.row(i)[leaf] - self.fits[i], 0)
                 if bid > best:
                     best, bidder = bid, leaf
         # The price of a path includes its first switch.
@@ -221,7 +254,6 @@ cdef class Mixer:
 
     cdef bint award(self, int leaf) noexcept nogil:
         """Gives a leaf the words that it bid for, unless that would leave a path with none."""
-        cdef const float* row = self.row(leaf)
         cdef bint switched[MOST_WORDS][2]  # Whether the best way to each state ends in a switch.
         cdef int32_t owners[MOST_WORDS]
         cdef float left = 0, won = 0
@@ -230,7 +262,7 @@ cdef class Mixer:
             switched[i][0] = won - self.switches[i] > left
             switched[i][1] = left - self.switches[i] > won
             left, won = max(left, won - self.switches[i]), max(won, left - self.switches[i])
-            won += row[i] - self.fits[i]
+            won += self.row(i)[leaf] - self.fits[i]
         cdef bint wins = won > left
         for i in range(self.words.size - 1, -1, -1):
             owners[i] = self.count if wins else self.owners[i]
@@ -241,7 +273,7 @@ cdef class Mixer:
         self.leaves[self.count] = leaf
         self.count += 1
         for i in range(self.words.size):
-            self.owners[i], self.fits[i] = owners[i], self.row(self.leaves[owners[i]])[i]
+            self.owners[i], self.fits[i] = owners[i], self.row(i)[self.leaves[owners[i]]]
         return True
 
     cdef int note(self) except -1 nogil:
@@ -255,6 +287,9 @@ cdef class Mixer:
             self.notes.push(self.owners[i])
         return 0
 
+    cdef object id_of(self, int column):
+        return self.tree.nodes[shown_as(self.tree, column)].id
+
     cdef list take(self, topic_id, bint with_words):
         if self.taken >= self.notes.size:
             raise ValueError("there are more topics than documents")
@@ -262,8 +297,7 @@ cdef class Mixer:
         cdef int i, count = noted[0], size = noted[1]
         cdef const int32_t* pairs = noted + 2 + count
         self.taken += 2 + count + 2 * size
-        further = [shown_as(self.tree, noted[2 + i]) for i in range(1, count)]
-        ids = [topic_id, *[self.tree.nodes[<int>column].id for column in further]]
+        ids = [topic_id, *[self.id_of(noted[2 + i]) for i in range(1, count)]]
         cdef dict parts = {it: [] for it in ids}  # Two leaves may be shown as one topic.
         for i in range(size):
             word = self.tree.corpus.text_of(pairs[2 * i]) if with_words else None

@@ -149,7 +149,9 @@ class _Stretch:
         return None
 
     def _witnesses(self, incident: ToldIncident) -> NDArray[np.int64]:
-        return np.flatnonzero(np.isin(self._serials, incident.witnesses))
+        serials, wanted = self._serials.view(np.uint64), np.array(incident.witnesses, np.uint64)
+        at = serials.searchsorted(wanted)
+        return np.unique(at[at < serials.searchsorted(wanted, "right")])
 
     def _holders(self, incident: ToldIncident) -> list[int]:
         """The series that have a good part of its documents now."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -14,6 +15,7 @@ from topictree.engine.state.documents import DocumentTable, Slots
 from topictree.errors import InvalidArgumentError
 
 _MOST_KEYS = 100
+_REMEMBERED_VALUES = 4096  # Of each key, while one request lasts.
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
@@ -41,6 +43,8 @@ class Conditions:
             self._keys[condition.key].add(condition)
         if len(self._keys) > _MOST_KEYS:
             raise InvalidArgumentError("INVALID_FILTER", f"a filter can have {_MOST_KEYS} keys")
+        remembered = lru_cache(_REMEMBERED_VALUES)
+        self._tests = [(key, remembered(allowed.has)) for key, allowed in self._keys.items()]
 
     def __bool__(self) -> bool:
         return bool(self._keys)
@@ -52,7 +56,10 @@ class Conditions:
         return np.compress(np.fromiter(found, bool, len(slots)), slots)
 
     def _passes(self, metadata: Mapping[str, str]) -> bool:
-        return all(allowed.has(metadata.get(key, "")) for key, allowed in self._keys.items())
+        for key, has in self._tests:  # noqa: SIM110 (a generator would cost more than the test)
+            if not has(metadata.get(key, "")):
+                return False
+        return True
 
 
 class _Allowed:

@@ -1,6 +1,7 @@
 """What a set of documents is about, against a background: a few words and a few examples."""
 
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 
@@ -21,20 +22,16 @@ _LEAST_SCORE = 3
 class Gist:
     def __init__(self, state: State, background: Slots) -> None:
         self._state = state
-        sample = self._sample(background, _BACKGROUND_SAMPLE)
-        self._uses = Counter(word for words in sample.values() for word in words)
-        self._size = len(sample)
+        self._background = self._sample(background, _BACKGROUND_SAMPLE)
 
-    def _sample(self, slots: Slots, most: int) -> dict[int, list[str]]:
-        """The words of documents that are spread evenly through the order of arrival."""
-        ordered = slots[self._state.documents.rows["serial"][slots].argsort()]
-        return {
-            slot: list(unpack_bag(self._state.model.document(slot).bag))
-            for slot in ordered[:: len(slots) // most + 1].tolist()
-        }
+    def _sample(self, slots: Slots, most: int) -> Slots:
+        """Documents that are spread evenly through the order of arrival."""
+        order = self._state.documents.rows["serial"][slots].argsort(kind="stable")
+        return slots[order[:: len(slots) // most + 1]]
 
     def describe(self, answer: v1.Alert | v1.ReportedTopic, slots: Slots, examples: int) -> None:
-        sample = self._sample(slots, _SAMPLE)
+        bag, chosen = self._state.model.bag, self._sample(slots, _SAMPLE).tolist()
+        sample = {slot: list(unpack_bag(bag(slot))) for slot in chosen}
         scores = self._telling_words(sample)
         words = self._state.shown_words(map(Word._make, scores.items()))
         answer.words.extend(word.word for word in words)
@@ -50,10 +47,11 @@ class Gist:
         answer.examples.extend(stored_documents(self._state, [*different.values()][:examples]))
 
     def _telling_words(self, sample: dict[int, list[str]]) -> dict[str, float]:
-        uses = Counter(word for words in sample.values() for word in words)
+        uses = Counter(chain.from_iterable(sample.values()))
         is_rare = self._state.model.rarity.is_rare
         words = sorted(word for word, count in uses.items() if count > 1 and not is_rare(word))
-        here, there = (np.array([it[word] for word in words], float) for it in (uses, self._uses))
-        scores = surprise(here, len(sample), there, self._size)
+        here = np.array([uses[word] for word in words], float)
+        there = np.array(self._state.model.count_holders(self._background, words), float)
+        scores = surprise(here, len(sample), there, len(self._background))
         best = np.argsort(-scores, kind="stable")[:_WORDS]
         return {words[at]: float(scores[at]) for at in best if scores[at] >= _LEAST_SCORE}

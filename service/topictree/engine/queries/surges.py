@@ -7,6 +7,7 @@ from topictree.engine.queries import subjects
 from topictree.engine.queries.significance import surprise
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
+from topictree_core.sudden import dense_runs
 
 LONGEST_RUN = 10_000
 """In arrivals."""
@@ -38,12 +39,15 @@ class Series:
         self._recent = recent
         self.leaf_ids = subjects.leaf_ids(state)[slots]
         paths = _paths(state, self.leaf_ids)
-        in_topics, _ = np.nonzero(paths)
+        cells = np.flatnonzero(paths > 0)
+        in_topics = cells // paths.shape[1]
         words, with_words = state.model.sudden_uses(slots, recent, _FEWEST_USES, LEAST_RISE)
-        series = np.concatenate([paths[paths > 0], -words])
-        order = np.argsort(series, kind="stable")
+        self._paths, self._words, self._with_words = paths, -words, with_words.copy()
+        series = np.concatenate([paths.take(cells), self._words])
+        keys = series - series.min(initial=0)  # Narrow ones are sorted by radix.
+        order = keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")
         self._series = series[order]
-        self._positions = np.concatenate([in_topics, with_words])[order]
+        self._positions: Slots = np.concatenate([in_topics, with_words])[order]
 
     def members(self, series: int) -> Slots:
         start, stop = np.searchsorted(self._series, [series, series + 1])
@@ -56,29 +60,24 @@ class Series:
 
     def holding(self, positions: Slots, share: float) -> list[int]:
         """Those that have at least this share of these documents."""
-        found, counts = np.unique(
-            self._series[np.isin(self._positions, positions)], return_counts=True
-        )
+        paths, edges = self._paths[positions], (positions, positions + 1)
+        spans = map(slice, *(self._with_words.searchsorted(it).tolist() for it in edges))
+        held = np.concatenate([paths[paths > 0], *(self._words[span] for span in spans)])
+        found, counts = np.unique(held, return_counts=True)
         return list(found[counts >= share * len(positions)].tolist())
 
     def surges(self, earliest: int, min_score: float) -> NDArray[np.void]:
         """Those that start at this position or later, by their ends. Of ties, clearest first."""
-        series, positions = self._series, self._positions
-        earlier = np.arange(len(series)) - np.searchsorted(series, series)  # In the same series.
-        ends = np.flatnonzero(positions >= self._recent)
-        rows, columns = np.nonzero(earlier[ends, None] + 1 >= _SIZES)
-        ends, counts = ends[rows], _SIZES[columns]
-        starts = ends - counts + 1
-        first, last = positions[starts], positions[ends]
-        lengths = last - first + 1
-        expected = earlier[starts] / np.maximum(first, 1) * lengths
-        fit = (first >= earliest) & (lengths <= LONGEST_RUN) & (counts >= LEAST_RISE * expected)
-        found = np.zeros(fit.sum(), _SURGE)
-        found["series"], found["count"] = series[ends[fit]], counts[fit]
-        found["first"], found["last"], found["expected"] = first[fit], last[fit], expected[fit]
-        found["score"] = surprise(
-            *(column[fit].astype(float) for column in (counts, lengths, earlier[starts], first))
+        ends, counts, earlier = dense_runs(
+            self._series, self._positions, _SIZES, earliest, self._recent, LONGEST_RUN, LEAST_RISE
         )
+        first, last = self._positions[ends - counts + 1], self._positions[ends]
+        lengths = last - first + 1
+        found = np.zeros(len(ends), _SURGE)
+        found["series"], found["count"] = self._series[ends], counts
+        found["first"], found["last"] = first, last
+        found["expected"] = earlier / np.maximum(first, 1) * lengths
+        found["score"] = surprise(*(it.astype(float) for it in (counts, lengths, earlier, first)))
         found = found[found["score"] >= min_score * np.where(found["series"] < 0, HANDICAP, 1)]
         return found[np.lexsort((-found["score"], found["last"]))]
 
@@ -90,5 +89,5 @@ def _paths(state: State, leaf_ids: NDArray[np.int64]) -> NDArray[np.int64]:
         paths[topic.topic_id] = [*paths[topic.parent_id], topic.topic_id] if topic.level else []
     known, levels = sorted(paths), state.settings.depth - 1
     padded = np.array([(paths[topic_id] + [0] * levels)[:levels] for topic_id in known])
-    chosen: NDArray[np.int64] = padded[np.searchsorted(known, leaf_ids)]
+    chosen: NDArray[np.int64] = padded.take(np.searchsorted(known, leaf_ids), axis=0)
     return chosen
