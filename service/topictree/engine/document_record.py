@@ -89,7 +89,7 @@ class DocumentRecord:
 
     def for_models(self) -> Document:
         """The fields that the core's Document has, by their names."""
-        return Document._make(_for_models(self))
+        return tuple.__new__(Document, _for_models(self))
 
     def keeping(self, bag: bytes) -> "DocumentRecord":
         """With only these of its words, which are in the same order. A line alone is no title."""

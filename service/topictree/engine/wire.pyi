@@ -1,7 +1,10 @@
 from collections.abc import Iterable, Mapping
 
 from topictree.v1.stored_pb2 import StoredOutcome
+from topictree_core.results import Step, ThemeShare
 
+def packed_arrival(path: list[Step], depth: int, novelty: float, word_count: int) -> bytes: ...
+def packed_themes(documents: list[list[ThemeShare]]) -> tuple[bytes, bytes]: ...
 def placement(
     path_field: int,
     path: Iterable[tuple[int, float]],

@@ -1,13 +1,14 @@
-"""Writes paths and themes as protobuf sends them: a call of protobuf for each costs far more.
+"""Writes paths and themes as an outcome stores them, and as protobuf sends them.
 
-The numbers of the fields are those of `documents.proto`. Zeros are written like any other value,
-and parsing drops them.
+A call of protobuf for each step and theme costs far more. The numbers of the fields are those of
+`documents.proto`. Zeros are written like any other value, and parsing drops them.
 """
 
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 cdef enum:
     RESULTS = 2  # Of an IngestResponse.
@@ -109,6 +110,35 @@ cdef class Writer:
         self.number(THEME_ID, theme_id)
         self.real(SHARE, share)
         return self.close(field, start)
+
+
+def packed_arrival(list path not None, Py_ssize_t depth, float novelty, uint32_t word_count):
+    """A record of `arrival_type`."""
+    cdef bytes record = PyBytes_FromStringAndSize(NULL, 4 * (2 * depth + 2))
+    cdef uint32_t* numbers = <uint32_t*> <char*> record
+    cdef float* reals = <float*> numbers
+    cdef Py_ssize_t level
+    memset(numbers, 0, len(record))
+    for level in range(min(len(path), depth)):
+        numbers[level], reals[depth + level] = path[level][0], path[level][1]
+    reals[2 * depth], numbers[2 * depth + 1] = novelty, word_count
+    return record
+
+
+def packed_themes(list documents not None):
+    """An outcome's `theme_counts` and `themes`, from a list of shares for each document."""
+    cdef bytes counts = PyBytes_FromStringAndSize(NULL, len(documents) * sizeof(uint16_t))
+    cdef bytes shares = PyBytes_FromStringAndSize(NULL, sum(map(len, documents)) * sizeof(Share))
+    cdef uint16_t* count = <uint16_t*> <char*> counts
+    cdef Share* share = <Share*> <char*> shares
+    cdef list themes
+    for themes in documents:
+        count[0] = len(themes)
+        count += 1
+        for theme in themes:
+            share[0] = Share(theme[0], theme[1])
+            share += 1
+    return counts, shares
 
 
 def placement(int path_field, path, int themes_field, themes, labels, min_probability):

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Container, Iterator
-from operator import attrgetter
 
 import numpy as np
 
@@ -19,7 +18,7 @@ MAX_WORDS = 125_000
 PLAIN = 0
 """In the place of a seed's key: the texts that have no passage."""
 _HOSTS_COMPARED = 24
-_BYTES_PER_TEXT = 300  # Of Python's own.
+_TEXT_BYTES = 300  # Of Python's own.
 
 
 class Recent:
@@ -68,11 +67,12 @@ class Recent:
             self.owed.pop(slot, None)
 
     def _account(self, text: Text, sign: int) -> None:
-        self._words += sign * (len(text.outline) // 4)
-        self._bytes += sign * (sum(map(len, text)) + _BYTES_PER_TEXT)
+        outline, stems, seeds, vector = text
+        self._words += sign * (len(outline) // 4)
+        self._bytes += sign * (len(outline) + len(stems) + len(seeds) + len(vector) + _TEXT_BYTES)
         for key, total in self._totals.items():
             if _has(text, key):
-                total.add(text.vector, sign)
+                total.add(vector, sign)
 
     def total(self, key: int, dimensions: int) -> Total:
         """Of the vectors of the texts that have this seed. It is kept up to date from now on."""
@@ -93,10 +93,7 @@ class Recent:
 
         Those are from just before the hosts, since a stream's subjects change with time.
         """
-        slots, texts = list(reversed(self.texts)), list(reversed(self.texts.values()))
-        seeds = list(map(attrgetter("seeds"), texts))
-        hosts, others = hosts_and_others(seeds, key, _HOSTS_COMPARED)
-        return [slots[at] for at in hosts], [texts[at] for at in others]
+        return hosts_and_others(reversed(self.texts.items()), key, _HOSTS_COMPARED)
 
     def save(self) -> dict[str, object]:
         texts = self.texts.values()

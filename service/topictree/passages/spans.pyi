@@ -1,5 +1,6 @@
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from enum import IntEnum
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +20,13 @@ class Kind(IntEnum):
     BLANK_AFTER = 9
     BLANK_BEFORE = 10
 
+_Text = TypeVar("_Text")
+
 def seeds_of(outline: bytes) -> bytes: ...
 def has_key(spans: bytes, key: int) -> bool: ...
-def hosts_and_others(seeds: list[bytes], key: int, most: int) -> tuple[list[int], list[int]]: ...
+def hosts_and_others(
+    texts: Iterable[tuple[int, _Text]], key: int, most: int
+) -> tuple[list[int], list[_Text]]: ...
 def parts_of(outline: bytes) -> bytes: ...
 def cover(outline: bytes, spans: bytes, changing: bool = True) -> NDArray[np.bool_]: ...
 def due_seeds(

@@ -79,18 +79,18 @@ cpdef bint has_key(bytes spans, uint32_t key) except -1:
     return found
 
 
-def hosts_and_others(list seeds not None, uint32_t key, Py_ssize_t most):
-    """Of texts with these seeds, the places of the first that have the key and differ from each
-    other, and of two for each that come soon after it and lack the key."""
+def hosts_and_others(texts, uint32_t key, Py_ssize_t most):
+    """Of these pairs of a slot and a text: the slots of the first that have the key and differ from
+    each other, and two texts for each that come soon after it and lack the key."""
     cdef dict hosts = {}
     cdef list others = []
-    cdef Py_ssize_t at
-    for at in range(len(seeds)):
-        if has_key(seeds[at], key):
+    for slot, text in texts:
+        seeds = text.seeds
+        if has_key(seeds, key):
             if len(hosts) < most:
-                hosts.setdefault(seeds[at], at)
+                hosts.setdefault(seeds, slot)
         elif len(others) < 2 * len(hosts):
-            others.append(at)
+            others.append(text)
             if len(others) == 2 * most:
                 break
     return list(hosts.values()), others

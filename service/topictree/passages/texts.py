@@ -34,7 +34,7 @@ class Text(NamedTuple):
 
     @classmethod
     def of(cls, outline: bytes, stems: bytes, vector: bytes) -> "Text":
-        return cls(outline, stems, seeds_of(outline), vector)
+        return tuple.__new__(cls, (outline, stems, seeds_of(outline), vector))
 
     @property
     def words(self) -> Words:

@@ -14,18 +14,22 @@ def one_line(str start not None, Py_ssize_t length):
     cdef Py_UCS4* line = <Py_UCS4*> PyMem_Malloc((min(length, len(start)) + 2) * sizeof(Py_UCS4))
     cdef Py_UCS4 character
     cdef Py_ssize_t size = 0, cut = length - 1
-    cdef bint spaced = False
+    cdef int shows, spaced = 0
     if line == NULL:
         raise MemoryError()
     try:
         for character in start:
-            if character.isspace():
-                spaced = size > 0
-                continue
+            if <unsigned int> character - 0x20 >= 0x7F - 0x20:
+                if character.isspace():
+                    character = " "
+                elif is_unprintable(character):
+                    character = 0xFFFD
+            shows = character != " "  # No branch on this: a CPU cannot guess where words end.
             line[size] = " "
-            size += spaced
-            line[size] = <Py_UCS4> 0xFFFD if is_unprintable(character) else character
-            size, spaced = size + 1, False
+            size += spaced & shows
+            line[size] = character
+            size += shows
+            spaced = (1 - shows) & (size > 0)
             if size > length:
                 while cut > length // 2 and line[cut] != " ":
                     cut -= 1

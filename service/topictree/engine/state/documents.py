@@ -5,7 +5,6 @@ A million documents leave no room for a Python object each.
 
 from collections.abc import Iterator
 from functools import cache
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -41,12 +40,6 @@ def arrival_type(depth: int) -> np.dtype[np.void]:
             ("word_count", "<u4"),
         ]
     )
-
-
-@cache
-def arrival_struct(depth: int) -> Struct:
-    """The same layout."""
-    return Struct(f"<{depth}I{depth}ffI")
 
 
 def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,12 @@ from topictree.engine.state.documents import arrival_type
 from topictree.engine.state.passages import Arriving
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
+from topictree.engine.wire import packed_themes
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
 from topictree_core import count_tokens
 from topictree_core.results import NonsenseError, ThemeShare
 from topictree_core.steering import TooDeepError
 
-THEME_SHARE = np.dtype([("theme_id", "<u4"), ("share", "<f4")])
 _LOCATED_AT_ONCE = 64
 
 
@@ -35,6 +34,9 @@ class Status(IntEnum):
     MEMORY_FULL = 18
     TOPICS_FULL = 19
     CATEGORY_TOO_DEEP = 20
+
+
+_ARRIVALS, _REPEATS = {Status.ADDED, Status.REPLACED}, {Status.UNCHANGED, Status.UPDATED}
 
 
 def arrivals_of(outcome: StoredOutcome) -> NDArray[np.void]:
@@ -62,14 +64,14 @@ class Ingestion:
             status, slot = self._admit(record)
             statuses.append(status)
             serials.append(table.serial_of(slot) if slot >= 0 else 0)
-            if status in (Status.UNCHANGED, Status.UPDATED):
+            if status in _REPEATS:
                 repeats.append((position, slot))
                 arrivals[serials[-1]] = table.arrivals[slot].tobytes()
             yield costs.units(count_tokens(record.bag))
         staging.run()
         arrivals |= {serial: record for serial, (record, _) in staging.arrivals.items()}
         themes: list[list[ThemeShare]] = [
-            staging.arrivals[serial][1] if status in (Status.ADDED, Status.REPLACED) else []
+            staging.arrivals[serial][1] if status in _ARRIVALS else []
             for status, serial in zip(statuses, serials, strict=True)
         ]
         # A repeat gets its themes as they are after the whole entry. At any earlier point they
@@ -82,8 +84,7 @@ class Ingestion:
             yield len(slots)
         outcome.statuses = bytes(statuses)
         outcome.arrivals = b"".join(arrivals[serial] for serial in serials)
-        outcome.theme_counts = np.fromiter(map(len, themes), "<u2").tobytes()
-        outcome.themes = np.fromiter(chain.from_iterable(themes), THEME_SHARE).tobytes()
+        outcome.theme_counts, outcome.themes = packed_themes(themes)
 
     def _admit(self, record: DocumentRecord) -> tuple[Status, int]:
         """What becomes of a document, and its slot: -1 if it is refused."""

@@ -5,10 +5,10 @@ from collections import deque
 import numpy as np
 
 from topictree.engine.document_record import DocumentRecord
-from topictree.engine.state.documents import arrival_struct
 from topictree.engine.state.history import History, words_of
 from topictree.engine.state.labels import Writing
 from topictree.engine.state.state import State
+from topictree.engine.wire import packed_arrival
 from topictree_core import Document, count_tokens, labels
 from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
 
@@ -133,12 +133,10 @@ class Staging:
 
     def _record_arrivals(self, arrivals: list[Arrival]) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth
-        pack, size = arrival_struct(depth).pack, table.itemsize
-        padding, cells = [(0, 0.0)] * depth, table.view(np.uint8).data
+        size, cells = table.itemsize, table.view(np.uint8).data
         for (slot, serial, words), (path, themes, novelty) in zip(
             self._added, arrivals, strict=True
         ):
-            topic_ids, probabilities = zip(*(path + padding)[:depth], strict=True)
-            record = pack(*topic_ids, *probabilities, novelty, words)
+            record = packed_arrival(path, depth, novelty, words)
             cells[slot * size : (slot + 1) * size] = record
             self.arrivals[serial] = record, themes
