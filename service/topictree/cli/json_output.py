@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from topictree import results
@@ -52,18 +53,19 @@ def plain(value: Any, *, full: bool) -> Any:
             return {key: plain(item, full=full) for key, item in value.items()}
         case datetime():
             return value.isoformat().replace("+00:00", "Z")
-    return plain(_fields(value, full), full=full)
-
-
-def _fields(result: Any, full: bool) -> dict[str, Any]:
-    names = result._fields if full else _FIXED_FIELDS.get(type(result), result._fields)
-    fields = {name: value for name in names if (value := getattr(result, name)) is not None}
-    for name in _LEFT_OUT_IF_EMPTY:
-        if not fields.get(name):
-            fields.pop(name, None)
-    if "path" in fields:
-        for name in _REPEATS_OF_LAST_STEP:
-            fields.pop(name, None)
+    fields = {
+        name: plain(item, full=full)
+        for name, even_if_empty in _printed_fields(type(value), full)
+        if (item := getattr(value, name)) or (even_if_empty and item is not None)
+    }
     if "paths" in fields:
         fields["paths"] = [{"steps": steps} for steps in fields["paths"]]
     return fields
+
+
+@cache
+def _printed_fields(kind: Any, full: bool) -> list[tuple[str, bool]]:
+    """Each with whether it is printed even if it is empty."""
+    names = kind._fields if full else _FIXED_FIELDS.get(kind, kind._fields)
+    repeats = _REPEATS_OF_LAST_STEP if "path" in names else ()
+    return [(name, name not in _LEFT_OUT_IF_EMPTY) for name in names if name not in repeats]
