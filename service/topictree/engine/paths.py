@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from topictree import v1
-from topictree.engine import wire
 from topictree.engine.state.state import Label
+from topictree.engine.wire import placement
 
 _Placed = v1.StoredDocument | v1.Classification
 
@@ -17,4 +17,4 @@ def fill(
     min_probability: float,
 ) -> None:
     fields = result.PATH_FIELD_NUMBER, path, result.THEMES_FIELD_NUMBER, themes
-    result.MergeFromString(wire.placement(*fields, labels, min_probability))
+    result.MergeFromString(placement(*fields, labels, min_probability))

@@ -1,10 +1,10 @@
 """The answer to a batch, from what applying it did."""
 
 from topictree import v1
-from topictree.engine import wire
 from topictree.engine.ingest.intake import Batch, document_error
 from topictree.engine.replication.writer import Applied
 from topictree.engine.state.ingestion import Status
+from topictree.engine.wire import ingest_results
 from topictree.errors import InvalidArgumentError, ResourceExhaustedError
 from topictree_core.steering import MAX_MADE_TOPICS
 
@@ -42,9 +42,7 @@ def ingested(
         at: _refusal(ids[at], error).SerializeToString() for at, error in batch.errors.items()
     }
     response = v1.IngestResponse(revision=outcome.revision, warnings=batch.warnings)
-    response.MergeFromString(
-        wire.ingest_results(ids, outcome, refused, applied.labels, min_probability)
-    )
+    response.MergeFromString(ingest_results(ids, outcome, refused, applied.labels, min_probability))
     if not _REFUSALS.keys().isdisjoint(outcome.statuses):
         for result in response.results:
             if result.status in _REFUSALS:
