@@ -34,7 +34,11 @@ def cython_modules(roots: dict[str, str]) -> list[Extension]:
         for source in sorted(Path(root, package).rglob("*.pyx"))
     ]
     return cythonize(
-        extensions, build_dir="build/cython", include_path=["core"], compiler_directives=DIRECTIVES
+        extensions,
+        build_dir="build/cython",
+        include_path=["core"],
+        compiler_directives=DIRECTIVES,
+        nthreads=os.cpu_count() or 1,
     )
 
 

@@ -1,1 +1,0 @@
-"""Counts for the other Cython modules; nothing here is for Python callers."""

@@ -1,1 +1,0 @@
-"""For the other Cython modules of the themes; nothing here is for Python callers."""

@@ -1,1 +1,0 @@
-"""Memory for the other Cython modules; nothing here is for Python callers."""
