@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 import stopwordsiso
 
@@ -35,9 +36,11 @@ def language_hint(texts: Sequence[str], codes: Sequence[str], known: frozenset[s
     # An odd step, since languages may take turns.
     sample = texts[:: len(texts) // _SAMPLE | 1]
     votes = Counter(code for text in sample for code in _languages_of(text[:_CHARACTERS], known))
+    if not votes:
+        return ""
     # Of close languages that get as many votes, the more widely used one is the likelier.
-    code = min(votes, key=lambda it: (-votes[it], it not in _WIDELY_USED, it), default="")
-    if not code or code in codes or votes[code] < _LEAST_SHARE_OF_TEXTS * len(sample):
+    code = min(votes, key=lambda it: (-votes[it], it not in _WIDELY_USED, it))
+    if code in codes or votes[code] < _LEAST_SHARE_OF_TEXTS * len(sample):
         return ""
     return (
         f"Some of this text seems to be in the language {code!r}, whose function words will shape "
@@ -56,11 +59,13 @@ def _languages_of(text: str, known: frozenset[str]) -> list[str]:
     own = len(words & known)
     if len(words) < _LEAST_FUNCTION_WORDS or own > _LEAST_SHARE_OF_WORDS * len(words):
         return []
-    scores = Counter(code for word in words for code in _languages_by_word().get(word, ()))
-    best = max(scores.values(), default=0)
-    if best < max(_LEAST_FUNCTION_WORDS, _LEAST_SHARE_OF_WORDS * len(words), 2 * own):
+    fewest = max(_LEAST_FUNCTION_WORDS, _LEAST_SHARE_OF_WORDS * len(words), 2 * own)
+    listed = list(filter(None, map(_languages_by_word().get, words)))
+    if len(listed) < fewest:
         return []
-    return [code for code, score in scores.items() if score == best]
+    scores = Counter(chain.from_iterable(listed))
+    best = max(scores.values())
+    return [code for code, score in scores.items() if score == best >= fewest]
 
 
 @cache

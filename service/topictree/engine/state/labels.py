@@ -1,6 +1,6 @@
 """What a topic is called when no person has named it: by its title, or by phrases of its own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from topictree.engine.state.configuration import Configuration
@@ -46,24 +46,26 @@ class Writing(NamedTuple):
 
 
 class Wordings:
-    """Reads from excerpts how a phrase is written. Few arrivals change that, so it remembers."""
+    """Reads from excerpts how a phrase is written. Few arrivals change that, so it can remember."""
 
     def __init__(self) -> None:
         self._known: dict[int, str] = {}
 
-    def of(
-        self, words: tuple[str, ...], examples: Iterable[Writing], configuration: Configuration
-    ) -> str:
+    @staticmethod
+    def of(words: tuple[str, ...], examples: list[Writing], configuration: Configuration) -> str:
         """Empty if the excerpts of these examples do not have it."""
-        examples = list(examples)
-        key = hash((words, *examples, configuration.cut is None))  # It keeps no excerpt alive.
-        if (text := self._known.get(key)) is None:
+        excerpts = [DocumentDetails.FromString(it.details).excerpt for it in examples]
+        forms = forms_of(words, b" ".join(it.spellings for it in examples))
+        stem = configuration.settings.stem
+        return worded(words, excerpts, configuration.function_words, stem, forms)
+
+    def remembered(self, grounds: Hashable, find: Callable[[], str]) -> str:
+        """`grounds` are all that the wording depends on. Only their hash is kept."""
+        if (text := self._known.get(key := hash(grounds))) is None:
             if len(self._known) >= _REMEMBERED_WORDINGS:
-                self._known.clear()
-            excerpts = [DocumentDetails.FromString(it.details).excerpt for it in examples]
-            forms = forms_of(words, b" ".join(it.spellings for it in examples))
-            text = worded(
-                words, excerpts, configuration.function_words, configuration.settings.stem, forms
-            )
-            self._known[key] = text
+                self.forget()
+            text = self._known[key] = find()
         return text
+
+    def forget(self) -> None:
+        self._known.clear()

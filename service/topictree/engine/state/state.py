@@ -113,9 +113,23 @@ class State:
         return Writing(self.documents.packed_details(slot), self.spellings.of(slot))
 
     def _worded(self, term: Term) -> str:
-        found = self.wordings.of(term.words, map(self.writing, term.examples), self.configuration)
-        text = found or " ".join(map(self.spellings.shown, term.words))
-        return self.configuration.masked(text)
+        words, examples, _ = term
+        configuration, documents = self.configuration, self.documents
+
+        def find() -> str:
+            writings = list(map(self.writing, examples))
+            return configuration.masked(self.wordings.of(words, writings, configuration))
+
+        # A serial stands for a document's spellings, which only trimming changes.
+        grounds = (
+            words,
+            configuration.cut is None,
+            configuration.settings.keep_personal,
+            documents.rows["serial"][examples].tobytes(),
+            *map(documents.packed_details, examples),
+        )
+        found = self.wordings.remembered(grounds, find)
+        return found or configuration.masked(" ".join(map(self.spellings.shown, words)))
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
