@@ -29,7 +29,7 @@ cdef class Rarity:
             return list(terms)
         kept = []
         for term in terms:
-            words = [word for word in term.words if not self.is_rare(word)]
+            words = [word for word in term.words if self.uses(word) >= FEWEST_HOLDERS]
             if len(words) == len(term.words) and term.holders >= FEWEST_HOLDERS:
                 kept.append(term)
             elif words:

@@ -8,6 +8,9 @@ from topictree_core.corpus cimport Corpus
 from topictree_core import results
 
 
+cdef object new_tuple = tuple.__new__
+
+
 cdef bint are_forms_of_one_word(Corpus corpus, int32_t first, int32_t second) noexcept nogil:
     """By spelling alone, as "fee" and "fees" or "verify" and "verification". It errs to yes."""
     cdef const char* one = corpus.words.keys.data[first]
@@ -80,5 +83,5 @@ cdef tuple kept_label(Blobs kept, Py_ssize_t at):
             words.append(text[:blob_length(text)].decode(errors="replace"))
         at += term.length
         examples = [slot for slot in term.examples[:term.example_count]]
-        terms.append(results.Term(tuple(words), examples, term.holders))
+        terms.append(new_tuple(results.Term, (tuple(words), examples, term.holders)))
     return terms, label.shown

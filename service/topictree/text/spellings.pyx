@@ -37,9 +37,22 @@ cpdef tuple word_and_stem(bytes spelling):
 
 def forms_of(stems, bytes packed not None):
     """The words that these spellings have for any of the stems."""
-    starts = {stem.encode()[0] for stem in stems} | {ord("|")}
-    pairs = [word_and_stem(it) for it in set(packed.split()) if it[0] in starts]
-    return {word for word, stem in pairs if stem in stems}
+    cdef const char* text = packed
+    cdef const char* sought
+    cdef Py_ssize_t at, start, shared, size = len(packed)
+    likely = set()  # Those whose common start is one that a stem has.
+    for encoded in [stem.encode() for stem in stems]:
+        sought, at = encoded, 0
+        while at < size:
+            start, shared = at, 0
+            while sought[shared] and text[start + shared] == sought[shared]:
+                shared += 1
+            while at < size and text[at] != c" ":
+                at += 1
+            if start + shared == at or text[start + shared] == c"|":
+                likely.add(packed[start:at])
+            at += 1
+    return {word for word, stem in map(word_and_stem, likely) if stem in stems}
 
 
 @cython.final

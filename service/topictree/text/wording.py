@@ -33,16 +33,16 @@ def worded(
     One stop word may stand between two of the words. With anything else there, they are a list.
     `forms` are the words that have these stems, if they are known.
     """
-    uses, particles, negated = Counter[str](), Counter[str](), 0
+    uses, particles, negated = [], [], 0
     for text in texts:
         text = text.replace("’", "'")
         lower = text.lower()
         for start, end in _uses(words, lower, stop_words, stemmed, forms):
-            uses[_as_written(text if len(text) == len(lower) else lower, start, end)] += 1
+            uses.append(_as_written(text if len(text) == len(lower) else lower, start, end))
             negated += bool(_NEGATION.search(lower, max(start - _LONGEST_GAP, 0), start))
             if particle := _PARTICLE.match(lower, end):
-                particles[particle[0][1:]] += 1
-    if len(words) > 1 and uses.total() < _FEWEST_USES * len(texts):
+                particles.append(particle[0][1:])
+    if len(words) > 1 and len(uses) < _FEWEST_USES * len(texts):
         apart = [
             worded(part, texts, stop_words, stemmed, forms) for part in (words[:-1], words[-1:])
         ]
@@ -50,9 +50,9 @@ def worded(
             return ", ".join(apart)
     if not uses:
         return ""
-    most = _MOST * uses.total()
+    most = _MOST * len(uses)
     before = ["not"] if negated >= most and "not" in stop_words else []
-    after = [it for it, count in particles.items() if count >= most and it in stop_words]
+    after = [it for it in set(particles) if particles.count(it) >= most and it in stop_words]
     return " ".join([*before, _usual(uses), *after])
 
 
@@ -119,13 +119,14 @@ def _as_written(text: str, start: int, end: int) -> str:
     )
 
 
-def _usual(uses: Counter[str]) -> str:
+def _usual(uses: list[str]) -> str:
     """The commonest form, or the shortest such. It has capitals if it seldom lacks them."""
-    forms = Counter(it.strip().lower() for it in uses.elements())
+    forms = Counter(map(str.lower, map(str.strip, uses)))
     form = min(forms, key=lambda it: (-forms[it], len(it)))
-    cases = Counter({it: count for it, count in uses.items() if it.lower() == form})
-    if cases.total() < 2 or cases[form] >= _LOWER_CASE_WINS * cases.total():
+    written = [it for it in uses if it.lower() == form]
+    if len(written) < 2 or written.count(form) >= _LOWER_CASE_WINS * len(written):
         return form
+    cases = Counter(written)
     if cases[form.title()] and len(form) > 4:  # Capitals throughout are then a headline's.
         return max(cases, key=lambda it: (not it.isupper(), cases[it]))
     return cases.most_common(1)[0][0]
