@@ -53,9 +53,10 @@ def plain(value: Any, *, full: bool) -> Any:
             return {key: plain(item, full=full) for key, item in value.items()}
         case datetime():
             return value.isoformat().replace("+00:00", "Z")
+    kind: type = type(value)
     fields = {
         name: plain(item, full=full)
-        for name, even_if_empty in _printed_fields(type(value), full)
+        for name, even_if_empty in _printed_fields(kind, full)
         if (item := getattr(value, name)) or (even_if_empty and item is not None)
     }
     if "paths" in fields:
