@@ -59,7 +59,7 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel wit
 upgrade-test: programs $(VENV)/dev.installed build/compiled $(RELEASES:%=build/releases/%/compiled) ## Upgrade from each release
 	$(PYTEST) tests/upgrade
 
-bench: programs $(VENV)/bench.installed build/releases/0.1.0/compiled ## Time it beside its peers on CORPORA=folder
+bench: programs $(VENV)/bench.installed build/releases/0.2.0/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
 	$(BIN)/python -m benchmarks.speed $(CORPORA)
 

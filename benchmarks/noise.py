@@ -7,10 +7,11 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks import corpora
-from benchmarks.quality import scores
+from benchmarks.quality.agreement import score
 from benchmarks.quality.streams import Item, Run
 from topictree.text import Tokenizer
 from topictree_core import Document, unpack_bag
+from topictree_core.results import ROOT_ID
 
 SEEDS = range(101, 106)
 LABEL_WORDS = 3
@@ -23,12 +24,14 @@ def holders(bags: list[bytes]) -> Counter[str]:
 
 def measure(items: list[Item], noise: set[str], seed: int) -> list[float]:
     items = random.Random(seed).sample(items, len(items))
-    result = scores.result_of(Run(items))
-    sizes = Counter(result.leaves)
-    leaves = zip(sorted(sizes.keys() - {1}), result.words, strict=True)
-    noisy = [sizes[leaf] for leaf, words in leaves if noise.intersection(words[:LABEL_WORDS])]
-    agreement = scores.agreement(result, items) if items[0].labels else []
-    return [len(result.words), len(noisy), sum(noisy), *agreement]
+    run = Run(items)
+    sizes = Counter(leaf for leaf in run.leaves() if leaf != ROOT_ID)
+    noisy = [
+        size
+        for leaf, size in sizes.items()
+        if any(it.word in noise for it in run.model.topic_words(leaf, LABEL_WORDS))
+    ]
+    return [len(sizes), len(noisy), sum(noisy), *(score(run) if items[0].labels else [])]
 
 
 def main() -> None:

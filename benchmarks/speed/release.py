@@ -39,10 +39,10 @@ def against_the_release(rig: Rig) -> Iterator[Row]:
     now, then = (Cost(*map(median, zip(*runs, strict=True))) for runs in zip(*pairs, strict=True))
     yield Row("20 Newsgroups through gRPC and Redis", rig.rate(now.seconds))
     figure = f"{then.seconds / now.seconds:.2f}x ({rig.rate(then.seconds)})"
-    yield Row("That rate against the release's", figure, "1.4x")
+    yield Row("That rate against the release's", figure, "2x")
     figure = f"{now.batched:,.0f} µs (the release: {then.batched:,.0f} µs)"
     yield Row("Server CPU for a batched document", figure)
     figure = f"{now.alone / then.alone:.2f}x ({now.alone:,.0f} µs against {then.alone:,.0f} µs)"
-    yield Row("Server CPU for a call with one document, against the release's", figure, "0.33x")
+    yield Row("Server CPU for a call with one document, against the release's", figure, "0.5x")
     figure = f"{now.alone / now.batched:.1f} (the release: {then.alone / then.batched:.1f})"
-    yield Row("That call in batched documents", figure, "6")
+    yield Row("That call in batched documents", figure)

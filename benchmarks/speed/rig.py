@@ -18,7 +18,7 @@ from topictree.text import Tokenizer
 from topictree_core import unpack_bag
 
 PATIENCE_SECONDS = 600
-RELEASE = Path(__file__).parents[2] / "build" / "releases" / "0.1.0"
+RELEASE = Path(__file__).parents[2] / "build" / "releases" / "0.2.0"
 
 
 class Row(NamedTuple):
@@ -41,7 +41,7 @@ class Rig:
     def released(self) -> "Rig":
         """The same, but its servers are the last release's. The client is still today's."""
         if not (RELEASE / "compiled").exists():
-            raise SystemExit("the release is not built: run `make build/releases/0.1.0/compiled`")
+            raise SystemExit("the release is not built: run `make build/releases/0.2.0/compiled`")
         rig = copy.copy(self)
         rig._environment = {"PYTHONPATH": f"{RELEASE / 'core'}:{RELEASE / 'service'}"}
         return rig
