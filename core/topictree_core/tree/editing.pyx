@@ -133,7 +133,7 @@ cdef class Editor:
         cdef int column = self.tree.column_of(topic_id)
         if self.tree.nodes[column].children == self.tree.nodes[column].shown_children:
             raise NonsenseError(f"topic {topic_id} has no hidden parts")
-        if not self.has_room(column):
+        if not self.tree.reshaper.has_room(column):
             raise NonsenseError(
                 f"topic {topic_id} is on the last level: to show its parts takes a greater depth,"
                 " or a move to a higher parent"
@@ -142,14 +142,11 @@ cdef class Editor:
         self.finish()
         return ids
 
-    cdef bint has_room(self, int column) noexcept:
-        return self.tree.uneven and self.tree.nodes[column].level < self.tree.depth - 1
-
     cdef list show_parts(self, int topic):
         parts = [it for it in self.children_of(topic) if is_hidden(self.tree, it)]
         cdef int part
         ids = []
-        for part in parts[:IDS_PER_OPERATION if self.has_room(topic) else 0]:
+        for part in parts[:IDS_PER_OPERATION if self.tree.reshaper.has_room(topic) else 0]:
             ids.append(self.tree.next_id)
             self.tree.nodes[part].id, self.tree.next_id = self.tree.next_id, self.tree.next_id + 1
             self.tree.list_nodes()
