@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 from topictree import v1
 from topictree.engine import checks, settings, store_errors, times
 from topictree.engine.ingest import copying, intake, refining, steering, submission
+from topictree.engine.ingest.entries import Entries
 from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
@@ -56,27 +57,11 @@ from topictree.errors import (
     TopicTreeError,
 )
 from topictree.store import Store
-from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, LoggedLabel, StoredOutcome
-from topictree_core import unpack_bag
+from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
 _HEARTBEAT_SECONDS = 0.9
 _WATCH_PAUSE_SECONDS = 0.05
 _BRIEF_DOCUMENTS = 16  # A question about so few is never made to rest for the writer's sake.
-_Write = (
-    v1.DeleteDocumentsRequest
-    | v1.RefineRequest
-    | v1.SetLabelRequest
-    | v1.TeachRequest
-    | v1.CreateTopicsRequest
-    | v1.MergeTopicsRequest
-    | v1.MoveTopicRequest
-    | v1.SplitTopicRequest
-    | v1.OpenTopicRequest
-    | v1.LockTopicRequest
-    | v1.CreateCollectionRequest
-    | v1.UpdateCollectionRequest
-    | v1.RestoreSnapshotRequest
-)
 
 
 class _Read(Protocol):
@@ -90,6 +75,7 @@ class Engine:
     def __init__(self, store: Store, options: Options | None = None) -> None:
         self._options = options or Options()
         self._limits = self._options.limits
+        self._entries = Entries(self._limits)
         self._streams = threading.Semaphore(self._limits.open_streams)
         self._answering = ThreadPoolExecutor(1, "topictree-answer")
         self._closed = threading.Event()
@@ -131,12 +117,6 @@ class Engine:
     def _reading(self, request: _Read, brief: bool = False) -> AbstractContextManager[State]:
         replica = self._registry.find(request.collection).replica
         return replica.reading(request.min_revision, None if brief else type(request))
-
-    def _entry(self, request: _Write) -> LogEntry:
-        return LogEntry(
-            request_key=checks.request_key(request.request_id, self._limits),
-            request_fingerprint=checks.fingerprint(request),
-        )
 
     # Learning
 
@@ -183,10 +163,7 @@ class Engine:
         return v1.CopyDocumentsResponse(revision=answer.revision, results=answer.results)
 
     def delete_documents(self, request: v1.DeleteDocumentsRequest) -> v1.DeleteDocumentsResponse:
-        checks.batch(request.ids, request.ByteSize(), self._limits)
-        entry = self._entry(request)
-        entry.delete.SetInParent()
-        entry.delete.ids.extend(document_id.encode() for document_id in request.ids)
+        entry = self._entries.delete(request)
         outcome = self._registry.find(request.collection).writer().write(entry)
         return v1.DeleteDocumentsResponse(
             revision=outcome.revision, deleted=map(bool, outcome.statuses)
@@ -197,7 +174,7 @@ class Engine:
 
     def refine_in_parts(self, request: v1.RefineRequest) -> Iterator[v1.RefineResponse]:
         """Each part is short, and is done only when it is asked for. The last is the answer."""
-        collection, entry = self._registry.find(request.collection), self._entry(request)
+        collection, entry = self._registry.find(request.collection), self._entries.bare(request)
         yield from refining.parts(collection, entry, request.steps, self._limits)
 
     # Asking
@@ -332,23 +309,13 @@ class Engine:
             return alerts.next_alert(state, request)
 
     def set_label(self, request: v1.SetLabelRequest) -> v1.SetLabelResponse:
-        if not request.HasField("subject"):
-            raise InvalidArgumentError("MISSING_SUBJECT", "say which topic or theme to name")
-        theme, subject_id = request.HasField("theme_id"), request.topic_id or request.theme_id
-        entry = self._entry(request)
-        entry.label.CopyFrom(
-            LoggedLabel(theme=theme, subject_id=subject_id, label=checks.label(request.label))
-        )
         collection = self._registry.find(request.collection)
+        entry = self._entries.label(request, collection.replica)
+        theme, subject_id = entry.label.theme, entry.label.subject_id
         subjects.require(collection.replica.state, theme)
         if request.title:
-            if theme:
-                raise InvalidArgumentError("INVALID_LABEL", "only a topic can have a title")
-            [bag] = collection.replica.configuration().tokenizer.bags([entry.label.label])
-            entry.label.MergeFrom(LoggedLabel(title=True, title_words=unpack_bag(bag)))
             with collection.replica.reading() as state:
                 topics.check_title(state, subject_id, entry.label.title_words)
-        entry.label.exact = request.exact
         outcome = steering.accepted(collection.decide(entry))
         if not outcome.number:
             raise subjects.not_found(theme, subject_id)
@@ -380,59 +347,37 @@ class Engine:
         return steering.accepted(collection.decide(entry))
 
     def teach(self, request: v1.TeachRequest) -> v1.TeachResponse:
-        checks.batch(request.ids, request.ByteSize(), self._limits)
-        if request.forget == bool(request.topic_id):
-            raise steering.nonsense("either name a topic or say to forget")
-        entry = self._entry(request)
-        entry.teach.topic_id = request.topic_id
-        entry.teach.ids.extend(document_id.encode() for document_id in request.ids)
-        outcome = self._steer(request.collection, entry)
+        outcome = self._steer(request.collection, self._entries.teach(request))
         return v1.TeachResponse(revision=outcome.revision, found=map(bool, outcome.statuses))
 
     def create_topics(self, request: v1.CreateTopicsRequest) -> v1.CreateTopicsResponse:
         checks.batch((), request.ByteSize(), self._limits)
-        entry = self._entry(request)
         configuration = self._find_or_create(request.collection, ()).replica.configuration()
-        entry.make.CopyFrom(
-            steering.read_topics(request, configuration, self._limits, self._encoders.embed)
-        )
+        entry = self._entries.make(request, configuration, self._encoders.embed)
         outcome = self._steer(request.collection, entry)
         return v1.CreateTopicsResponse(revision=outcome.revision, topic_ids=outcome.ids)
 
     def merge_topics(self, request: v1.MergeTopicsRequest) -> v1.MergeTopicsResponse:
-        checks.batch(request.ids, request.ByteSize(), self._limits)
-        entry = self._entry(request)
-        entry.merge.CopyFrom(
-            LoggedEdit(ids=request.ids, target_id=request.into_id, themes=request.themes)
-        )
-        outcome = self._steer(request.collection, entry, request.themes)
+        outcome = self._steer(request.collection, self._entries.merge(request), request.themes)
         return v1.MergeTopicsResponse(revision=outcome.revision)
 
     def move_topic(self, request: v1.MoveTopicRequest) -> v1.MoveTopicResponse:
-        entry = self._entry(request)
-        entry.move.CopyFrom(LoggedEdit(ids=[request.topic_id], target_id=request.parent_id))
+        entry = self._entries.move(request)
         return v1.MoveTopicResponse(revision=self._steer(request.collection, entry).revision)
 
     def split_topic(self, request: v1.SplitTopicRequest) -> v1.SplitTopicResponse:
-        entry = self._entry(request)
-        entry.split.CopyFrom(LoggedEdit(ids=[request.topic_id], name=checks.label(request.name)))
-        if request.word:
-            with self._registry.find(request.collection).replica.reading() as state:
-                entry.split.word = steering.stored_word(state, request.word)
+        entry = self._entries.split(request, self._registry.find(request.collection).replica)
         outcome = self._steer(request.collection, entry)
         return v1.SplitTopicResponse(
             revision=outcome.revision, topic_id=outcome.ids[0], document_count=outcome.number
         )
 
     def open_topic(self, request: v1.OpenTopicRequest) -> v1.OpenTopicResponse:
-        entry = self._entry(request)
-        entry.open = request.topic_id
-        outcome = self._steer(request.collection, entry)
+        outcome = self._steer(request.collection, self._entries.open(request))
         return v1.OpenTopicResponse(revision=outcome.revision, topic_ids=outcome.ids)
 
     def lock_topic(self, request: v1.LockTopicRequest) -> v1.LockTopicResponse:
-        entry = self._entry(request)
-        setattr(entry, "unlock" if request.unlock else "lock", request.topic_id)
+        entry = self._entries.lock(request)
         return v1.LockTopicResponse(revision=self._steer(request.collection, entry).revision)
 
     # Snapshots
@@ -463,7 +408,10 @@ class Engine:
         return v1.DeleteSnapshotResponse(revision=replica.state.revision)
 
     def restore_snapshot(self, request: v1.RestoreSnapshotRequest) -> v1.RestoreSnapshotResponse:
-        (archive, _), entry = self._registry.archive(request.collection), self._entry(request)
+        (archive, _), entry = (
+            self._registry.archive(request.collection),
+            self._entries.bare(request),
+        )
         if request.new_collection:
             checks.collection_name(request.new_collection)
             file, _ = archive.fetch(request.snapshot)
@@ -535,9 +483,7 @@ class Engine:
     # Collections
 
     def create_collection(self, request: v1.CreateCollectionRequest) -> v1.CreateCollectionResponse:
-        entry = self._entry(request)
-        chosen = self._encoders.recorded_in(request.settings)
-        entry.MergeFrom(settings.creation(chosen, self._limits))
+        entry = self._entries.create(request, self._encoders.recorded_in(request.settings))
         described = describing.describe(self._registry.create(request.collection, entry))
         return v1.CreateCollectionResponse(
             revision=described.statistics.revision, collection=described
@@ -551,15 +497,10 @@ class Engine:
         )
 
     def update_collection(self, request: v1.UpdateCollectionRequest) -> v1.UpdateCollectionResponse:
-        collection, entry = self._registry.find(request.collection), self._entry(request)
+        collection = self._registry.find(request.collection)
         writer = collection.writer()
         with writer.paused() as state:
-            tokenizer = None
-            if settings.changes_lists(request):
-                tokenizer = state.prepared().tokenizer
-                entry.MergeFrom(LogEntry(cut=state.configuration.unstored_cut))
-            entry.update.CopyFrom(settings.update(state.settings, request, tokenizer, self._limits))
-            writer.write(entry)
+            writer.write(self._entries.update(request, state))
         while expiry.expire_some(collection.replica, writer):  # Other writes go on in between.
             pass
         with writer.paused():

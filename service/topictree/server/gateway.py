@@ -15,9 +15,8 @@ from topictree.server.methods import Method, Role
 from topictree.server.metrics import Metrics
 from topictree.server.peers import Caller, Peers
 from topictree.server.status import shutting_down
+from topictree.v1.options_pb2 import LANE_IN_PARTS, LANE_LOOKUPS
 
-_LOOKUPS = ("GetDocuments", "GetTree", "ListThemes")
-_IN_PARTS = ("Refine", "RebuildCollection")  # They may take minutes, and a retry goes on with them.
 _SMALL_BYTES = 4096
 
 
@@ -44,10 +43,11 @@ class Gateway:
         if method.role is Role.READ:
             return await self._read(method, request, size)
         writing = self._write(method, request, size, caller)
-        return await (self._until_draining(writing) if method.name in _IN_PARTS else writing)
+        return await (self._until_draining(writing) if method.lane == LANE_IN_PARTS else writing)
 
     async def _read(self, method: Method, request: Message, size: int) -> Message:
-        lane = self._lookups if method.name in _LOOKUPS and size <= _SMALL_BYTES else self._queries
+        is_lookup = method.lane == LANE_LOOKUPS and size <= _SMALL_BYTES
+        lane = self._lookups if is_lookup else self._queries
         party = collection_of(request), method.name  # One kind may be resting while others are not.
         if wait := self.engine.catching_up(request):
             with ExitStack() as cleanup:
@@ -62,7 +62,7 @@ class Gateway:
     async def _write(self, method: Method, request: Message, size: int, caller: Caller) -> Message:
         party = collection_of(request)
         try:
-            if method.name in _IN_PARTS:
+            if method.lane == LANE_IN_PARTS:
                 return await self._in_parts(method, request, size)
             response = await self.writes.run(party, self._work(method, request), size)
         except errors.NotWriterError as refusal:

@@ -3,24 +3,22 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
-from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.descriptor_pb2 import MethodOptions
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from topictree import errors, v1
 from topictree.engine import Limits
-
-_WRITES = ("Ingest", "StreamIngest", "MatchDocuments", "DeleteDocuments", "Refine", "SetLabel")
+from topictree.v1 import options_pb2 as options
 
 
 class Role(IntEnum):
     """What a token allows. Each role includes those before it."""
 
-    READ = 1
-    WRITE = 2
-    ADMIN = 3
+    READ = options.ROLE_READ
+    WRITE = options.ROLE_WRITE
+    ADMIN = options.ROLE_ADMIN
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,7 @@ class Method:
     path: str  # As gRPC spells it on the wire.
     engine_name: str
     role: Role
+    lane: int
     streams: bool
     request_type: type[Message]
     response_type: type[Message]
@@ -47,12 +46,8 @@ def request_bytes(limits: Limits) -> int:
     return min(2 * limits.batch_bytes + (2 << 20), 2**31 - 1)
 
 
-def _role(method: MethodDescriptor) -> Role:
-    steers = method.input_type.file.name.endswith("/steering.proto")
-    if steers or method.name in _WRITES:
-        return Role.WRITE
-    pure = method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
-    return Role.READ if pure and method.name != "DownloadSnapshot" else Role.ADMIN
+def _option(method: Any, option: Any) -> int:
+    return int(method.GetOptions().Extensions[option])
 
 
 METHODS = {
@@ -60,7 +55,8 @@ METHODS = {
         name=method.name,
         path=f"/{v1.SERVICE.full_name}/{method.name}",
         engine_name=re.sub(r"\B([A-Z])", r"_\1", method.name).lower(),
-        role=_role(method),
+        role=Role(_option(method, options.role)),
+        lane=_option(method, options.lane),
         streams=method.client_streaming or method.server_streaming,
         request_type=GetMessageClass(method.input_type),
         response_type=GetMessageClass(method.output_type),

@@ -24,10 +24,11 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
+from topictree.v1 import options_pb2 as topictree_dot_v1_dot_options__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etopictree/v1/collections.proto\x12\x0ctopictree.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x1ctopictree/v1/snapshots.proto\"\x86\t\n\x08Settings\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x13\n\x06preset\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x11\n\x04tree\x18\x03 \x01(\x08H\x02\x88\x01\x01\x12\x13\n\x06themes\x18\x04 \x01(\x08H\x03\x88\x01\x01\x12\x12\n\x05\x64\x65pth\x18\x05 \x01(\rH\x04\x88\x01\x01\x12\x18\n\x0bgranularity\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12\x17\n\nmax_leaves\x18\x07 \x01(\rH\x06\x88\x01\x01\x12\x1d\n\x10themes_by_source\x18\x08 \x01(\x08H\x07\x88\x01\x01\x12\x18\n\x0btheme_alpha\x18\t \x01(\x01H\x08\x88\x01\x01\x12\x18\n\x0btheme_gamma\x18\n \x01(\x01H\t\x88\x01\x01\x12\x15\n\x08language\x18\x0b \x01(\tH\n\x88\x01\x01\x12\x12\n\nstop_words\x18\x0c \x03(\t\x12\x11\n\x04stem\x18\r \x01(\x08H\x0b\x88\x01\x01\x12\x1b\n\x0e\x65xcerpt_length\x18\x0e \x01(\rH\x0c\x88\x01\x01\x12\x1d\n\x10retain_documents\x18\x0f \x01(\rH\r\x88\x01\x01\x12\x1b\n\x0eretain_seconds\x18\x10 \x01(\rH\x0e\x88\x01\x01\x12\x17\n\ndimensions\x18\x1e \x01(\rH\x0f\x88\x01\x01\x12\x12\n\x05\x65mbed\x18\x1f \x01(\tH\x10\x88\x01\x01\x12\x1e\n\x11\x65mbed_fingerprint\x18  \x01(\tH\x11\x88\x01\x01\x12\x12\n\nkeep_words\x18( \x03(\t\x12\x17\n\x0fignore_patterns\x18) \x03(\t\x12\x19\n\x0ckeep_numbers\x18* \x01(\x08H\x12\x88\x01\x01\x12\x17\n\nkeep_noise\x18+ \x01(\x08H\x13\x88\x01\x01\x12\x1a\n\rkeep_personal\x18- \x01(\x08H\x14\x88\x01\x01\x12\x1c\n\x0fignore_passages\x18\x32 \x01(\x08H\x15\x88\x01\x01\x12\x18\n\x0btaught_only\x18< \x01(\x08H\x16\x88\x01\x01\x12\x1b\n\x0evariable_depth\x18\x46 \x01(\x08H\x17\x88\x01\x01\x12\x18\n\x0btext_length\x18Z \x01(\rH\x18\x88\x01\x01\x12\x19\n\x0clink_pattern\x18[ \x01(\tH\x19\x88\x01\x01\x12\x15\n\rkeep_passages\x18\x33 \x03(\tB\x07\n\x05_seedB\t\n\x07_presetB\x07\n\x05_treeB\t\n\x07_themesB\x08\n\x06_depthB\x0e\n\x0c_granularityB\r\n\x0b_max_leavesB\x13\n\x11_themes_by_sourceB\x0e\n\x0c_theme_alphaB\x0e\n\x0c_theme_gammaB\x0b\n\t_languageB\x07\n\x05_stemB\x11\n\x0f_excerpt_lengthB\x13\n\x11_retain_documentsB\x11\n\x0f_retain_secondsB\r\n\x0b_dimensionsB\x08\n\x06_embedB\x14\n\x12_embed_fingerprintB\x0f\n\r_keep_numbersB\r\n\x0b_keep_noiseB\x10\n\x0e_keep_personalB\x12\n\x10_ignore_passagesB\x0e\n\x0c_taught_onlyB\x11\n\x0f_variable_depthB\x0e\n\x0c_text_lengthB\x0f\n\r_link_pattern\"\x9d\x02\n\nStatistics\x12\x16\n\x0e\x64ocument_count\x18\x01 \x01(\r\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\x13\n\x0btopic_count\x18\x04 \x01(\r\x12\x12\n\nleaf_count\x18\x05 \x01(\r\x12\x13\n\x0btheme_count\x18\x06 \x01(\r\x12\x17\n\x0fvocabulary_size\x18\x07 \x01(\r\x12\x14\n\x0cmemory_bytes\x18\x08 \x01(\x04\x12\x1d\n\x15oldest_watch_revision\x18\t \x01(\x04\x12\x0e\n\x06writer\x18\n \x01(\x08\x12\x0f\n\x07problem\x18\x0b \x01(\t\x12\x10\n\x08warnings\x18\x0c \x03(\t\x12\x16\n\x0eunsorted_count\x18P \x01(\r\"\xa3\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12(\n\x08settings\x18\x02 \x01(\x0b\x32\x16.topictree.v1.Settings\x12,\n\nstatistics\x18\x03 \x01(\x0b\x32\x18.topictree.v1.Statistics\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"k\n\x17\x43reateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12(\n\x08settings\x18\x03 \x01(\x0b\x32\x16.topictree.v1.Settings\"Z\n\x18\x43reateCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.topictree.v1.Collection\"P\n\x14GetCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\x08\x12\x14\n\x0cmin_revision\x18\x03 \x01(\x04\"W\n\x15GetCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.topictree.v1.Collection\"\xef\x05\n\x17UpdateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x16\n\x0e\x61\x64\x64_stop_words\x18\x03 \x03(\t\x12\x18\n\x0bgranularity\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nmax_leaves\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x1d\n\x10retain_documents\x18\x06 \x01(\rH\x02\x88\x01\x01\x12\x1b\n\x0eretain_seconds\x18\x07 \x01(\rH\x03\x88\x01\x01\x12\x16\n\x0e\x61\x64\x64_keep_words\x18( \x03(\t\x12\x1b\n\x13\x61\x64\x64_ignore_patterns\x18) \x03(\t\x12\x19\n\x0ckeep_numbers\x18* \x01(\x08H\x04\x88\x01\x01\x12\x17\n\nkeep_noise\x18+ \x01(\x08H\x05\x88\x01\x01\x12\x1a\n\rkeep_personal\x18- \x01(\x08H\x06\x88\x01\x01\x12\x1e\n\x16remove_ignore_patterns\x18, \x03(\t\x12\x18\n\x0btaught_only\x18< \x01(\x08H\x07\x88\x01\x01\x12\x1c\n\x0fignore_passages\x18\x32 \x01(\x08H\x08\x88\x01\x01\x12\x12\n\x05\x64\x65pth\x18P \x01(\rH\t\x88\x01\x01\x12\x18\n\x0btext_length\x18Z \x01(\rH\n\x88\x01\x01\x12\x19\n\x0clink_pattern\x18[ \x01(\tH\x0b\x88\x01\x01\x12\x19\n\x11\x61\x64\x64_keep_passages\x18\x33 \x03(\t\x12\x1c\n\x14remove_keep_passages\x18\x34 \x03(\tB\x0e\n\x0c_granularityB\r\n\x0b_max_leavesB\x13\n\x11_retain_documentsB\x11\n\x0f_retain_secondsB\x0f\n\r_keep_numbersB\r\n\x0b_keep_noiseB\x10\n\x0e_keep_personalB\x0e\n\x0c_taught_onlyB\x12\n\x10_ignore_passagesB\x08\n\x06_depthB\x0e\n\x0c_text_lengthB\x0f\n\r_link_pattern\"Z\n\x18UpdateCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.topictree.v1.Collection\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x17ListCollectionsResponse\x12-\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x18.topictree.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"-\n\x17\x44\x65leteCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\",\n\x18\x44\x65leteCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\";\n\x16PurgeCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"{\n\x17PurgeCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x1e\n\x16\x64\x65leted_snapshot_count\x18\x02 \x01(\r\x12.\n\x0ekept_snapshots\x18\x03 \x03(\x0b\x32\x16.topictree.v1.Snapshot\"+\n\x15\x41\x63\x63\x65ptDataLossRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"T\n\x16\x41\x63\x63\x65ptDataLossResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x16\n\x0e\x64ocument_count\x18\x02 \x01(\r\x12\x10\n\x08warnings\x18\x03 \x03(\t\"\x82\x01\n\x14\x43opyDocumentsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x17\n\x0f\x66rom_collection\x18\x03 \x01(\t\x12)\n\tdocuments\x18\x04 \x03(\x0b\x32\x16.topictree.v1.Document\"V\n\x15\x43opyDocumentsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12+\n\x07results\x18\x02 \x03(\x0b\x32\x1a.topictree.v1.IngestResultB5\n\x0ctopictree.v1B\x0b\x43ollectionsZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etopictree/v1/collections.proto\x12\x0ctopictree.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x1atopictree/v1/options.proto\x1a\x1ctopictree/v1/snapshots.proto\"\xd2\t\n\x08Settings\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x13\n\x06preset\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x11\n\x04tree\x18\x03 \x01(\x08H\x02\x88\x01\x01\x12\x13\n\x06themes\x18\x04 \x01(\x08H\x03\x88\x01\x01\x12\x12\n\x05\x64\x65pth\x18\x05 \x01(\rH\x04\x88\x01\x01\x12\x18\n\x0bgranularity\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12\x17\n\nmax_leaves\x18\x07 \x01(\rH\x06\x88\x01\x01\x12\x1d\n\x10themes_by_source\x18\x08 \x01(\x08H\x07\x88\x01\x01\x12\x18\n\x0btheme_alpha\x18\t \x01(\x01H\x08\x88\x01\x01\x12\x18\n\x0btheme_gamma\x18\n \x01(\x01H\t\x88\x01\x01\x12\x1b\n\x08language\x18\x0b \x01(\tB\x04\x98\x84\x1c\x01H\n\x88\x01\x01\x12\x18\n\nstop_words\x18\x0c \x03(\tB\x04\x98\x84\x1c\x01\x12\x17\n\x04stem\x18\r \x01(\x08\x42\x04\x98\x84\x1c\x01H\x0b\x88\x01\x01\x12\x1b\n\x0e\x65xcerpt_length\x18\x0e \x01(\rH\x0c\x88\x01\x01\x12\x1d\n\x10retain_documents\x18\x0f \x01(\rH\r\x88\x01\x01\x12\x1b\n\x0eretain_seconds\x18\x10 \x01(\rH\x0e\x88\x01\x01\x12\x17\n\ndimensions\x18\x1e \x01(\rH\x0f\x88\x01\x01\x12\x18\n\x05\x65mbed\x18\x1f \x01(\tB\x04\x98\x84\x1c\x01H\x10\x88\x01\x01\x12\x1e\n\x11\x65mbed_fingerprint\x18  \x01(\tH\x11\x88\x01\x01\x12\x18\n\nkeep_words\x18( \x03(\tB\x04\x98\x84\x1c\x01\x12!\n\x0fignore_patterns\x18) \x03(\tB\x08\x98\x84\x1c\x01\xa0\x84\x1c\x01\x12\x1f\n\x0ckeep_numbers\x18* \x01(\x08\x42\x04\x98\x84\x1c\x01H\x12\x88\x01\x01\x12!\n\nkeep_noise\x18+ \x01(\x08\x42\x08\x98\x84\x1c\x01\xa0\x84\x1c\x01H\x13\x88\x01\x01\x12\x1a\n\rkeep_personal\x18- \x01(\x08H\x14\x88\x01\x01\x12&\n\x0fignore_passages\x18\x32 \x01(\x08\x42\x08\x98\x84\x1c\x01\xa0\x84\x1c\x01H\x15\x88\x01\x01\x12\x18\n\x0btaught_only\x18< \x01(\x08H\x16\x88\x01\x01\x12\x1b\n\x0evariable_depth\x18\x46 \x01(\x08H\x17\x88\x01\x01\x12\x18\n\x0btext_length\x18Z \x01(\rH\x18\x88\x01\x01\x12\x19\n\x0clink_pattern\x18[ \x01(\tH\x19\x88\x01\x01\x12\x1f\n\rkeep_passages\x18\x33 \x03(\tB\x08\x98\x84\x1c\x01\xa0\x84\x1c\x01\x42\x07\n\x05_seedB\t\n\x07_presetB\x07\n\x05_treeB\t\n\x07_themesB\x08\n\x06_depthB\x0e\n\x0c_granularityB\r\n\x0b_max_leavesB\x13\n\x11_themes_by_sourceB\x0e\n\x0c_theme_alphaB\x0e\n\x0c_theme_gammaB\x0b\n\t_languageB\x07\n\x05_stemB\x11\n\x0f_excerpt_lengthB\x13\n\x11_retain_documentsB\x11\n\x0f_retain_secondsB\r\n\x0b_dimensionsB\x08\n\x06_embedB\x14\n\x12_embed_fingerprintB\x0f\n\r_keep_numbersB\r\n\x0b_keep_noiseB\x10\n\x0e_keep_personalB\x12\n\x10_ignore_passagesB\x0e\n\x0c_taught_onlyB\x11\n\x0f_variable_depthB\x0e\n\x0c_text_lengthB\x0f\n\r_link_pattern\"\x9d\x02\n\nStatistics\x12\x16\n\x0e\x64ocument_count\x18\x01 \x01(\r\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\x13\n\x0btopic_count\x18\x04 \x01(\r\x12\x12\n\nleaf_count\x18\x05 \x01(\r\x12\x13\n\x0btheme_count\x18\x06 \x01(\r\x12\x17\n\x0fvocabulary_size\x18\x07 \x01(\r\x12\x14\n\x0cmemory_bytes\x18\x08 \x01(\x04\x12\x1d\n\x15oldest_watch_revision\x18\t \x01(\x04\x12\x0e\n\x06writer\x18\n \x01(\x08\x12\x0f\n\x07problem\x18\x0b \x01(\t\x12\x10\n\x08warnings\x18\x0c \x03(\t\x12\x16\n\x0eunsorted_count\x18P \x01(\r\"\xa3\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12(\n\x08settings\x18\x02 \x01(\x0b\x32\x16.topictree.v1.Settings\x12,\n\nstatistics\x18\x03 \x01(\x0b\x32\x18.topictree.v1.Statistics\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"k\n\x17\x43reateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12(\n\x08settings\x18\x03 \x01(\x0b\x32\x16.topictree.v1.Settings\"Z\n\x18\x43reateCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.topictree.v1.Collection\"P\n\x14GetCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\x08\x12\x14\n\x0cmin_revision\x18\x03 \x01(\x04\"W\n\x15GetCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.topictree.v1.Collection\"\xef\x05\n\x17UpdateCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x16\n\x0e\x61\x64\x64_stop_words\x18\x03 \x03(\t\x12\x18\n\x0bgranularity\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nmax_leaves\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x1d\n\x10retain_documents\x18\x06 \x01(\rH\x02\x88\x01\x01\x12\x1b\n\x0eretain_seconds\x18\x07 \x01(\rH\x03\x88\x01\x01\x12\x16\n\x0e\x61\x64\x64_keep_words\x18( \x03(\t\x12\x1b\n\x13\x61\x64\x64_ignore_patterns\x18) \x03(\t\x12\x19\n\x0ckeep_numbers\x18* \x01(\x08H\x04\x88\x01\x01\x12\x17\n\nkeep_noise\x18+ \x01(\x08H\x05\x88\x01\x01\x12\x1a\n\rkeep_personal\x18- \x01(\x08H\x06\x88\x01\x01\x12\x1e\n\x16remove_ignore_patterns\x18, \x03(\t\x12\x18\n\x0btaught_only\x18< \x01(\x08H\x07\x88\x01\x01\x12\x1c\n\x0fignore_passages\x18\x32 \x01(\x08H\x08\x88\x01\x01\x12\x12\n\x05\x64\x65pth\x18P \x01(\rH\t\x88\x01\x01\x12\x18\n\x0btext_length\x18Z \x01(\rH\n\x88\x01\x01\x12\x19\n\x0clink_pattern\x18[ \x01(\tH\x0b\x88\x01\x01\x12\x19\n\x11\x61\x64\x64_keep_passages\x18\x33 \x03(\t\x12\x1c\n\x14remove_keep_passages\x18\x34 \x03(\tB\x0e\n\x0c_granularityB\r\n\x0b_max_leavesB\x13\n\x11_retain_documentsB\x11\n\x0f_retain_secondsB\x0f\n\r_keep_numbersB\r\n\x0b_keep_noiseB\x10\n\x0e_keep_personalB\x0e\n\x0c_taught_onlyB\x12\n\x10_ignore_passagesB\x08\n\x06_depthB\x0e\n\x0c_text_lengthB\x0f\n\r_link_pattern\"Z\n\x18UpdateCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12,\n\ncollection\x18\x02 \x01(\x0b\x32\x18.topictree.v1.Collection\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"a\n\x17ListCollectionsResponse\x12-\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x18.topictree.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"-\n\x17\x44\x65leteCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\",\n\x18\x44\x65leteCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\";\n\x16PurgeCollectionRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"{\n\x17PurgeCollectionResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x1e\n\x16\x64\x65leted_snapshot_count\x18\x02 \x01(\r\x12.\n\x0ekept_snapshots\x18\x03 \x03(\x0b\x32\x16.topictree.v1.Snapshot\"+\n\x15\x41\x63\x63\x65ptDataLossRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"T\n\x16\x41\x63\x63\x65ptDataLossResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x16\n\x0e\x64ocument_count\x18\x02 \x01(\r\x12\x10\n\x08warnings\x18\x03 \x03(\t\"\x82\x01\n\x14\x43opyDocumentsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x17\n\x0f\x66rom_collection\x18\x03 \x01(\t\x12)\n\tdocuments\x18\x04 \x03(\x0b\x32\x16.topictree.v1.Document\"V\n\x15\x43opyDocumentsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12+\n\x07results\x18\x02 \x03(\x0b\x32\x1a.topictree.v1.IngestResultB5\n\x0ctopictree.v1B\x0b\x43ollectionsZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,42 +36,62 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'topictree.v1.collections_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014topictree.v1B\013CollectionsZ\030topictree/v1;topictreev1'
-  _globals['_SETTINGS']._serialized_start=142
-  _globals['_SETTINGS']._serialized_end=1300
-  _globals['_STATISTICS']._serialized_start=1303
-  _globals['_STATISTICS']._serialized_end=1588
-  _globals['_COLLECTION']._serialized_start=1591
-  _globals['_COLLECTION']._serialized_end=1754
-  _globals['_CREATECOLLECTIONREQUEST']._serialized_start=1756
-  _globals['_CREATECOLLECTIONREQUEST']._serialized_end=1863
-  _globals['_CREATECOLLECTIONRESPONSE']._serialized_start=1865
-  _globals['_CREATECOLLECTIONRESPONSE']._serialized_end=1955
-  _globals['_GETCOLLECTIONREQUEST']._serialized_start=1957
-  _globals['_GETCOLLECTIONREQUEST']._serialized_end=2037
-  _globals['_GETCOLLECTIONRESPONSE']._serialized_start=2039
-  _globals['_GETCOLLECTIONRESPONSE']._serialized_end=2126
-  _globals['_UPDATECOLLECTIONREQUEST']._serialized_start=2129
-  _globals['_UPDATECOLLECTIONREQUEST']._serialized_end=2880
-  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_start=2882
-  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_end=2972
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=2974
-  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=3037
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=3039
-  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=3136
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=3138
-  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=3183
-  _globals['_DELETECOLLECTIONRESPONSE']._serialized_start=3185
-  _globals['_DELETECOLLECTIONRESPONSE']._serialized_end=3229
-  _globals['_PURGECOLLECTIONREQUEST']._serialized_start=3231
-  _globals['_PURGECOLLECTIONREQUEST']._serialized_end=3290
-  _globals['_PURGECOLLECTIONRESPONSE']._serialized_start=3292
-  _globals['_PURGECOLLECTIONRESPONSE']._serialized_end=3415
-  _globals['_ACCEPTDATALOSSREQUEST']._serialized_start=3417
-  _globals['_ACCEPTDATALOSSREQUEST']._serialized_end=3460
-  _globals['_ACCEPTDATALOSSRESPONSE']._serialized_start=3462
-  _globals['_ACCEPTDATALOSSRESPONSE']._serialized_end=3546
-  _globals['_COPYDOCUMENTSREQUEST']._serialized_start=3549
-  _globals['_COPYDOCUMENTSREQUEST']._serialized_end=3679
-  _globals['_COPYDOCUMENTSRESPONSE']._serialized_start=3681
-  _globals['_COPYDOCUMENTSRESPONSE']._serialized_end=3767
+  _globals['_SETTINGS'].fields_by_name['language']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['language']._serialized_options = b'\230\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['stop_words']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['stop_words']._serialized_options = b'\230\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['stem']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['stem']._serialized_options = b'\230\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['embed']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['embed']._serialized_options = b'\230\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['keep_words']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['keep_words']._serialized_options = b'\230\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['ignore_patterns']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['ignore_patterns']._serialized_options = b'\230\204\034\001\240\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['keep_numbers']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['keep_numbers']._serialized_options = b'\230\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['keep_noise']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['keep_noise']._serialized_options = b'\230\204\034\001\240\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['ignore_passages']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['ignore_passages']._serialized_options = b'\230\204\034\001\240\204\034\001'
+  _globals['_SETTINGS'].fields_by_name['keep_passages']._loaded_options = None
+  _globals['_SETTINGS'].fields_by_name['keep_passages']._serialized_options = b'\230\204\034\001\240\204\034\001'
+  _globals['_SETTINGS']._serialized_start=170
+  _globals['_SETTINGS']._serialized_end=1404
+  _globals['_STATISTICS']._serialized_start=1407
+  _globals['_STATISTICS']._serialized_end=1692
+  _globals['_COLLECTION']._serialized_start=1695
+  _globals['_COLLECTION']._serialized_end=1858
+  _globals['_CREATECOLLECTIONREQUEST']._serialized_start=1860
+  _globals['_CREATECOLLECTIONREQUEST']._serialized_end=1967
+  _globals['_CREATECOLLECTIONRESPONSE']._serialized_start=1969
+  _globals['_CREATECOLLECTIONRESPONSE']._serialized_end=2059
+  _globals['_GETCOLLECTIONREQUEST']._serialized_start=2061
+  _globals['_GETCOLLECTIONREQUEST']._serialized_end=2141
+  _globals['_GETCOLLECTIONRESPONSE']._serialized_start=2143
+  _globals['_GETCOLLECTIONRESPONSE']._serialized_end=2230
+  _globals['_UPDATECOLLECTIONREQUEST']._serialized_start=2233
+  _globals['_UPDATECOLLECTIONREQUEST']._serialized_end=2984
+  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_start=2986
+  _globals['_UPDATECOLLECTIONRESPONSE']._serialized_end=3076
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_start=3078
+  _globals['_LISTCOLLECTIONSREQUEST']._serialized_end=3141
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_start=3143
+  _globals['_LISTCOLLECTIONSRESPONSE']._serialized_end=3240
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_start=3242
+  _globals['_DELETECOLLECTIONREQUEST']._serialized_end=3287
+  _globals['_DELETECOLLECTIONRESPONSE']._serialized_start=3289
+  _globals['_DELETECOLLECTIONRESPONSE']._serialized_end=3333
+  _globals['_PURGECOLLECTIONREQUEST']._serialized_start=3335
+  _globals['_PURGECOLLECTIONREQUEST']._serialized_end=3394
+  _globals['_PURGECOLLECTIONRESPONSE']._serialized_start=3396
+  _globals['_PURGECOLLECTIONRESPONSE']._serialized_end=3519
+  _globals['_ACCEPTDATALOSSREQUEST']._serialized_start=3521
+  _globals['_ACCEPTDATALOSSREQUEST']._serialized_end=3564
+  _globals['_ACCEPTDATALOSSRESPONSE']._serialized_start=3566
+  _globals['_ACCEPTDATALOSSRESPONSE']._serialized_end=3650
+  _globals['_COPYDOCUMENTSREQUEST']._serialized_start=3653
+  _globals['_COPYDOCUMENTSREQUEST']._serialized_end=3783
+  _globals['_COPYDOCUMENTSRESPONSE']._serialized_start=3785
+  _globals['_COPYDOCUMENTSRESPONSE']._serialized_end=3871
 # @@protoc_insertion_point(module_scope)

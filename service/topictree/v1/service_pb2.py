@@ -24,6 +24,7 @@ _sym_db = _symbol_database.Default()
 
 from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb2
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
+from topictree.v1 import options_pb2 as topictree_dot_v1_dot_options__pb2
 from topictree.v1 import rebuilding_pb2 as topictree_dot_v1_dot_rebuilding__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
 from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
@@ -32,7 +33,7 @@ from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atopictree/v1/service.proto\x12\x0ctopictree.v1\x1a\x1etopictree/v1/collections.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x1dtopictree/v1/rebuilding.proto\x1a\x1atopictree/v1/reports.proto\x1a\x19topictree/v1/search.proto\x1a\x1ctopictree/v1/snapshots.proto\x1a\x1btopictree/v1/steering.proto\x1a\x19topictree/v1/topics.proto2\x8a\x1f\n\x10TopicTreeService\x12\x43\n\x06Ingest\x12\x1b.topictree.v1.IngestRequest\x1a\x1c.topictree.v1.IngestResponse\x12Y\n\x0cStreamIngest\x12!.topictree.v1.StreamIngestRequest\x1a\".topictree.v1.StreamIngestResponse(\x01\x30\x01\x12^\n\x0f\x44\x65leteDocuments\x12$.topictree.v1.DeleteDocumentsRequest\x1a%.topictree.v1.DeleteDocumentsResponse\x12\x43\n\x06Refine\x12\x1b.topictree.v1.RefineRequest\x1a\x1c.topictree.v1.RefineResponse\x12`\n\x0eMatchDocuments\x12#.topictree.v1.MatchDocumentsRequest\x1a$.topictree.v1.MatchDocumentsResponse\"\x03\x90\x02\x01\x12Z\n\x0cGetDocuments\x12!.topictree.v1.GetDocumentsRequest\x1a\".topictree.v1.GetDocumentsResponse\"\x03\x90\x02\x01\x12]\n\rListDocuments\x12\".topictree.v1.ListDocumentsRequest\x1a#.topictree.v1.ListDocumentsResponse\"\x03\x90\x02\x01\x12W\n\x0bListChanges\x12 .topictree.v1.ListChangesRequest\x1a!.topictree.v1.ListChangesResponse\"\x03\x90\x02\x01\x12N\n\x08\x43lassify\x12\x1d.topictree.v1.ClassifyRequest\x1a\x1e.topictree.v1.ClassifyResponse\"\x03\x90\x02\x01\x12W\n\x0b\x46indSimilar\x12 .topictree.v1.FindSimilarRequest\x1a!.topictree.v1.FindSimilarResponse\"\x03\x90\x02\x01\x12K\n\x07GetTree\x12\x1c.topictree.v1.GetTreeRequest\x1a\x1d.topictree.v1.GetTreeResponse\"\x03\x90\x02\x01\x12N\n\x08GetTopic\x12\x1d.topictree.v1.GetTopicRequest\x1a\x1e.topictree.v1.GetTopicResponse\"\x03\x90\x02\x01\x12T\n\nListThemes\x12\x1f.topictree.v1.ListThemesRequest\x1a .topictree.v1.ListThemesResponse\"\x03\x90\x02\x01\x12N\n\x08GetTheme\x12\x1d.topictree.v1.GetThemeRequest\x1a\x1e.topictree.v1.GetThemeResponse\"\x03\x90\x02\x01\x12W\n\x0bListSources\x12 .topictree.v1.ListSourcesRequest\x1a!.topictree.v1.ListSourcesResponse\"\x03\x90\x02\x01\x12Z\n\x0cListPassages\x12!.topictree.v1.ListPassagesRequest\x1a\".topictree.v1.ListPassagesResponse\"\x03\x90\x02\x01\x12\x63\n\x0fSearchDocuments\x12$.topictree.v1.SearchDocumentsRequest\x1a%.topictree.v1.SearchDocumentsResponse\"\x03\x90\x02\x01\x12T\n\nSearchWord\x12\x1f.topictree.v1.SearchWordRequest\x1a .topictree.v1.SearchWordResponse\"\x03\x90\x02\x01\x12I\n\x08SetLabel\x12\x1d.topictree.v1.SetLabelRequest\x1a\x1e.topictree.v1.SetLabelResponse\x12Q\n\tGetTrends\x12\x1e.topictree.v1.GetTrendsRequest\x1a\x1f.topictree.v1.GetTrendsResponse\"\x03\x90\x02\x01\x12Q\n\tGetReport\x12\x1e.topictree.v1.GetReportRequest\x1a\x1f.topictree.v1.GetReportResponse\"\x03\x90\x02\x01\x12Q\n\tNextAlert\x12\x1e.topictree.v1.NextAlertRequest\x1a\x1f.topictree.v1.NextAlertResponse\"\x03\x90\x02\x01\x12G\n\x05Watch\x12\x1a.topictree.v1.WatchRequest\x1a\x1b.topictree.v1.WatchResponse\"\x03\x90\x02\x01\x30\x01\x12@\n\x05Teach\x12\x1a.topictree.v1.TeachRequest\x1a\x1b.topictree.v1.TeachResponse\x12U\n\x0c\x43reateTopics\x12!.topictree.v1.CreateTopicsRequest\x1a\".topictree.v1.CreateTopicsResponse\x12R\n\x0bMergeTopics\x12 .topictree.v1.MergeTopicsRequest\x1a!.topictree.v1.MergeTopicsResponse\x12L\n\tMoveTopic\x12\x1e.topictree.v1.MoveTopicRequest\x1a\x1f.topictree.v1.MoveTopicResponse\x12O\n\nSplitTopic\x12\x1f.topictree.v1.SplitTopicRequest\x1a .topictree.v1.SplitTopicResponse\x12L\n\tOpenTopic\x12\x1e.topictree.v1.OpenTopicRequest\x1a\x1f.topictree.v1.OpenTopicResponse\x12L\n\tLockTopic\x12\x1e.topictree.v1.LockTopicRequest\x1a\x1f.topictree.v1.LockTopicResponse\x12[\n\x0e\x43reateSnapshot\x12#.topictree.v1.CreateSnapshotRequest\x1a$.topictree.v1.CreateSnapshotResponse\x12]\n\rListSnapshots\x12\".topictree.v1.ListSnapshotsRequest\x1a#.topictree.v1.ListSnapshotsResponse\"\x03\x90\x02\x01\x12^\n\x0fRestoreSnapshot\x12$.topictree.v1.RestoreSnapshotRequest\x1a%.topictree.v1.RestoreSnapshotResponse\x12[\n\x0e\x44\x65leteSnapshot\x12#.topictree.v1.DeleteSnapshotRequest\x1a$.topictree.v1.DeleteSnapshotResponse\x12h\n\x10\x44ownloadSnapshot\x12%.topictree.v1.DownloadSnapshotRequest\x1a&.topictree.v1.DownloadSnapshotResponse\"\x03\x90\x02\x01\x30\x01\x12]\n\x0eUploadSnapshot\x12#.topictree.v1.UploadSnapshotRequest\x1a$.topictree.v1.UploadSnapshotResponse(\x01\x12\x61\n\x10\x43reateCollection\x12%.topictree.v1.CreateCollectionRequest\x1a&.topictree.v1.CreateCollectionResponse\x12]\n\rGetCollection\x12\".topictree.v1.GetCollectionRequest\x1a#.topictree.v1.GetCollectionResponse\"\x03\x90\x02\x01\x12\x61\n\x10UpdateCollection\x12%.topictree.v1.UpdateCollectionRequest\x1a&.topictree.v1.UpdateCollectionResponse\x12\x63\n\x0fListCollections\x12$.topictree.v1.ListCollectionsRequest\x1a%.topictree.v1.ListCollectionsResponse\"\x03\x90\x02\x01\x12\x61\n\x10\x44\x65leteCollection\x12%.topictree.v1.DeleteCollectionRequest\x1a&.topictree.v1.DeleteCollectionResponse\x12\x64\n\x11RebuildCollection\x12&.topictree.v1.RebuildCollectionRequest\x1a\'.topictree.v1.RebuildCollectionResponse\x12X\n\rCopyDocuments\x12\".topictree.v1.CopyDocumentsRequest\x1a#.topictree.v1.CopyDocumentsResponse\x12^\n\x0fPurgeCollection\x12$.topictree.v1.PurgeCollectionRequest\x1a%.topictree.v1.PurgeCollectionResponse\x12[\n\x0e\x41\x63\x63\x65ptDataLoss\x12#.topictree.v1.AcceptDataLossRequest\x1a$.topictree.v1.AcceptDataLossResponseB1\n\x0ctopictree.v1B\x07ServiceZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atopictree/v1/service.proto\x12\x0ctopictree.v1\x1a\x1etopictree/v1/collections.proto\x1a\x1ctopictree/v1/documents.proto\x1a\x1atopictree/v1/options.proto\x1a\x1dtopictree/v1/rebuilding.proto\x1a\x1atopictree/v1/reports.proto\x1a\x19topictree/v1/search.proto\x1a\x1ctopictree/v1/snapshots.proto\x1a\x1btopictree/v1/steering.proto\x1a\x19topictree/v1/topics.proto2\x80!\n\x10TopicTreeService\x12I\n\x06Ingest\x12\x1b.topictree.v1.IngestRequest\x1a\x1c.topictree.v1.IngestResponse\"\x04\x98\x84\x1c\x02\x12_\n\x0cStreamIngest\x12!.topictree.v1.StreamIngestRequest\x1a\".topictree.v1.StreamIngestResponse\"\x04\x98\x84\x1c\x02(\x01\x30\x01\x12\x64\n\x0f\x44\x65leteDocuments\x12$.topictree.v1.DeleteDocumentsRequest\x1a%.topictree.v1.DeleteDocumentsResponse\"\x04\x98\x84\x1c\x02\x12M\n\x06Refine\x12\x1b.topictree.v1.RefineRequest\x1a\x1c.topictree.v1.RefineResponse\"\x08\x98\x84\x1c\x02\xa0\x84\x1c\x02\x12\x64\n\x0eMatchDocuments\x12#.topictree.v1.MatchDocumentsRequest\x1a$.topictree.v1.MatchDocumentsResponse\"\x07\x90\x02\x01\x98\x84\x1c\x02\x12\x62\n\x0cGetDocuments\x12!.topictree.v1.GetDocumentsRequest\x1a\".topictree.v1.GetDocumentsResponse\"\x0b\x90\x02\x01\x98\x84\x1c\x01\xa0\x84\x1c\x01\x12\x61\n\rListDocuments\x12\".topictree.v1.ListDocumentsRequest\x1a#.topictree.v1.ListDocumentsResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12[\n\x0bListChanges\x12 .topictree.v1.ListChangesRequest\x1a!.topictree.v1.ListChangesResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12R\n\x08\x43lassify\x12\x1d.topictree.v1.ClassifyRequest\x1a\x1e.topictree.v1.ClassifyResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12[\n\x0b\x46indSimilar\x12 .topictree.v1.FindSimilarRequest\x1a!.topictree.v1.FindSimilarResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12S\n\x07GetTree\x12\x1c.topictree.v1.GetTreeRequest\x1a\x1d.topictree.v1.GetTreeResponse\"\x0b\x90\x02\x01\x98\x84\x1c\x01\xa0\x84\x1c\x01\x12R\n\x08GetTopic\x12\x1d.topictree.v1.GetTopicRequest\x1a\x1e.topictree.v1.GetTopicResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12\\\n\nListThemes\x12\x1f.topictree.v1.ListThemesRequest\x1a .topictree.v1.ListThemesResponse\"\x0b\x90\x02\x01\x98\x84\x1c\x01\xa0\x84\x1c\x01\x12R\n\x08GetTheme\x12\x1d.topictree.v1.GetThemeRequest\x1a\x1e.topictree.v1.GetThemeResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12[\n\x0bListSources\x12 .topictree.v1.ListSourcesRequest\x1a!.topictree.v1.ListSourcesResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12^\n\x0cListPassages\x12!.topictree.v1.ListPassagesRequest\x1a\".topictree.v1.ListPassagesResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12g\n\x0fSearchDocuments\x12$.topictree.v1.SearchDocumentsRequest\x1a%.topictree.v1.SearchDocumentsResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12X\n\nSearchWord\x12\x1f.topictree.v1.SearchWordRequest\x1a .topictree.v1.SearchWordResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12O\n\x08SetLabel\x12\x1d.topictree.v1.SetLabelRequest\x1a\x1e.topictree.v1.SetLabelResponse\"\x04\x98\x84\x1c\x02\x12U\n\tGetTrends\x12\x1e.topictree.v1.GetTrendsRequest\x1a\x1f.topictree.v1.GetTrendsResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12U\n\tGetReport\x12\x1e.topictree.v1.GetReportRequest\x1a\x1f.topictree.v1.GetReportResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12U\n\tNextAlert\x12\x1e.topictree.v1.NextAlertRequest\x1a\x1f.topictree.v1.NextAlertResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12K\n\x05Watch\x12\x1a.topictree.v1.WatchRequest\x1a\x1b.topictree.v1.WatchResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x30\x01\x12\x46\n\x05Teach\x12\x1a.topictree.v1.TeachRequest\x1a\x1b.topictree.v1.TeachResponse\"\x04\x98\x84\x1c\x02\x12[\n\x0c\x43reateTopics\x12!.topictree.v1.CreateTopicsRequest\x1a\".topictree.v1.CreateTopicsResponse\"\x04\x98\x84\x1c\x02\x12X\n\x0bMergeTopics\x12 .topictree.v1.MergeTopicsRequest\x1a!.topictree.v1.MergeTopicsResponse\"\x04\x98\x84\x1c\x02\x12R\n\tMoveTopic\x12\x1e.topictree.v1.MoveTopicRequest\x1a\x1f.topictree.v1.MoveTopicResponse\"\x04\x98\x84\x1c\x02\x12U\n\nSplitTopic\x12\x1f.topictree.v1.SplitTopicRequest\x1a .topictree.v1.SplitTopicResponse\"\x04\x98\x84\x1c\x02\x12R\n\tOpenTopic\x12\x1e.topictree.v1.OpenTopicRequest\x1a\x1f.topictree.v1.OpenTopicResponse\"\x04\x98\x84\x1c\x02\x12R\n\tLockTopic\x12\x1e.topictree.v1.LockTopicRequest\x1a\x1f.topictree.v1.LockTopicResponse\"\x04\x98\x84\x1c\x02\x12\x61\n\x0e\x43reateSnapshot\x12#.topictree.v1.CreateSnapshotRequest\x1a$.topictree.v1.CreateSnapshotResponse\"\x04\x98\x84\x1c\x03\x12\x61\n\rListSnapshots\x12\".topictree.v1.ListSnapshotsRequest\x1a#.topictree.v1.ListSnapshotsResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12\x64\n\x0fRestoreSnapshot\x12$.topictree.v1.RestoreSnapshotRequest\x1a%.topictree.v1.RestoreSnapshotResponse\"\x04\x98\x84\x1c\x03\x12\x61\n\x0e\x44\x65leteSnapshot\x12#.topictree.v1.DeleteSnapshotRequest\x1a$.topictree.v1.DeleteSnapshotResponse\"\x04\x98\x84\x1c\x03\x12l\n\x10\x44ownloadSnapshot\x12%.topictree.v1.DownloadSnapshotRequest\x1a&.topictree.v1.DownloadSnapshotResponse\"\x07\x90\x02\x01\x98\x84\x1c\x03\x30\x01\x12\x63\n\x0eUploadSnapshot\x12#.topictree.v1.UploadSnapshotRequest\x1a$.topictree.v1.UploadSnapshotResponse\"\x04\x98\x84\x1c\x03(\x01\x12g\n\x10\x43reateCollection\x12%.topictree.v1.CreateCollectionRequest\x1a&.topictree.v1.CreateCollectionResponse\"\x04\x98\x84\x1c\x03\x12\x61\n\rGetCollection\x12\".topictree.v1.GetCollectionRequest\x1a#.topictree.v1.GetCollectionResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12g\n\x10UpdateCollection\x12%.topictree.v1.UpdateCollectionRequest\x1a&.topictree.v1.UpdateCollectionResponse\"\x04\x98\x84\x1c\x03\x12g\n\x0fListCollections\x12$.topictree.v1.ListCollectionsRequest\x1a%.topictree.v1.ListCollectionsResponse\"\x07\x90\x02\x01\x98\x84\x1c\x01\x12g\n\x10\x44\x65leteCollection\x12%.topictree.v1.DeleteCollectionRequest\x1a&.topictree.v1.DeleteCollectionResponse\"\x04\x98\x84\x1c\x03\x12n\n\x11RebuildCollection\x12&.topictree.v1.RebuildCollectionRequest\x1a\'.topictree.v1.RebuildCollectionResponse\"\x08\x98\x84\x1c\x03\xa0\x84\x1c\x02\x12^\n\rCopyDocuments\x12\".topictree.v1.CopyDocumentsRequest\x1a#.topictree.v1.CopyDocumentsResponse\"\x04\x98\x84\x1c\x03\x12\x64\n\x0fPurgeCollection\x12$.topictree.v1.PurgeCollectionRequest\x1a%.topictree.v1.PurgeCollectionResponse\"\x04\x98\x84\x1c\x03\x12\x61\n\x0e\x41\x63\x63\x65ptDataLoss\x12#.topictree.v1.AcceptDataLossRequest\x1a$.topictree.v1.AcceptDataLossResponse\"\x04\x98\x84\x1c\x03\x42\x31\n\x0ctopictree.v1B\x07ServiceZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,50 +41,96 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'topictree.v1.service_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014topictree.v1B\007ServiceZ\030topictree/v1;topictreev1'
+  _globals['_TOPICTREESERVICE'].methods_by_name['Ingest']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['Ingest']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['StreamIngest']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['StreamIngest']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['DeleteDocuments']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['DeleteDocuments']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['Refine']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['Refine']._serialized_options = b'\230\204\034\002\240\204\034\002'
   _globals['_TOPICTREESERVICE'].methods_by_name['MatchDocuments']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['MatchDocuments']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['MatchDocuments']._serialized_options = b'\220\002\001\230\204\034\002'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetDocuments']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetDocuments']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetDocuments']._serialized_options = b'\220\002\001\230\204\034\001\240\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListDocuments']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListDocuments']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListDocuments']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListChanges']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListChanges']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListChanges']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['Classify']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['Classify']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['Classify']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['FindSimilar']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['FindSimilar']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['FindSimilar']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetTree']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetTree']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetTree']._serialized_options = b'\220\002\001\230\204\034\001\240\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetTopic']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetTopic']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetTopic']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListThemes']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListThemes']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListThemes']._serialized_options = b'\220\002\001\230\204\034\001\240\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetTheme']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetTheme']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetTheme']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListSources']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListSources']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListSources']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListPassages']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListPassages']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListPassages']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['SearchDocuments']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['SearchDocuments']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['SearchDocuments']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['SearchWord']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['SearchWord']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['SearchWord']._serialized_options = b'\220\002\001\230\204\034\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['SetLabel']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['SetLabel']._serialized_options = b'\230\204\034\002'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetTrends']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetTrends']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetTrends']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetReport']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetReport']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetReport']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['NextAlert']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['NextAlert']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['NextAlert']._serialized_options = b'\220\002\001\230\204\034\001'
   _globals['_TOPICTREESERVICE'].methods_by_name['Watch']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['Watch']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['Watch']._serialized_options = b'\220\002\001\230\204\034\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['Teach']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['Teach']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['CreateTopics']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['CreateTopics']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['MergeTopics']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['MergeTopics']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['MoveTopic']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['MoveTopic']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['SplitTopic']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['SplitTopic']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['OpenTopic']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['OpenTopic']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['LockTopic']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['LockTopic']._serialized_options = b'\230\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['CreateSnapshot']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['CreateSnapshot']._serialized_options = b'\230\204\034\003'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListSnapshots']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListSnapshots']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListSnapshots']._serialized_options = b'\220\002\001\230\204\034\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['RestoreSnapshot']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['RestoreSnapshot']._serialized_options = b'\230\204\034\003'
+  _globals['_TOPICTREESERVICE'].methods_by_name['DeleteSnapshot']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['DeleteSnapshot']._serialized_options = b'\230\204\034\003'
   _globals['_TOPICTREESERVICE'].methods_by_name['DownloadSnapshot']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['DownloadSnapshot']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['DownloadSnapshot']._serialized_options = b'\220\002\001\230\204\034\003'
+  _globals['_TOPICTREESERVICE'].methods_by_name['UploadSnapshot']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['UploadSnapshot']._serialized_options = b'\230\204\034\003'
+  _globals['_TOPICTREESERVICE'].methods_by_name['CreateCollection']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['CreateCollection']._serialized_options = b'\230\204\034\003'
   _globals['_TOPICTREESERVICE'].methods_by_name['GetCollection']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['GetCollection']._serialized_options = b'\220\002\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['GetCollection']._serialized_options = b'\220\002\001\230\204\034\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['UpdateCollection']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['UpdateCollection']._serialized_options = b'\230\204\034\003'
   _globals['_TOPICTREESERVICE'].methods_by_name['ListCollections']._loaded_options = None
-  _globals['_TOPICTREESERVICE'].methods_by_name['ListCollections']._serialized_options = b'\220\002\001'
-  _globals['_TOPICTREESERVICE']._serialized_start=279
-  _globals['_TOPICTREESERVICE']._serialized_end=4257
+  _globals['_TOPICTREESERVICE'].methods_by_name['ListCollections']._serialized_options = b'\220\002\001\230\204\034\001'
+  _globals['_TOPICTREESERVICE'].methods_by_name['DeleteCollection']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['DeleteCollection']._serialized_options = b'\230\204\034\003'
+  _globals['_TOPICTREESERVICE'].methods_by_name['RebuildCollection']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['RebuildCollection']._serialized_options = b'\230\204\034\003\240\204\034\002'
+  _globals['_TOPICTREESERVICE'].methods_by_name['CopyDocuments']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['CopyDocuments']._serialized_options = b'\230\204\034\003'
+  _globals['_TOPICTREESERVICE'].methods_by_name['PurgeCollection']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['PurgeCollection']._serialized_options = b'\230\204\034\003'
+  _globals['_TOPICTREESERVICE'].methods_by_name['AcceptDataLoss']._loaded_options = None
+  _globals['_TOPICTREESERVICE'].methods_by_name['AcceptDataLoss']._serialized_options = b'\230\204\034\003'
+  _globals['_TOPICTREESERVICE']._serialized_start=307
+  _globals['_TOPICTREESERVICE']._serialized_end=4531
 # @@protoc_insertion_point(module_scope)

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 from topictree import v1
 from topictree.errors import FailedPreconditionError
+from topictree.v1.options_pb2 import changes_encoded_text, needs_texts
 
-_OF_ENCODED_TEXT = {"ignore_patterns", "keep_noise", "ignore_passages", "keep_passages"}
-_OF_TEXT = (
-    *("language", "stem", "stop_words", "keep_words", "ignore_patterns", "keep_numbers"),
-    *("keep_noise", "ignore_passages", "keep_passages", "embed"),
-)
+
+def _settings_with(option: Any) -> list[str]:
+    return [it.name for it in v1.Settings.DESCRIPTOR.fields if it.GetOptions().Extensions[option]]
+
+
+_OF_TEXT, _OF_ENCODED_TEXT = _settings_with(needs_texts), _settings_with(changes_encoded_text)
 # The first release, which has no such settings, counted all of a text.
 _AS_FIRST_RELEASE = {"keep_noise": True, "keep_numbers": False, "ignore_passages": False}
 
