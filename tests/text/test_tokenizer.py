@@ -31,7 +31,7 @@ def words(text, *arguments, **options):
         ("l'eau d’Évian", "eau évian"),
         ("\x1b[32mpassed\x1b[0m", "passed"),
         ("computer research interest system", "computer research interest system"),
-        ("Hi, thanks! I really think it would be good", ""),
+        ("Hi, thanks! I really think it would be okay", ""),
         ("", ""),
         ("key " + "f0" * 40, "key"),
         ("half \ud83d emoji 🙂", "half emoji"),

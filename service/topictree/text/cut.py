@@ -5,14 +5,18 @@ stemmers, is pinned by how it treats samples, so a release that treats them alik
 """
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from topictree.text import segmenting, stemming, stop_lists
 from topictree.text.characters import characters, installed_kinds
 from topictree.text.folding import ScriptFolder, fold
+from topictree.text.lexicon import Lexicon, pack_lists
 from topictree.v1.stored_cut_pb2 import Cut
+from topictree_core import moods
 
 FIRST_RULES = 1
-RULES = 2
+SECOND_RULES = 2
+RULES = 3
 """Rises whenever the code in this folder would give a text other words, and the old way stays."""
 
 
@@ -28,7 +32,36 @@ def new_cut(language: str, stem: bool | None) -> Cut:
     folder = ScriptFolder(codes, characters(cut.character_kinds))
     for code in codes:
         _add_language(cut, code, stop_lists.function_words(code), folder)
+    if codes:
+        cut.other_languages, cut.verdicts = other_languages(*codes), _verdicts("en" in codes)
     return _with_installed_libraries(cut, stem)
+
+
+@lru_cache(maxsize=8)
+def other_languages(*codes: str) -> bytes:
+    """The installed lists of all but these."""
+    folder = ScriptFolder(codes, characters(installed_kinds(known_to_python=True)))
+    lists = {
+        code: folder(" ".join(it for it in stop_lists.function_words(code) if it.split() == [it]))
+        for code in stop_lists.codes_by_use()
+        if code not in codes
+    }
+    return pack_lists({code: words.split() for code, words in lists.items()})
+
+
+def _verdicts(in_english: bool) -> bytes:
+    return pack_lists(
+        {
+            kind: [*(words if in_english else ()), *moods.EMOJI.get(kind, "")]
+            for kind, words in moods.WORDS.items()
+        }
+    )
+
+
+@lru_cache(maxsize=16)
+def lexicon(packed: bytes) -> Lexicon | None:
+    """Collections that were made alike share it."""
+    return Lexicon(packed) if packed else None
 
 
 def first_release_cut(language: str, stem: bool) -> Cut:

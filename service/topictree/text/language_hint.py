@@ -1,22 +1,18 @@
-"""Notices texts that are plainly in another language than the collection's, by function words."""
+"""Tells of texts that are plainly in other languages than the collection's."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from itertools import chain
+from functools import lru_cache
 
-import stopwordsiso
-
-from topictree.text import stop_lists
+from topictree.text.characters import characters, installed_kinds
+from topictree.text.cut import lexicon, other_languages
+from topictree.text.folding import fold
+from topictree.text.scanner import Scanner
 
 _SAMPLE = 24
 _CHARACTERS = 300
-_LEAST_FUNCTION_WORDS = 3
-_LEAST_SHARE_OF_WORDS = 0.3
 _LEAST_SHARE_OF_TEXTS = 0.15
-_WIDELY_USED = frozenset(["en", "es", "pt", "fr", "de", "it", "nl", "ru", "id", "ar", "pl", "sv"])
-_WORD = re.compile(r"[^\s\d!-&(-@\[-`{-~]{2,}")
 # Japanese comes before Chinese, whose characters it uses too.
 _SCRIPTS = {
     "ja": re.compile(r"[\u3041-\u3096]"),
@@ -26,8 +22,10 @@ _SCRIPTS = {
 }
 
 
-def language_hint(texts: Sequence[str], codes: Sequence[str], known: frozenset[str]) -> str:
-    """Advice if many of the texts are in one language that `codes` lacks, and otherwise "".
+def language_hint(
+    texts: Sequence[str], codes: Sequence[str], known: frozenset[str], knows_others: bool
+) -> str:
+    """Advice if many of the texts are in languages that `codes` lacks, and otherwise "".
 
     `known` holds the function words of `codes`.
     """
@@ -35,43 +33,39 @@ def language_hint(texts: Sequence[str], codes: Sequence[str], known: frozenset[s
         return ""
     # An odd step, since languages may take turns.
     sample = texts[:: len(texts) // _SAMPLE | 1]
-    votes = Counter(code for text in sample for code in _languages_of(text[:_CHARACTERS], known))
-    if not votes:
+    scanner = _scanner(known, *codes)
+    votes = Counter(_language_of(text[:_CHARACTERS], scanner) for text in sample)
+    found = sorted(
+        code
+        for code, count in votes.items()
+        if code and code not in codes and count >= _LEAST_SHARE_OF_TEXTS * len(sample)
+    )
+    if not found:
         return ""
-    # Of close languages that get as many votes, the more widely used one is the likelier.
-    code = min(votes, key=lambda it: (-votes[it], it not in _WIDELY_USED, it))
-    if code in codes or votes[code] < _LEAST_SHARE_OF_TEXTS * len(sample):
-        return ""
+    effect = (
+        "are left out only where a text is plainly in that language. For all texts, and for stems"
+        if knows_others
+        else "will shape topics and labels here. To leave them out"
+    )
     return (
-        f"Some of this text seems to be in the language {code!r}, whose function words will shape "
-        f"topics and labels here. To leave them out, create a collection with --language "
-        f"{','.join([*codes, code])} (or {code} alone), and ingest into that."
+        f"Some of this text seems to be in {', '.join(map(repr, found))}, whose function words "
+        f"{effect}, create a collection with --language {','.join([*codes, *found])} (or "
+        f"{','.join(found)} alone), and ingest into that."
     )
 
 
-def _languages_of(text: str, known: frozenset[str]) -> list[str]:
-    """Those that fit best, or none if the collection's own fit or it is not plain."""
+def _language_of(text: str, scanner: Scanner) -> str:
     if not text.isascii():
         for code, script in _SCRIPTS.items():
             if len(script.findall(text)) > len(text) * (0.1 if code == "ja" else 0.4):
-                return [code]
-    words = set(_WORD.findall(text.lower()))
-    own = len(words & known)
-    if len(words) < _LEAST_FUNCTION_WORDS or own > _LEAST_SHARE_OF_WORDS * len(words):
-        return []
-    fewest = max(_LEAST_FUNCTION_WORDS, _LEAST_SHARE_OF_WORDS * len(words), 2 * own)
-    listed = list(filter(None, map(_languages_by_word().get, words)))
-    if len(listed) < fewest:
-        return []
-    scores = Counter(chain.from_iterable(listed))
-    best = max(scores.values())
-    return [code for code, score in scores.items() if score == best >= fewest]
+                return code
+    return scanner.other_language(fold(text))
 
 
-@cache
-def _languages_by_word() -> dict[str, list[str]]:
-    languages: dict[str, list[str]] = {}
-    for code in sorted(stopwordsiso.langs()):
-        for word in stop_lists.broad_list(code):
-            languages.setdefault(word, []).append(code)
-    return languages
+@lru_cache(maxsize=8)
+def _scanner(known: frozenset[str], *codes: str) -> Scanner:
+    kinds = characters(installed_kinds(known_to_python=True)).kinds
+    languages = lexicon(other_languages(*codes))
+    return Scanner(
+        kinds, known, (), _CHARACTERS, keep_numbers=False, keep_noise=False, languages=languages
+    )

@@ -64,6 +64,7 @@ SUBJECTS = {
         нови новина син смях харесва часа юмрук""",
     "cs": """chut' chuti clanek clanku clanky den design email napiste napište nove novy nové nový
         pozdě strana tema tipy téma večer zpravy zprávy článek článku články""",
+    "en": "good better best",
     "es": "estado estados sentido sentidos sentida sentidas sentid siente sintiendo",
     "fa": """آباد استفاده اعلام امور بخش جدید جديد جريان جریان جلوگيري حق خدمات راه روز روزانه زمان
         سالانه ساخته عمل عنوان فكر مجانی مدت مردم ميليارد ميليون نام نشان نگاه وضع ویژه""",

@@ -36,6 +36,7 @@ _BLOCKS = frozenset(["br", "hr", "p", "div", "li", "tr", "blockquote", "h1", "h2
 _JIRA = re.compile(r"\{(?:code|noformat|quote|panel|color)(?::[^{}\n]*+)?\}")
 # Only with the semicolon: a browser would also read the "&not" in "this&nothing".
 _ENTITY = re.compile(r"&#?\w{1,31};")
+_ESCAPED = re.compile(r"&lt;(?:/[a-z][a-z0-9]*+|br ?/?|p)&gt;|&amp;#?\w{1,31};", re.IGNORECASE)
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 
 _HALF_A_TAG = re.compile(r"<[^<>]*+$")
@@ -43,13 +44,16 @@ _EXCERPT_WINDOW = 20_000
 _GAP = " … "
 
 
-def strip_markup(text: str, gap: str = " ") -> str:
+def strip_markup(text: str, gap: str = " ", unescapes: bool = True) -> str:
     """Keeps angle brackets that are not HTML, as in "<Delete>", "List<T>" and "centre a <div>".
 
     Outside a whole page, `gap` takes the place of a script, a style sheet or a comment.
+    With `unescapes`, a text that has no tags may be HTML that was escaped as a whole.
     """
     if "<" in text and _TAG.search(text):
         text = _strip_html(text, gap)
+    elif unescapes and "&" in text and _ESCAPED.search(text):
+        text = _strip_html(_decode(text), gap)
     if "{" in text:
         text = _JIRA.sub(" ", text)
     return _decode(text)
@@ -79,11 +83,11 @@ def excerpt(text: str, length: int) -> str:
     return one_line(start, length)
 
 
-def excerpts(text: str, lengths: Sequence[int]) -> tuple[list[str], str | None]:
+def excerpts(text: str, lengths: Sequence[int], unescapes: bool) -> tuple[list[str], str | None]:
     """One of each length, and what `strip_markup` gives, if making them has shown that."""
     if len(text) > _EXCERPT_WINDOW:
         return [excerpt(text, length) for length in lengths], None
-    shown = strip_markup(text, _GAP)
+    shown = strip_markup(text, _GAP, unescapes)
     return [one_line(shown, length) for length in lengths], None if _GAP in shown else shown
 
 

@@ -1,6 +1,8 @@
 from collections.abc import Iterable
 from enum import IntEnum
 
+from topictree.text.lexicon import Lexicon
+
 class Kind(IntEnum):
     LETTER = 1
     NUMBER = 2
@@ -21,7 +23,10 @@ class Scanner:
         *,
         keep_numbers: bool,
         keep_noise: bool,
+        languages: Lexicon | None = None,
+        verdicts: Lexicon | None = None,
     ) -> None: ...
+    def other_language(self, text: str) -> str: ...
     def count(
         self, texts: tuple[str, ...], outlined: bool
     ) -> tuple[list[bytes], list[bytes], list[int]]: ...

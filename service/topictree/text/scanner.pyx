@@ -8,15 +8,20 @@ ampersand between letters (o'brien, at&t), a hyphen before a number (gpt-4) or a
 as regular expressions.
 """
 
-import secrets
-
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
+from topictree.text.lexicon cimport (
+    OPENING_WORDS, STOPPED, UNUSABLE, USED, Lexicon, Met, Opening, Use, plain_language,
+    secret_multiplier,
+)
 from topictree.text.outline cimport (
     COUNTED, LONGEST_OUTLINE, Outline, end_outline, note_separator, note_word,
+)
+from topictree.text.verdicts cimport (
+    CRITICISM, LONGEST_VERDICT, PRAISE, is_emoji, verdict_of_emoji, verdict_of_words,
 )
 from topictree.text.word_table cimport (
     Character, Word, WordTable, allocate, clear_table, close_table, count_word, find_slot,
@@ -43,7 +48,7 @@ cdef enum:
     SHORTEST_CODE = 3  # Shorter numbers are mostly amounts, and longer ones identify something.
     LONGEST_CODE = 6
     MARGIN = 8  # Blanks around a text, so that no rule has to check for its ends.
-    MOST_BAG_BYTES_PER_CHARACTER = 7
+    MOST_BAG_BYTES_PER_CHARACTER = 12  # An angry face is "criticism".
 
 cdef struct Source:
     # A string's own storage, and where its bag and its outline end in the output.
@@ -54,8 +59,8 @@ cdef struct Source:
     Py_ssize_t outline_end
     uint32_t first_line_words
 
-# Secret, so that no text can be written to make its words collide. It never shows in a bag.
-cdef uint64_t MULTIPLIER = secrets.randbits(64) | 1
+cdef uint64_t MULTIPLIER = secret_multiplier()
+cdef WordSet VERDICTS = WordSet(["praise", "criticism"])
 
 
 @cython.final
@@ -87,6 +92,8 @@ cdef class Scanner:
     """`kinds` gives each code point's Kind flags. It never changes, so threads can share it.
 
     One of `keep_words` counts though it is a number, a single letter, a mention or a redaction.
+    A text that is plainly in one of `languages` loses its words too. With `verdicts`, a text that
+    is one counts as its kind, and one that has no words as its emoji.
     """
 
     cdef bytes _kinds_owner
@@ -94,11 +101,12 @@ cdef class Scanner:
     cdef Character _kind_count
     cdef uint32_t _max_words
     cdef WordSet _stop_words, _keep_words
+    cdef Lexicon _languages, _verdicts
     cdef bint _keep_numbers, _keep_noise
 
     def __cinit__(
         self, bytes kinds not None, stop_words, keep_words, uint32_t max_words, *,
-        bint keep_numbers, bint keep_noise,
+        bint keep_numbers, bint keep_noise, Lexicon languages=None, Lexicon verdicts=None,
     ):
         self._kinds_owner = kinds
         self._kinds = kinds
@@ -106,6 +114,7 @@ cdef class Scanner:
         self._max_words = max_words
         self._stop_words = WordSet(stop_words)
         self._keep_words = WordSet(keep_words)
+        self._languages, self._verdicts = languages, verdicts
         self._keep_numbers = keep_numbers
         self._keep_noise = keep_noise
 
@@ -119,6 +128,7 @@ cdef class Scanner:
         cdef uint8_t* output = NULL
         cdef char* outlines = NULL
         cdef Outline outline
+        cdef Opening opening
         cdef WordTable table = WordTable(NULL, NULL, 0, 0)
         try:
             sources = <Source*> allocate(count, sizeof(Source))
@@ -134,7 +144,7 @@ cdef class Scanner:
                         <uint32_t*> (outlines + outline_end), 0, outlined * LONGEST_OUTLINE, False
                     )
                     sources[index].first_line_words = self._count_text(
-                        sources[index], scratch, &table, &outline
+                        sources[index], scratch, &table, &outline, &opening
                     )
                     end += write_bag(&table, output + end)
                     outline_end += outline.length * sizeof(uint32_t)
@@ -153,8 +163,24 @@ cdef class Scanner:
             free(outlines)
             close_table(&table)
 
+    def other_language(self, str text not None):
+        """The name of the one of `languages` that it is plainly in, or ""."""
+        cdef Character* scratch = <Character*> allocate(len(text) + 2 * MARGIN, sizeof(Character))
+        cdef Outline outline = Outline(NULL, 0, 0, False)
+        cdef Opening opening
+        cdef WordTable table = WordTable(NULL, NULL, 0, 0)
+        try:
+            open_table(&table, min(len(text), self._max_words))
+            self._count_text(source_of(text), scratch, &table, &outline, &opening)
+        finally:
+            free(scratch)
+            close_table(&table)
+        found = int(plain_language(self._languages, &opening) if self._languages else 0)
+        return self._languages.names[found.bit_length() - 1] if found else ""
+
     cdef uint32_t _count_text(
-        self, Source source, Character* scratch, WordTable* table, Outline* outline
+        self, Source source, Character* scratch, WordTable* table, Outline* outline,
+        Opening* opening,
     ) noexcept nogil:
         cdef Character* start = scratch + MARGIN
         cdef Character* end = start + source.length
@@ -164,7 +190,54 @@ cdef class Scanner:
         self._blank_addresses(start, end)
         self._blank_clitics(start, end)
         clear_table(table, min(source.length, <Py_ssize_t> self._max_words))
-        return self._count_words(start, end, table, outline)
+        opening.size = 0
+        cdef uint32_t first_line_words = self._count_words(start, end, table, outline, opening, 0)
+        cdef uint64_t language
+        if self._verdicts is not None and opening.size <= LONGEST_VERDICT:
+            if self._count_verdict(start, end, table, outline, opening):
+                return 0
+        if self._languages is not None:
+            language = plain_language(self._languages, opening)
+            if language:
+                clear_table(table, min(source.length, <Py_ssize_t> self._max_words))
+                outline.length, outline.is_open = 0, False
+                return self._count_words(start, end, table, outline, NULL, language)
+        return first_line_words
+
+    cdef bint _count_verdict(
+        self, const Character* at, const Character* end, WordTable* table, Outline* outline,
+        const Opening* opening,
+    ) noexcept nogil:
+        """Says whether the text is one. Its words outweigh its emoji."""
+        cdef uint64_t verdict = verdict_of_words(self._verdicts, opening)
+        cdef int index
+        cdef uint32_t room = min(<uint32_t> LONGEST_VERDICT, self._max_words)
+        if not verdict:
+            verdict = verdict_of_emoji(self._verdicts, at, end, MULTIPLIER)
+        if verdict == PRAISE or verdict == CRITICISM:
+            for index in range(opening.size):
+                if self._keep_words.has(opening.words[index].word, opening.words[index].hashed):
+                    return False
+            clear_table(table, 1)
+            outline.length, outline.is_open = 0, False
+            self._count_unless_stopped(VERDICTS._table.words[verdict - 1], table, outline)
+            return True
+        if not table.size:
+            while at < end and room:
+                if is_emoji(at[0]) and at[0] != at[-1]:
+                    self._count_unless_stopped(Word(at, 1, 0), table, outline)
+                    room -= 1
+                at += 1
+        return False
+
+    cdef void _count_unless_stopped(
+        self, Word word, WordTable* table, Outline* outline
+    ) noexcept nogil:
+        cdef uint64_t hashed = hash_word(word, MULTIPLIER)
+        if not self._stop_words.has(word, hashed):
+            count_word(table, Word(word.characters, word.length, 0), hashed)
+            note_word(outline, word.characters, word.length, COUNTED)
+            end_outline(outline)
 
     cdef inline bint _is(self, Character character, int kinds) noexcept nogil:
         return character < self._kind_count and self._kinds[character] & kinds
@@ -242,9 +315,12 @@ cdef class Scanner:
             at += 1
 
     cdef uint32_t _count_words(
-        self, const Character* at, const Character* end, WordTable* table, Outline* outline
+        self, const Character* at, const Character* end, WordTable* table, Outline* outline,
+        Opening* opening, uint64_t language,
     ) noexcept nogil:
+        """Notes the first words in any `opening`."""
         cdef uint32_t total = 0
+        cdef Use use
         cdef int first_line_words = -1
         cdef uint64_t hashed
         cdef Word word
@@ -259,9 +335,11 @@ cdef class Scanner:
             at += word.length
             if word.length <= LONGEST_WORD:
                 hashed = hash_word(word, MULTIPLIER)
-                if not self._stop_words.has(word, hashed) and (
-                    self._is_usable(word) or self._keep_words.has(word, hashed)
-                ):
+                use = self._use_of(word, hashed, language)
+                if opening != NULL and opening.size < OPENING_WORDS:
+                    opening.words[opening.size] = Met(word, hashed, use)
+                    opening.size += 1
+                if use == USED:
                     count_word(table, word, hashed)
                     total += 1
                     note_word(outline, word.characters, word.length, COUNTED)
@@ -269,6 +347,15 @@ cdef class Scanner:
                     note_word(outline, word.characters, word.length, 0)
         end_outline(outline)
         return max(first_line_words, 0)
+
+    cdef inline Use _use_of(self, Word word, uint64_t hashed, uint64_t language) noexcept nogil:
+        if self._stop_words.has(word, hashed):
+            return STOPPED
+        if self._is_usable(word) and not (
+            language and self._languages.lists_of(word, hashed) & language
+        ):
+            return USED
+        return USED if self._keep_words.has(word, hashed) else UNUSABLE
 
     cdef inline const Character* _word_end(self, const Character* at) noexcept nogil:
         if self._is(at[0], LETTER):

@@ -9,6 +9,7 @@ import stopwordsiso
 from topictree.text import english, list_amendments
 
 NO_LANGUAGE = "none"
+_WIDELY_USED = "en", "es", "pt", "fr", "de", "it", "nl", "ru", "id", "ar", "pl", "sv"
 _SNOWBALL = {
     "da": "DANISH",
     "de": "GERMAN",
@@ -37,6 +38,11 @@ def language_codes(language: str) -> list[str]:
                 f"with commas between them, or {NO_LANGUAGE} alone"
             )
     return codes
+
+
+def codes_by_use() -> list[str]:
+    """Of close languages that fit a text equally well, the more widely used is the likelier."""
+    return list(dict.fromkeys([*_WIDELY_USED, *sorted(stopwordsiso.langs())]))
 
 
 def function_words(code: str) -> frozenset[str]:

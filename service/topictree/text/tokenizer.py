@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from topictree.text import korean, markup, personal, spellings, stemming
 from topictree.text.characters import characters
-from topictree.text.cut import FIRST_RULES, RULES, new_cut
+from topictree.text.cut import FIRST_RULES, RULES, SECOND_RULES, lexicon, new_cut
 from topictree.text.errors import CutUnavailableError
 from topictree.text.folding import ScriptFolder, fold
 from topictree.text.ignoring import Patterns, Phrases
@@ -57,9 +57,11 @@ class Tokenizer:
         cut: Cut | None = None,
     ) -> None:
         self.cut = cut = new_cut(language, stem) if cut is None else cut
-        if cut.rules not in (FIRST_RULES, RULES):
+        if not FIRST_RULES <= cut.rules <= RULES:
             raise CutUnavailableError("a later release of topictree made this collection: upgrade")
         self._is_first_release = cut.rules == FIRST_RULES
+        self._unescapes = cut.rules > SECOND_RULES
+        self._knows_others = bool(cut.other_languages)
         self._characters = characters(cut.character_kinds)
         self.character_kinds = self._characters.kinds
         self._codes = codes = [language.code for language in cut.languages]
@@ -93,6 +95,8 @@ class Tokenizer:
             MAX_TOKENS,
             keep_numbers=keep_numbers,
             keep_noise=keep_noise,
+            languages=lexicon(cut.other_languages),
+            verdicts=lexicon(cut.verdicts),
         )
 
     def bags(self, texts: Iterable[str]) -> list[bytes]:
@@ -110,15 +114,17 @@ class Tokenizer:
         """`clean`, and an excerpt of each length. Most texts are stripped of markup just once."""
         if self._is_first_release:
             return self.clean(text), [self.excerpt(text, length) for length in lengths]
-        excerpts, stripped = markup.excerpts(text, lengths)
+        excerpts, stripped = markup.excerpts(text, lengths, self._unescapes)
         return self._clean(text, stripped), excerpts
 
     def _clean(self, sent: str, stripped: str | None) -> str:
         text = personal.without_masks(self._patterns.strip(sent) if self._patterns else sent)
         if self._is_first_release:
             text = markup.strip_all_tags(text)
+        elif stripped is None or text != sent:
+            text = markup.strip_markup(text, unescapes=self._unescapes)
         else:
-            text = markup.strip_markup(text) if stripped is None or text != sent else stripped
+            text = stripped
         if self.segmenter.is_impaired:
             self.segmenter.check(self.fold(text))
         return text if self._keep_noise else strip_noise(text)
@@ -187,7 +193,7 @@ class Tokenizer:
         sample = islice((text[:1000] for text in texts if not text.isascii()), _HINT_SAMPLE)
         hints = [
             self.segmenter.hint(" ".join(sample)),
-            language_hint(texts, self._codes, self._built_in_words),
+            language_hint(texts, self._codes, self._built_in_words, self._knows_others),
         ]
         return list(filter(None, hints))
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dtopictree/v1/stored_cut.proto\x12\x0ctopictree.v1\"\xc4\x01\n\x03\x43ut\x12\r\n\x05rules\x18\x01 \x01(\r\x12,\n\tlanguages\x18\x02 \x03(\x0b\x32\x19.topictree.v1.CutLanguage\x12\x17\n\x0f\x63haracter_kinds\x18\x03 \x01(\x0c\x12\x0b\n\x03icu\x18\x08 \x01(\x08\x12\x13\n\x0bicu_samples\x18\x04 \x03(\t\x12\x13\n\x0bicu_version\x18\x05 \x01(\t\x12\x17\n\x0fstemmer_version\x18\x06 \x01(\t\x12\x17\n\x0fidle_stop_words\x18\x07 \x03(\t\"L\n\x0b\x43utLanguage\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x12\n\nstop_words\x18\x02 \x03(\t\x12\x1b\n\x13stemmer_fingerprint\x18\x03 \x01(\x0c\x42\x33\n\x0ctopictree.v1B\tStoredCutZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dtopictree/v1/stored_cut.proto\x12\x0ctopictree.v1\"\xef\x01\n\x03\x43ut\x12\r\n\x05rules\x18\x01 \x01(\r\x12,\n\tlanguages\x18\x02 \x03(\x0b\x32\x19.topictree.v1.CutLanguage\x12\x17\n\x0f\x63haracter_kinds\x18\x03 \x01(\x0c\x12\x0b\n\x03icu\x18\x08 \x01(\x08\x12\x13\n\x0bicu_samples\x18\x04 \x03(\t\x12\x13\n\x0bicu_version\x18\x05 \x01(\t\x12\x17\n\x0fstemmer_version\x18\x06 \x01(\t\x12\x17\n\x0fidle_stop_words\x18\x07 \x03(\t\x12\x17\n\x0fother_languages\x18\t \x01(\x0c\x12\x10\n\x08verdicts\x18\n \x01(\x0c\"L\n\x0b\x43utLanguage\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x12\n\nstop_words\x18\x02 \x03(\t\x12\x1b\n\x13stemmer_fingerprint\x18\x03 \x01(\x0c\x42\x33\n\x0ctopictree.v1B\tStoredCutZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,7 +33,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014topictree.v1B\tStoredCutZ\030topictree/v1;topictreev1'
   _globals['_CUT']._serialized_start=48
-  _globals['_CUT']._serialized_end=244
-  _globals['_CUTLANGUAGE']._serialized_start=246
-  _globals['_CUTLANGUAGE']._serialized_end=322
+  _globals['_CUT']._serialized_end=287
+  _globals['_CUTLANGUAGE']._serialized_start=289
+  _globals['_CUTLANGUAGE']._serialized_end=365
 # @@protoc_insertion_point(module_scope)

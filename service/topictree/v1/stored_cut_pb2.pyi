@@ -34,8 +34,10 @@ class Cut(_message.Message):
     ICU_VERSION_FIELD_NUMBER: _builtins.int
     STEMMER_VERSION_FIELD_NUMBER: _builtins.int
     IDLE_STOP_WORDS_FIELD_NUMBER: _builtins.int
+    OTHER_LANGUAGES_FIELD_NUMBER: _builtins.int
+    VERDICTS_FIELD_NUMBER: _builtins.int
     rules: _builtins.int
-    """Which rules: 1 for those of the first release, 2 for the present ones."""
+    """Which rules: 1 for those of the first release, 2 for the second, and 3 for the present ones."""
     character_kinds: _builtins.bytes
     """Each code point's kinds, a byte each, compressed with zlib."""
     icu: _builtins.bool
@@ -44,6 +46,12 @@ class Cut(_message.Message):
     """The release of icu4py that did so, to name in a remedy."""
     stemmer_version: _builtins.str
     """Likewise for PyStemmer."""
+    other_languages: _builtins.bytes
+    """The function words of the languages that are not the collection's. Compressed with zlib: a line
+    for each list, of its name and its words.
+    """
+    verdicts: _builtins.bytes
+    """Likewise the words and emoji that a bare verdict is made of."""
     @_builtins.property
     def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___CutLanguage]:
         """One for each of the collection's languages, in their order."""
@@ -67,10 +75,12 @@ class Cut(_message.Message):
         icu_version: _builtins.str = ...,
         stemmer_version: _builtins.str = ...,
         idle_stop_words: _abc.Iterable[_builtins.str] | None = ...,
+        other_languages: _builtins.bytes = ...,
+        verdicts: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["character_kinds", b"character_kinds", "icu", b"icu", "icu_samples", b"icu_samples", "icu_version", b"icu_version", "idle_stop_words", b"idle_stop_words", "languages", b"languages", "rules", b"rules", "stemmer_version", b"stemmer_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["character_kinds", b"character_kinds", "icu", b"icu", "icu_samples", b"icu_samples", "icu_version", b"icu_version", "idle_stop_words", b"idle_stop_words", "languages", b"languages", "other_languages", b"other_languages", "rules", b"rules", "stemmer_version", b"stemmer_version", "verdicts", b"verdicts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
