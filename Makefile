@@ -13,6 +13,8 @@ RELEASES := 0.1.0 0.2.0
 COMMIT_OF_0.1.0 := fc2ad89
 COMMIT_OF_0.2.0 := 6d473ae
 WORKERS ?= auto
+MAKERS ?= build/makers
+TORCH ?= torch==2.13.0
 # A file's tests share its servers, so each file goes to one worker.
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist loadfile
 CYTHON := $(shell find core service -name '*.pyx' -o -name '*.pxd')
@@ -21,7 +23,7 @@ HEADERS := $(shell find core service -name '*.h')
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
 
-.PHONY: help demo test lint pytest wheel upgrade-test bench format programs clean
+.PHONY: help demo test lint pytest wheel upgrade-test makers-test bench format programs clean
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -55,9 +57,14 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel wit
 	$(SHARING_BUILDS) $(UV) build --quiet --sdist --wheel --no-build-isolation --python $(BIN)/python
 	.ci/check-sdist dist/*.tar.gz $(CYTHON) $(HEADERS)
 	.ci/check-install dist/*.whl --requirements pyproject.toml --resolution lowest-direct --no-build
+	.ci/check-neighbours
 
 upgrade-test: programs $(VENV)/dev.installed build/compiled $(RELEASES:%=build/releases/%/compiled) ## Upgrade from each release
 	$(PYTEST) tests/upgrade
+
+# In an environment of its own, since PyTorch is large.
+makers-test: $(MAKERS)/installed build/compiled ## Compare the encoders' vectors with sentence-transformers'
+	PYTHONPATH=core:service ORT_DISABLE_TELEMETRY=1 $(MAKERS)/bin/pytest tests/makers
 
 bench: programs $(VENV)/bench.installed build/releases/0.2.0/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
@@ -94,6 +101,13 @@ $(VENV)/dev.installed: $(VENV)/build.installed build/compiled
 $(VENV)/node.installed: | programs $(UV)
 	npm install --prefix $(VENV)/node --loglevel error --no-audit --no-fund --ignore-scripts \
 		@grpc/grpc-js@1 @grpc/proto-loader@0.8
+	@touch $@
+
+$(MAKERS)/installed: pyproject.toml | $(UV)
+	$(PYTHON) -m venv $(MAKERS)
+	$(MAKERS)/bin/pip install --quiet $(TORCH)
+	$(UV) pip install --quiet --python $(MAKERS)/bin/python --requirements pyproject.toml \
+		--extra embed --group makers
 	@touch $@
 
 $(VENV)/bench.installed: $(VENV)/build.installed build/benchmarks.compiled

@@ -4,7 +4,7 @@ import numpy as np
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport fabs, isfinite
-from libc.stdint cimport int8_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy
 
@@ -33,6 +33,30 @@ def pack_vector(numbers):
         # Made positive for a moment, so that cutting off the fraction rounds it.
         vector[i] = <int>(values[i] / largest * LARGEST + 128.5) - 128
     return packed
+
+
+def sum_rows(const float[:, ::1] table, const int32_t[::1] rows, const int64_t[::1] ends):
+    """A sum for each run of `rows`, in their order. Of 16-bit numbers, it is exact."""
+    sums = np.zeros((ends.shape[0], table.shape[1]))
+    cdef double[:, ::1] totals = sums
+    cdef double* total
+    cdef const float* row
+    cdef Py_ssize_t run, i, at = 0, size = table.shape[1]
+    for run in range(ends.shape[0]):
+        if ends[run] > rows.shape[0]:
+            raise IndexError("a run ends after the last row")
+    for i in range(rows.shape[0]):
+        if not 0 <= rows[i] < table.shape[0]:
+            raise IndexError(f"the table has no row {rows[i]}")
+    with nogil:
+        for run in range(ends.shape[0]):
+            total = &totals[run, 0]
+            while at < ends[run]:
+                row = &table[rows[at], 0]
+                for i in range(size):
+                    total[i] += row[i]
+                at += 1
+    return sums
 
 
 cdef bint is_vector(const int8_t* vector, Py_ssize_t length, int dimensions) noexcept nogil:

@@ -444,6 +444,7 @@ class Settings(TypedDict, total=False):
     retain_seconds: Annotated[int, "Keep a document this long after arrival; 0 for ever."]
     embed: Annotated[str, "Learn from meaning too: sentence, static, a hub name or a folder."]
     embed_fingerprint: str
+    embed_prefix: Annotated[str, "What that encoder wants before each text, such as 'query: '."]
     dimensions: Annotated[int, "Take a vector of this many numbers with each document."]
     ignore_passages: Annotated[bool, "Leave out signatures, forms and the like. On by default."]
     depth: Annotated[

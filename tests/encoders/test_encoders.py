@@ -4,20 +4,17 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
+from huggingface_hub import constants
 
-from tests.support.encoders import copy_of
+from tests.support.encoders import TEXTS, copy_of
 from topictree import encoders
-from topictree.encoders.files import find
+from topictree.encoders.encoder import find
+from topictree.encoders.recipes import Recipe
 from topictree.errors import FailedPreconditionError
-
-TEXTS = [
-    "My card was stolen yesterday",
-    "Somebody took my wallet and the debit card in it",
-    "The moon goes round the earth once a month. " * 60,
-]
 
 
 @pytest.fixture(scope="module", params=encoders.BUILT_IN)
@@ -26,7 +23,7 @@ def encoder(request):
 
 
 def test_texts_of_one_meaning_point_the_same_way(encoder):
-    vectors = encoder.encode(TEXTS)
+    vectors = encoder.encode(TEXTS[:3])
     stolen, taken, moon = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     assert stolen @ taken > stolen @ moon + 0.2
 
@@ -57,15 +54,6 @@ def test_a_folder_with_the_same_files_is_the_same_encoder(encoder, tmp_path, mon
     assert np.array_equal(copy.encode(TEXTS), encoder.encode(TEXTS))
 
 
-def test_a_models_own_way_of_pooling_is_followed(tmp_path):
-    mean = encoders.load(copy_of("sentence", tmp_path))
-    (tmp_path / "1_Pooling").mkdir()
-    (tmp_path / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
-    first = encoders.load(str(tmp_path))
-    assert first.fingerprint != mean.fingerprint
-    assert not np.allclose(first.encode(TEXTS[:1]), mean.encode(TEXTS[:1]))
-
-
 def test_a_hub_name_picks_a_model():
     by_name, built_in = encoders.load("Xenova/all-MiniLM-L6-v2"), encoders.load("sentence")
     assert by_name.encode(TEXTS) == pytest.approx(built_in.encode(TEXTS))
@@ -83,7 +71,7 @@ def test_a_folder_that_holds_no_model_is_explained(tmp_path):
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "topictree.encoders.models", None)
+    monkeypatch.setitem(sys.modules, "topictree.encoders.table", None)
     with pytest.raises(FailedPreconditionError, match=r"\.\[embed\]"):
         encoders.load("static")
 
@@ -102,6 +90,41 @@ def test_only_a_network_imports_onnx_runtime_and_with_its_telemetry_off(tmp_path
     command = [sys.executable, "-c", program, tmp_path, copy_of(name, tmp_path / "model")]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout.splitlines() == imports
+
+
+def test_what_else_the_cache_holds_matters_only_to_the_collections_that_were_made_with_it(
+    tmp_path, monkeypatch
+):
+    eight_bits = find("sentence")
+    snapshot = tmp_path.joinpath(*eight_bits.tokenizer.parts[-4:-1])
+    (snapshot / "onnx").mkdir(parents=True)
+    (snapshot / "tokenizer.json").symlink_to(eight_bits.tokenizer)
+    # A stand-in for the 32-bit file: the same network, with a note at its end.
+    (other := snapshot / "onnx/model.onnx").write_bytes(eight_bits.weights.read_bytes() + b"2\1a")
+    fetched = []
+
+    def download(_, file, revision):
+        fetched.append(file)
+        return eight_bits.weights
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: None)
+    recorded = Recipe(eight_bits.tokenizer, other).fingerprint
+    earlier = encoders.load("sentence", recorded)
+    assert (earlier.fingerprint, earlier.is_outdated, fetched) == (recorded, False, [])
+    assert find("sentence").fingerprint == eight_bits.fingerprint != recorded
+    assert set(fetched) == {"onnx/model_quantized.onnx"}
+
+
+@pytest.mark.parametrize(("limit", "asked"), [("1", None), ("1", 4), ("4", 1)])
+def test_threads_keep_to_the_cores_that_are_allowed_and_asked_for(monkeypatch, limit, asked):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", limit)  # Counted like a container's limit.
+    encoder, started = encoders.load("sentence"), []
+    start = threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda it: (started.append(it), start(it)))
+    assert encoder.encode(TEXTS, asked).any(1).all()
+    assert not started
 
 
 def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):

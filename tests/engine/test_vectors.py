@@ -66,6 +66,8 @@ def test_a_vector_that_is_not_expected_is_refused(node, settings):
         {"dimensions": 8, "preset": "paper"},
         {"dimensions": 8, "embed": "static"},
         {"embed_fingerprint": "abc"},
+        {"embed_prefix": "query: "},
+        {"embed": "static", "embed_prefix": "a" * 201},
     ],
 )
 def test_settings_that_contradict_each_other_are_refused(node, settings):
@@ -160,6 +162,37 @@ def test_a_collection_refuses_another_encoder(start, tmp_path):
     assert len(node.listed()) == 5
 
 
+def test_a_collection_goes_on_as_it_began_and_is_told_that_a_rebuild_is_better(start, tmp_path):
+    folder = copy_of("static", tmp_path / "table")
+    node = start().create(embed=folder)
+    node.learn(5)
+    before = settings_of(node).embed_fingerprint
+    node.close()
+    # What 0.2.0 did not read is as if it had not been there.
+    (tmp_path / "table/config_sentence_transformers.json").write_text(
+        '{"prompts": {"topic": "topic: "}, "default_prompt_name": "topic"}'
+    )
+    node = start()
+    assert outcomes(node.learn(6))[-1] == "ADDED"
+    [warning] = node.get_collection().collection.statistics.warnings
+    assert f"rebuild --in-place --embed {folder}" in warning
+    node.rebuild_collection(settings={"embed": folder})
+    assert settings_of(node).embed_fingerprint != before
+    assert not node.get_collection().collection.statistics.warnings
+
+
+def test_a_prefix_is_put_before_each_text_and_a_rebuild_can_take_it_away(node):
+    def likeness():
+        found = node.find_similar(document={"text": "bread"}).results
+        return sum(it.similarity for it in found)
+
+    node.create(embed="static", embed_prefix="a comet in the telescope: ")
+    node.learn([{"id": "a", "text": "flour"}])
+    with_prefix = likeness()
+    node.rebuild_collection(settings={"embed_prefix": ""})
+    assert likeness() < with_prefix - 0.05
+
+
 def test_a_frozen_model_encodes_too(node, tmp_path):
     node.create(embed="static").learn(60)
     file = tmp_path / "model.snapshot"
@@ -173,11 +206,11 @@ def test_reads_go_on_while_a_batch_is_encoded(node, monkeypatch):
     node.create(embed="static").learn(20)
     encode, started, finish = encoders.Encoder.encode, threading.Event(), threading.Event()
 
-    def slowly(encoder, texts):
+    def slowly(encoder, texts, *more):
         if len(texts) > len(QUESTIONS):
             started.set()
             finish.wait()
-        return encode(encoder, texts)
+        return encode(encoder, texts, *more)
 
     monkeypatch.setattr(encoders.Encoder, "encode", slowly)
     with ThreadPoolExecutor(1) as pool:

@@ -1,6 +1,21 @@
 """Folders that hold a built-in encoder's own files, laid out as a user's model would be."""
 
-from topictree.encoders.files import find
+import numpy as np
+
+from topictree.encoders.encoder import find
+
+TEXTS = [
+    "My card was stolen yesterday",
+    "Somebody took my wallet and the debit card in it",
+    "The moon goes round the earth once a month. " * 29 + "And the sun?",
+    "Größe: 12 € für 東京 😡😡 \N{SNOWMAN}x",
+    "the marks <unk> and [UNK] and ▁this one",
+]
+
+
+def cosines(ours, theirs):
+    lengths = np.linalg.norm(ours, axis=-1) * np.linalg.norm(theirs, axis=-1)
+    return (ours * theirs).sum(-1) / lengths
 
 
 def copy_of(name, folder):

@@ -56,9 +56,9 @@ def _option(name: str, **settings: Any) -> Callable[[Any], Any]:
 @_option("--limit", multiple=True, metavar="NAME=NUMBER", help="Change a limit. May be repeated.")
 @_option(
     "--threads",
-    type=click.IntRange(1, 2),
-    default=Options().threads,
-    help="Sampling threads for each collection.",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most threads for a batch. Learning uses up to two; an encoder, every core.",
 )
 @_option(
     "--advertise",
@@ -89,7 +89,7 @@ def serve(
     collections: tuple[str, ...],
     encoders: tuple[str, ...],
     limit: tuple[str, ...],
-    threads: int,
+    threads: int | None,
     advertise: str | None,
     tokens_file: Path | None,
     insecure: bool,
@@ -111,7 +111,8 @@ def serve(
         limits=Limits(**dict(map(_limit, limit))),
         collections=collections,
         snapshot_interval=snapshot_interval,
-        threads=threads,
+        threads=min(threads or Options.threads, Options.threads),
+        encoder_threads=threads,
         encoders=tuple(name for name in encoders if name != "none"),
     )
     server.configure_logging(as_json=log_format == "json")

@@ -79,7 +79,7 @@ class Engine:
         self._streams = threading.Semaphore(self._limits.open_streams)
         self._answering = ThreadPoolExecutor(1, "topictree-answer")
         self._closed = threading.Event()
-        self._encoders = Encoders(self._options.encoders)
+        self._encoders = Encoders(self._options.encoders, self._options.encoder_threads)
         self._registry = Registry(store, self._options)
         self._rebuilds = Rebuilds(self._registry, self._encoders, self._options)
 
@@ -492,6 +492,7 @@ class Engine:
     def get_collection(self, request: v1.GetCollectionRequest) -> v1.GetCollectionResponse:
         collection = self._registry.find(request.collection)
         described = describing.describe(collection, request.digest, request.min_revision)
+        described.statistics.warnings.extend(self._encoders.warnings(described.settings))
         return v1.GetCollectionResponse(
             revision=described.statistics.revision, collection=described
         )

@@ -38,6 +38,8 @@ class Options:
     snapshot_interval: float = 300.0
     """Seconds between the snapshots of a collection that is changing."""
     threads: int = 2
+    encoder_threads: int | None = None
+    """For each batch that a network encodes. None for every core that the process may use."""
     encoders: tuple[str, ...] | None = None
     """The only encoders that collections may use. None, for a library or command, allows any."""
 

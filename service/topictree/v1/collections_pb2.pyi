@@ -46,6 +46,7 @@ class Settings(_message.Message):
     DIMENSIONS_FIELD_NUMBER: _builtins.int
     EMBED_FIELD_NUMBER: _builtins.int
     EMBED_FINGERPRINT_FIELD_NUMBER: _builtins.int
+    EMBED_PREFIX_FIELD_NUMBER: _builtins.int
     KEEP_WORDS_FIELD_NUMBER: _builtins.int
     IGNORE_PATTERNS_FIELD_NUMBER: _builtins.int
     KEEP_NUMBERS_FIELD_NUMBER: _builtins.int
@@ -99,6 +100,8 @@ class Settings(_message.Message):
     """
     embed_fingerprint: _builtins.str
     """A hash of that encoder's files, filled in at creation. Any other files are refused."""
+    embed_prefix: _builtins.str
+    """Put before each text for that encoder, as "query: " for E5. Default the model's own, if any."""
     keep_numbers: _builtins.bool
     """Whether numbers of 3 to 6 digits, such as error codes, count. Default false. Can be changed."""
     keep_noise: _builtins.bool
@@ -170,6 +173,7 @@ class Settings(_message.Message):
         dimensions: _builtins.int | None = ...,
         embed: _builtins.str | None = ...,
         embed_fingerprint: _builtins.str | None = ...,
+        embed_prefix: _builtins.str | None = ...,
         keep_words: _abc.Iterable[_builtins.str] | None = ...,
         ignore_patterns: _abc.Iterable[_builtins.str] | None = ...,
         keep_numbers: _builtins.bool | None = ...,
@@ -182,9 +186,9 @@ class Settings(_message.Message):
         link_pattern: _builtins.str | None = ...,
         keep_passages: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_embed_prefix", b"_embed_prefix", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "embed_prefix", b"embed_prefix", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_personal", b"keep_personal", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_passages", b"keep_passages", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_depth", b"_depth", "_dimensions", b"_dimensions", "_embed", b"_embed", "_embed_fingerprint", b"_embed_fingerprint", "_embed_prefix", b"_embed_prefix", "_excerpt_length", b"_excerpt_length", "_granularity", b"_granularity", "_ignore_passages", b"_ignore_passages", "_keep_noise", b"_keep_noise", "_keep_numbers", b"_keep_numbers", "_keep_personal", b"_keep_personal", "_language", b"_language", "_link_pattern", b"_link_pattern", "_max_leaves", b"_max_leaves", "_preset", b"_preset", "_retain_documents", b"_retain_documents", "_retain_seconds", b"_retain_seconds", "_seed", b"_seed", "_stem", b"_stem", "_taught_only", b"_taught_only", "_text_length", b"_text_length", "_theme_alpha", b"_theme_alpha", "_theme_gamma", b"_theme_gamma", "_themes", b"_themes", "_themes_by_source", b"_themes_by_source", "_tree", b"_tree", "_variable_depth", b"_variable_depth", "depth", b"depth", "dimensions", b"dimensions", "embed", b"embed", "embed_fingerprint", b"embed_fingerprint", "embed_prefix", b"embed_prefix", "excerpt_length", b"excerpt_length", "granularity", b"granularity", "ignore_passages", b"ignore_passages", "ignore_patterns", b"ignore_patterns", "keep_noise", b"keep_noise", "keep_numbers", b"keep_numbers", "keep_passages", b"keep_passages", "keep_personal", b"keep_personal", "keep_words", b"keep_words", "language", b"language", "link_pattern", b"link_pattern", "max_leaves", b"max_leaves", "preset", b"preset", "retain_documents", b"retain_documents", "retain_seconds", b"retain_seconds", "seed", b"seed", "stem", b"stem", "stop_words", b"stop_words", "taught_only", b"taught_only", "text_length", b"text_length", "theme_alpha", b"theme_alpha", "theme_gamma", b"theme_gamma", "themes", b"themes", "themes_by_source", b"themes_by_source", "tree", b"tree", "variable_depth", b"variable_depth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__depth: _TypeAlias = _typing.Literal["depth"]  # noqa: Y015
     _WhichOneofArgType__depth: _TypeAlias = _typing.Literal["_depth", b"_depth"]  # noqa: Y015
@@ -194,6 +198,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__embed: _TypeAlias = _typing.Literal["_embed", b"_embed"]  # noqa: Y015
     _WhichOneofReturnType__embed_fingerprint: _TypeAlias = _typing.Literal["embed_fingerprint"]  # noqa: Y015
     _WhichOneofArgType__embed_fingerprint: _TypeAlias = _typing.Literal["_embed_fingerprint", b"_embed_fingerprint"]  # noqa: Y015
+    _WhichOneofReturnType__embed_prefix: _TypeAlias = _typing.Literal["embed_prefix"]  # noqa: Y015
+    _WhichOneofArgType__embed_prefix: _TypeAlias = _typing.Literal["_embed_prefix", b"_embed_prefix"]  # noqa: Y015
     _WhichOneofReturnType__excerpt_length: _TypeAlias = _typing.Literal["excerpt_length"]  # noqa: Y015
     _WhichOneofArgType__excerpt_length: _TypeAlias = _typing.Literal["_excerpt_length", b"_excerpt_length"]  # noqa: Y015
     _WhichOneofReturnType__granularity: _TypeAlias = _typing.Literal["granularity"]  # noqa: Y015
@@ -246,6 +252,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__embed) -> _WhichOneofReturnType__embed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__embed_fingerprint) -> _WhichOneofReturnType__embed_fingerprint | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__embed_prefix) -> _WhichOneofReturnType__embed_prefix | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__excerpt_length) -> _WhichOneofReturnType__excerpt_length | None: ...
     @_typing.overload

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from topictree.engine.document_record import DocumentRecord
+from topictree.engine.ingest.vectors import kind_of_vectors
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.state import State
 from topictree.engine.text_length import limited
@@ -67,8 +68,7 @@ def _require_alike(source: Configuration, target: Configuration) -> None:
         "stemming": old.stem != new.stem
         or (old_cut.rules == new_cut.rules and stemmers[0] != stemmers[1]),
         "way of cutting words": unspaced and old_cut.icu != new_cut.icu,
-        "kind of vectors": new.dimensions
-        and (old.dimensions, old.embed_fingerprint) != (new.dimensions, new.embed_fingerprint),
+        "kind of vectors": new.dimensions and kind_of_vectors(old) != kind_of_vectors(new),
     }
     for what, differs in differences.items():
         if differs:

@@ -14,14 +14,16 @@ from topictree_core import MAX_DIMENSIONS, pack_vector
 Embed = Callable[[v1.Settings, list[DocumentRecord], list[str]], None]
 Held = Callable[[], AbstractContextManager[State]]
 
+_PREFIX_LENGTH = 200
+
 
 class Encoders:
     """Those that an engine may use. Each is loaded when a text first needs it, and then kept."""
 
-    def __init__(self, allowed: Collection[str] | None) -> None:
+    def __init__(self, allowed: Collection[str] | None, threads: int | None = None) -> None:
         """None allows any, for an engine whose caller is its operator."""
-        self._allowed = allowed
-        self._loaded: dict[str, encoders.Encoder] = {}
+        self._allowed, self._threads = allowed, threads
+        self._loaded: dict[tuple[str, str], encoders.Encoder] = {}  # By name and fingerprint.
         self._loading: dict[str, threading.Lock] = {}  # One's download must not hold up another.
 
     def recorded_in(self, given: v1.Settings) -> v1.Settings:
@@ -29,18 +31,32 @@ class Encoders:
         settings = v1.Settings()
         settings.CopyFrom(given)
         if not given.embed:
-            if given.embed_fingerprint:
-                raise InvalidArgumentError("INVALID_SETTINGS", "embed_fingerprint needs embed")
+            for name in "embed_fingerprint", "embed_prefix":
+                if getattr(given, name):
+                    raise InvalidArgumentError("INVALID_SETTINGS", f"{name} needs embed")
             settings.ClearField("embed")
             return settings
-        encoder = self._get(given.embed)
+        if len(given.embed_prefix) > _PREFIX_LENGTH:
+            message = f"embed_prefix can have at most {_PREFIX_LENGTH} characters"
+            raise InvalidArgumentError("INVALID_SETTINGS", message)
+        encoder = self._get(given)
         if given.dimensions not in (0, encoder.dimensions):
             message = f"{given.embed} gives {encoder.dimensions} dimensions, not {given.dimensions}"
             raise InvalidArgumentError("INVALID_SETTINGS", message)
         settings.embed, settings.dimensions = encoder.name, encoder.dimensions
-        settings.embed_fingerprint = given.embed_fingerprint or encoder.fingerprint
-        _require_same(encoder, settings)
+        settings.embed_fingerprint = encoder.fingerprint
         return settings
+
+    def warnings(self, settings: v1.Settings) -> list[str]:
+        """It loads nothing, so there are none until a text has needed the encoder."""
+        encoder = self._loaded.get((settings.embed, settings.embed_fingerprint))
+        if not (encoder and encoder.is_outdated):
+            return []
+        return [
+            f"an earlier release left a part of the encoder {settings.embed} out of its vectors or"
+            " its fingerprint, and this collection goes on in that way: `topictree collection"
+            f" rebuild --in-place --embed {settings.embed}` would be better"
+        ]
 
     def embed(self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str]) -> None:
         """Gives each record that has none the vector of its whole text."""
@@ -76,15 +92,18 @@ class Encoders:
         has_work = settings.ignore_passages and not (
             is_wordless or all(it.vector for it in records)
         )
-        return has_work and self._get(settings.embed).reads_little
+        return has_work and self._get(settings).reads_little
 
     def _encode(self, settings: v1.Settings, texts: list[str]) -> list[bytes]:
-        encoder = self._get(settings.embed)
-        _require_same(encoder, settings)
-        return list(map(pack_vector, encoder.encode(texts)))
+        encoder = self._get(settings)
+        if encoder.dimensions != settings.dimensions:
+            message = f"{encoder.name} does not give the collection's {settings.dimensions} numbers"
+            raise FailedPreconditionError("ENCODER_CHANGED", message)
+        return list(map(pack_vector, encoder.encode(texts, self._threads, settings.embed_prefix)))
 
-    def _get(self, name: str) -> encoders.Encoder:
-        if encoder := self._loaded.get(name):
+    def _get(self, settings: v1.Settings) -> encoders.Encoder:
+        name, fingerprint = settings.embed, settings.embed_fingerprint
+        if encoder := self._loaded.get((name, fingerprint)):
             return encoder
         # Only the operator's names are resolved, so a caller learns nothing of the disk.
         allowed = self._allowed
@@ -96,9 +115,11 @@ class Encoders:
             )
         name = encoders.full_name(name)
         with self._loading.setdefault(name, threading.Lock()):
-            if name not in self._loaded:
-                self._loaded[name] = encoders.load(name)
-        return self._loaded[name]
+            if (name, fingerprint) not in self._loaded:
+                encoder = encoders.load(name, fingerprint)
+                encoder = self._loaded.setdefault((name, encoder.fingerprint), encoder)
+                self._loaded[name, fingerprint] = encoder
+        return self._loaded[name, fingerprint]
 
 
 def reuse_vectors(records: list[DocumentRecord], state: State) -> None:
@@ -110,17 +131,9 @@ def reuse_vectors(records: list[DocumentRecord], state: State) -> None:
             record.vector = state.model.vector(slot)
 
 
-def _require_same(encoder: encoders.Encoder, settings: v1.Settings) -> None:
-    if (encoder.fingerprint, encoder.dimensions) != (
-        settings.embed_fingerprint,
-        settings.dimensions,
-    ):
-        raise FailedPreconditionError(
-            "ENCODER_CHANGED",
-            f"the files of the encoder {encoder.name} have the fingerprint {encoder.fingerprint},"
-            f" but the collection's vectors come from {settings.embed_fingerprint}: put the"
-            " original files back, or ingest the texts into a new collection",
-        )
+def kind_of_vectors(settings: v1.Settings) -> tuple[int, str, str]:
+    """Two collections' vectors can be compared if this is the same."""
+    return settings.dimensions, settings.embed_fingerprint, settings.embed_prefix
 
 
 def sent_vector(document: v1.Document, settings: v1.Settings, required: bool) -> bytes:

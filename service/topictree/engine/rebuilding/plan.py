@@ -42,7 +42,11 @@ def plan(old: v1.Settings, chosen: v1.Settings, has_documents: bool) -> Plan:
     }
     if chosen.HasField("ignore_passages") and not chosen.ignore_passages:
         changes["ignore_passages"] = False  # It may have been on when the documents came.
+    if chosen.embed and (has_documents or old.text_length):
+        changes["embed"] = chosen.embed  # Under the same name, it is taken as it is today.
     needy = [name for name in _OF_TEXT if changes.get(name) not in (None, "")]
+    if old.embed_prefix and changes.get("embed_prefix") == "":
+        needy.append("embed_prefix")
     if not has_documents:
         if changes.get("keep_personal"):
             raise texts_needed("keep_personal needs them as they were before masking")
@@ -53,6 +57,8 @@ def plan(old: v1.Settings, chosen: v1.Settings, has_documents: bool) -> Plan:
     if changes.keys() & {"embed", "dimensions"}:
         for name in "embed", "embed_fingerprint", "dimensions":
             before.pop(name, None)
+        if changes.get("embed") != old.embed:
+            before.pop("embed_prefix", None)
     if "language" in changes and before.get("stem") and not chosen.stem:
         del before["stem"]  # The new language may have no stemmer.
     return Plan(

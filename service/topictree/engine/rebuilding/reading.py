@@ -10,7 +10,7 @@ from topictree.content import content_hash
 from topictree.engine import times
 from topictree.engine.document_record import DocumentRecord
 from topictree.engine.ingest import copying, intake
-from topictree.engine.ingest.vectors import Encoders
+from topictree.engine.ingest.vectors import Encoders, kind_of_vectors
 from topictree.engine.options import Limits
 from topictree.engine.rebuilding.given import Given
 from topictree.engine.rebuilding.plan import Plan
@@ -39,8 +39,7 @@ class Reader:
         self.errors: dict[bytes, v1.DocumentError] = {}
         self._new, self._plan, self._encoders, self._limits = new, plan, encoders, limits
         settings = new.settings
-        kinds = [(it.dimensions, it.embed_fingerprint) for it in (old, settings)]
-        self._vectors_fit = kinds[0] == kinds[1]
+        self._vectors_fit = kind_of_vectors(old) == kind_of_vectors(settings)
         self._reuses_vectors = self._vectors_fit and not (
             settings.embed and plan.encodes_other_text
         )
