@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from topictree.client.tables import rows_of
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
     from sklearn.utils.validation import check_is_fitted
 except ImportError as error:
     raise ImportError(
@@ -36,7 +37,8 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     The tree is uneven, with up to six levels. `depth` alone gives it a fixed number of them.
 
-    Texts are stemmed if their language has a stemmer, unless `stem` is false.
+    Texts are stemmed if their language has a stemmer, unless `stem` is false. `stop_words` adds to
+    the language's own; "english" stands for scikit-learn's list.
 
     `predict` gives each document's topic, and `transform` its shares of the themes. `client_` is a
     `topictree.Client` on the fitted models, for the tree, its words and all the rest.
@@ -50,7 +52,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         granularity: float = 1.0,
         max_leaves: int = 300,
         language: str = "en",
-        stop_words: list[str] | None = None,
+        stop_words: str | Collection[str] | None = None,
         stem: bool = True,
         embed: str | None = None,
         random_state: int | None = 0,
@@ -80,7 +82,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 granularity=self.granularity,
                 max_leaves=self.max_leaves,
                 language=self.language,
-                stop_words=[] if self.stop_words is None else self.stop_words,
+                stop_words=_stop_words(self.stop_words),
                 **stemming,
                 seed=_seed(self.random_state),
                 excerpt_length=0,
@@ -107,9 +109,13 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, X: Any, y: object = None, **fit_params: Any) -> NDArray[np.float64]:
         """Learn the documents, then give their shares of the themes as they ended up."""
-        if isinstance(X, Iterable) and not hasattr(X, "__len__"):  # It may not give them twice.
-            X = list(X)
+        X = _repeatable(X)
         return self.fit(X, y, **fit_params).transform(X)
+
+    def fit_predict(self, X: Any, y: object = None, **fit_params: Any) -> NDArray[np.int64]:
+        """Learn the documents, then give their topics in the tree as it ended up."""
+        X = _repeatable(X)
+        return self.fit(X, y, **fit_params).predict(X)
 
     def predict(self, X: Any) -> NDArray[np.int64]:
         """The last topic id of each document's path; 1, the root, if it is unsorted."""
@@ -198,6 +204,18 @@ def _discard(client: "topictree.Client", folder: str, process: int) -> None:
     if os.getpid() == process:  # A forked child must leave its parent's store alone.
         client.close()
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _repeatable(X: Any) -> Any:
+    return list(X) if isinstance(X, Iterable) and not hasattr(X, "__len__") else X
+
+
+def _stop_words(given: str | Collection[str] | None) -> list[str]:
+    if not isinstance(given, str):
+        return [] if given is None else sorted(given)
+    if given != "english":
+        raise ValueError(f"stop_words must be 'english', a list of words or None, not {given!r}")
+    return sorted(ENGLISH_STOP_WORDS)
 
 
 def _seed(random_state: Any) -> int:

@@ -74,8 +74,8 @@ def test_misuse_is_explained(fitted):
         fitted.predict(TfidfVectorizer().fit_transform(TEXTS[:5]))
     with pytest.raises(ValueError, match="Document 1"):
         fitted.predict(["fine", 3])
-    with pytest.raises(TypeError, match="list of strings"):
-        TopicTree(stop_words="english").fit(TEXTS)
+    with pytest.raises(ValueError, match="'english', a list of words or None, not 'german'"):
+        TopicTree(stop_words="german").fit(TEXTS)
     unfit = TopicTree(depth=9)
     with pytest.raises(ValueError, match="depth"):
         unfit.fit(TEXTS)
@@ -157,3 +157,16 @@ def test_variable_depth_leaves_no_only_child():
     tree = TopicTree(depth=4, variable_depth=True).fit([it.text for it in STREAM]).client_.tree()
     assert len(tree.leaves) > 1
     assert all(len(tree.children(it.topic_id)) != 1 for it in tree)
+
+
+def test_fit_predict_is_fit_and_then_predict_also_of_an_iterator_and_in_a_pipeline(fitted):
+    topics = make_pipeline(TopicTree()).fit_predict(iter(TEXTS))
+    assert np.array_equal(topics, fitted.predict(TEXTS))
+
+
+def test_english_stands_for_the_stop_words_of_scikit_learn():
+    def words(**options):
+        model = TopicTree(**options).fit(["fire system comet", "bill comet"])
+        return model.client_.stats().vocabulary_size
+
+    assert (words(), words(stop_words="english"), words(stop_words={"fire"})) == (4, 1, 3)
