@@ -244,9 +244,9 @@ class Model:
         return self._corpus.slots_with(self._corpus.flag_words(words))
 
     def sudden_uses(
-        self, slots: NDArray[np.int64], cut: int, fewest: int, rise: float
+        self, slots: NDArray[np.int64], cut: int, step: int, fewest: int, rise: float
     ) -> NDArray[np.int64]:
-        return sudden_uses(self._corpus, slots, cut, fewest, rise)
+        return sudden_uses(self._corpus, slots, cut, step, fewest, rise)
 
     def count_holders(self, slots: NDArray[np.int64], words: Iterable[str]) -> list[int]:
         return count_holders(self._corpus, slots, words)

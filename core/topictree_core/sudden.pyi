@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from topictree_core.corpus import Corpus
 
 def sudden_uses(
-    corpus: Corpus, slots: NDArray[np.int64], cut: int, fewest: int, rise: float
+    corpus: Corpus, slots: NDArray[np.int64], cut: int, step: int, fewest: int, rise: float
 ) -> NDArray[np.int64]: ...
 def count_holders(corpus: Corpus, slots: NDArray[np.int64], words: Iterable[str]) -> list[int]: ...
 def dense_runs(

@@ -3,38 +3,66 @@
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
 
 from topictree_core.buffers cimport Ints, Longs
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
 
 
-def sudden_uses(Corpus corpus not None, const int64_t[::1] slots, Py_ssize_t cut, int fewest, rise):
+cdef void count_into(
+    int32_t* counts, Corpus corpus, const int64_t[::1] slots, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    """Adds one to a word's count for each of these documents that has it."""
+    cdef const Document* document
+    cdef int32_t word, previous
+    cdef Py_ssize_t at
+    for at in range(start, stop):
+        document, previous = document_at(corpus, slots[at]), -1
+        for word in tokens_of(document)[:document.length]:
+            counts[word] += word != previous
+            previous = word
+
+
+def sudden_uses(
+    Corpus corpus not None, const int64_t[::1] slots, Py_ssize_t cut, Py_ssize_t step, int fewest,
+    double rise,
+):
     """Every use of such a word: its number, from 1, and the document's position in `slots`.
 
-    At least `fewest` of the documents from `cut` on have it, and `rise` times their earlier share.
+    The documents from `cut` on are taken in steps. In some two steps running, at least `fewest`
+    have the word, and `rise` times its share of all before them.
     """
-    cdef Ints earlier = Ints(), later = Ints(), numbers = Ints()
+    # By word: the documents that have it before the two steps, before the second, and so far.
+    cdef Ints earlier = Ints(), middle = Ints(), counts = Ints(), numbers = Ints()
     cdef Longs uses = Longs()
-    cdef double least, factor = rise * (len(slots) - cut) / max(cut, 1)
+    cdef double factor
     cdef const Document* document
-    cdef int32_t* counts
     cdef int32_t word, previous, found = 0
-    cdef Py_ssize_t at
+    cdef Py_ssize_t at, start, stop
+    if not 0 <= cut <= len(slots) or step < 1:
+        raise ValueError("the cut must be among the documents, and a step must have one")
     for at in range(len(slots)):
         corpus.check(slots[at])
     with nogil:
         earlier.grow(corpus.uses.size)
-        later.grow(corpus.uses.size)
+        middle.grow(corpus.uses.size)
+        counts.grow(corpus.uses.size)
         numbers.grow(corpus.uses.size)
-        for at in range(slots.shape[0]):
-            document, previous = document_at(corpus, slots[at]), -1
-            counts = earlier.data if at < cut else later.data
-            for word in tokens_of(document)[:document.length]:
-                counts[word] += word != previous
-                previous = word
-        for word in range(numbers.size):  # -1 until it gets its number.
-            least = max(fewest, factor * earlier.data[word])
-            numbers.data[word] = -1 if later.data[word] >= least else 0
+        start, stop = cut, min(cut + step, slots.shape[0])
+        count_into(earlier.data, corpus, slots, 0, cut)
+        memcpy(counts.data, earlier.data, counts.size * sizeof(int32_t))
+        count_into(counts.data, corpus, slots, cut, stop)
+        while start == cut or stop < slots.shape[0]:
+            memcpy(middle.data, counts.data, counts.size * sizeof(int32_t))
+            count_into(counts.data, corpus, slots, stop, min(stop + step, slots.shape[0]))
+            stop = min(stop + step, slots.shape[0])
+            factor = rise * (stop - start) / max(start, 1)
+            for word in range(numbers.size):
+                previous = earlier.data[word]
+                if counts.data[word] - previous >= max(fewest, factor * previous):
+                    numbers.data[word] = -1  # Until it gets its number.
+            memcpy(earlier.data, middle.data, counts.size * sizeof(int32_t))
+            start += step
         for at in range(slots.shape[0]):
             document, previous = document_at(corpus, slots[at]), -1
             for word in tokens_of(document)[:document.length]:
@@ -50,16 +78,11 @@ def sudden_uses(Corpus corpus not None, const int64_t[::1] slots, Py_ssize_t cut
 def count_holders(Corpus corpus not None, const int64_t[::1] slots, words):
     """For each of these words, how many of these documents have it."""
     cdef Ints counts = Ints()
-    cdef const Document* document
-    cdef int32_t word, previous
     cdef Py_ssize_t at
     counts.grow(corpus.uses.size + 1)  # The first is for unknown words.
     for at in range(len(slots)):
         corpus.check(slots[at])
-        document, previous = document_at(corpus, slots[at]), -1
-        for word in tokens_of(document)[:document.length]:
-            counts.data[word + 1] += word != previous
-            previous = word
+    count_into(counts.data + 1, corpus, slots, 0, len(slots))
     return [counts.data[<int32_t>corpus.words.find(it.encode()) + 1] for it in words]
 
 

@@ -257,6 +257,10 @@ class Period(NamedTuple):
     end_time: datetime
     document_count: int
     unfinished: bool
+    covered_start_time: datetime | None = None
+    """If the collection's documents begin well into the period: the time of the first."""
+    covered_end_time: datetime | None = None
+    """If they end well before it does: the time of the last."""
 
 
 class CutOff(NamedTuple):
@@ -355,6 +359,8 @@ class ReportedTopic(NamedTuple):
     """Only a topic that is new, rose or fell has these and `words`."""
     unsorted: bool = False
     """Whether it counts only the documents that are in none of the topic's children."""
+    headline: str = ""
+    """Of a finding: what its documents share."""
 
 
 class ReportGroup(NamedTuple):
@@ -373,6 +379,8 @@ class Report(NamedTuple):
     breakdown: str
     groups: list[ReportGroup]
     revision: int
+    reasons: Sequence[ReportedTopic] = ()
+    """The ten largest topics, of any level, that are about one matter."""
 
 
 class Alert(NamedTuple):
@@ -390,6 +398,8 @@ class Alert(NamedTuple):
     end_time: datetime
     words: list[str]
     examples: list[StoredDocument]
+    branch: Sequence[str] = ()
+    """The labels of the topics above it."""
 
 
 class NextAlert(NamedTuple):
@@ -555,9 +565,21 @@ class Tree(list[Topic]):
             yield from self._outline_below(child, margin + below)
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{lines}{topic.label} ({topic.document_count:,})" for lines, topic in self.outline()
-        )
+        return "\n".join(line for root in self.children(0) for line in self._lines(root, "", ""))
+
+    def _rest(self, topic: Topic) -> tuple[str, int]:
+        """The name and size of the row that makes a topic's children add up, if it needs one."""
+        count = self.unsorted_count(topic.topic_id) if self.children(topic.topic_id) else 0
+        return "in none of these" if topic.level else "unsorted", count
+
+    def _lines(self, topic: Topic, joint: str, margin: str) -> Iterator[str]:
+        yield f"{joint}{topic.label} ({topic.document_count:,})"
+        children, (name, rest) = self.children(topic.topic_id), self._rest(topic)
+        for child in children:
+            joint, below = ("└─ ", "   ") if child is children[-1] and not rest else ("├─ ", "│  ")
+            yield from self._lines(child, margin + joint, margin + below)
+        if rest:
+            yield f"{margin}└─ {name} ({rest:,})"
 
     def _repr_html_(self) -> str:
         return "".join(self._html(root) for root in self.children(0)) or "<p>No topics</p>"
@@ -571,6 +593,8 @@ class Tree(list[Topic]):
         below = "".join(self._html(child) for child in self.children(topic.topic_id))
         if not below:
             return f"<div>{line}</div>"
+        name, rest = self._rest(topic)
+        below += f"<div><i>{name}</i> · {rest:,}</div>" if rest else ""
         return (
             f'<details open><summary style="display:list-item;cursor:pointer">{line}</summary>'
             f'<div style="margin-left:2em">{below}</div></details>'

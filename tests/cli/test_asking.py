@@ -171,7 +171,7 @@ def test_trends_put_a_burst_first(shell):
     shell.client.ingest([*DOCUMENTS, *burst])
     [sky] = shell.client.classify(SKY)
     heading, _, _, first, *_ = shell("trends --by day").stdout.splitlines()
-    assert heading == "By day, from 2024-03-01 to 2024-03-26"
+    assert heading == "By day, from 2024-03-01 to 2024-03-26, which is only partly covered"
     assert first.split()[0] == str(sky.topic_id) and "█" in first
     found = shell.json(f"trends --by week --periods 2 --until 2024-03-18 --id {sky.topic_id}")
     assert [period["label"] for period in found["periods"]] == ["2024-03-04", "2024-03-11"]

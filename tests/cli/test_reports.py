@@ -81,7 +81,10 @@ def test_a_report_says_the_same_as_text_json_and_a_page(outage, tmp_path):
     finding = report["new"][0]
     for shown in text, page.text:
         assert "2024-03-08 (UTC)" in shown
-        assert f"{finding['document_count']} documents" in shown
+        assert f"rise is “{finding['headline']}”: {finding['document_count']} documents" in shown
+        assert (
+            "Largest reasons" in shown and "score" not in shown.split("All topics")[1][:99].lower()
+        )
         assert finding["examples"][0]["excerpt"][-40:] in shown
         assert MARKUP[:-5] in shown and "\x1b" not in shown
     assert not page.tags & {"a", "b", "script"}
@@ -97,7 +100,8 @@ def test_the_times_of_a_report_are_in_its_zone(outage):
     text = outage("report --since 2024-03-07 --until 2024-03-09 --time-zone Asia/Tokyo").stdout
     assert "2024-03-07 to 2024-03-08 (Asia/Tokyo)" in text
     assert "No documents" in outage("report --metadata plan=none").stdout
-    assert "none just before" in outage("report").stdout
+    week = outage("report").stdout
+    assert "none just before" in week and "partly covered: the documents end on 2024-03-08" in week
     assert "--by" in outage("report --since 2024-03-07 --by day", status=2).stderr
     assert "time zone" in outage("report --since 2024-03-07 --time-zone Mars", status=1).stderr
 

@@ -2,7 +2,7 @@
 
 import random
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -124,3 +124,45 @@ def test_it_can_start_in_the_past_and_refuses_nonsense(node):
             node.next_alert(cursor=cursor)
     with refused("INVALID_SCORE"):
         node.next_alert(min_score=float("nan"))
+
+
+def dated(documents, chance=None):
+    """Over a hundred days: in their order, or at random."""
+    days = (chance.random() if chance else n / len(documents) for n in range(len(documents)))
+    return [
+        it | {"time": datetime(2024, 1, 1) + timedelta(days=100 * day)}
+        for it, day in zip(documents, days, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("times", ["none", "rising in each subject", "at random"])
+def test_a_backlog_sorted_by_subject_raises_none_and_what_follows_it_does(reference, times):
+    reference.create(themes=False)
+    follower = Follower(reference)
+    for subject in KNOWN:
+        documents = planted_documents(150, prefix=subject, subjects=[subject], length=20)
+        chance = random.Random(subject) if times == "at random" else None
+        reference.learn(documents if times == "none" else dated(documents, chance))
+    assert not follower.news(reference)
+    reference.learn(stream("calm", 1000) + stream("new", 100, "tennis"))
+    assert subjects(follower.news(reference)) == ["tennis"]
+
+
+def test_a_backlog_that_came_newest_first_raises_its_incident_with_the_whole_path(reference):
+    documents = stream("calm", 500) + stream("spike", 100, "baking") + stream("later", 500)
+    follower = Follower(reference.create(themes=False, depth=4))
+    reference.learn(dated(documents)[::-1])
+    [alert] = follower.news(reference)
+    ancestors = reference.get_topic(topic_id=alert.topic_id).ancestors
+    assert subjects([alert]) == ["baking"]
+    assert alert.branch and alert.branch == [it.label for it in ancestors[1:]]
+
+
+def test_the_calls_for_one_backlog_answer_alike_whatever_was_asked_between(node):
+    cursor = node.next_alert().cursor
+    node.learn(stream("new", 150, "tennis") + stream("calm", 900) + stream("spike", 150, "baking"))
+    first = node.next_alert(cursor=cursor)
+    second = node.next_alert(cursor=first.cursor)
+    assert subjects([first.alert, second.alert]) == ["tennis", "baking"]
+    assert not node.next_alert(cursor=cursor, min_score=99).HasField("alert")
+    assert (node.next_alert(cursor=first.cursor), node.next_alert(cursor=cursor)) == (second, first)

@@ -100,7 +100,7 @@ def _tell(session: Session, alert: results.Alert, receiver: Webhook | None) -> N
         terminal.label(f"{kind} in {session.collection}: {about}", named=False, bold=True),
         f"  {alert.document_count:,} of {terminal.count(alert.arrival_count, 'document')},"
         f" {report_wording.usual(alert.expected_count)}, {' to '.join(times)} UTC",
-        f"  Topic {alert.topic_id}: {terminal.label(alert.label, named=alert.named)}",
+        f"  Topic {alert.topic_id}: {drawing.whole_path(alert)}",
         *(f"  {line}" for line in drawing.evidence(alert)),
     ]
     if receiver:

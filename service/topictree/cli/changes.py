@@ -59,7 +59,11 @@ def trends(
 def _draw(found: results.Trends) -> Iterator[str]:
     first, latest = found.periods[0], found.periods[-1]
     state = ", which is unfinished" if latest.unfinished else ""
+    if latest.covered_end_time and not state:
+        state = ", which is only partly covered"
     yield f"By {found.interval}, from {first.label} to {latest.label}{state}"
+    if any(trend.theme_id for trend in found.trends):
+        yield "A document counts for each theme that is a tenth of it. Shares split it among them."
     yield ""
     yield from _table(found.trends)
     for group in found.groups:

@@ -98,7 +98,8 @@ def _tree_rows(
         joint, below = ("└─ ", "   ") if child is children[-1] and not rest else ("├─ ", "│  ")
         yield from _tree_rows(topics, shown, child, margin + joint, margin + below)
     if rest:
-        name = "in none of these" if topic.level else "unsorted"
+        way = f"export --topic {topic.topic_id} --unsorted"
+        name = f"in none of these: {way}" if topic.level else "unsorted"
         yield _TreeRow("", topic.level + 1, rest, dim(f"{margin}└─ ({name})"), [])
 
 
@@ -131,6 +132,11 @@ def sources(found: Iterable[results.Source]) -> Iterator[str]:
             yield f"  {theme.share:6.1%}  {clean(theme.label)} {overall}"
 
 
+def whole_path(topic: results.Alert | results.ReportedTopic) -> str:
+    above = "".join(f"{clean(name)} > " for name in topic.branch)
+    return dim(above) + label(topic.label, named=topic.named)
+
+
 def evidence(finding: results.Alert | results.ReportedTopic) -> Iterator[str]:
     if finding.words:
         yield dim(f"Words: {clean(', '.join(finding.words))}")
@@ -150,7 +156,8 @@ def topic_details(details: results.TopicDetails) -> Iterator[str]:
     children = [f"{_named(child)}  {child.document_count:,}" for child in details.children]
     rest = topic.document_count - sum(child.document_count for child in details.children)
     if children and rest:
-        children.append(f"{dim('(in none of these)')}  {rest:,}")
+        command = f"topictree export --topic {topic.topic_id} --unsorted"
+        children.append(f"{dim('(in none of these)')}  {rest:,}, which '{command}' lists")
     yield from _section("Children", children)
     yield from _story(details)
 

@@ -53,7 +53,7 @@ def _in_zone(context: click.Context, given: click.Parameter, text: str | None) -
 def report(
     session: Session, by: results.Interval | None, html: Path | None, **same_names: Any
 ) -> None:
-    """Sum up a period: what is new, what rose and what fell, and a table of the topics.
+    """Sum up a period: the largest reasons, what changed, and a table of the topics.
 
     The period is the latest week that has documents, unless the options say otherwise. It is
     compared with the four before it.
@@ -75,29 +75,53 @@ def report(
 
 def _draw(found: results.Report, scope: report_wording.Scope) -> Iterator[str]:
     yield label(report_wording.title(found, scope), named=False, bold=True)
-    yield clean(report_wording.summary(found, scope))
-    for title, findings in report_wording.sections(found):
-        yield from ("", click.style(title, bold=True))
-        for topic in findings:
-            name = label(topic.label, named=topic.named, bold=True)
-            yield f"  {name} {dim(f'#{topic.topic_id}')}  {report_wording.size(topic)}"
-            yield from (f"    {line}" for line in drawing.evidence(topic))
+    yield from map(clean, report_wording.summary(found, scope))
+    if found.reasons:
+        yield from _heading(report_wording.REASONS)
+        yield from _reasons(found)
+    if findings := report_wording.findings(found):
+        yield from _heading(report_wording.FINDINGS)
+    for kind, topic in findings:
+        headline = label(f"{kind}: {topic.headline}", named=False, bold=True)
+        yield f"  {headline}  {report_wording.size(topic)}"
+        yield f"    Topic {topic.topic_id}: {drawing.whole_path(topic)}"
+        yield from (f"    {line}" for line in drawing.evidence(topic))
     if found.topics:
-        yield ""
+        yield from _heading("All topics")
         yield from _table(found)
+    if report_wording.is_compared(found):
+        yield from ("", dim(report_wording.NOTE))
+
+
+def _heading(title: str) -> list[str]:
+    return ["", click.style(title, bold=True)]
+
+
+def _columns(found: results.Report) -> list[str]:
+    return [">id", *(f">{heading.lower()}" for heading in report_wording.headings(found))]
+
+
+def _figures(found: results.Report, topic: results.ReportedTopic) -> list[str]:
+    return [dim(str(topic.topic_id)), *report_wording.figures(found, topic)]
+
+
+def _reasons(found: results.Report) -> list[str]:
+    rows = [[*_figures(found, it), label(it.label, named=it.named)] for it in found.reasons]
+    others = ["", *report_wording.rest(found, found.reasons), dim(report_wording.OTHERS)]
+    return terminal.table([*_columns(found), ""], [*rows, others])
 
 
 def _table(found: results.Report) -> list[str]:
     groups = (f">{clean(drawing.group_name(group)[:_HEADING_LENGTH])}" for group in found.groups)
     rows = (
         [
-            dim(str(topic.topic_id)),
-            *report_wording.figures(found, topic),
+            *_figures(found, topic),
             *(f"{count:,}" if count else dim("·") for count in topic.group_counts),
-            dim("".join(f"{clean(above)} > " for above in topic.branch))
-            + label(topic.label, named=topic.named),
+            label(topic.label, named=topic.named)
+            + dim("".join(f"  in {clean(top)}" for top in topic.branch[:1])),
         ]
         for topic in found.topics
     )
-    figures = (f">{heading.lower()}" for heading in report_wording.headings(found))
-    return terminal.table([">id", *figures, *groups, ""], rows)
+    totals = [*report_wording.rest(found, []), *(f"{it.document_count:,}" for it in found.groups)]
+    last = ["", *totals, dim(report_wording.ALL)]
+    return terminal.table([*_columns(found), *groups, ""], [*rows, last])

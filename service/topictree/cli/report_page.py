@@ -1,5 +1,6 @@
 """A report as one HTML file, with no script. It is built as elements, so text stays text."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from topictree import results
@@ -13,6 +14,7 @@ _STYLE = """
 body { max-width: 72rem; margin: 2rem auto; padding: 0 1rem; print-color-adjust: exact }
 h1, h3, p, blockquote { margin: 0; overflow-wrap: anywhere }
 h1 { font-size: 1.5rem } h2 { font-size: 1.15rem; margin: 2rem 0 .6rem } h3 { font-size: 1rem }
+.lead { font-size: 1.1rem; max-width: 50rem; margin-top: .6rem }
 small, .quiet, thead { color: var(--quiet); font-weight: normal }
 .New { --mark: light-dark(#1a7f4b, #6fd39c) } .Rose { --mark: light-dark(#b4500f, #f5a66b) }
 article { border: 1px solid var(--line); border-left: 4px solid var(--mark); border-radius: 6px;
@@ -29,11 +31,7 @@ th { font-weight: inherit } thead th { max-width: 7rem; overflow-wrap: break-wor
 tr :first-child { text-align: left } tbody th { min-width: 11rem; overflow-wrap: anywhere }
 tbody small { display: block } tr.New, tr.Rose, tr.Fell { font-weight: 600 }
 """
-_NOTE = (
-    "Usual is what the period would hold if the topic had kept its share of the periods before."
-    " The score is the difference in standard deviations: beyond 3 is rarely chance."
-    " The bars show the topic's share of each period."
-)
+_NOTE = f"{report_wording.NOTE} The bars show its share of each period."
 
 
 def _add(parent: Element, tag: str, text: str = "", kind: str = "", **attributes: str) -> Element:
@@ -52,18 +50,21 @@ def report_page(report: results.Report, scope: Scope) -> str:
     _add(head, "title", title)
     _add(head, "style", _STYLE)
     _add(body, "h1", title)
-    _add(body, "p", report_wording.summary(report, scope))
-    kinds = {}
-    for name, findings in report_wording.sections(report):
-        section = _add(body, "section", kind=name)
-        _add(section, "h2", name)
-        for topic in findings:
-            kinds[topic.topic_id] = name
-            _finding(_add(section, "article"), report, topic, scope)
+    _add(body, "p", " ".join(report_wording.summary(report, scope)), "lead")
+    if report.reasons:
+        _add(body, "h2", report_wording.REASONS)
+        others = report_wording.OTHERS, *report_wording.rest(report, report.reasons)
+        _table(body, report, report.reasons, [], others)
+    if findings := report_wording.findings(report):
+        _add(body, "h2", report_wording.FINDINGS)
+    for kind, topic in findings:
+        _finding(_add(body, "article", kind=kind), report, kind, topic, scope)
     if report.topics:
         key = report.breakdown.removeprefix("metadata.")
-        _add(body, "h2", f"Topics by {key}" if key else "Topics")
-        _table(_add(_add(body, "div", kind="wide"), "table"), report, kinds)
+        _add(body, "h2", f"All topics by {key}" if key else "All topics")
+        sizes = (f"{it.document_count:,}" for it in report.groups)
+        totals = report_wording.ALL, *report_wording.rest(report, []), *sizes
+        _table(body, report, report.topics, report.groups, totals)
     if report_wording.is_compared(report):
         _add(body, "p", _NOTE, "quiet")
     return f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
@@ -71,16 +72,16 @@ def report_page(report: results.Report, scope: Scope) -> str:
 
 def _name(parent: Element, topic: results.ReportedTopic) -> None:
     _add(parent, "bdi", topic.label).tail = " "
-    above = f" in {' › '.join(topic.branch)}" if topic.branch else ""
-    _add(parent, "small", f"#{topic.topic_id}{above}")
+    _add(parent, "small", " in ".join([f"#{topic.topic_id}", *topic.branch[:1]]))
 
 
 def _finding(
-    card: Element, report: results.Report, topic: results.ReportedTopic, scope: Scope
+    card: Element, report: results.Report, kind: str, topic: results.ReportedTopic, scope: Scope
 ) -> None:
     _bars(card, report, topic)
-    _name(_add(card, "h3"), topic)
+    _add(_add(card, "h3", f"{kind}: "), "bdi", topic.headline)
     _add(card, "p", report_wording.size(topic))
+    _add(card, "p", f"Topic {topic.topic_id}: {' › '.join([*topic.branch, topic.label])}", "quiet")
     if topic.words:
         _add(card, "p", f"Words: {', '.join(topic.words)}", "quiet")
     for example in topic.examples:
@@ -100,26 +101,33 @@ def _bars(parent: Element, report: results.Report, topic: results.ReportedTopic)
         _add(bars, "i", title=title, style=f"height:{share / max(shares):.0%}")
 
 
-def _table(table: Element, report: results.Report, kinds: dict[int, str]) -> None:
-    top, groups = _add(_add(table, "thead"), "tr"), report.groups
+def _table(
+    body: Element,
+    report: results.Report,
+    topics: Sequence[results.ReportedTopic],
+    groups: Sequence[results.ReportGroup],
+    last_row: Sequence[str],
+) -> None:
+    table = _add(_add(body, "div", kind="wide"), "table")
+    top = _add(_add(table, "thead"), "tr")
     trend = ["Trend"] if report_wording.is_compared(report) else []
     headings = report_wording.headings(report)
     for heading in "Topic", *trend, *headings, *map(drawing.group_name, groups):
         _add(top, "th", heading, scope="col")
     rows = _add(table, "tbody")
-    largest = max((max(topic.group_counts, default=0) for topic in report.topics), default=0)
-    for topic in report.topics:
-        row = _add(rows, "tr", kind=kinds.get(topic.topic_id, ""))
+    kinds = {(it.topic_id, it.unsorted): kind for kind, it in report_wording.findings(report)}
+    largest = max(max(topic.group_counts, default=0) for topic in topics)
+    for topic in topics:
+        row = _add(rows, "tr", kind=kinds.get((topic.topic_id, topic.unsorted), ""))
         _name(_add(row, "th", scope="row"), topic)
         if trend:
             _bars(_add(row, "td"), report, topic)
         for figure in report_wording.figures(report, topic):
             _add(row, "td", figure)
-        for count in topic.group_counts:
+        for count in topic.group_counts[: len(groups)]:
             shade = f"background:rgb(70 130 220/{0.5 * count / max(largest, 1):.0%})"
             _add(row, "td", f"{count:,}" if count else "·", style=shade)
     total = _add(_add(table, "tfoot"), "tr")
-    _add(total, "th", "All documents", scope="row")
-    cells = [""] * len(trend) + [f"{report.periods[-1].document_count:,}"]
-    for cell in *cells, *[""] * (len(headings) - 1), *(f"{it.document_count:,}" for it in groups):
+    _add(total, "th", last_row[0], scope="row")
+    for cell in *[""] * len(trend), *last_row[1:]:
         _add(total, "td", cell)

@@ -9,6 +9,12 @@ from topictree import results
 from topictree.cli.terminal import count
 from topictree.client.conditions import conditions
 
+REASONS, FINDINGS, OTHERS, ALL = "Largest reasons", "What changed", "All others", "All documents"
+NOTE = (
+    "Usual is what a topic would have if it had kept pace with the rest since the periods before."
+)
+_NAMED_FIRST = 3
+
 
 class Scope(NamedTuple):
     """What was asked for."""
@@ -34,20 +40,48 @@ def title(report: results.Report, scope: Scope) -> str:
     return f"{scope.collection}: {' to '.join(span)} ({scope.time_zone or 'UTC'})"
 
 
-def summary(report: results.Report, scope: Scope) -> str:
+def summary(report: results.Report, scope: Scope) -> list[str]:
+    """The sentences that open it."""
     if not report.periods:
-        return "No documents to count."
+        return ["No documents to count."]
+    return [*_volume(report, scope), *_largest(report), *_changes(report)]
+
+
+def _volume(report: results.Report, scope: Scope) -> Iterator[str]:
     *earlier, period = report.periods
     text = count(period.document_count, "document")
     if filters := list(_filters(scope)):
         text += " with " + " and ".join(filters)
-    if period.unfinished:
-        text += " so far"
+    text += " so far" * period.unfinished
     if not is_compared(report):
-        return f"{text}. There are none just before to compare with."
-    before = ", ".join(f"{it.document_count:,}" for it in earlier)
-    text += f", after {before} in the period{'s' * (len(earlier) > 1)} before."
-    return text if sections(report) else f"{text} No topic rose or fell by more than chance."
+        yield f"{text}. There are none just before to compare with."
+    else:
+        before = _listed([f"{it.document_count:,}" for it in earlier])
+        yield f"{text}, after {before} in the period{'s' * (len(earlier) > 1)} before."
+    for it in report.periods:
+        edges = ("begin", it.covered_start_time), ("end", it.covered_end_time)
+        if ends := [f"{verb} on {scope.local(at):%Y-%m-%d at %H:%M}" for verb, at in edges if at]:
+            which = "This period" if it is period else "The earliest period"
+            yield f"{which} is only partly covered: the documents {_listed(ends)}."
+        elif it.unfinished:
+            yield "This period is only partly covered: it is not over."
+
+
+def _largest(report: results.Report) -> Iterator[str]:
+    if reasons := [f"“{it.label}” ({it.share:.0%})" for it in report.reasons[:_NAMED_FIRST]]:
+        yield f"The largest {'reasons are' if reasons[1:] else 'reason is'} {_listed(reasons)}."
+
+
+def _changes(report: results.Report) -> Iterator[str]:
+    for name, topics in ("rise", [*report.new, *report.rose]), ("fall", report.fell):
+        if topic := max(topics, key=_concerned, default=None):
+            yield f"The largest {name} is “{topic.headline}”: {size(topic)}."
+    if is_compared(report) and not findings(report):
+        yield "No one matter rose or fell by more than chance."
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _filters(scope: Scope) -> Iterator[str]:
@@ -67,9 +101,15 @@ def is_compared(report: results.Report) -> bool:
     return any(period.document_count for period in report.periods[:-1])
 
 
-def sections(report: results.Report) -> list[tuple[str, list[results.ReportedTopic]]]:
-    named = ("New", report.new), ("Rose", report.rose), ("Fell", report.fell)
-    return [(name, findings) for name, findings in named if findings]
+def _concerned(topic: results.ReportedTopic) -> float:
+    return abs(topic.document_count - topic.expected_count)
+
+
+def findings(report: results.Report) -> list[tuple[str, results.ReportedTopic]]:
+    """Each after its kind. Those that concern the most documents come first."""
+    kinds = ("New", report.new), ("Rose", report.rose), ("Fell", report.fell)
+    pairs = [(kind, topic) for kind, topics in kinds for topic in topics]
+    return sorted(pairs, key=lambda pair: -_concerned(pair[1]))
 
 
 def size(topic: results.ReportedTopic) -> str:
@@ -82,10 +122,17 @@ def usual(expected_count: float) -> str:
 
 
 def headings(report: results.Report) -> list[str]:
-    return ["Documents", "Share", "Usual", "Score"][: 4 if is_compared(report) else 2]
+    return ["Documents", "Share", "Usual", "Change"][: 4 if is_compared(report) else 2]
 
 
 def figures(report: results.Report, topic: results.ReportedTopic) -> list[str]:
-    own = [f"{topic.document_count:,}", f"{topic.share:.1%}"]
-    compared = [f"{topic.expected_count:,.0f}", f"{topic.score:+z.1f}"]
-    return own + compared if is_compared(report) else own
+    own, expected = [f"{topic.document_count:,}", f"{topic.share:.1%}"], round(topic.expected_count)
+    change = topic.document_count - expected
+    return [*own, f"{expected:,}", f"{change:+,}" if change else "0"][: len(headings(report))]
+
+
+def rest(report: results.Report, topics: Sequence[results.ReportedTopic]) -> list[str]:
+    """The figures of the period's documents that are in none of these."""
+    total = report.periods[-1].document_count
+    left = total - sum(topic.document_count for topic in topics)
+    return [f"{left:,}", f"{left / max(total, 1):.1%}", "", ""][: len(headings(report))]

@@ -101,7 +101,7 @@ class GetReportRequest(_message.Message):
     """
     level: _builtins.int
     """The level of the topics to count; 0 means the leaves. Paths that end above it have rows too, so
-    that each document is in exactly one.
+    that each document is in exactly one. With 0, findings and reasons are of any level.
     """
     example_count: _builtins.int
     """How many examples to give for each finding: 3 when unset, and at most 100."""
@@ -174,6 +174,7 @@ class ReportedTopic(_message.Message):
     WORDS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
     UNSORTED_FIELD_NUMBER: _builtins.int
+    HEADLINE_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """The topic's lasting id."""
     label: _builtins.str
@@ -185,14 +186,18 @@ class ReportedTopic(_message.Message):
     share: _builtins.float
     """These as a share of the period's."""
     expected_count: _builtins.float
-    """What the period would hold at the rate of the earlier ones. Topics that stand out more are left
-    out of that rate, so that a flood in one is no fall in all others.
+    """What the period would hold if the topic had kept pace with those that do not stand out, so that
+    a flood in one is no fall in all others.
     """
     score: _builtins.float
     """By how many standard deviations it exceeds that. Beyond 3 is rarely chance."""
     unsorted: _builtins.bool
     """Whether it counts only the documents that are in none of the topic's children. Its label then
     ends in "(other)", or for the root is "Unsorted".
+    """
+    headline: _builtins.str
+    """For a finding: what the documents of its rise, or those that it lost, share. It is the label
+    for a topic that a person named.
     """
     @_builtins.property
     def branch(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -230,10 +235,11 @@ class ReportedTopic(_message.Message):
         words: _abc.Iterable[_builtins.str] | None = ...,
         examples: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
         unsorted: _builtins.bool = ...,
+        headline: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "label", b"label", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "headline", b"headline", "label", b"label", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -271,7 +277,9 @@ Global___ReportGroup: _TypeAlias = ReportGroup  # noqa: Y015
 
 @_typing.final
 class GetReportResponse(_message.Message):
-    """The summary of a period. Each list of findings has up to 10, the clearest first."""
+    """The summary of a period. Each list of findings has up to 10, those that gained or lost the most
+    documents first. A finding is a topic of any level, and no finding is inside another.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -283,6 +291,7 @@ class GetReportResponse(_message.Message):
     TOPICS_FIELD_NUMBER: _builtins.int
     BREAKDOWN_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     breakdown: _builtins.str
@@ -311,6 +320,12 @@ class GetReportResponse(_message.Message):
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReportGroup]:
         """Its values, largest first."""
 
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReportedTopic]:
+        """The ten largest topics, of any level, whose documents are about one matter. None is inside
+        another.
+        """
+
     def __init__(
         self,
         *,
@@ -322,10 +337,11 @@ class GetReportResponse(_message.Message):
         topics: _abc.Iterable[Global___ReportedTopic] | None = ...,
         breakdown: _builtins.str = ...,
         groups: _abc.Iterable[Global___ReportGroup] | None = ...,
+        reasons: _abc.Iterable[Global___ReportedTopic] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["breakdown", b"breakdown", "fell", b"fell", "groups", b"groups", "new", b"new", "periods", b"periods", "revision", b"revision", "rose", b"rose", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["breakdown", b"breakdown", "fell", b"fell", "groups", b"groups", "new", b"new", "periods", b"periods", "reasons", b"reasons", "revision", b"revision", "rose", b"rose", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -349,6 +365,7 @@ class Alert(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
+    BRANCH_FIELD_NUMBER: _builtins.int
     kind: Global___AlertKind.ValueType
     """What it is."""
     topic_id: _builtins.int
@@ -381,6 +398,10 @@ class Alert(_message.Message):
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.StoredDocument]:
         """Three that have the most of these words."""
 
+    @_builtins.property
+    def branch(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The labels of the topics above it, without the root's."""
+
     def __init__(
         self,
         *,
@@ -396,10 +417,11 @@ class Alert(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         examples: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
+        branch: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_count", b"arrival_count", "document_count", b"document_count", "end_time", b"end_time", "examples", b"examples", "expected_count", b"expected_count", "kind", b"kind", "label", b"label", "named", b"named", "score", b"score", "start_time", b"start_time", "topic_id", b"topic_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_count", b"arrival_count", "branch", b"branch", "document_count", b"document_count", "end_time", b"end_time", "examples", b"examples", "expected_count", b"expected_count", "kind", b"kind", "label", b"label", "named", b"named", "score", b"score", "start_time", b"start_time", "topic_id", b"topic_id", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -951,6 +951,7 @@ class AlertCursor(_message.Message):
     SERIAL_FIELD_NUMBER: _builtins.int
     ARRIVAL_TIME_FIELD_NUMBER: _builtins.int
     INCIDENTS_FIELD_NUMBER: _builtins.int
+    PENDING_SERIAL_FIELD_NUMBER: _builtins.int
     create_time: _builtins.int
     """Of the collection, to tell it from a later one of the same name."""
     revision: _builtins.int
@@ -961,6 +962,8 @@ class AlertCursor(_message.Message):
     """The last arrival that was looked at."""
     arrival_time: _builtins.int
     """All that arrived up to this time was looked at."""
+    pending_serial: _builtins.int
+    """Of the surges among the arrivals after `serial`, those that end before this one are dealt with."""
     @_builtins.property
     def incidents(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToldIncident]:
         """Those that later surges may still be part of, oldest first."""
@@ -974,10 +977,11 @@ class AlertCursor(_message.Message):
         serial: _builtins.int = ...,
         arrival_time: _builtins.int = ...,
         incidents: _abc.Iterable[Global___ToldIncident] | None = ...,
+        pending_serial: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "create_time", b"create_time", "incidents", b"incidents", "revision", b"revision", "serial", b"serial", "start_serial", b"start_serial"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrival_time", b"arrival_time", "create_time", b"create_time", "incidents", b"incidents", "pending_serial", b"pending_serial", "revision", b"revision", "serial", b"serial", "start_serial", b"start_serial"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

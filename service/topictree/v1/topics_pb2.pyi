@@ -1059,6 +1059,8 @@ class Period(_message.Message):
     DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
     UNFINISHED_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    COVERED_START_TIME_FIELD_NUMBER: _builtins.int
+    COVERED_END_TIME_FIELD_NUMBER: _builtins.int
     document_count: _builtins.int
     """All documents counted in it."""
     unfinished: _builtins.bool
@@ -1073,6 +1075,16 @@ class Period(_message.Message):
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """The first moment after it."""
 
+    @_builtins.property
+    def covered_start_time(self) -> _timestamp_pb2.Timestamp:
+        """Set in the first period of trends or a report, if the collection's documents begin well into
+        it: the time of the first.
+        """
+
+    @_builtins.property
+    def covered_end_time(self) -> _timestamp_pb2.Timestamp:
+        """Set in the last, if they end well before it does: the time of the last."""
+
     def __init__(
         self,
         *,
@@ -1081,10 +1093,12 @@ class Period(_message.Message):
         document_count: _builtins.int = ...,
         unfinished: _builtins.bool = ...,
         label: _builtins.str = ...,
+        covered_start_time: _timestamp_pb2.Timestamp | None = ...,
+        covered_end_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["covered_end_time", b"covered_end_time", "covered_start_time", b"covered_start_time", "end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "end_time", b"end_time", "label", b"label", "start_time", b"start_time", "unfinished", b"unfinished"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["covered_end_time", b"covered_end_time", "covered_start_time", b"covered_start_time", "document_count", b"document_count", "end_time", b"end_time", "label", b"label", "start_time", b"start_time", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1123,11 +1137,13 @@ class Trend(_message.Message):
     """
     @_builtins.property
     def counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """Documents in each period. A document counts towards a theme by its share."""
+        """Documents in each period. A theme has those of which it is at least a tenth, as in its list."""
 
     @_builtins.property
     def shares(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """The counts as shares of each period's documents."""
+        """The counts as shares of each period's documents. Here a document counts towards a theme by its
+        share, so the themes' shares add up too.
+        """
 
     def __init__(
         self,

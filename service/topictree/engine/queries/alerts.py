@@ -5,6 +5,7 @@ incident's documents to other topics, so an incident is known again by a sample 
 """
 
 import base64
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 
 from topictree import v1
 from topictree.engine import checks, times
-from topictree.engine.queries import subjects, surges
+from topictree.engine.queries import counting, ordering, subjects, surges
 from topictree.engine.queries.gist import Gist
+from topictree.engine.queries.surges import LOOKBACK
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
 from topictree.v1.stored_pb2 import AlertCursor, ToldIncident
@@ -23,11 +25,12 @@ _EXAMPLES = 3
 _WITNESSES = 16
 _MOST_INCIDENTS = 200
 # These count arrivals.
-_STEP = 1000  # The most that one call takes up.
+_STEP = 10_000  # The most that one call takes up.
 _HISTORY = 50_000  # What they are compared with.
-_LOOKBACK = 1000  # A topic gathers its documents some time after they came.
 _QUIET = 1000  # So many without a surge end an incident, however short.
 _DAY = 86_400 * times.SECOND
+_UNFINISHED: WeakKeyDictionary[State, tuple[object, "_Arrivals"]] = WeakKeyDictionary()
+"""The arrivals in which each state's last call found an alert, and all that they depend on."""
 
 
 def next_alert(state: State, request: v1.NextAlertRequest) -> v1.NextAlertResponse:
@@ -38,13 +41,19 @@ def next_alert(state: State, request: v1.NextAlertRequest) -> v1.NextAlertRespon
     response = v1.NextAlertResponse(revision=state.revision, caught_up=True)
     # Otherwise nothing has changed, or this server lags behind the one that gave the cursor.
     if (cursor.revision, cursor.serial) < (state.revision, state.documents.last_serial):
-        stretch = _Stretch(state, cursor)
+        # A stretch of a backlog has many incidents, and each takes a call.
+        grounds = state.position, state.revision, cursor.serial, cursor.start_serial, min_score
+        known, arrivals = _UNFINISHED.pop(state, (None, None))
+        if not arrivals or known != grounds:
+            arrivals = _Arrivals(state, cursor, min_score)
+        stretch = _Stretch(state, cursor, arrivals)
         examples = checks.amount(request, "example_count", _EXAMPLES)
         if alert := stretch.first_untold(min_score, examples):
             response.alert.CopyFrom(alert)
+            _UNFINISHED[state] = grounds, arrivals
         else:
             stretch.pass_over()
-        response.caught_up = stretch.is_last and not alert
+        response.caught_up = arrivals.is_last and not alert
     response.cursor = base64.urlsafe_b64encode(cursor.SerializeToString()).decode()
     return response
 
@@ -93,37 +102,57 @@ def _resume(state: State, text: str) -> AlertCursor:
     return fresh
 
 
-class _Stretch:
-    """The next arrivals after a cursor, and those before them. It moves the cursor on."""
+class _Arrivals:
+    """The next ones after a cursor, those before them, and their surges. It does not change."""
 
-    def __init__(self, state: State, cursor: AlertCursor) -> None:
-        self._state, self._cursor = state, cursor
+    def __init__(self, state: State, cursor: AlertCursor, min_score: float) -> None:
         table, nothing = state.documents, (np.zeros(0, np.int64), 0)
         before, _ = next(table.scan(cursor.serial + 1, True, _HISTORY), nothing)
         after, reached = next(table.scan(cursor.serial, False, _STEP), nothing)
         self.is_last = not any(table.scan(reached or cursor.serial, False, 1))
-        self._reached = table.last_serial if self.is_last else reached
-        self._slots = np.concatenate([before[::-1], after])
-        self._serials = table.rows["serial"][self._slots].astype(np.int64)
-        self._series = surges.Series(state, self._slots, max(len(before) - _LOOKBACK, 0))
+        self.reached = table.last_serial if self.is_last else reached
+        self.slots = np.concatenate([before[::-1], after])
+        self.serials = table.rows["serial"][self.slots].astype(np.int64)
+        self.series = surges.Series(state, self.slots, max(len(before) - LOOKBACK, 0))
+        earliest = int(np.searchsorted(self.serials, cursor.start_serial, "right"))
+        self.surges = found = self.series.surges(earliest, min_score)
+        if len(found):
+            self.moments = table.times(self.slots)
+            self.timelines = ordering.timelines(self.moments)
+            misplaced = np.logical_and.reduce([it.misplaced for it in self.timelines])
+            muddled = misplaced | ordering.in_sorted_load(state, self.slots, self.moments)
+            self.surges = found[~muddled[found["first"]]]
+            given = table.arrivals["topic_ids"][self.slots].max(axis=1)
+            self.highest_ids = np.maximum.accumulate(np.insert(given, 0, 0))
+            """For each position, of the topics that the arrivals before it got."""
+
+
+class _Stretch:
+    """Goes through the surges of some arrivals, and moves a cursor on."""
+
+    def __init__(self, state: State, cursor: AlertCursor, arrivals: _Arrivals) -> None:
+        self._state, self._cursor, self._arrivals = state, cursor, arrivals
+        self._slots, self._serials, self._series = arrivals.slots, arrivals.serials, arrivals.series
 
     def _position_after(self, serial: int) -> int:
         return int(np.searchsorted(self._serials, serial, "right"))
 
     def pass_over(self) -> None:
         cursor = self._cursor
-        cursor.serial, cursor.revision = self._reached, self._state.revision
+        cursor.serial, cursor.revision = self._arrivals.reached, self._state.revision
+        cursor.pending_serial = 0
         if len(self._slots):
             arrived = int(self._state.documents.rows["arrival_time"][self._slots[-1]])
             # The rest of a batch has the same time, and may be still to come.
-            cursor.arrival_time = max(cursor.arrival_time, arrived - (not self.is_last))
-        reach = self._position_after(cursor.serial) - surges.LONGEST_RUN - _LOOKBACK
+            cursor.arrival_time = max(cursor.arrival_time, arrived - (not self._arrivals.is_last))
+        reach = self._position_after(cursor.serial) - surges.LONGEST_RUN - LOOKBACK
         kept = [it for it in cursor.incidents if self._position_after(it.last_serial) >= reach]
         del cursor.incidents[:]
         cursor.incidents.extend(kept)
 
     def first_untold(self, min_score: float, examples: int) -> v1.Alert | None:
-        found = self._series.surges(self._position_after(self._cursor.start_serial), min_score)
+        found = self._arrivals.surges
+        found = found[found["last"] >= self._position_after(self._cursor.pending_serial - 1)]
         if not len(found):
             return None
         holders = [(incident, self._holders(incident)) for incident in self._cursor.incidents]
@@ -141,11 +170,14 @@ class _Stretch:
                     found = self._without(found, incident, [*series, surge["series"]])
                     break
             else:
-                rivals = found[np.isin(found["series"], alike) & (found["first"] <= surge["last"])]
+                near = found["last"] <= surge["last"] + LOOKBACK
+                overlaps = near & (found["first"] <= surge["last"])
+                rivals = found[overlaps & np.isin(found["series"], alike)]
                 peak = rivals[rivals["score"].argmax()]
-                if self._is_credible(peak, min_score):
+                if self._is_news(peak, min_score) and self._is_credible(peak, min_score):
+                    self._cursor.pending_serial = int(self._serials[surge["last"]])
                     return self._tell(peak, examples)
-                found = found[found["series"] != peak["series"]]
+                found = found[~near | (found["series"] != peak["series"])]
         return None
 
     def _witnesses(self, incident: ToldIncident) -> NDArray[np.int64]:
@@ -168,14 +200,17 @@ class _Stretch:
     def _goes_on(self, incident: ToldIncident, surge: np.void) -> bool:
         end = self._position_after(incident.last_serial)
         lull = surge["first"] - end
-        before, after = self._state.documents.times(self._slots[[max(end - 1, 0), surge["first"]]])
+        before, after = self._arrivals.moments[[max(end - 1, 0), surge["first"]]]
         length = end - self._position_after(incident.first_serial)
         return bool(lull <= length or (lull <= _QUIET and after - before < _DAY))
 
     def _is_young(self, topic_id: int, first: int) -> bool:
         """Whether it came after this position: ids rise, and no earlier arrival got so high."""
-        earlier = self._state.documents.arrivals["topic_ids"][self._slots[:first]]
-        return bool(topic_id > earlier.max(initial=0))
+        return bool(topic_id > self._arrivals.highest_ids[first])
+
+    def _is_news(self, surge: np.void, min_score: float) -> bool:
+        run, members = self._series.documents(surge), self._series.members(surge["series"])
+        return any(it.has_surge(run, members, min_score) for it in self._arrivals.timelines)
 
     def _is_credible(self, surge: np.void, min_score: float) -> bool:
         """The tree makes topics out of recent arrivals, so a young one surges by its very making.
@@ -191,7 +226,9 @@ class _Stretch:
         model, slots = self._state.model, self._slots[: last + 1]
         if not model.word_count(slots[first]):  # Vectors alone have placed it.
             return True
-        words, positions = model.sudden_uses(slots, first, count // 2, surges.LEAST_RISE)
+        words, positions = model.sudden_uses(
+            slots, first, len(slots), count // 2, surges.LEAST_RISE
+        )
 
         def held(documents: NDArray[np.int64], share: float) -> set[int]:
             counts = np.bincount(words[np.isin(positions, documents)])
@@ -227,6 +264,7 @@ class _Stretch:
             topic_id=topic_id,
             label=label,
             named=named,
+            branch=counting.branch_labels(state, topic_id),
             document_count=count,
             arrival_count=last - first + 1,
             expected_count=expected,

@@ -15,6 +15,8 @@ from topictree.engine.state.state import Label, State
 from topictree.errors import InvalidArgumentError
 from topictree_core.results import ROOT_ID
 
+MIN_THEME_SHARE = 0.1
+"""A document with this much of a theme is one of its documents."""
 _MOST_GROUPS = 12
 _THEME_RUN = 20_000
 _METADATA = "metadata."
@@ -110,6 +112,15 @@ def row_labels(state: State, rows: list[Row]) -> list[Label]:
     return [of_the_rest(it.topic_id) if it.unsorted else labels[it.topic_id] for it in rows]
 
 
+def branch_labels(state: State, topic_id: int) -> list[str]:
+    """Those of the topics above it, without the root's."""
+    topics, above = state.topics(), list[int]()
+    while topics[topic_id].level > 1:
+        above.insert(0, topic_id := topics[topic_id].parent_id)
+    labels = state.topic_labels(above)
+    return [labels[it][0] for it in above]
+
+
 def count_topics(
     state: State, rows: list[Row], slots: Slots, period_of: Slots, size: int
 ) -> Counts:
@@ -125,15 +136,18 @@ def count_topics(
 
 def count_themes(
     state: State, theme_ids: list[int], slots: Slots, period_of: Slots, size: int
-) -> Counts:
-    counts = np.zeros((len(theme_ids), size))
+) -> tuple[Counts, Counts]:
+    """The documents that each theme lists, and the sum of its shares of all documents."""
+    counts, parts = np.zeros((2, len(theme_ids), size))
     # Sums of shares are rounded, so they are taken in order of arrival and not of slot.
     order = state.documents.rows["serial"][slots].argsort()
     for start in range(0, len(order), _THEME_RUN):
         run = order[start : start + _THEME_RUN]
         rows, ids, shares = state.model.theme_shares(slots[run])
-        counts += _tally(theme_ids, ids, period_of[run][rows], shares, size)
-    return counts
+        cells, listed = period_of[run][rows], shares >= MIN_THEME_SHARE
+        counts += _tally(theme_ids, ids[listed], cells[listed], None, size)
+        parts += _tally(theme_ids, ids, cells, shares, size)
+    return counts, parts
 
 
 def _tally(

@@ -7,7 +7,7 @@ import numpy as np
 
 from topictree import v1
 from topictree.engine.queries.documents import stored_documents
-from topictree.engine.queries.significance import surprise
+from topictree.engine.queries.significance import CLEAR, surprise
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
 from topictree_core import unpack_bag
@@ -16,21 +16,21 @@ from topictree_core.results import Word
 _WORDS = 5
 _SAMPLE = 200
 _BACKGROUND_SAMPLE = 1000
-_LEAST_SCORE = 3
+
+
+def spread(state: State, slots: Slots, most: int) -> Slots:
+    """A sample of documents that is spread evenly through the order of arrival."""
+    ordered = slots[state.documents.rows["serial"][slots].argsort(kind="stable")]
+    return ordered if len(slots) <= most else ordered[np.arange(most) * len(slots) // most]
 
 
 class Gist:
     def __init__(self, state: State, background: Slots) -> None:
         self._state = state
-        self._background = self._sample(background, _BACKGROUND_SAMPLE)
-
-    def _sample(self, slots: Slots, most: int) -> Slots:
-        """Documents that are spread evenly through the order of arrival."""
-        order = self._state.documents.rows["serial"][slots].argsort(kind="stable")
-        return slots[order[:: len(slots) // most + 1]]
+        self._background = spread(state, background, _BACKGROUND_SAMPLE)
 
     def describe(self, answer: v1.Alert | v1.ReportedTopic, slots: Slots, examples: int) -> None:
-        bag, chosen = self._state.model.bag, self._sample(slots, _SAMPLE).tolist()
+        bag, chosen = self._state.model.bag, spread(self._state, slots, _SAMPLE).tolist()
         sample = {slot: list(unpack_bag(bag(slot))) for slot in chosen}
         scores = self._telling_words(sample)
         words = self._state.shown_words(map(Word._make, scores.items()))
@@ -54,4 +54,4 @@ class Gist:
         there = np.array(self._state.model.count_holders(self._background, words), float)
         scores = surprise(here, len(sample), there, len(self._background))
         best = np.argsort(-scores, kind="stable")[:_WORDS]
-        return {words[at]: float(scores[at]) for at in best if scores[at] >= _LEAST_SCORE}
+        return {words[at]: float(scores[at]) for at in best if scores[at] >= CLEAR}

@@ -11,6 +11,7 @@ from topictree.engine import checks, times
 from topictree.engine.ingest.intake import Batch
 from topictree.engine.queries import subjects
 from topictree.engine.queries.conditions import Conditions
+from topictree.engine.queries.counting import MIN_THEME_SHARE
 from topictree.engine.queries.documents import not_found, page_of_documents
 from topictree.engine.queries.searching import SIMILARITY_STEPS, Meaning, Words
 from topictree.engine.state.documents import Slots
@@ -20,7 +21,6 @@ from topictree.errors import InvalidArgumentError
 from topictree_core.results import ROOT_ID
 from topictree_core.tree.mixture import MOST_WORDS
 
-MIN_THEME_SHARE = 0.1
 _RUN, _RUN_OF_MIXTURES = 2048, 128
 # How many documents one page may put through the filters that cost more than a comparison.
 _METADATA_BUDGET = 10_000

@@ -1,14 +1,21 @@
 """Cuts time into the hours, days, weeks, months or years of a time zone."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+import numpy as np
+from numpy.typing import NDArray
+
 from topictree import v1
+from topictree.engine import times
+from topictree.engine.state.documents import DocumentTable
 from topictree.errors import InvalidArgumentError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _HOUR = 3_600_000_000
+_DAY = 24 * _HOUR
 # For each interval: a length that no period of it exceeds and no two fall short of, and its label.
 _INTERVALS = {
     v1.INTERVAL_HOUR: (_HOUR, "%Y-%m-%d %H:%M"),
@@ -17,6 +24,8 @@ _INTERVALS = {
     v1.INTERVAL_MONTH: (32 * 24 * _HOUR, "%Y-%m"),
     v1.INTERVAL_YEAR: (367 * 24 * _HOUR, "%Y"),
 }
+_NEIGHBOURS = 5  # So many periods show how long a usual silence is.
+_SLACK = 0.05  # Of a period.
 
 
 def find_zone(name: str) -> tzinfo:
@@ -69,3 +78,29 @@ def finest_calendar(earliest: int, latest: int, zone: tzinfo, most: int) -> Cale
         if calendar.edges(earliest, latest, most)[0] <= earliest:
             break
     return calendar
+
+
+def mark_coverage(periods: Sequence[v1.Period], table: DocumentTable) -> None:
+    """Notes if the collection's documents begin well into the first period, or end in the last.
+
+    A silence that is no longer than others nearby, such as a weekend, is no lack of documents.
+    """
+    moments = table.times(table.live_slots())
+    edges = [it.start_time.ToMicroseconds() for it in periods]
+    edges.append(periods[-1].end_time.ToMicroseconds())
+    if (first := _late_start(moments, edges)) is not None:
+        periods[0].covered_start_time.CopyFrom(times.to_timestamp(first))
+    # An end is a start with time running backwards, and a period's end is not in it.
+    if (last := _late_start(-moments, [1 - edge for edge in reversed(edges)])) is not None:
+        periods[-1].covered_end_time.CopyFrom(times.to_timestamp(-last))
+
+
+def _late_start(moments: NDArray[np.int64], edges: list[int]) -> int | None:
+    start, length = edges[0], edges[1] - edges[0]
+    near = np.sort(moments[(moments >= start - length) & (moments < edges[: _NEIGHBOURS + 1][-1])])
+    if not len(near) or near[0] >= edges[1]:
+        return None
+    silences = np.diff(near)
+    # Times that are all the same time of day are dates, and each stands for a whole day.
+    usual = silences[silences <= length].max(initial=0 if (silences % _DAY).any() else _DAY)
+    return int(near[0]) if near[0] - start > usual + _SLACK * length else None

@@ -11,6 +11,8 @@ from topictree_core.sudden import dense_runs
 
 LONGEST_RUN = 10_000
 """In arrivals."""
+LOOKBACK = 1000
+"""A topic gathers its documents up to so many arrivals after they came."""
 _SURGE = np.dtype(
     [
         ("series", "i8"),
@@ -38,10 +40,12 @@ class Series:
         """Surges end at the position `recent` or later."""
         self._recent = recent
         self.leaf_ids = subjects.leaf_ids(state)[slots]
-        paths = _paths(state, self.leaf_ids)
+        paths = paths_of(state, self.leaf_ids)
         cells = np.flatnonzero(paths > 0)
         in_topics = cells // paths.shape[1]
-        words, with_words = state.model.sudden_uses(slots, recent, _FEWEST_USES, LEAST_RISE)
+        words, with_words = state.model.sudden_uses(
+            slots, recent, LOOKBACK, _FEWEST_USES, LEAST_RISE
+        )
         self._paths, self._words, self._with_words = paths, -words, with_words.copy()
         series = np.concatenate([paths.take(cells), self._words])
         keys = series - series.min(initial=0)  # Narrow ones are sorted by radix.
@@ -71,6 +75,8 @@ class Series:
         ends, counts, earlier = dense_runs(
             self._series, self._positions, _SIZES, earliest, self._recent, LONGEST_RUN, LEAST_RISE
         )
+        enough = (self._series[ends] > 0) | (counts >= _FEWEST_USES)
+        ends, counts, earlier = ends[enough], counts[enough], earlier[enough]
         first, last = self._positions[ends - counts + 1], self._positions[ends]
         lengths = last - first + 1
         found = np.zeros(len(ends), _SURGE)
@@ -82,7 +88,7 @@ class Series:
         return found[np.lexsort((-found["score"], found["last"]))]
 
 
-def _paths(state: State, leaf_ids: NDArray[np.int64]) -> NDArray[np.int64]:
+def paths_of(state: State, leaf_ids: NDArray[np.int64]) -> NDArray[np.int64]:
     """For each of these, its topic at each level below the root, or 0."""
     paths: dict[int, list[int]] = {}
     for topic in state.topics().values():

@@ -47,6 +47,7 @@ def get_trends(state: State, request: v1.GetTrendsRequest, now: int) -> v1.GetTr
             unfinished=stop > (now if end is None else min(now, end)),
             label=calendar.label(start),
         )
+    periods.mark_coverage(response.periods, state.documents)
     response.trends.extend(_ranked(state, request.themes, rows, slots, period_of, totals))
     for value, other, members in counting.groups(state, slots, request.breakdown):
         own = np.bincount(period_of[members], minlength=len(totals))
@@ -81,10 +82,10 @@ def _ranked(
     ids = [row.topic_id for row in rows]
     if themes:
         labels = list(map(state.theme_labels(ids).__getitem__, ids))
-        counts = counting.count_themes(state, ids, slots, period_of, len(totals))
+        counts, parts = counting.count_themes(state, ids, slots, period_of, len(totals))
     else:
         labels = counting.row_labels(state, rows)
-        counts = counting.count_topics(state, rows, slots, period_of, len(totals))
+        counts = parts = counting.count_topics(state, rows, slots, period_of, len(totals))
     expected, scores = rising(counts, totals.astype(float))
     return [
         v1.Trend(
@@ -94,7 +95,7 @@ def _ranked(
             named=labels[row][1],
             unsorted=rows[row].unsorted,
             counts=counts[row].tolist(),
-            shares=(counts[row] / np.maximum(totals, 1)).tolist(),
+            shares=(parts[row] / np.maximum(totals, 1)).tolist(),
             expected_count=expected[row],
             score=scores[row],
         )

@@ -112,7 +112,7 @@ class State:
     def writing(self, slot: int) -> Writing:
         return Writing(self.documents.packed_details(slot), self.spellings.of(slot))
 
-    def _worded(self, term: Term) -> str:
+    def worded(self, term: Term) -> str:
         words, examples, _ = term
         configuration, documents = self.configuration, self.documents
 
@@ -166,7 +166,7 @@ class State:
         live = {topic_id: self.live_topic(topic_id) for topic_id in set(topic_ids)}
         known = self._topic_labels
         if missing := set(live.values()) - known.keys() - {0}:
-            for topic_id, (text, named) in self.model.topic_labels(missing, self._worded).items():
+            for topic_id, (text, named) in self.model.topic_labels(missing, self.worded).items():
                 title = None if named else self.titles.get(topic_id)
                 known[topic_id] = title.text if title else text, named
         return {topic_id: known.get(successor, NO_LABEL) for topic_id, successor in live.items()}

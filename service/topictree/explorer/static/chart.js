@@ -25,8 +25,12 @@ export function unitChooser(changed) {
   return chooser;
 }
 
-export const periodName = (period, unit) =>
-  `${unit === "week" ? "week of " : ""}${period.label}${period.unfinished ? " so far" : ""}`;
+const isPartial = (period) => Boolean(period.covered_start_time || period.covered_end_time);
+
+export function periodName(period, unit) {
+  const extent = period.unfinished ? " so far" : isPartial(period) ? " (partly covered)" : "";
+  return `${unit === "week" ? "week of " : ""}${period.label}${extent}`;
+}
 
 /** Such as "on 2024-03-10", or "in the week of 2024-03-04". */
 export const during = (period, unit) => `${PREPOSITIONS[unit]} ${periodName(period, unit)}`;
@@ -40,7 +44,7 @@ export function columns(periods, { value, top, describe, figure, isPale }) {
   const whole = top ?? Math.max(...shown.map(value));
   const column = (period) =>
     h(
-      period.unfinished || isPale?.(period) ? "i.pale" : "i",
+      period.unfinished || isPartial(period) || isPale?.(period) ? "i.pale" : "i",
       { style: `--height: ${Math.min(value(period) / whole, 1) || 0}`, title: describe?.(period) },
       figure &&
         periods.length <= FIGURES_UP_TO &&

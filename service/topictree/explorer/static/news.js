@@ -7,8 +7,8 @@ import { fill, h } from "./dom.js";
 import { ago, counted, number } from "./format.js";
 import { nodeLink, note, section } from "./parts.js";
 
-const [RISING, NEWEST, CANDIDATES, UNUSUAL, RECENT] = [5, 4, 12, 3, 100];
-// In standard deviations. With a hundred topics, some pass a lower mark by chance in every period.
+const [NEWEST, CANDIDATES, UNUSUAL, RECENT] = [4, 12, 3, 100];
+// In standard deviations. With a hundred themes, some pass a lower mark by chance in every period.
 const LEAST_SCORE = 3;
 
 export function newsPage(refresh) {
@@ -19,13 +19,12 @@ export function newsPage(refresh) {
 
   async function follow(collection) {
     const kind = kindOf(collection);
-    const request = { themes: kind === "theme", interval: intervalOf(chooser.value) };
-    const [trends, ...newest] = await Promise.all([
-      collection.ask("GetTrends", request),
+    const [rises, ...newest] = await Promise.all([
+      risesOf(collection, kind, intervalOf(chooser.value)),
       ...newestNodes(collection.treeOf(kind)).map((node) => origin(collection, kind, node)),
     ]);
     const subjects = kind === "topic" ? newest.filter(({ event }) => isBirth(event)) : [];
-    fill(rising, risingList(collection, kind, trends));
+    fill(rising, risingList(collection, kind, rises));
     fill(
       origins,
       subjects.length > 0 && section("New subjects", originList(subjects)),
@@ -48,8 +47,25 @@ export function newsPage(refresh) {
   return { element: h("div", {}, heading, rising, origins, arrivals), load, follow };
 }
 
-function risingList(collection, kind, trends) {
-  const [{ periods }, unit] = [trends, unitOf(trends)];
+/** Topics rise as a report has it: by one matter, at any level, and the largest rise first. */
+async function risesOf(collection, kind, interval) {
+  const request = kind === "theme" ? { themes: true } : { ids: [collection.topics.root.id] };
+  const found = await collection.ask("GetTrends", { ...request, interval });
+  const [unit, last] = [unitOf(found), found.periods.at(-1)];
+  if (kind === "theme" || !last) {
+    return { ...found, unit, risen: found.trends.filter(({ score }) => score >= LEAST_SCORE) };
+  }
+  const report = await collection.ask("GetReport", {
+    interval: found.interval,
+    end_time: last.unfinished ? undefined : last.end_time,
+    example_count: 0,
+  });
+  const gain = (topic) => topic.document_count - topic.expected_count;
+  const risen = [...report.new, ...report.rose].sort((a, b) => gain(b) - gain(a));
+  return { periods: report.periods, unit, risen };
+}
+
+function risingList(collection, kind, { periods, unit, risen }) {
   const earlier = periods.slice(0, -1).filter((period) => period.document_count);
   if (!earlier.length) {
     return note(`All recent documents fall in one ${unit}, so there is nothing to compare.`);
@@ -59,9 +75,11 @@ function risingList(collection, kind, trends) {
     const node = trend.unsorted ? { ...whole, ...whole.rest, label: trend.label } : whole;
     const usual = trend.expected_count < 0.5 ? "none" : number(trend.expected_count);
     const plot = columns(periods, { value: (period) => trend.counts[periods.indexOf(period)] });
-    return newsItem(node, `${counted(trend.counts.at(-1), "document")}, usually ${usual}`, plot);
+    const size = `${counted(trend.counts.at(-1), "document")}, usually ${usual}`;
+    const label = trend.headline || node.label;
+    const detail = label === node.label ? size : `${size}, in ${node.label}`;
+    return newsItem({ ...node, label }, detail, plot);
   };
-  const risen = trends.trends.filter((trend) => trend.score >= LEAST_SCORE).slice(0, RISING);
   const latest = during(periods.at(-1), unit);
   if (!risen.length) return note(`No ${kind} is clearly above its usual share ${latest}.`);
   return [

@@ -1,0 +1,168 @@
+"""Picks the topics that a report tells of: those that changed, and the largest reasons."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from topictree import v1
+from topictree.engine.queries.comparison import Comparison
+from topictree.engine.queries.counting import Row
+from topictree.engine.queries.gist import Gist, spread
+from topictree.engine.queries.matters import (
+    LEAST_SHARE,
+    Matter,
+    Sample,
+    Told,
+    headline,
+    shared_matter,
+)
+from topictree.engine.queries.significance import Counts
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
+from topictree_core.results import FEWEST_HOLDERS, ROOT_ID
+
+_MOST = 10  # Of each kind of finding, and of reasons.
+_NEW_SHARE = 0.75  # Of a new topic's documents so far, the period has at least this.
+_MOST_OF_IT = 0.75  # A child with this much of its parent's change is the one to tell of.
+_GOOD_PART = 1 / 4
+# So much of a change must have its headline's main word, and any of its words.
+_MAIN_SHARE, _SHARED = 0.3, 0.6
+_REASON_SHARE = 0.2  # To pass over a large reason misleads more than to name a loose one.
+_IN_STREAM = 0.15  # Its main word must have changed by so much of it in the whole stream.
+_STREAM_SAMPLE, _SAMPLE = 5000, 1000
+_MOST_TRIED = 100  # Topics, in the search for reasons.
+_BROADEST_NAMED = 1 / 3  # Of the documents. A larger reason is told by its children.
+
+
+class _Finding(NamedTuple):
+    row: Row
+    matter: Matter | None
+
+
+class Finder:
+    def __init__(self, state: State, compared: Comparison, rows: list[Row] | None) -> None:
+        """With `rows`, only these are told of, and no topic above or below them."""
+        self._state, self._compared = state, compared
+        self._children = compared.children if rows is None else {Row(ROOT_ID): rows}
+        self._is_fixed = rows is not None
+        self._latest, self._earlier = (
+            Sample(state, it, _STREAM_SAMPLE) for it in (compared.latest, compared.earlier)
+        )
+        self._both = np.concatenate([compared.latest, compared.earlier])
+        self._all = spread(state, self._both, 2 * _SAMPLE)
+
+    def add_findings(self, response: v1.GetReportResponse, examples: int) -> None:
+        compared = self._compared
+        for sign, slots, background in (
+            (1, compared.latest, compared.earlier),
+            (-1, compared.earlier, compared.latest),
+        ):
+            found = list(self._within(Row(ROOT_ID), sign))
+            gist, told = Gist(self._state, background), set[str]()
+            for row, matter in sorted(found, key=lambda it: -abs(compared.gain(it.row))):
+                rises = response.new if self._is_new(row, matter) else response.rose
+                findings = rises if sign > 0 else response.fell
+                # The tree may have one matter in two places.
+                if len(findings) == _MOST or (matter and matter.words[0] in told):
+                    continue
+                finding, own = compared.reported(row), slots[compared.holds(row, slots)]
+                finding.headline = headline(self._state, matter) if matter else finding.label
+                gist.describe(finding, np.array([*matter.holders]) if matter else own, examples)
+                findings.append(finding)
+                told.update(matter.words if matter else ())
+
+    def _is_new(self, row: Row, matter: Matter | None) -> bool:
+        """The topic had hardly any documents before, and no other topic had its matter."""
+        main = matter.words[:1] if matter else []
+        is_fresh = self._earlier.shares(main) <= (1 - _NEW_SHARE) * self._latest.shares(main)
+        is_sudden = self._compared.gain(row) >= _NEW_SHARE * self._compared.ever(row)
+        return is_sudden and bool(is_fresh.all())
+
+    def _within(self, parent: Row, sign: int) -> Iterator[_Finding]:
+        """The broadest topics that changed as one matter, unless one child is most of that."""
+        compared = self._compared
+        for row in self._children.get(parent, ()):
+            inner = list(self._within(row, sign))
+            largest = max((sign * compared.gain(it.row) for it in inner), default=0)
+            gain, score = sign * compared.gain(row), sign * compared.score(row)
+            if score >= compared.least_score and gain >= max(largest / _MOST_OF_IT, FEWEST_HOLDERS):
+                matter = self._matter_of_change(row, sign)
+                if matter or (not inner and self._is_vouched_for(row)):
+                    inner = [_Finding(row, matter)]
+            yield from inner
+
+    def _is_vouched_for(self, row: Row) -> bool:
+        """A person says that it is one matter, or vectors do and there are no words to ask."""
+        is_named = self._state.topic_labels([row.topic_id])[row.topic_id][1]
+        return not row.unsorted and (is_named or not self._state.model.vocabulary_size)
+
+    def _matter_of_change(self, row: Row, sign: int) -> Matter | None:
+        """What the documents share that the period has more of, or that the earlier ones had."""
+        compared = self._compared
+        more, fewer = [compared.latest, compared.earlier][::sign]
+        high, low = [float(compared.counts(row)[-1]), compared.expected(row)][::sign]
+        anyway = Sample(self._state, fewer[compared.holds(row, fewer)], _SAMPLE)
+
+        def of_the_change(words: list[str], shares: Counts) -> Counts:
+            return (high * shares - low * anyway.shares(words)) / (high - low)
+
+        matter = self._matter(
+            row, more, lambda it: sign * compared.gain(it), _MAIN_SHARE, of_the_change
+        )
+        if not matter or matter.share < _SHARED:
+            return None
+        # The tree makes topics of recent arrivals, so the word must have changed in all the stream.
+        [change] = self._latest.shares(matter.words[:1]) - self._earlier.shares(matter.words[:1])
+        return matter if sign * change * len(compared.latest) >= _IN_STREAM * (high - low) else None
+
+    def _matter(
+        self,
+        row: Row,
+        among: Slots,
+        size: Callable[[Row], float],
+        main_share: float,
+        told: Told | None = None,
+    ) -> Matter | None:
+        """None too if a child that has a good part of its `size` is about something else."""
+        state, holds = self._state, self._compared.holds
+        others = Sample(state, self._all[~holds(row, self._all)], _SAMPLE)
+        slots = among[holds(row, among)]
+        if not (matter := shared_matter(state, slots, others, main_share, told)):
+            return None
+        for child in self._children.get(row, ()):
+            if size(child) >= _GOOD_PART * size(row):
+                own = Sample(state, slots[holds(child, slots)], _SAMPLE)
+                if own.shares(matter.words[:1])[0] < LEAST_SHARE:
+                    return None
+        return matter
+
+    def reasons(self) -> list[v1.ReportedTopic]:
+        """The largest topics that are about one matter. A broader one gives way to its children."""
+        compared, found, queue = self._compared, list[Row](), list[tuple[float, Row]]()
+
+        def open_up(parent: Row) -> None:
+            for row in self._children.get(parent, ()):
+                if (count := compared.counts(row)[-1]) and not row.unsorted:
+                    heapq.heappush(queue, (-count, row))
+
+        open_up(Row(ROOT_ID))
+        for _ in range(_MOST_TRIED):
+            if queue and len(found) < _MOST:
+                _, row = heapq.heappop(queue)
+                if self._is_reason(row):
+                    found.append(row)
+                else:
+                    open_up(row)
+        return list(map(compared.reported, found))
+
+    def _is_reason(self, row: Row) -> bool:
+        compared = self._compared
+        is_broad = compared.counts(row)[-1] > _BROADEST_NAMED * len(compared.latest)
+        gives_way = is_broad and row in self._children
+        if self._is_fixed or (self._is_vouched_for(row) and not gives_way):
+            return True
+        return bool(
+            self._matter(row, self._both, lambda it: compared.counts(it).sum(), _REASON_SHARE)
+        )

@@ -1,0 +1,114 @@
+"""Whether some documents are about one matter, and the few words that say which."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from topictree.engine.queries.gist import spread
+from topictree.engine.queries.significance import Counts
+from topictree.engine.state.documents import Slots
+from topictree.engine.state.state import State
+from topictree_core import unpack_bag
+from topictree_core.moods import is_bare_mood
+from topictree_core.results import Term
+
+_SAMPLE = 120
+_MOST_WORDS, _LONGEST_HEADLINE, _EXAMPLES = 3, 4, 12
+_FEWEST_HOLDERS = 4
+_LIFT = 4  # A matter's word is so many times commoner in its documents than in the others.
+LEAST_SHARE = 0.15
+"""A word that fewer documents have says nothing of them."""
+_PHRASE_SHARE = 0.3
+
+Told = Callable[[list[str], Counts], Counts]
+
+
+class Sample:
+    def __init__(self, state: State, slots: Slots, most: int) -> None:
+        self._model, self._slots = state.model, spread(state, slots, most)
+
+    def shares(self, words: list[str]) -> Counts:
+        """Of the documents, for each word."""
+        holders: Counts = np.array(self._model.count_holders(self._slots, words), float)
+        return holders / max(len(self._slots), 1)
+
+
+class Matter(NamedTuple):
+    words: list[str]
+    """The main one first."""
+    share: float
+    """Of what is to be told, how much has any of them."""
+    holders: dict[int, list[str]]
+    """Of a sample, the documents that have the main word, each with its words in order."""
+
+
+def shared_matter(
+    state: State, slots: Slots, others: Sample, main_share: float, told: Told | None
+) -> Matter | None:
+    """A word that `main_share` of them have and the others lack, with up to two that go with it.
+
+    Praise or blame is no matter. If only a part of the documents is to be told of, such as a rise,
+    `told` turns the words' shares of them all into their shares of that part.
+    """
+    bags = {it: unpack_bag(state.model.bag(it)) for it in spread(state, slots, _SAMPLE).tolist()}
+    uses = Counter(chain.from_iterable(bags.values()))
+    fewest = max(LEAST_SHARE * len(bags), _FEWEST_HOLDERS)
+    words = sorted(it for it, count in uses.items() if count >= fewest and _may_be_shown(state, it))
+    here, elsewhere = np.array([uses[it] / len(bags) for it in words]), others.shares(words)
+    parts = np.minimum(told(words, here) if told else here, 1) * (here >= _LIFT * elsewhere)
+    merits = parts * -np.log(elsewhere + 1 / _SAMPLE)
+    ranked = [at for at in np.argsort(-merits, kind="stable").tolist() if parts[at] >= LEAST_SHARE]
+    main = next((at for at in ranked if parts[at] >= main_share), None)
+    if main is None or _is_mood(state, words[main]):
+        return None
+    with_main = {slot: bag for slot, bag in bags.items() if words[main] in bag}
+
+    def goes_with_main(at: int) -> bool:
+        both = sum(words[at] in bag for bag in with_main.values())
+        least = max(max(LEAST_SHARE, _LIFT / 2 * elsewhere[at]) * len(with_main), _FEWEST_HOLDERS)
+        return at != main and both >= least and not _is_mood(state, words[at])
+
+    chosen = [words[at] for at in [main, *filter(goes_with_main, ranked)][:_MOST_WORDS]]
+    share = sum(any(word in bag for word in chosen) for bag in bags.values()) / len(bags)
+    holders = {slot: list(bag) for slot, bag in with_main.items()}
+    return Matter(chosen, share * parts[main] / here[main], holders)
+
+
+def _is_mood(state: State, word: str) -> bool:
+    return is_bare_mood(state.spellings.shown(word))
+
+
+def _may_be_shown(state: State, word: str) -> bool:
+    is_impersonal = state.configuration.impersonal([state.spellings.shown(word)])
+    return bool(is_impersonal) and not state.model.rarity.is_rare(word)
+
+
+def headline(state: State, matter: Matter) -> str:
+    """Its words, each in the phrase that the documents have it in, if there is one."""
+    terms = list[Term]()
+    for word in matter.words:
+        said = {it for term in terms for it in term.words}
+        if word not in said and len(said) < _LONGEST_HEADLINE:
+            terms.append(_phrase_around(state, word, matter.holders, said))
+    return ", ".join(dict.fromkeys(map(state.worded, terms)))
+
+
+def _phrase_around(state: State, word: str, bags: dict[int, list[str]], said: set[str]) -> Term:
+    phrase: tuple[str, ...] = (word,)
+    starts = {slot: bag.index(word) for slot, bag in bags.items() if word in bag}
+    fewest = max(_PHRASE_SHARE * len(starts), _FEWEST_HOLDERS)
+    while len(phrase) < _MOST_WORDS:
+        longer = defaultdict[tuple[str, ...], dict[int, int]](dict)
+        for slot, start in starts.items():
+            for at in start - 1, start:
+                run = tuple(bags[slot][max(at, 0) : at + len(phrase) + 1])
+                if len(run) > len(phrase) and not said.intersection(run):
+                    longer[run][slot] = at
+        best = max(longer, key=lambda it: len(longer[it]), default=())
+        if len(longer[best]) < fewest or not all(_may_be_shown(state, it) for it in best):
+            break
+        phrase, starts = best, longer[best]
+    return Term(phrase, sorted(starts, key=starts.__getitem__)[:_EXAMPLES])

@@ -1,0 +1,116 @@
+"""What a report tells of, at which level and in which order, and what it leaves untold."""
+
+import random
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from tests.support.text import SUBJECTS, planted_text
+from topictree import v1
+from topictree.engine.queries.significance import rising
+
+MONDAY = datetime(2024, 3, 4, tzinfo=UTC)
+SCATTER = [f"{a}{b}{c}" for a in ("kor", "vel", "zam", "plu") for b in "aeiou" for c in "bdfgkt"]
+USUAL = dict.fromkeys(["astronomy", "genetics", "football", "tennis", "baking", "brewing"], 30)
+
+
+def text_of(kind, chance):
+    if kind == "anything":
+        return " ".join(chance.sample(SCATTER, 4))
+    if kind == "praise":
+        return chance.choice(["nice", "good", "very nice app", "great"])
+    return planted_text(kind, chance, 20)
+
+
+def report_after(node, usual, last, paths=None, **asked):
+    """Of a day that follows four usual ones. With `paths`, each kind is taught to its own."""
+    chance = random.Random(0)
+    node.create(themes=False, ignore_passages=False)
+    for day, sizes in enumerate([usual] * 4 + [usual | last]):
+        kinds = [kind for kind, size in sizes.items() for _ in range(size)]
+        chance.shuffle(kinds)
+        node.learn(
+            [
+                {
+                    "id": f"{day}-{n}",
+                    "text": text_of(kind, chance),
+                    "time": MONDAY + timedelta(days=day + n / len(kinds)),
+                    "teach": paths[kind] if paths else [],
+                    "metadata": {"kind": kind},
+                }
+                for n, kind in enumerate(kinds)
+            ]
+        )
+    return node.get_report(interval=v1.INTERVAL_DAY, **asked)
+
+
+def kinds_of(findings):
+    return [{example.metadata["kind"] for example in it.examples} for it in findings]
+
+
+FOOD = {kind: [kind] for kind in USUAL} | {it: ["food", it] for it in ("baking", "brewing")}
+
+
+@pytest.mark.parametrize(
+    ("last", "told"),
+    [({"baking": 90}, ["baking"]), ({"baking": 90, "brewing": 90}, ["food"])],
+    ids=["in a leaf", "all over a branch"],
+)
+def test_a_rise_is_told_once_at_the_level_where_it_is(reference, last, told):
+    report = report_after(reference, USUAL, last, FOOD)
+    assert [it.label for it in report.rose] == told and not report.fell and not report.new
+    assert report.rose[0].expected_count == pytest.approx(30 * len(last))
+
+
+def test_the_rise_that_concerns_more_documents_comes_first_and_not_the_clearer(reference):
+    report = report_after(
+        reference,
+        USUAL | {"astronomy": 100, "tennis": 4},
+        {"astronomy": 190, "tennis": 55},
+        {kind: [kind] for kind in USUAL},
+    )
+    first, second = report.rose
+    assert (first.label, second.label) == ("astronomy", "tennis") and first.score < second.score
+    assert set(first.headline.replace(",", "").split()) & set(SUBJECTS["astronomy"])
+
+
+def test_documents_that_share_nothing_or_only_a_mood_make_no_finding_and_no_reason(reference):
+    usual = USUAL | {"anything": 10, "praise": 10}
+    report = report_after(reference, usual, {"anything": 120, "praise": 120, "tennis": 80})
+    assert kinds_of([*report.new, *report.rose]) == [{"tennis"}] and not report.fell
+    assert sum(it.score > 4 for it in report.topics) > 2
+    start = report.periods[-1].start_time
+    lists = [reference.listed(topic_id=it.topic_id, start_time=start) for it in report.reasons]
+    assert {it.metadata["kind"] for listed in lists for it in listed} == set(USUAL)
+    assert list(map(len, lists)) == sorted(map(len, lists), reverse=True)
+
+
+def test_a_flood_in_the_largest_topic_is_no_fall_of_the_other(reference):
+    report = report_after(reference, {"baking": 60, "tennis": 30}, {"baking": 300})
+    assert not report.fell and {"baking"} == set().union(*kinds_of(report.rose))
+
+
+def test_an_earlier_surge_neither_hides_the_next_nor_makes_a_fall_of_the_calm():
+    expected, scores = rising(np.array([[6, 40, 6, 6, 41], [6, 6, 6, 90, 6.0]]), np.full(5, 1000.0))
+    assert list(expected) == [6, 6] and scores[0] > 5 and scores[1] == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "partly"), [(0, 25, (False, False)), (3, 22, (True, True))]
+)
+def test_a_period_that_the_documents_cover_in_part_is_marked_but_a_weekend_is_no_lack(
+    reference, first, last, partly
+):
+    days = (MONDAY + timedelta(days=day) for day in range(first, last + 1) if day % 7 < 5)
+    moments = [day + timedelta(hours=hour) for day in days for hour in (9, 13, 17)]
+    reference.learn([{"id": str(it), "time": it} for it in moments])
+    for answer in reference.get_report(), reference.get_trends(interval=v1.INTERVAL_WEEK):
+        begins = [it.HasField("covered_start_time") for it in answer.periods]
+        ends = [it.HasField("covered_end_time") for it in answer.periods]
+        assert (begins, ends) == (
+            [partly[0], False, False, False],
+            [False, False, False, partly[1]],
+        )
+    if partly[1]:
+        assert answer.periods[-1].covered_end_time.ToDatetime(UTC) == moments[-1]
