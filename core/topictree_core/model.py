@@ -189,6 +189,14 @@ class Model:
         for theme_id in theme_ids:
             _on(self._themes).merge(theme_id, into_id)
 
+    def theme_parts(self, theme_id: int) -> tuple[str, list[int]]:
+        """Its name, and the dishes that it is made of."""
+        return _on(self._themes).name(theme_id), _on(self._themes).dishes(theme_id)
+
+    def part_theme(self, theme_id: int, old_id: int, dishes: Iterable[int]) -> None:
+        """Those of these dishes that a merged theme still has get their old id back."""
+        _on(self._themes).part(theme_id, old_id, set(dishes))
+
     def edited(self) -> Outcome:
         """What the changes since the last run did, that were made at once and gave no outcome."""
         return self._outcome([])

@@ -13,6 +13,7 @@ from topictree_core.results import ROOT_ID, Document, NonsenseError, Topic
 from topictree_core.sections import Section, Sections
 from topictree_core.tree import Tree
 from topictree_core.tree.editing import Editor, Kin
+from topictree_core.tree.reverting import Reverter
 
 MAX_MADE_TOPICS = 2000
 MAX_LEAVES = 4000
@@ -116,6 +117,13 @@ class Steering:
     def set_examples(self, topic_id: int, examples: Iterable[Document]) -> None:
         self._editor.set_examples(topic_id, examples)
 
+    def check_unique(self, topic_id: int, name: str) -> None:
+        """That no sibling has the name. The learner may bring namesakes together; people cannot."""
+        parent_id = self._editor.family(topic_id)[0].parent_id
+        twin = parent_id and name != self.name(topic_id) and self._view.child_named(parent_id, name)
+        if twin and twin != topic_id:
+            raise NonsenseError(f"topic {twin} is called {name!r} already: merge the two instead")
+
     def rename(self, topic_id: int, name: str) -> None:
         if self.is_used:
             topics = self._by_id()
@@ -193,6 +201,13 @@ class Steering:
                 raise NonsenseError(
                     f"topic {topic_id} is on level {level} and topic {into_id} on level"
                     f" {topics[into_id].level}, and only topics of one level can be merged"
+                )
+        if not self.name(into_id) and (name := next(filter(None, map(self.name, topic_ids)), "")):
+            twin = self._view.child_named(topics[into_id].parent_id or ROOT_ID, name)
+            if twin and twin not in topic_ids:
+                raise NonsenseError(
+                    f"topic {into_id} would be called {name!r}, like topic {twin} beside it:"
+                    " name it first"
                 )
         for topic_id in topic_ids:
             self._merge(topic_id, into_id)
@@ -276,6 +291,10 @@ class Steering:
         self._index = None
         yield from self._editor.split(topic_id, word, name)
 
+    def reverter(self) -> Reverter:
+        """After a change through it, `replace_aliases` must follow."""
+        return Reverter(self._tree)
+
     # Handing decisions from one tree to another
 
     def name(self, topic_id: int) -> str:
@@ -301,12 +320,12 @@ class Steering:
     def aliases(self) -> dict[_Key, int]:
         return dict(self._aliases)
 
-    def add_aliases(self, aliases: dict[_Key, int]) -> None:
+    def replace_aliases(self, aliases: dict[_Key, int]) -> None:
         """Those that do not lead to a made topic on a fitting level are left out."""
-        topics = self._by_id()
+        topics, self._aliases, self._index = self._by_id(), {}, None
         for (parent_id, name), topic_id in aliases.items():
             topic, parent = topics.get(topic_id), topics.get(parent_id)
-            fits = topic and parent and (self._tree.uneven or topic.level == parent.level + 1)
+            fits = topic and (not parent or self._tree.uneven or topic.level == parent.level + 1)
             if fits and topics[topic_id].taught:
                 self._aliases[parent_id, name] = topic_id
 

@@ -204,6 +204,35 @@ class Event(NamedTuple):
     """Whether a person's teaching or edit caused it, and not the learner."""
 
 
+class Edit(NamedTuple):
+    """One call by which a person changed the topics or the themes."""
+
+    edit_id: int
+    kind: Literal[
+        "merge", "move", "split", "open", "lock", "unlock", "name", "create", "teach", "forget",
+        "dismiss",
+    ]  # fmt: skip
+    description: str
+    time: datetime
+    author: str
+    subject_ids: list[int]
+    target_id: int
+    """The survivor of a merge, a new parent, the new leaf of a split, or the topic taught to."""
+    themes: bool
+    """Whether the ids are those of themes."""
+    document_count: int
+    undo_time: datetime | None
+    """None while it stands."""
+    undo_author: str
+
+
+class Undo(NamedTuple):
+    edit: Edit
+    kept_topic_ids: list[int]
+    """Topics that it made and that stay, since documents have been sent with their names."""
+    revision: int
+
+
 class TopicDetails(NamedTuple):
     topic: Topic
     ancestors: list[Topic]
@@ -211,6 +240,7 @@ class TopicDetails(NamedTuple):
     typical_documents: list[StoredDocument]
     lineage: list[Event]
     revision: int
+    edits: list[Edit]
 
 
 class ThemeDetails(NamedTuple):
@@ -218,6 +248,7 @@ class ThemeDetails(NamedTuple):
     typical_documents: list[StoredDocument]
     lineage: list[Event]
     revision: int
+    edits: list[Edit]
 
 
 class FavouredTheme(NamedTuple):

@@ -27,8 +27,14 @@ def test_a_file_is_taught_corrected_and_edited(shell):
     shell("topic lock")
     assert shell("tree").stdout.count("(locked)") == 1
     shell("topic unlock")
-    assert "by a person" in shell(f"tree --topic {new}").stdout
-    assert shell("teach 4 --forget").stdout == "1 document left to the model\n"
+    assert "edit 3: Moved “Unpaid”" in shell(f"tree --topic {new}").stdout
+    assert shell("teach 4 --forget --author Ana").stdout == "1 document left to the model\n"
+
+    assert shell("undo").stdout == "Took back edit 7 by Ana: Left 4 to the learner\n"
+    assert "edit 4 depends on edit 3" in shell("undo 3", status=1).stderr
+    assert shell.json("undo 4")["edit"]["kind"] == "merge"
+    assert [it["label"] for it in shell.json("path 4")["path"][1:]] == ["Billing", "Unpaid"]
+    assert shell("edits").stdout.count("(taken back)") == 2
 
 
 def test_a_tree_is_deepened_and_a_merge_is_opened(shell):

@@ -24,6 +24,8 @@ _REFUSALS = {
     "TOPIC_MERGED",
     "THEME_NOT_FOUND",
     "THEME_MERGED",
+    "EDIT_NOT_FOUND",
+    "LATER_EDITS",
 }
 
 
@@ -151,6 +153,10 @@ class Caller:
     def lock(self):
         return "lock_topic", {"topic_id": self._topic(), "unlock": self.random.random() < 0.5}
 
+    def undo(self):
+        recent = [it.edit_id for it in self.node.list_edits(page_size=8).edits]
+        return "undo", {"edit_id": self.random.choice([0, *recent])}
+
     def update(self):
         changes = [
             {"max_leaves": self.random.choice([3, 50])},
@@ -170,6 +176,7 @@ class Caller:
     def call(self, name, fields):
         """Says whether the call was accepted."""
         before = self.node.digest()
+        earlier = decided(self.node) if self.random.random() < 0.25 else None
         try:
             answer = getattr(self.node, name)(**fields)
         except errors.TopicTreeError as error:
@@ -177,7 +184,13 @@ class Caller:
                 raise
             assert self.node.digest() == before, "a refused call changed the collection"
             return False
-        if name == "ingest":
+        if earlier and getattr(answer, "edit_id", 0):
+            self.node.undo()
+            after = decided(self.node)
+            differences = {it: (earlier.get(it), after.get(it)) for it in earlier | after}
+            differences = {key: it for key, it in differences.items() if it[0] != it[1]}
+            assert not differences, f"the edit was not taken back: {differences}"
+        elif name == "ingest":
             assert {it.error.reason for it in answer.results} <= {"", "INVALID_CATEGORIES"}
             self.held |= {it.id for it in answer.results if it.status != v1.INGEST_STATUS_REFUSED}
             self._paths += [it["teach"] for it in fields["documents"] if it["teach"]]
@@ -206,6 +219,7 @@ _WEIGHTS = {
     Caller.split: 2,
     Caller.open: 4,
     Caller.lock: 1,
+    Caller.undo: 5,
     Caller.update: 1,
     Caller.snapshot: 2,
 }
@@ -213,6 +227,16 @@ _WEIGHTS = {
 
 def _depth(node):
     return node.get_collection().collection.settings.depth
+
+
+def decided(node):
+    """All that an undo must bring back."""
+    topics = {
+        it.topic_id: (it.parent_id, it.named and it.label, it.taught, it.locked, it.edited)
+        for it in node.topics().values()
+    }
+    documents = {it.id: (topic_ids(it)[-1], it.taught_topic_id) for it in node.listed()}
+    return topics | documents
 
 
 def check_numbers(node, held):
@@ -234,7 +258,13 @@ def check_numbers(node, held):
 
 def _contents(node, revision=0):
     digest = node.digest(min_revision=revision)
-    return {"digest": digest, "topics": node.topics(), "documents": node.placements()}
+    edits = node.list_edits().edits[:]
+    return {
+        "digest": digest,
+        "topics": node.topics(),
+        "documents": node.placements(),
+        "edits": edits,
+    }
 
 
 def _check_copies(node, follower):

@@ -2,7 +2,7 @@
 
 from tests.engine.random_calls import run_calls
 
-EDITS = "create_topics", "merge_topics", "move_topic", "split_topic", "open_topic"
+EDITS = "create_topics", "merge_topics", "move_topic", "split_topic", "open_topic", "undo"
 
 
 def test_random_public_calls_are_refused_or_leave_every_copy_the_same(tmp_path):

@@ -38,7 +38,7 @@ def test_a_topic_is_made_split_moved_merged_and_locked_by_keyboard(visit, client
     expect(selected).to_contain_text(str(lobs))
     edit(page, "Move", "leis")
     expect(page.get_by_label("Path")).to_have_text("All topicsLeisure")
-    expect(part(page, "Lineage").locator("li").first).to_contain_text("Moved under Leisure")
+    expect(part(page, "Lineage").locator("li").first).to_contain_text("under “Leisure”")
     edit(page, "Merge", "tennis")
     expect(heading(page)).to_have_text("Tennis")
     edit(page, "Lock", "")
@@ -55,6 +55,34 @@ def test_a_topic_is_made_split_moved_merged_and_locked_by_keyboard(visit, client
     page.keyboard.type("Too late\n")
     expect(page.get_by_role("dialog")).to_contain_text("has been merged into another")
     assert client.topic(other).topic.label == "Baking"
+
+
+def test_a_merge_goes_to_the_exact_name_and_is_taken_back(visit, client):
+    client.ingest(planted_documents(200))
+    names = {"racket": "Card fees", "yeast": "Fees", "genome": "Fares"}
+    _, fees, fares = (client.label_topic(client.search(it)[0].topic_id, names[it]) for it in names)
+    page = visit(f"{client.page}#topic={fares}")
+    expect(heading(page)).to_have_text("Fares")
+    edit(page, "Merge", "fees")
+    expect(heading(page)).to_have_text("Fees")
+    expect(part(page, "Lineage")).to_contain_text("Merged “Fares”")
+    page.get_by_role("button", name="Undo", exact=True).click()
+    expect(part(page, "Lineage")).to_contain_text("taken back")
+    assert client.topic(fares).topic.label == "Fares"
+
+    page.goto(f"{client.page}#topic={fares}")
+    expect(heading(page)).to_have_text("Fares")
+    heading(page).hover()
+    client.merge_topics(fares, into=fees)
+    expect(page.locator("#page")).to_contain_text("This topic has gone: it was merged into Fees.")
+    expect(page.get_by_text(f"topic {fares}")).to_be_hidden()
+
+    page.get_by_role("link", name="Edits").click()
+    page.get_by_role("button", name="Undo edit 3").click()
+    expect(page.get_by_role("status").first).to_contain_text("Edit 5 depends on edit 3")
+    page.get_by_role("button", name="Undo edit 5").click()
+    expect(page.get_by_role("treeitem", name="Fares")).to_be_attached()
+    assert [it.undo_author for it in client.edits()[:2]] == ["the explorer"] * 2
 
 
 def test_the_least_certain_documents_are_corrected_one_or_several_at_a_time(visit, client):

@@ -19,10 +19,12 @@ WRITES = {
     *("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel", "Teach"),
     *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "OpenTopic", "LockTopic"),
     "MatchDocuments",
+    "Undo",
 }
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
     "SearchDocuments",
+    "ListEdits",
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
     *("ListPassages", "FindSimilar", "ListChanges", "GetReport", "NextAlert"),
     *("GetCollection", "ListCollections"),

@@ -17,6 +17,7 @@ from topictree_core.learner cimport (
     MERGED,
     REFINE_STEP,
     RETIRED,
+    SPLIT,
     Learner,
     Questions,
 )
@@ -306,13 +307,33 @@ cdef class Themes(Learner):
         if self.counts.columns[gone].total > self.counts.columns[kept].total:
             pass_on(self, kept, gone)
 
+    def dishes(self, theme_id):
+        cdef int dish, head = self.column_of(theme_id)
+        cdef const int64_t* ids = self.franchise.ids.data
+        return [dish for dish in range(self.franchise.width) if ids[dish] == ~head] + [head]
+
+    def part(self, theme_id, int64_t old_id, set dishes not None):
+        """Nothing happens unless both are left with words."""
+        cdef int dish
+        sizes = {dish: self.counts.columns[dish].total for dish in self.dishes(theme_id)}
+        going = [dish for dish in sizes if sizes[dish] and dish in dishes]
+        staying = [dish for dish in sizes if sizes[dish] and dish not in dishes]
+        if not (going and staying and 0 < old_id < self.next_id and self.find_column(old_id) < 0):
+            return
+        if self.column_of(theme_id) not in staying:
+            pass_on(self, self.column_of(theme_id), max(staying, key=sizes.get))
+        cdef int head = max(going, key=sizes.get)
+        for dish in going:
+            self.franchise.ids.data[dish] = old_id if dish == head else ~head
+        self.emit(SPLIT, old_id, theme_id)
+        self.note_due_labels()
+
     # Asking
 
     def words(self, theme_id, int count):
         """Those of a merged theme's dishes, each by its share."""
-        cdef int dish, head = self.column_of(theme_id)
-        cdef const int64_t* ids = self.franchise.ids.data
-        dishes = [dish for dish in range(self.franchise.width) if ids[dish] == ~head] + [head]
+        cdef int dish
+        dishes = self.dishes(theme_id)
         if len(dishes) == 1:
             return Learner.words(self, theme_id, count)
         total, weights = sum([self.counts.columns[dish].total for dish in dishes]), Counter()

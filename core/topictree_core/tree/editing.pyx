@@ -36,6 +36,15 @@ cdef int SLICE = 200  # Documents.
 Kin = namedtuple("Kin", "topic_id parent_id taught")
 
 
+cdef int admit(Tree tree, int32_t slot) except -1:
+    """A document with no words is a member only while it is taught."""
+    cdef int64_t sequence = tree.corpus.sequences.data[slot]
+    if tree.now - sequence < RECENT:
+        tree.recent[sequence % RECENT] = slot
+    tree.positions.data[slot] = tree.members.size
+    return tree.members.push(slot)
+
+
 @cython.final
 cdef class Editor:
     cdef Tree tree
@@ -234,7 +243,7 @@ cdef class Editor:
         cdef Scorer scorer = tree.teacher.scorer
         tree.prepare()
         if home == NOWHERE:
-            self.admit(slot)
+            admit(tree, slot)
         scorer.score_member(slot)
         cdef Lesson* lesson = tree.lessons.of(slot)
         if lesson == NULL:
@@ -250,14 +259,6 @@ cdef class Editor:
         tree.teacher.study_others(tuning.taught_studies)
         tree.teacher.study(lesson)
         self.finish()
-
-    cdef int admit(self, int32_t slot) except -1:
-        """A document with no words is a member only while it is taught."""
-        cdef int64_t sequence = self.tree.corpus.sequences.data[slot]
-        if self.tree.now - sequence < RECENT:
-            self.tree.recent[sequence % RECENT] = slot
-        self.tree.positions.data[slot] = self.tree.members.size
-        return self.tree.members.push(slot)
 
     def forget(self, int32_t slot):
         cdef Tree tree = self.tree

@@ -31,6 +31,8 @@ _MODULES = {
     "passages": "passages",
     "teach": "steering",
     "topic": "steering",
+    "edits": "edits",
+    "undo": "edits",
     "trends": "changes",
     "report": "report",
     "alerts": "alerts",

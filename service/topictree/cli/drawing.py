@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from topictree import results
@@ -173,7 +174,31 @@ def theme_details(details: results.ThemeDetails) -> Iterator[str]:
 def _story(details: results.TopicDetails | results.ThemeDetails) -> Iterator[str]:
     typical = (f"{dim(clean(one.id))}  {clean(one.excerpt)}" for one in details.typical_documents)
     yield from _section("Typical documents", typical)
-    yield from _section("Lineage", map(event, details.lineage))
+    yield from _section("Lineage", _lineage(details))
+
+
+def _lineage(details: results.TopicDetails | results.ThemeDetails) -> list[str]:
+    """An edit stands for the events of its call."""
+    told = [(it.time, edit(it)) for it in details.edits]
+    told += [(it.undo_time, undoing(it)) for it in details.edits if it.undo_time]
+    moments = {time for time, _ in told}
+    lines = [(time, f"{dim(terminal.moment(time))}  {text}") for time, text in told]
+    lines += [
+        (it.time, event(it)) for it in details.lineage if not (it.by_person and it.time in moments)
+    ]
+    return [line for _, line in sorted(lines, key=itemgetter(0))]
+
+
+def _by(author: str) -> str:
+    return f" by {clean(author)}" if author else ""
+
+
+def edit(made: results.Edit) -> str:
+    return f"edit {made.edit_id}{_by(made.author)}: {clean(made.description)}"
+
+
+def undoing(made: results.Edit) -> str:
+    return f"edit {made.edit_id} was taken back{_by(made.undo_author)}"
 
 
 def _section(title: str, lines: Iterable[str]) -> list[str]:

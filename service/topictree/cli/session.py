@@ -80,6 +80,7 @@ class Session:
     full: bool
     connection: dict[str, Any]
     may_create_store: bool
+    author: str = ""
 
     @cached_property
     def client(self) -> "topictree.Client":
@@ -90,7 +91,7 @@ class Session:
             client = topictree.open(self.store, collection=self.collection)
         else:
             raise click.ClickException(f"There is no store at {terminal.clean(self.store)}")
-        return click.get_current_context().with_resource(client)
+        return click.get_current_context().with_resource(client).acting_as(self.author)
 
     def answer(self, value: object, lines: Iterable[str] | str) -> None:
         """Print the value for a program, or the lines for a person."""
@@ -132,11 +133,14 @@ _SHARED_OPTIONS = (
 _CONNECTION = ("token", "tls", "ca_cert", "client_cert", "client_key", "timeout")
 
 
-def in_session(*, may_create_store: bool = False) -> Decorator:
+def in_session(*, may_create_store: bool = False, edits: bool = False) -> Decorator:
     """Add the shared options, and give the command a Session in their place."""
+    author = _shared(
+        "--author", "Who or what makes the edit, as `edits` will show.", default="", metavar="NAME"
+    )
 
     def decorate(command: Command) -> Command:
-        @options(_SHARED_OPTIONS)
+        @options((author,) * edits + _SHARED_OPTIONS)
         @wraps(command)
         def run(
             server: str, store: str | None, collection: str, json: bool, full: bool, **own: Any
@@ -144,12 +148,11 @@ def in_session(*, may_create_store: bool = False) -> Decorator:
             _show_warnings()
             connection = {name: own.pop(name) for name in _CONNECTION}
             store = store if _store_wins() else None
-            command(
-                Session(
-                    server, store, collection, json or full, full, connection, may_create_store
-                ),
-                **own,
+            session = Session(
+                server, store, collection, json or full, full, connection, may_create_store
             )
+            session.author = own.pop("author", "")
+            command(session, **own)
 
         return run
 

@@ -18,7 +18,7 @@ _topic_or_root_argument = click.argument("topic_id", metavar="[ID]", type=WHOLE_
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @option("--topic", type=WHOLE_NUMBER, metavar="ID", help="The id of their topic, as `tree` shows.")
 @option("--forget", is_flag=True, help="Take back what they were taught.")
-@in_session()
+@in_session(edits=True)
 def teach(session: Session, ids: tuple[str, ...], topic: int | None, forget: bool) -> None:
     """Put documents under a topic. They stay there, and the next ones like them follow.
 
@@ -40,7 +40,7 @@ def teach(session: Session, ids: tuple[str, ...], topic: int | None, forget: boo
 def topic() -> None:
     """Create, merge, move, split, open and lock topics. The learner never undoes any of it.
 
-    To remove a topic of your own, take its name away: label ID "".
+    `undo` takes an edit back. To remove a topic of your own, take its name away: label ID "".
     """
 
 
@@ -50,7 +50,7 @@ def topic() -> None:
 @option("--word", multiple=True, metavar="WORD", help="A word that it would use. Repeatable.")
 @option("--example", multiple=True, metavar="TEXT", help="A text that belongs there. Repeatable.")
 @option("--file", type=EXISTING_FILE, help="A whole taxonomy: an indented outline, or JSON.")
-@in_session(may_create_store=True)
+@in_session(may_create_store=True, edits=True)
 def create(
     session: Session,
     name: str | None,
@@ -87,7 +87,7 @@ def create(
 @click.argument("ids", metavar="ID...", type=WHOLE_NUMBER, nargs=-1, required=True)
 @option("--into", type=WHOLE_NUMBER, metavar="ID", help="The one that stays; by default the last.")
 @option("--theme", is_flag=True, help="The ids are those of themes.")
-@in_session()
+@in_session(edits=True)
 def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool) -> None:
     """Merge topics, or themes. The ids that go lead to the one that stays.
 
@@ -103,7 +103,7 @@ def merge(session: Session, ids: tuple[int, ...], into: int | None, theme: bool)
 @topic.command()
 @_topic_argument
 @option("--parent", type=WHOLE_NUMBER, metavar="ID", required=True, help="The new parent.")
-@in_session()
+@in_session(edits=True)
 def move(session: Session, topic_id: int, parent: int) -> None:
     """Put a topic under another parent, with all that is below it.
 
@@ -119,7 +119,7 @@ def move(session: Session, topic_id: int, parent: int) -> None:
 @_topic_argument
 @option("--word", default="", metavar="WORD", help="The documents that use it go to the new leaf.")
 @option("--name", default="", metavar="NAME", help="A name for the new leaf.")
-@in_session()
+@in_session(edits=True)
 def split(session: Session, topic_id: int, word: str, name: str) -> None:
     """Cut a leaf in two, where the model finds best or by a word."""
     new = session.client.split_topic(topic_id, word=word, name=name)
@@ -129,7 +129,7 @@ def split(session: Session, topic_id: int, word: str, name: str) -> None:
 
 @topic.command("open")
 @_topic_argument
-@in_session()
+@in_session(edits=True)
 def open_(session: Session, topic_id: int) -> None:
     """Show the parts of a named or merged topic as its children.
 
@@ -142,7 +142,7 @@ def open_(session: Session, topic_id: int) -> None:
 
 @topic.command()
 @_topic_or_root_argument
-@in_session()
+@in_session(edits=True)
 def lock(session: Session, topic_id: int) -> None:
     """Keep the learner from reshaping a topic, or the whole tree. Documents still go there."""
     session.client.lock_topic(topic_id)
@@ -151,7 +151,7 @@ def lock(session: Session, topic_id: int) -> None:
 
 @topic.command()
 @_topic_or_root_argument
-@in_session()
+@in_session(edits=True)
 def unlock(session: Session, topic_id: int) -> None:
     """Take away the lock of a topic, or of the whole tree, and any locks below it."""
     session.client.unlock_topic(topic_id)

@@ -102,7 +102,7 @@ def themes(
 @option("--api-key", default="", help="Its key. TOPICTREE_LABEL_API_KEY keeps it out of sight.")
 @option("--dry-run", is_flag=True, help="Show what --suggest would send, and send nothing.")
 @option("--apply", is_flag=True, help="Set the suggested titles without asking.")
-@in_session()
+@in_session(edits=True)
 def label(
     session: Session,
     subject_id: int | None,

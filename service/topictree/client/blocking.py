@@ -107,6 +107,12 @@ class Client:
         other._operations = self._operations.using(collection)
         return other
 
+    def acting_as(self, author: str) -> Self:
+        """The same connection, whose edits are listed as made by this person or program."""
+        other = copy.copy(self)
+        other._operations = self._operations.acting_as(author)
+        return other
+
     close = blocking(Operations.close)
     health = blocking(Operations.health)
 
@@ -150,6 +156,8 @@ class Client:
     open_topic = blocking(Operations.open_topic)
     lock_topic = blocking(Operations.lock_topic)
     unlock_topic = blocking(Operations.unlock_topic)
+    edits = blocking(Operations.edits)
+    undo = blocking(Operations.undo)
 
     create_snapshot = blocking(Operations.create_snapshot)
     snapshots = blocking(Operations.snapshots)

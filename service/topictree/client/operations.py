@@ -52,11 +52,18 @@ class Operations:
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
         self._caller = Caller(transport, timeout)
         self._collection = collection
+        self._author = ""
 
     def using(self, collection: str) -> Self:
         """The same connection, turned to another collection."""
         other = copy.copy(self)
         other._collection = collection
+        return other
+
+    def acting_as(self, author: str) -> Self:
+        """The same connection, whose edits are listed as made by this person or program."""
+        other = copy.copy(self)
+        other._author = author
         return other
 
     async def close(self) -> None:
@@ -575,6 +582,15 @@ class Operations:
         """Take away a topic's lock, and any below it."""
         await self._call("LockTopic", topic_id=topic_id, unlock=True)
 
+    async def edits(self) -> list[results.Edit]:
+        """People's recent edits, newest first."""
+        pages = self._pages("ListEdits")
+        return [read(results.Edit, one) async for page in pages for one in page.edits]
+
+    async def undo(self, edit_id: int = 0) -> results.Undo:
+        """Take back an edit, by default the latest that stands. What has arrived since is kept."""
+        return read(results.Undo, await self._call("Undo", edit_id=edit_id))
+
     # Snapshots
 
     async def create_snapshot(self, name: str = "") -> results.Snapshot:
@@ -717,7 +733,8 @@ class Operations:
 
     def _request(self, method: str, **fields: Any) -> Any:
         kind = getattr(v1, f"{method}Request")
-        for name, value in ("collection", self._collection), ("request_id", uuid4().hex):
+        own = {"collection": self._collection, "request_id": uuid4().hex, "author": self._author}
+        for name, value in own.items():
             if name in kind.DESCRIPTOR.fields_by_name:
                 fields[name] = value
         try:

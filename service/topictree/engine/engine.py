@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from itertools import chain
-from typing import IO, Protocol, Self, cast
+from typing import IO, Any, Protocol, Self, cast
 
 from google.protobuf.message import Message
 
@@ -22,6 +22,7 @@ from topictree.engine.queries import (
     classifying,
     describing,
     documents,
+    edits,
     events,
     feed,
     listing,
@@ -67,6 +68,11 @@ _BRIEF_DOCUMENTS = 16  # A question about so few is never made to rest for the w
 class _Read(Protocol):
     collection: str
     min_revision: int
+
+
+def _made(outcome: StoredOutcome) -> dict[str, Any]:
+    """What the answer to each edit has."""
+    return {"revision": outcome.revision, "edit_id": outcome.edit_id}
 
 
 class Engine:
@@ -323,6 +329,7 @@ class Engine:
             revision=outcome.revision,
             topic_id=0 if theme else outcome.number,
             theme_id=outcome.number if theme else 0,
+            edit_id=outcome.edit_id,
         )
 
     def watch(self, request: v1.WatchRequest) -> Generator[v1.WatchResponse, None, None]:
@@ -348,37 +355,48 @@ class Engine:
 
     def teach(self, request: v1.TeachRequest) -> v1.TeachResponse:
         outcome = self._steer(request.collection, self._entries.teach(request))
-        return v1.TeachResponse(revision=outcome.revision, found=map(bool, outcome.statuses))
+        return v1.TeachResponse(**_made(outcome), found=map(bool, outcome.statuses))
 
     def create_topics(self, request: v1.CreateTopicsRequest) -> v1.CreateTopicsResponse:
         checks.batch((), request.ByteSize(), self._limits)
         configuration = self._find_or_create(request.collection, ()).replica.configuration()
         entry = self._entries.make(request, configuration, self._encoders.embed)
         outcome = self._steer(request.collection, entry)
-        return v1.CreateTopicsResponse(revision=outcome.revision, topic_ids=outcome.ids)
+        return v1.CreateTopicsResponse(**_made(outcome), topic_ids=outcome.ids)
 
     def merge_topics(self, request: v1.MergeTopicsRequest) -> v1.MergeTopicsResponse:
         outcome = self._steer(request.collection, self._entries.merge(request), request.themes)
-        return v1.MergeTopicsResponse(revision=outcome.revision)
+        return v1.MergeTopicsResponse(**_made(outcome))
 
     def move_topic(self, request: v1.MoveTopicRequest) -> v1.MoveTopicResponse:
         entry = self._entries.move(request)
-        return v1.MoveTopicResponse(revision=self._steer(request.collection, entry).revision)
+        return v1.MoveTopicResponse(**_made(self._steer(request.collection, entry)))
 
     def split_topic(self, request: v1.SplitTopicRequest) -> v1.SplitTopicResponse:
         entry = self._entries.split(request, self._registry.find(request.collection).replica)
         outcome = self._steer(request.collection, entry)
         return v1.SplitTopicResponse(
-            revision=outcome.revision, topic_id=outcome.ids[0], document_count=outcome.number
+            **_made(outcome), topic_id=outcome.ids[0], document_count=outcome.number
         )
 
     def open_topic(self, request: v1.OpenTopicRequest) -> v1.OpenTopicResponse:
         outcome = self._steer(request.collection, self._entries.open(request))
-        return v1.OpenTopicResponse(revision=outcome.revision, topic_ids=outcome.ids)
+        return v1.OpenTopicResponse(**_made(outcome), topic_ids=outcome.ids)
 
     def lock_topic(self, request: v1.LockTopicRequest) -> v1.LockTopicResponse:
         entry = self._entries.lock(request)
-        return v1.LockTopicResponse(revision=self._steer(request.collection, entry).revision)
+        return v1.LockTopicResponse(**_made(self._steer(request.collection, entry)))
+
+    def list_edits(self, request: v1.ListEditsRequest) -> v1.ListEditsResponse:
+        with self._reading(request) as state:
+            return edits.list_edits(state, request)
+
+    def undo(self, request: v1.UndoRequest) -> v1.UndoResponse:
+        collection = self._registry.find(request.collection)
+        outcome = steering.accepted(collection.decide(self._entries.undo(request)))
+        with collection.replica.reading() as state:
+            edit = edits.edit_with_id(state, outcome.edit_id)
+        return v1.UndoResponse(revision=outcome.revision, edit=edit, kept_topic_ids=outcome.ids)
 
     # Snapshots
 

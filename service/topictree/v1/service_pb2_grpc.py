@@ -5,6 +5,7 @@ import warnings
 
 from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb2
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
+from topictree.v1 import edits_pb2 as topictree_dot_v1_dot_edits__pb2
 from topictree.v1 import rebuilding_pb2 as topictree_dot_v1_dot_rebuilding__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
 from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
@@ -195,6 +196,16 @@ class TopicTreeServiceStub(object):
                 '/topictree.v1.TopicTreeService/LockTopic',
                 request_serializer=topictree_dot_v1_dot_steering__pb2.LockTopicRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_steering__pb2.LockTopicResponse.FromString,
+                _registered_method=True)
+        self.ListEdits = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/ListEdits',
+                request_serializer=topictree_dot_v1_dot_edits__pb2.ListEditsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_edits__pb2.ListEditsResponse.FromString,
+                _registered_method=True)
+        self.Undo = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/Undo',
+                request_serializer=topictree_dot_v1_dot_edits__pb2.UndoRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_edits__pb2.UndoResponse.FromString,
                 _registered_method=True)
         self.CreateSnapshot = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/CreateSnapshot',
@@ -500,6 +511,20 @@ class TopicTreeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListEdits(self, request, context):
+        """Pages through people's recent edits, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Undo(self, request, context):
+        """Takes back one edit, and keeps what has arrived since.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateSnapshot(self, request, context):
         """Saves the present state in the store.
         """
@@ -760,6 +785,16 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.LockTopic,
                     request_deserializer=topictree_dot_v1_dot_steering__pb2.LockTopicRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_steering__pb2.LockTopicResponse.SerializeToString,
+            ),
+            'ListEdits': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEdits,
+                    request_deserializer=topictree_dot_v1_dot_edits__pb2.ListEditsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_edits__pb2.ListEditsResponse.SerializeToString,
+            ),
+            'Undo': grpc.unary_unary_rpc_method_handler(
+                    servicer.Undo,
+                    request_deserializer=topictree_dot_v1_dot_edits__pb2.UndoRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_edits__pb2.UndoResponse.SerializeToString,
             ),
             'CreateSnapshot': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSnapshot,
@@ -1652,6 +1687,60 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/LockTopic',
             topictree_dot_v1_dot_steering__pb2.LockTopicRequest.SerializeToString,
             topictree_dot_v1_dot_steering__pb2.LockTopicResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEdits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/ListEdits',
+            topictree_dot_v1_dot_edits__pb2.ListEditsRequest.SerializeToString,
+            topictree_dot_v1_dot_edits__pb2.ListEditsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Undo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/Undo',
+            topictree_dot_v1_dot_edits__pb2.UndoRequest.SerializeToString,
+            topictree_dot_v1_dot_edits__pb2.UndoResponse.FromString,
             options,
             channel_credentials,
             insecure,

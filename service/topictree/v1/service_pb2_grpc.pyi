@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import documents_pb2 as _documents_pb2
+from topictree.v1 import edits_pb2 as _edits_pb2
 from topictree.v1 import rebuilding_pb2 as _rebuilding_pb2
 from topictree.v1 import reports_pb2 as _reports_pb2
 from topictree.v1 import search_pb2 as _search_pb2
@@ -123,6 +124,10 @@ class TopicTreeServiceStub:
     """Shows the hidden parts of a named or merged topic."""
     LockTopic: _grpc.UnaryUnaryMultiCallable[_steering_pb2.LockTopicRequest, _steering_pb2.LockTopicResponse]
     """Locks or unlocks a topic, or the whole tree."""
+    ListEdits: _grpc.UnaryUnaryMultiCallable[_edits_pb2.ListEditsRequest, _edits_pb2.ListEditsResponse]
+    """Pages through people's recent edits, newest first."""
+    Undo: _grpc.UnaryUnaryMultiCallable[_edits_pb2.UndoRequest, _edits_pb2.UndoResponse]
+    """Takes back one edit, and keeps what has arrived since."""
     CreateSnapshot: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]
     """Saves the present state in the store."""
     ListSnapshots: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.ListSnapshotsRequest, _snapshots_pb2.ListSnapshotsResponse]
@@ -248,6 +253,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Shows the hidden parts of a named or merged topic."""
     LockTopic: _aio.UnaryUnaryMultiCallable[_steering_pb2.LockTopicRequest, _steering_pb2.LockTopicResponse]  # type: ignore[assignment]
     """Locks or unlocks a topic, or the whole tree."""
+    ListEdits: _aio.UnaryUnaryMultiCallable[_edits_pb2.ListEditsRequest, _edits_pb2.ListEditsResponse]  # type: ignore[assignment]
+    """Pages through people's recent edits, newest first."""
+    Undo: _aio.UnaryUnaryMultiCallable[_edits_pb2.UndoRequest, _edits_pb2.UndoResponse]  # type: ignore[assignment]
+    """Takes back one edit, and keeps what has arrived since."""
     CreateSnapshot: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]  # type: ignore[assignment]
     """Saves the present state in the store."""
     ListSnapshots: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.ListSnapshotsRequest, _snapshots_pb2.ListSnapshotsResponse]  # type: ignore[assignment]
@@ -550,6 +559,22 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_steering_pb2.LockTopicResponse, _abc.Awaitable[_steering_pb2.LockTopicResponse]]:
         """Locks or unlocks a topic, or the whole tree."""
+
+    @_abc_1.abstractmethod
+    def ListEdits(
+        self,
+        request: _edits_pb2.ListEditsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_edits_pb2.ListEditsResponse, _abc.Awaitable[_edits_pb2.ListEditsResponse]]:
+        """Pages through people's recent edits, newest first."""
+
+    @_abc_1.abstractmethod
+    def Undo(
+        self,
+        request: _edits_pb2.UndoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_edits_pb2.UndoResponse, _abc.Awaitable[_edits_pb2.UndoResponse]]:
+        """Takes back one edit, and keeps what has arrived since."""
 
     @_abc_1.abstractmethod
     def CreateSnapshot(

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btopictree/v1/steering.proto\x12\x0ctopictree.v1\"e\n\x0cTeachRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x10\n\x08topic_id\x18\x04 \x01(\r\x12\x0e\n\x06\x66orget\x18\x05 \x01(\x08\"0\n\rTeachResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\r\n\x05\x66ound\x18\x02 \x03(\x08\"M\n\x08NewTopic\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\r\n\x05names\x18\x02 \x03(\t\x12\r\n\x05words\x18\x03 \x03(\t\x12\x10\n\x08\x65xamples\x18\x04 \x03(\t\"e\n\x13\x43reateTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12&\n\x06topics\x18\x03 \x03(\x0b\x32\x16.topictree.v1.NewTopic\";\n\x14\x43reateTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\"j\n\x12MergeTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\r\x12\x0f\n\x07into_id\x18\x04 \x01(\r\x12\x0e\n\x06themes\x18\x05 \x01(\x08\"\'\n\x13MergeTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\"_\n\x10MoveTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x11\n\tparent_id\x18\x04 \x01(\r\"%\n\x11MoveTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\"i\n\x11SplitTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0c\n\x04word\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\"P\n\x12SplitTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x10\n\x08topic_id\x18\x02 \x01(\r\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\r\"L\n\x10OpenTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\"8\n\x11OpenTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\"\\\n\x10LockTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06unlock\x18\x04 \x01(\x08\"%\n\x11LockTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x42\x32\n\x0ctopictree.v1B\x08SteeringZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btopictree/v1/steering.proto\x12\x0ctopictree.v1\"u\n\x0cTeachRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x10\n\x08topic_id\x18\x04 \x01(\r\x12\x0e\n\x06\x66orget\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"A\n\rTeachResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\r\n\x05\x66ound\x18\x02 \x03(\x08\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"M\n\x08NewTopic\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\r\n\x05names\x18\x02 \x03(\t\x12\r\n\x05words\x18\x03 \x03(\t\x12\x10\n\x08\x65xamples\x18\x04 \x03(\t\"u\n\x13\x43reateTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12&\n\x06topics\x18\x03 \x03(\x0b\x32\x16.topictree.v1.NewTopic\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"L\n\x14\x43reateTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"z\n\x12MergeTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\r\x12\x0f\n\x07into_id\x18\x04 \x01(\r\x12\x0e\n\x06themes\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"8\n\x13MergeTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"o\n\x10MoveTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x11\n\tparent_id\x18\x04 \x01(\r\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"6\n\x11MoveTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"y\n\x11SplitTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0c\n\x04word\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"a\n\x12SplitTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x10\n\x08topic_id\x18\x02 \x01(\r\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"\\\n\x10OpenTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"I\n\x11OpenTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"l\n\x10LockTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06unlock\x18\x04 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"6\n\x11LockTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\rB2\n\x0ctopictree.v1B\x08SteeringZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,33 +33,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014topictree.v1B\010SteeringZ\030topictree/v1;topictreev1'
   _globals['_TEACHREQUEST']._serialized_start=45
-  _globals['_TEACHREQUEST']._serialized_end=146
-  _globals['_TEACHRESPONSE']._serialized_start=148
-  _globals['_TEACHRESPONSE']._serialized_end=196
-  _globals['_NEWTOPIC']._serialized_start=198
-  _globals['_NEWTOPIC']._serialized_end=275
-  _globals['_CREATETOPICSREQUEST']._serialized_start=277
-  _globals['_CREATETOPICSREQUEST']._serialized_end=378
-  _globals['_CREATETOPICSRESPONSE']._serialized_start=380
-  _globals['_CREATETOPICSRESPONSE']._serialized_end=439
-  _globals['_MERGETOPICSREQUEST']._serialized_start=441
-  _globals['_MERGETOPICSREQUEST']._serialized_end=547
-  _globals['_MERGETOPICSRESPONSE']._serialized_start=549
-  _globals['_MERGETOPICSRESPONSE']._serialized_end=588
-  _globals['_MOVETOPICREQUEST']._serialized_start=590
-  _globals['_MOVETOPICREQUEST']._serialized_end=685
-  _globals['_MOVETOPICRESPONSE']._serialized_start=687
-  _globals['_MOVETOPICRESPONSE']._serialized_end=724
-  _globals['_SPLITTOPICREQUEST']._serialized_start=726
-  _globals['_SPLITTOPICREQUEST']._serialized_end=831
-  _globals['_SPLITTOPICRESPONSE']._serialized_start=833
-  _globals['_SPLITTOPICRESPONSE']._serialized_end=913
-  _globals['_OPENTOPICREQUEST']._serialized_start=915
-  _globals['_OPENTOPICREQUEST']._serialized_end=991
-  _globals['_OPENTOPICRESPONSE']._serialized_start=993
-  _globals['_OPENTOPICRESPONSE']._serialized_end=1049
-  _globals['_LOCKTOPICREQUEST']._serialized_start=1051
-  _globals['_LOCKTOPICREQUEST']._serialized_end=1143
-  _globals['_LOCKTOPICRESPONSE']._serialized_start=1145
-  _globals['_LOCKTOPICRESPONSE']._serialized_end=1182
+  _globals['_TEACHREQUEST']._serialized_end=162
+  _globals['_TEACHRESPONSE']._serialized_start=164
+  _globals['_TEACHRESPONSE']._serialized_end=229
+  _globals['_NEWTOPIC']._serialized_start=231
+  _globals['_NEWTOPIC']._serialized_end=308
+  _globals['_CREATETOPICSREQUEST']._serialized_start=310
+  _globals['_CREATETOPICSREQUEST']._serialized_end=427
+  _globals['_CREATETOPICSRESPONSE']._serialized_start=429
+  _globals['_CREATETOPICSRESPONSE']._serialized_end=505
+  _globals['_MERGETOPICSREQUEST']._serialized_start=507
+  _globals['_MERGETOPICSREQUEST']._serialized_end=629
+  _globals['_MERGETOPICSRESPONSE']._serialized_start=631
+  _globals['_MERGETOPICSRESPONSE']._serialized_end=687
+  _globals['_MOVETOPICREQUEST']._serialized_start=689
+  _globals['_MOVETOPICREQUEST']._serialized_end=800
+  _globals['_MOVETOPICRESPONSE']._serialized_start=802
+  _globals['_MOVETOPICRESPONSE']._serialized_end=856
+  _globals['_SPLITTOPICREQUEST']._serialized_start=858
+  _globals['_SPLITTOPICREQUEST']._serialized_end=979
+  _globals['_SPLITTOPICRESPONSE']._serialized_start=981
+  _globals['_SPLITTOPICRESPONSE']._serialized_end=1078
+  _globals['_OPENTOPICREQUEST']._serialized_start=1080
+  _globals['_OPENTOPICREQUEST']._serialized_end=1172
+  _globals['_OPENTOPICRESPONSE']._serialized_start=1174
+  _globals['_OPENTOPICRESPONSE']._serialized_end=1247
+  _globals['_LOCKTOPICREQUEST']._serialized_start=1249
+  _globals['_LOCKTOPICREQUEST']._serialized_end=1357
+  _globals['_LOCKTOPICRESPONSE']._serialized_start=1359
+  _globals['_LOCKTOPICRESPONSE']._serialized_end=1413
 # @@protoc_insertion_point(module_scope)

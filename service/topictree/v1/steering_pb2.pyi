@@ -33,6 +33,7 @@ class TeachRequest(_message.Message):
     IDS_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     FORGET_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -41,6 +42,8 @@ class TeachRequest(_message.Message):
     """Any topic but the root."""
     forget: _builtins.bool
     """In place of a topic: take back what these documents were taught."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """An id that is not there is no error."""
@@ -53,10 +56,11 @@ class TeachRequest(_message.Message):
         ids: _abc.Iterable[_builtins.str] | None = ...,
         topic_id: _builtins.int = ...,
         forget: _builtins.bool = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "forget", b"forget", "ids", b"ids", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "forget", b"forget", "ids", b"ids", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -70,8 +74,11 @@ class TeachResponse(_message.Message):
 
     REVISION_FIELD_NUMBER: _builtins.int
     FOUND_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     @_builtins.property
     def found(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
         """For each id, in order, whether it was there."""
@@ -81,10 +88,11 @@ class TeachResponse(_message.Message):
         *,
         revision: _builtins.int = ...,
         found: _abc.Iterable[_builtins.bool] | None = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["found", b"found", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "found", b"found", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -139,10 +147,13 @@ class CreateTopicsRequest(_message.Message):
     COLLECTION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty. It is created if needed."""
     request_id: _builtins.str
     """Any string unique to this call. A repeat gets the first answer and changes nothing."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedCompositeFieldContainer[Global___NewTopic]:
         """Made in this order."""
@@ -153,10 +164,11 @@ class CreateTopicsRequest(_message.Message):
         collection: _builtins.str = ...,
         request_id: _builtins.str = ...,
         topics: _abc.Iterable[Global___NewTopic] | None = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "request_id", b"request_id", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "request_id", b"request_id", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -170,8 +182,11 @@ class CreateTopicsResponse(_message.Message):
 
     REVISION_FIELD_NUMBER: _builtins.int
     TOPIC_IDS_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     @_builtins.property
     def topic_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """One for each topic, in order."""
@@ -181,10 +196,11 @@ class CreateTopicsResponse(_message.Message):
         *,
         revision: _builtins.int = ...,
         topic_ids: _abc.Iterable[_builtins.int] | None = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "topic_ids", b"topic_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "revision", b"revision", "topic_ids", b"topic_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -201,6 +217,7 @@ class MergeTopicsRequest(_message.Message):
     IDS_FIELD_NUMBER: _builtins.int
     INTO_ID_FIELD_NUMBER: _builtins.int
     THEMES_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -209,6 +226,8 @@ class MergeTopicsRequest(_message.Message):
     """The one that stays. If it has no name, it takes the first of theirs."""
     themes: _builtins.bool
     """Whether the ids are those of themes."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Those that go."""
@@ -221,10 +240,11 @@ class MergeTopicsRequest(_message.Message):
         ids: _abc.Iterable[_builtins.int] | None = ...,
         into_id: _builtins.int = ...,
         themes: _builtins.bool = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "ids", b"ids", "into_id", b"into_id", "request_id", b"request_id", "themes", b"themes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "ids", b"ids", "into_id", b"into_id", "request_id", b"request_id", "themes", b"themes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -237,16 +257,20 @@ class MergeTopicsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVISION_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -262,6 +286,7 @@ class MoveTopicRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     PARENT_ID_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -270,6 +295,8 @@ class MoveTopicRequest(_message.Message):
     """The topic."""
     parent_id: _builtins.int
     """Under a fixed depth, a topic of the level above it."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     def __init__(
         self,
         *,
@@ -277,10 +304,11 @@ class MoveTopicRequest(_message.Message):
         request_id: _builtins.str = ...,
         topic_id: _builtins.int = ...,
         parent_id: _builtins.int = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "parent_id", b"parent_id", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "parent_id", b"parent_id", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,16 +321,20 @@ class MoveTopicResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVISION_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -319,6 +351,7 @@ class SplitTopicRequest(_message.Message):
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -329,6 +362,8 @@ class SplitTopicRequest(_message.Message):
     """The documents that use this word go to the new leaf. When empty, the model finds two parts."""
     name: _builtins.str
     """A name for the new leaf, if any."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     def __init__(
         self,
         *,
@@ -337,10 +372,11 @@ class SplitTopicRequest(_message.Message):
         topic_id: _builtins.int = ...,
         word: _builtins.str = ...,
         name: _builtins.str = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "name", b"name", "request_id", b"request_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "name", b"name", "request_id", b"request_id", "topic_id", b"topic_id", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -355,22 +391,26 @@ class SplitTopicResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     topic_id: _builtins.int
     """Its id."""
     document_count: _builtins.int
     """How many documents it took."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         topic_id: _builtins.int = ...,
         document_count: _builtins.int = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "revision", b"revision", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "edit_id", b"edit_id", "revision", b"revision", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -385,22 +425,26 @@ class OpenTopicRequest(_message.Message):
     COLLECTION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty. Its depth must be variable, with room below the topic."""
     request_id: _builtins.str
     """Any string unique to this call. A repeat gets the first answer and changes nothing."""
     topic_id: _builtins.int
     """The topic. It keeps its id, its name and its documents."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     def __init__(
         self,
         *,
         collection: _builtins.str = ...,
         request_id: _builtins.str = ...,
         topic_id: _builtins.int = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "request_id", b"request_id", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -414,8 +458,11 @@ class OpenTopicResponse(_message.Message):
 
     REVISION_FIELD_NUMBER: _builtins.int
     TOPIC_IDS_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     @_builtins.property
     def topic_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Their ids."""
@@ -425,10 +472,11 @@ class OpenTopicResponse(_message.Message):
         *,
         revision: _builtins.int = ...,
         topic_ids: _abc.Iterable[_builtins.int] | None = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "topic_ids", b"topic_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "revision", b"revision", "topic_ids", b"topic_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -444,6 +492,7 @@ class LockTopicRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     UNLOCK_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -452,6 +501,8 @@ class LockTopicRequest(_message.Message):
     """The top of that part. The root, 1, is the whole tree."""
     unlock: _builtins.bool
     """Take away its lock, and any below it."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     def __init__(
         self,
         *,
@@ -459,10 +510,11 @@ class LockTopicRequest(_message.Message):
         request_id: _builtins.str = ...,
         topic_id: _builtins.int = ...,
         unlock: _builtins.bool = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "request_id", b"request_id", "topic_id", b"topic_id", "unlock", b"unlock"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "request_id", b"request_id", "topic_id", b"topic_id", "unlock", b"unlock"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -475,16 +527,20 @@ class LockTopicResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVISION_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing."""
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "revision", b"revision"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -54,10 +54,12 @@ class LogEntry(_message.Message):
     LOCK_FIELD_NUMBER: _builtins.int
     UNLOCK_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
     FAILED_FIELD_NUMBER: _builtins.int
     SCRUB_SOURCES_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
     STEPS_LEFT_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     sampler_version: _builtins.int
     """The writer's."""
     id_ceiling: _builtins.int
@@ -76,7 +78,7 @@ class LogEntry(_message.Message):
     """Change nothing. The writer's digest here, for followers to compare."""
     scrub_labels: _builtins.bool
     """Take the words that no document has any more out of the labels of past events, and drop
-    the titles that have one. Forget the ids of removed documents.
+    the titles that have one. Forget the ids of removed documents, in the edits too.
     """
     lock: _builtins.int
     """Lock a topic."""
@@ -84,12 +86,16 @@ class LogEntry(_message.Message):
     """Unlock a topic."""
     open: _builtins.int
     """Show a topic's hidden parts."""
+    undo: _builtins.int
+    """Take back this edit, or with 0 the latest that stands."""
     failed: _builtins.bytes
     """Change nothing. The hash of an earlier entry, which failed for its writer and was refused."""
     scrub_sources: _builtins.bool
     """Have the themes forget the names of the sources that no document has any more."""
     steps_left: _builtins.int
     """With a refine: the steps that its call wants after these."""
+    author: _builtins.str
+    """With a decision: who or what made it."""
     @_builtins.property
     def create(self) -> _collections_pb2.Settings:
         """Start a collection. Only ever entry 1."""
@@ -164,16 +170,18 @@ class LogEntry(_message.Message):
         lock: _builtins.int = ...,
         unlock: _builtins.int = ...,
         open: _builtins.int = ...,
+        undo: _builtins.int = ...,
         failed: _builtins.bytes = ...,
         scrub_sources: _builtins.bool = ...,
         cut: _stored_cut_pb2.Cut | None = ...,
         steps_left: _builtins.int = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "teach", b"teach", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "teach", b"teach", "undo", b"undo", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "undo", b"undo", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock", "open", "failed", "scrub_sources"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock", "open", "undo", "failed", "scrub_sources"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -627,12 +635,15 @@ class LoggedRestore(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     RESPONSE_FIELD_NUMBER: _builtins.int
     AFTER_LOSS_FIELD_NUMBER: _builtins.int
+    LAST_EDIT_ID_FIELD_NUMBER: _builtins.int
     snapshot_id: _builtins.str
     """Kept in the store for as long as this entry is."""
     revision: _builtins.int
     """The revision after the jump."""
     after_loss: _builtins.bool
     """Whether an operator accepted a loss. Such an entry starts a new hash chain."""
+    last_edit_id: _builtins.int
+    """The highest id that an edit had before the jump."""
     @_builtins.property
     def response(self) -> _snapshots_pb2.RestoreSnapshotResponse:
         """The answer, if a caller asked for the jump. Earlier outcomes then stay."""
@@ -644,10 +655,11 @@ class LoggedRestore(_message.Message):
         revision: _builtins.int = ...,
         response: _snapshots_pb2.RestoreSnapshotResponse | None = ...,
         after_loss: _builtins.bool = ...,
+        last_edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_loss", b"after_loss", "response", b"response", "revision", b"revision", "snapshot_id", b"snapshot_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_loss", b"after_loss", "last_edit_id", b"last_edit_id", "response", b"response", "revision", b"revision", "snapshot_id", b"snapshot_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -672,6 +684,7 @@ class StoredOutcome(_message.Message):
     REFUSAL_FIELD_NUMBER: _builtins.int
     IDS_FIELD_NUMBER: _builtins.int
     STEPS_LEFT_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     request_key: _builtins.bytes
     """As in the entry."""
     request_fingerprint: _builtins.bytes
@@ -692,6 +705,8 @@ class StoredOutcome(_message.Message):
     """The steps of a refine, or the id that got a label: 0 if none did."""
     steps_left: _builtins.int
     """For a refine, the steps that a repeat of the call would still take."""
+    edit_id: _builtins.int
+    """The edit that it became, or that it took back."""
     @_builtins.property
     def restore(self) -> _snapshots_pb2.RestoreSnapshotResponse:
         """For a restore, its answer."""
@@ -702,7 +717,9 @@ class StoredOutcome(_message.Message):
 
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The topics that were made, or the successor of the one that a refused edit named."""
+        """The topics that were made, or the successor of the one that a refused edit named. For an undo,
+        the topics that stay, or the edits that are in its way.
+        """
 
     def __init__(
         self,
@@ -720,10 +737,11 @@ class StoredOutcome(_message.Message):
         refusal: _documents_pb2.DocumentError | None = ...,
         ids: _abc.Iterable[_builtins.int] | None = ...,
         steps_left: _builtins.int = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "restore", b"restore"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "depth", b"depth", "ids", b"ids", "number", b"number", "refusal", b"refusal", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "revision", b"revision", "statuses", b"statuses", "steps_left", b"steps_left", "theme_counts", b"theme_counts", "themes", b"themes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "depth", b"depth", "edit_id", b"edit_id", "ids", b"ids", "number", b"number", "refusal", b"refusal", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "revision", b"revision", "statuses", b"statuses", "steps_left", b"steps_left", "theme_counts", b"theme_counts", "themes", b"themes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

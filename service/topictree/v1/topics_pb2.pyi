@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from topictree.v1 import documents_pb2 as _documents_pb2
+from topictree.v1 import edits_pb2 as _edits_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -416,6 +417,7 @@ class GetTopicResponse(_message.Message):
     CHILDREN_FIELD_NUMBER: _builtins.int
     TYPICAL_DOCUMENTS_FIELD_NUMBER: _builtins.int
     LINEAGE_FIELD_NUMBER: _builtins.int
+    EDITS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     @_builtins.property
@@ -438,6 +440,10 @@ class GetTopicResponse(_message.Message):
     def lineage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """The remembered events that made or changed it, oldest first."""
 
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[_edits_pb2.Edit]:
+        """The remembered edits that were about it or changed it, oldest first."""
+
     def __init__(
         self,
         *,
@@ -447,10 +453,11 @@ class GetTopicResponse(_message.Message):
         children: _abc.Iterable[Global___Topic] | None = ...,
         typical_documents: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
         lineage: _abc.Iterable[Global___Event] | None = ...,
+        edits: _abc.Iterable[_edits_pb2.Edit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["topic", b"topic"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ancestors", b"ancestors", "children", b"children", "lineage", b"lineage", "revision", b"revision", "topic", b"topic", "typical_documents", b"typical_documents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ancestors", b"ancestors", "children", b"children", "edits", b"edits", "lineage", b"lineage", "revision", b"revision", "topic", b"topic", "typical_documents", b"typical_documents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -592,6 +599,7 @@ class GetThemeResponse(_message.Message):
     THEME_FIELD_NUMBER: _builtins.int
     TYPICAL_DOCUMENTS_FIELD_NUMBER: _builtins.int
     LINEAGE_FIELD_NUMBER: _builtins.int
+    EDITS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     @_builtins.property
@@ -606,6 +614,10 @@ class GetThemeResponse(_message.Message):
     def lineage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """The remembered events that made or changed it, oldest first."""
 
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[_edits_pb2.Edit]:
+        """The remembered edits that were about it or changed it, oldest first."""
+
     def __init__(
         self,
         *,
@@ -613,10 +625,11 @@ class GetThemeResponse(_message.Message):
         theme: Global___Theme | None = ...,
         typical_documents: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
         lineage: _abc.Iterable[Global___Event] | None = ...,
+        edits: _abc.Iterable[_edits_pb2.Edit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["theme", b"theme"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lineage", b"lineage", "revision", b"revision", "theme", b"theme", "typical_documents", b"typical_documents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "lineage", b"lineage", "revision", b"revision", "theme", b"theme", "typical_documents", b"typical_documents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -877,6 +890,7 @@ class SetLabelRequest(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
     EXACT_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
@@ -893,6 +907,8 @@ class SetLabelRequest(_message.Message):
     """
     exact: _builtins.bool
     """Fail with TOPIC_MERGED or THEME_MERGED if the subject was merged away, and name no successor."""
+    author: _builtins.str
+    """Who or what makes the edit, in at most 100 characters. It is only kept and shown."""
     def __init__(
         self,
         *,
@@ -903,10 +919,11 @@ class SetLabelRequest(_message.Message):
         label: _builtins.str = ...,
         title: _builtins.bool = ...,
         exact: _builtins.bool = ...,
+        author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["subject", b"subject", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "exact", b"exact", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "exact", b"exact", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["topic_id", "theme_id"]  # noqa: Y015
     _WhichOneofArgType_subject: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015
@@ -923,22 +940,26 @@ class SetLabelResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     TOPIC_ID_FIELD_NUMBER: _builtins.int
     THEME_ID_FIELD_NUMBER: _builtins.int
+    EDIT_ID_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     topic_id: _builtins.int
     """The topic that got the name, or 0."""
     theme_id: _builtins.int
     """The theme that got the name, or 0."""
+    edit_id: _builtins.int
+    """The edit that this became, for Undo; 0 if it changed nothing, or is a title."""
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         topic_id: _builtins.int = ...,
         theme_id: _builtins.int = ...,
+        edit_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit_id", b"edit_id", "revision", b"revision", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

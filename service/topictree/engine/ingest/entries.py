@@ -26,10 +26,11 @@ class Entries:
         self._limits = limits
 
     def bare(self, request: Write) -> LogEntry:
-        """With only what tells a retry from another call."""
+        """With only what tells a retry from another call, and who made it."""
         return LogEntry(
             request_key=checks.request_key(request.request_id, self._limits),
             request_fingerprint=checks.fingerprint(cast(Message, request)),
+            author=checks.author(getattr(request, "author", "")),
         )
 
     def delete(self, request: v1.DeleteDocumentsRequest) -> LogEntry:
@@ -99,6 +100,11 @@ class Entries:
     def lock(self, request: v1.LockTopicRequest) -> LogEntry:
         entry = self.bare(request)
         setattr(entry, "unlock" if request.unlock else "lock", request.topic_id)
+        return entry
+
+    def undo(self, request: v1.UndoRequest) -> LogEntry:
+        entry = self.bare(request)
+        entry.undo = request.edit_id
         return entry
 
     def create(self, request: v1.CreateCollectionRequest, chosen: v1.Settings) -> LogEntry:

@@ -27,7 +27,8 @@ def accepted(outcome: StoredOutcome) -> StoredOutcome:
     """Raises the refusal, if applying the entry came to one."""
     if outcome.HasField("refusal"):
         refusal = outcome.refusal
-        details = {"successor_id": str(outcome.ids[0])} if outcome.ids else {}
+        key = "edit_ids" if refusal.reason == "LATER_EDITS" else "successor_id"
+        details = {key: ",".join(map(str, outcome.ids))} if outcome.ids else {}
         raise errors.rebuild(refusal.code, refusal.reason, refusal.message, details)
     return outcome
 

@@ -1,6 +1,6 @@
 """Past changes of shape: those of one topic or theme, and all since a revision."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cache, partial
 
@@ -46,6 +46,21 @@ def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:
 def lineage(state: State, history: History, subject_id: int) -> list[v1.Event]:
     events = history.lineage(subject_id)
     return _labelled(state, events[:1] + events[1:][-_LINEAGE_EVENTS:])
+
+
+def last_labels(state: State, ids: set[int], themes: bool) -> dict[int, str]:
+    """The present label of each, or for one that is gone that of its last event."""
+    live: Callable[[int], int] = state.live_theme if themes else state.live_topic
+    history = state.theme_history if themes else state.topic_history
+    alive = {it for it in ids if live(it) == it}
+    labels = (state.theme_labels if themes else state.topic_labels)(alive)
+    last = (
+        {it.topic_id or it.theme_id: it for it in reversed(history.after(0))} if ids - alive else {}
+    )
+    gone = _labelled(state, [last[it] for it in (ids - alive) & last.keys()])
+    return {it.topic_id or it.theme_id: it.label for it in gone} | {
+        it: text for it, (text, _) in labels.items()
+    }
 
 
 def newly_born(state: State) -> list[int]:

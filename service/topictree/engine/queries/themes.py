@@ -6,7 +6,7 @@ import numpy as np
 
 from topictree import v1
 from topictree.engine import checks
-from topictree.engine.queries import events, subjects
+from topictree.engine.queries import edits, events, subjects
 from topictree.engine.queries.documents import stored_documents
 from topictree.engine.state.state import State
 from topictree_core.results import Theme
@@ -70,4 +70,5 @@ def get_theme(state: State, request: v1.GetThemeRequest) -> v1.GetThemeResponse:
         theme=_themes(state, [theme], checks.amount(request, "word_count", subjects.WORDS))[0],
         typical_documents=stored_documents(state, typical),
         lineage=events.lineage(state, state.theme_history, found),
+        edits=edits.edits_of(state, found, themes=True),
     )

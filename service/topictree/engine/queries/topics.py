@@ -6,7 +6,7 @@ import numpy as np
 
 from topictree import v1
 from topictree.engine import checks
-from topictree.engine.queries import events, subjects
+from topictree.engine.queries import edits, events, subjects
 from topictree.engine.queries.documents import stored_documents
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
@@ -65,4 +65,5 @@ def get_topic(state: State, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
         ),
         typical_documents=stored_documents(state, typical),
         lineage=events.lineage(state, state.topic_history, found),
+        edits=edits.edits_of(state, found, themes=False),
     )

@@ -65,7 +65,7 @@ def succeed(
     ids, places = np.unique(paths, return_inverse=True)
     paths[:] = np.array(list(map(topic_id, ids.tolist())), np.uint32)[places].reshape(paths.shape)
     if old.settings.tree and new.settings.tree:
-        new.model.steering.add_aliases(old.model.steering.aliases)
+        new.model.steering.replace_aliases(new.model.steering.aliases | old.model.steering.aliases)
     for old_id in old.titles.keys() & new.topic_ids():
         title = old.titles[old_id]
         [bag] = new.prepared().tokenizer.bags([title.text])

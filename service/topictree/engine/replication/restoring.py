@@ -63,6 +63,7 @@ def _jump(
 ) -> None:
     source.needed_until = writer.tail.sequence + 1
     replica.archive.publish(writer.lease, source)
+    entry.restore.last_edit_id = replica.state.edits.last_id
     entry.restore.snapshot_id = source.snapshot.snapshot_id
     entry.id_ceiling = max(entry.id_ceiling, restored.model.id_ceiling(0))
     writer.write(entry, restored)

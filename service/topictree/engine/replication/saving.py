@@ -76,7 +76,8 @@ def purge(replica: Replica, writer: Writer, force: bool) -> v1.PurgeCollectionRe
     with writer.paused() as state:
         histories = state.topic_history, state.theme_history
         stale = (history.stale_labels(state.knows_word) for history in histories)
-        if any(stale) or state.titles.stale(state.knows_word) or state.feed.has_removals:
+        has_ids = state.feed.has_removals or state.edits.stale_ids(state.documents.find)
+        if any(stale) or state.titles.stale(state.knows_word) or has_ids:
             writer.write(LogEntry(scrub_labels=True))
         if state.stale_sources():
             writer.write(LogEntry(scrub_sources=True))

@@ -12,6 +12,10 @@ Lesson = tuple[int, int]
 NO_LESSON: Lesson = 0, 0
 
 
+def tag_of(categories: str) -> int:
+    return crc32(categories.encode()) >> 1 or 1
+
+
 class Categories:
     """A document keeps its lesson until it is sent with other categories than it was before.
 
@@ -33,7 +37,7 @@ class Categories:
         """Makes the topics that are missing, or raises NonsenseError."""
         if not (record.categories and self._has_tree):
             return present
-        tag = crc32(record.categories.encode()) >> 1 or 1
+        tag = tag_of(record.categories)
         if tag == present[1]:
             return present
         steering, names = self._model.steering, record.categories.split("\n")

@@ -9,6 +9,7 @@ from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.ingestion import Ingestion
 from topictree.engine.state.labels import Title
 from topictree.engine.state.passages import give_back
+from topictree.engine.state.recording import recorded
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.engine.state.stopping import Stopping
@@ -18,6 +19,7 @@ from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core.results import NonsenseError
 
 _UNITS_PER_REFINE_STEP = 4
+_UNDO_OPERATIONS = 200  # Their ids are more than a tree can have topics.
 LONG_SLICE = 256
 """So many documents keep both of the core's threads busy."""
 
@@ -26,6 +28,7 @@ def most_operations(entry: LogEntry) -> int:
     """A bound on the operations of the core that an entry can cause."""
     updates = 1 if entry.WhichOneof("change") in ("update", "label", *steering.CHANGES) else 0
     updates += len(entry.teach.ids) + len(entry.make.topics) + len(entry.merge.ids)
+    updates += _UNDO_OPERATIONS if entry.HasField("undo") else 0
     updates += MAX_TEXTS if entry.update.settings.keep_passages else 0
     return 2 * len(entry.ingest.ids) + len(entry.delete.ids) + entry.refine + entry.expire + updates
 
@@ -61,6 +64,7 @@ def restore(present: State, restored: State, record: Record) -> StoredOutcome:
     entry, jump = record.entry, record.entry.restore
     if present.revision or jump.after_loss:  # A new collection goes on just as the original does.
         restored.model.skip_ids(entry.id_ceiling)
+    restored.edits.last_id = max(restored.edits.last_id, jump.last_edit_id)
     restored.position = record.position
     restored.revision = jump.revision
     restored.create_time = present.create_time
@@ -194,9 +198,9 @@ class Application:
         self.outcome.number = subject_id
         if subject_id:
             if not label.title:
-                name = state.model.name_theme if label.theme else state.model.name_topic
                 try:
-                    name(subject_id, label.label)
+                    with recorded(state, self._entry, self.outcome):
+                        self._name(subject_id)
                 except NonsenseError as nonsense:
                     steering.note_nonsense(self.outcome, nonsense)
                     return
@@ -207,11 +211,20 @@ class Application:
                 state.titles.pop(subject_id, None)
             self._staging.note_edit()
 
+    def _name(self, subject_id: int) -> None:
+        model, label = self._state.model, self._entry.label
+        if label.theme:
+            model.name_theme(subject_id, label.label)
+        else:
+            model.steering.check_unique(subject_id, label.label)
+            model.name_topic(subject_id, label.label)
+
     def _scrub_labels(self) -> None:
         state = self._state
         for history in state.topic_history, state.theme_history:
             history.scrub_labels(state.knows_word)
         state.feed.forget_removals()
+        state.edits.scrub_ids(state.documents.find)
         for topic_id in state.titles.stale(state.knows_word):
             del state.titles[topic_id]
         state.forget_answers()

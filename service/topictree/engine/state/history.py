@@ -1,7 +1,7 @@
 """How the tree, or the set of themes, came to its shape: recent events and lasting successors."""
 
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import takewhile
 
 from topictree import v1
@@ -43,7 +43,9 @@ class History:
                 time=times.to_timestamp(time),
             )
         )
-        if event.kind == EventKind.MERGED:
+        if _KINDS[event.kind] in _FIRST_KINDS:  # An undo brings an id back.
+            self._successors.pop(event.subject_id, None)
+        elif event.kind == EventKind.MERGED:
             self._successors[event.subject_id] = event.other_id
             if len(self._successors) > MAX_SUCCESSORS:
                 self._successors.popitem(last=False)
@@ -120,10 +122,10 @@ class History:
         known = own | earlier._successors | successors
         self._successors = OrderedDict(list(known.items())[-MAX_SUCCESSORS:])
 
-    def resolve(self, subject_id: int) -> int:
-        """The id at the end of a chain of merges."""
+    def resolve(self, subject_id: int, until: Container[int] = ()) -> int:
+        """The id at the end of a chain of merges, or the first on it of some others."""
         for _ in range(len(self._successors)):  # Bounded, since an uploaded file may hold a cycle.
-            if subject_id not in self._successors:
+            if subject_id not in self._successors or subject_id in until:
                 break
             subject_id = self._successors[subject_id]
         return subject_id

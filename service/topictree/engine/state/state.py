@@ -11,6 +11,7 @@ from topictree.engine.log import Position
 from topictree.engine.settings import check_text_settings, core_settings
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.documents import DocumentTable
+from topictree.engine.state.edits import Edits
 from topictree.engine.state.examples import ExampleTexts
 from topictree.engine.state.feed import Feed
 from topictree.engine.state.history import History
@@ -40,6 +41,7 @@ class State:
         self.documents = documents
         self.texts = Texts()
         self.examples = ExampleTexts()
+        self.edits = Edits()
         self.feed = Feed()
         self.spellings = Spellings()
         self.topic_history = History(of_themes=False)
@@ -73,6 +75,7 @@ class State:
             + self.documents.memory_bytes
             + self.texts.memory_bytes
             + self.examples.memory_bytes
+            + self.edits.memory_bytes
             + self.feed.memory_bytes
             + self.outcomes.memory_bytes
             + self.spellings.memory_bytes
@@ -226,6 +229,7 @@ class State:
         yield Section("topic_history", {"message": self.topic_history.save()})
         yield Section("theme_history", {"message": self.theme_history.save()})
         yield Section("outcomes", {"message": self.outcomes.save()})
+        yield from self.edits.save()
         yield from self.titles.save()
         yield from self.examples.save(self.model, self.settings.text_length)
         yield from self.passages.save()
@@ -254,6 +258,7 @@ class State:
         state.topic_history.load(sections.require("topic_history").get("message", b""))
         state.theme_history.load(sections.require("theme_history").get("message", b""))
         state.outcomes.load(sections.require("outcomes").get("message", b""))
+        state.edits.load(sections)
         state.titles.load(sections)
         state.examples.load(sections)
         state.passages.load(sections, core.dimensions)

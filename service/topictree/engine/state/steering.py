@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 
 from topictree import v1
+from topictree.engine.state.recording import recorded
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
+from topictree.engine.state.undoing import undo
 from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, StoredOutcome
 from topictree_core import Document
 from topictree_core.results import NonsenseError
 
-CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock"
+CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock", "undo"
 _UNITS_PER_STEP = 32
 
 
@@ -39,10 +41,8 @@ def note_nonsense(outcome: StoredOutcome, nonsense: NonsenseError) -> None:
     )
 
 
-def _to_the_end(steps: Iterator[int]) -> Iterator[int]:
-    """What is done after the last step needs a revision too, or one would mean two states."""
-    yield from (_UNITS_PER_STEP for _ in steps)
-    yield 1
+def _costs(steps: Iterator[int]) -> Iterator[int]:
+    return (_UNITS_PER_STEP for _ in steps)
 
 
 class Edit:
@@ -56,7 +56,7 @@ class Edit:
     def steps(self, entry: LogEntry) -> Iterator[int]:
         """Yields the cost of each."""
         try:
-            for cost in self._changes(entry):
+            for cost in self._remembered(entry):
                 self._staging.note_edit()
                 yield cost
         except _GoneError as gone:
@@ -70,6 +70,16 @@ class Edit:
             raise _GoneError(subject_id, themes)
         return subject_id
 
+    def _remembered(self, entry: LogEntry) -> Iterator[int]:
+        """What is done after the last step needs a revision too, or one would mean two states."""
+        if entry.HasField("undo"):
+            yield from _costs(undo(self._state, entry, self._outcome))
+            return
+        with recorded(self._state, entry, self._outcome):
+            yield from self._changes(entry)
+        if self._outcome.edit_id or not entry.HasField("teach"):
+            yield 1
+
     def _changes(self, entry: LogEntry) -> Iterator[int]:
         model = self._state.model
         match entry.WhichOneof("change"):
@@ -82,16 +92,14 @@ class Edit:
             case "move":
                 (topic_id,) = map(self._live, entry.move.ids)
                 parent_id = self._live(entry.move.target_id)
-                yield from _to_the_end(model.steering.move(topic_id, parent_id))
+                yield from _costs(model.steering.move(topic_id, parent_id))
             case "split":
                 yield from self._split(entry.split)
             case "open":
                 self._outcome.ids.extend(model.steering.open(self._live(entry.open)))
-                yield _UNITS_PER_STEP
             case change:
                 topic_id = self._live(entry.lock or entry.unlock)
                 model.steering.lock(topic_id, change == "lock")
-                yield 1
 
     def _teach(self, entry: LogEntry) -> Iterator[int]:
         steering = self._state.model.steering
@@ -128,9 +136,8 @@ class Edit:
             raise NonsenseError(f"name at least one other to merge into {into_id}")
         if edit.themes:
             model.merge_themes(ids, into_id)
-            yield 1
         else:
-            yield from _to_the_end(model.steering.merge(ids, into_id))
+            yield from _costs(model.steering.merge(ids, into_id))
 
     def _split(self, edit: LoggedEdit) -> Iterator[int]:
         (topic_id,) = map(self._live, edit.ids)

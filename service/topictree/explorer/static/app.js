@@ -15,6 +15,7 @@ import { currentRoute, followRoutes } from "./route.js";
 import { searchPage } from "./search.js";
 import { Start } from "./start.js";
 import { subjectPage, themesPage } from "./subject.js";
+import { editsPage, handleUndo } from "./undo.js";
 
 const POLL_MS = 1000;
 // However large the collection, an open page keeps the server busy for a third of the time at most.
@@ -31,6 +32,7 @@ const askedName = () => new URLSearchParams(location.search).get("collection");
 function pageFor({ kind, value, options }) {
   if (["topic", "theme"].includes(kind))
     return subjectPage(kind, Number(value) || value, options, refresh);
+  if (kind === "edits") return editsPage();
   if (kind === "themes") return themesPage();
   if (kind === "documents") return listPage(options, refresh);
   if (kind === "document" && value) return documentPage(value, options);
@@ -125,6 +127,7 @@ onSubmit(signIn, ({ token }) => {
   refresh();
 });
 addEventListener("edit", poll);
+handleUndo(() => collection);
 followRoutes((route) => {
   panel.open(() => pageFor(route));
   markTab("tools", location.hash || "#");

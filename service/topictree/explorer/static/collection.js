@@ -7,6 +7,7 @@ import { themeTree, topicTree } from "./tree.js";
 
 const MOST = 1000;
 const WORDS = 12;
+const AUTHOR = "the explorer";
 const [KNOWN_FIELDS, KNOWN_VALUES] = [50, 200];
 
 // By name and time of creation: what each state of a collection hands on to the next.
@@ -68,12 +69,12 @@ export class Collection {
     const [lasting, key] = [this.#lasting, JSON.stringify([method, request])];
     const request_id = lasting.requestIds.get(key) ?? randomId();
     lasting.requestIds.delete(key);
-    const answer = await this.ask(method, { ...request, request_id }).catch((refusal) => {
+    const answer = await this.ask(method, { ...request, request_id, author: AUTHOR }).catch((refusal) => {
       if (refusal.code === "UNAVAILABLE") lasting.requestIds.set(key, request_id);
       throw refusal;
     });
     Object.assign(lasting, { editCount: lasting.editCount + 1, revision: answer.revision });
-    dispatchEvent(new Event("edit"));
+    dispatchEvent(new CustomEvent("edit", { detail: { name: this.name, answer } }));
     return answer;
   }
 

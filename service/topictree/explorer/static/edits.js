@@ -1,4 +1,4 @@
-// The buttons that change a topic or a theme. Each opens a dialog that says how to take it back.
+// The buttons that change a topic or a theme. Each opens a dialog that says what will follow.
 
 import { Refusal } from "./api.js";
 import { openDialog } from "./dialog.js";
@@ -86,7 +86,7 @@ function merge(target) {
   return {
     title: `Merge “${node.label}”`,
     fields,
-    advice: `This ${kind} goes, and its address will lead to the other. Only a snapshot brings its id back.`,
+    advice: `This ${kind} goes, and its address will lead to the other. Undo brings it back.`,
     action: "Merge",
     async act() {
       const into = chosen();
@@ -122,7 +122,7 @@ function split({ collection, node }) {
       labelled("Take out the documents with this word", word),
       labelled("Name of the new topic", name),
     ],
-    advice: "Both may be empty. With no word, the model finds two parts. Merge joins them again.",
+    advice: "Both may be empty. With no word, the model finds two parts.",
     action: "Split",
     async act() {
       const request = { topic_id: node.id, word: word.value.trim(), name: name.value };
@@ -178,7 +178,7 @@ function create(target) {
       labelled("Words that its documents would use, with commas", words),
       labelled("Example texts, one on each line", examples),
     ],
-    advice: "It lasts even while it is empty. To take it back, clear its name.",
+    advice: "It lasts even while it is empty.",
     action: "Create",
     async act() {
       const topic = {

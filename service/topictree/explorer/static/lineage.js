@@ -4,16 +4,21 @@ import { unless } from "./api.js";
 import { h } from "./dom.js";
 import { ago, moment } from "./format.js";
 import { nodeLink, note } from "./parts.js";
+import { editItem } from "./undo.js";
 
 const EVENTS = 12;
 
-export async function lineage(collection, kind, id, events) {
+export async function lineage(collection, kind, id, { lineage: all, edits }) {
+  // An edit stands for the events of its call.
+  const moments = new Set(edits.flatMap((edit) => [edit.time, edit.undo_time]));
+  const events = all.filter((event) => !(event.by_person && moments.has(event.time)));
   const subjectOf = (event) => event[`${kind}_id`];
   // An offshoot that came back again changed nothing, and a young tree has many.
   const mentions = (subject) => events.filter((event) => subjectOf(event) === subject).length;
   const lasted = (event) => subjectOf(event) === id || mentions(subjectOf(event)) === 1;
   const [first, ...later] = events.filter(lasted);
-  const shown = first ? [first, ...later.slice(-EVENTS)].reverse() : [];
+  const shown = first ? [first, ...later.slice(-EVENTS), ...edits] : [...edits];
+  shown.sort((a, b) => new Date(a.time) - new Date(b.time)).reverse();
 
   /** One that is gone is known by its last label, and by where its documents went. */
   async function name(other, label) {
@@ -52,6 +57,6 @@ export async function lineage(collection, kind, id, events) {
     );
     return sentence && h("li", {}, sentence, when);
   }
-  const items = (await Promise.all(shown.map(item))).filter(Boolean);
+  const items = (await Promise.all(shown.map((it) => (it.edit_id ? editItem(it) : item(it))))).filter(Boolean);
   return items.length ? h("ol.events", {}, items) : note("No change is remembered.");
 }

@@ -5,7 +5,7 @@
 // the picture should show: a `kind` (topic or theme), and perhaps an `id` to select or `marks` to
 // bring out. Its `filter`, if any, tells which new documents are worth offering. A page may also be
 // `wide`, and may `follow(collection)` with those parts that need not hold still. Its `arrive()` is
-// called when it is first in sight.
+// called when it is first in sight. One whose subject `isMissing(collection)` follows even in use.
 
 import { unless } from "./api.js";
 import { byId, fill, h, randomId, setAttribute } from "./dom.js";
@@ -96,7 +96,8 @@ export class Panel {
     const visit = this.#visit;
     if (this.isWaiting || visit.loaded === collection.version) return;
     const inUse = this.#element.matches(":hover, :has(:focus-visible)");
-    if (visit.followed !== collection.version && visit.content === visit.page.element && !inUse) {
+    const mayMove = !inUse || (visit.content === visit.page.element && visit.page.isMissing?.(collection));
+    if (visit.followed !== collection.version && visit.content === visit.page.element && mayMove) {
       await visit.page.follow?.(collection);
       visit.followed = collection.version;
     }

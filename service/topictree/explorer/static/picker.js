@@ -6,6 +6,8 @@ import { holdsAll } from "./tree.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
+const plain = (name) => name.toLowerCase().replace(/\s+/g, " ");
+
 /**
  * Gives the `fields` for a dialog, `chosen()`, which is a node, and `suggest(nodes)`, which puts
  * those first. With `mayCreate`, the last choice is a topic with the name that was typed, and no id.
@@ -18,10 +20,12 @@ export function picker(text, nodes, mayCreate) {
 
   function narrow() {
     const typed = query.value.trim();
-    // Those that have it in their own label come before those that are only under such a one.
+    // First that very name, then labels that hold it, and then those that are only under such a one.
+    const exact = nodes.filter((node) => plain(node.label) === plain(typed));
     const own = nodes.filter((node) => holdsAll(node.label, typed));
-    const found = new Set([...own, ...nodes.filter((node) => holdsAll(wording(node), typed))]);
-    const isNew = mayCreate && typed && !own.some((node) => node.label === typed);
+    const under = nodes.filter((node) => holdsAll(wording(node), typed));
+    const found = new Set([...exact, ...own, ...under]);
+    const isNew = mayCreate && typed && !exact.length;
     offered = [...found, ...(isNew ? [{ label: typed }] : [])];
     const name = (node) => (node.id ? wording(node) : `A new topic, “${node.label}”`);
     fill(

@@ -1,10 +1,11 @@
 // The page of one topic or theme.
 
+import { unless } from "./api.js";
 import { documentCards, listLink } from "./cards.js";
 import { fill, h } from "./dom.js";
 import { subjectEdits } from "./edits.js";
 import { lineage } from "./lineage.js";
-import { childBars, note, section, sizeLine, trail, wordChips } from "./parts.js";
+import { childBars, nodeLink, note, section, sizeLine, trail, wordChips } from "./parts.js";
 import { timeline } from "./timeline.js";
 
 const [WORDS, TYPICAL, LATEST] = [16, 3, 5];
@@ -15,7 +16,8 @@ export function subjectPage(kind, id, options, refresh) {
   const [path, title, size, top, rest] = ["div", "h2", "div", "div", "div"].map((tag) => h(tag));
   const lists = h("div.controls");
   const [edits, time] = [subjectEdits(kind), timeline(kind, options, refresh)];
-  const element = h("div", {}, path, title, size, lists, edits.element, top, time.element, rest);
+  const [gone, body] = [h("div"), h("div", {}, size, lists, edits.element, top, time.element, rest)];
+  const element = h("div", {}, path, title, gone, body);
   title.dir = "auto";
   let node;
 
@@ -28,11 +30,11 @@ export function subjectPage(kind, id, options, refresh) {
     ]);
     node = collection.node(kind, details.id, details.subject.label);
     const isRoot = node === collection.topics.root;
-    const events = !isRoot && (await lineage(collection, kind, node.id, details.lineage));
+    const events = !isRoot && (await lineage(collection, kind, node.id, details));
     const list = { [kind]: node.id };
     if (node.hue) element.style.setProperty("--hue", node.hue);
     fill(path, node.parent && trail(node.parent.path));
-    follow(collection);
+    showHead(collection);
     fill(
       lists,
       listLink("All documents", list),
@@ -55,12 +57,29 @@ export function subjectPage(kind, id, options, refresh) {
     return { title: node.label, kind, id: node.id, filter };
   }
 
-  function follow(collection) {
+  function showHead(collection) {
+    fill(gone);
+    body.hidden = false;
     const now = collection.treeOf(kind).nodes.get(node.id) ?? node;
     fill(title, now.label);
     fill(size, sizeLine(collection.treeOf(kind), now));
   }
-  return { element, load, follow };
+
+  /** A theme may also be missing for being small. */
+  const isMissing = (collection) => !collection.treeOf(kind).nodes.has(node.id);
+
+  async function follow(collection) {
+    const heir = isMissing(collection)
+      ? await collection.details(kind, node.id).catch(unless("NOT_FOUND"))
+      : node;
+    if (heir?.id === node.id) return showHead(collection);
+    const fate = heir
+      ? ["was merged into ", nodeLink(collection.node(kind, heir.id, heir.subject.label)), "."]
+      : "has no documents any more.";
+    fill(gone, h("p.notice", {}, `This ${kind} has gone: it `, fate));
+    body.hidden = true;
+  }
+  return { element, load, follow, isMissing };
 }
 
 export function themesPage() {
