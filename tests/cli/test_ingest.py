@@ -26,7 +26,7 @@ def test_the_summary_counts_each_outcome_and_refusals_name_their_lines(shell):
     result = shell("ingest a.csv", status=1)
     assert result.stdout.endswith(" s: 1 added, 1 unchanged, 1 replaced, 2 refused\n")
     surplus, long_id, wordless = result.stderr.splitlines()
-    assert surplus.startswith("a.csv, line 5: ") and long_id.startswith("a.csv, line 6: ")
+    assert surplus.startswith("a.csv, line 5: ") and long_id.startswith("a.csv, line 6, id ")
     assert wordless.startswith("1 document had no usable words")
 
 

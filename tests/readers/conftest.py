@@ -33,3 +33,12 @@ def rows(save):
         return list(Reader(save(name, content), ReadOptions(**options)))
 
     return rows
+
+
+@pytest.fixture
+def notes(save):
+    def notes(name, content, **options):
+        list(reader := Reader(save(name, content), ReadOptions(**options)))
+        return [(note.line, note.message) for note in reader.notes]
+
+    return notes

@@ -20,7 +20,7 @@ def test_surplus_and_missing_cells_are_reported_with_their_line(read):
 
 
 def test_a_row_of_totals_is_not_a_document(read):
-    assert summary(read("a.csv", "id,text,cost\na,ink,3\nTotal,,3\n")) == ["a", 3]
+    assert summary(read("a.csv", "id,text,cost\na,ink,3\nTotal,,3\nb,lid,1")) == ["a", 3, "b"]
 
 
 @pytest.mark.parametrize("last", ["d,four", 'd,"four,\nand more"'])
@@ -99,18 +99,25 @@ def test_an_endless_json_value_is_refused(read, monkeypatch):
         ("a.csv", "Title\nNo,Subject,Body\n1,a,b\n", {}, "'No', 'Subject', 'Body'.*--text Subject"),
         ("a.csv", "No;Body;\n1;a, b;\n2;c;\n", {}, "'No', 'Body'.*--text Body"),
         ("a.csv", "No;Body\n" + '1;"Hi,\nink, please"\n' * 20, {}, "'No', 'Body'"),
-        ("a", '```json\n[\n{"text": "x"},\n{"text": "y"}]\n```\n', {}, "line 1: .*code fences"),
-        ("a", '// tickets\n[{"text": "x"}]\n', {}, "line 1: JSON has no comments"),
+        ("a", '```json\n[\n{"text": "x"},\n{"text": "y"}]\n```\n', {}, "a code fence"),
+        ("a", '// tickets\n[{"text": "x"}]\n', {}, "JSON with comments"),
         ("a.jsonl", '{"id": 1, "body": "x"}\n', {}, "'id', 'body'.*--text body"),
         ("a.txt", "no,body\n1,ink\n2,toner\n", {}, "'no', 'body'"),
         ("a.csv", "id,text\n1,a\n", {"time_field": "when"}, "no field 'when'.*'id', 'text'"),
         ("a.jsonl", '{"text": "x"}\n', {"metadata_fields": ("tag",)}, "no field 'tag'"),
         ("a.csv", "text,Text\na,b\n", {}, "2 columns are called"),
-        ("a.csv", "id,text\n1,a\n".encode("utf-16"), {}, "--encoding utf-16"),
+        ("a.csv", "id,text\n1,a\n".encode("utf-16-le"), {}, "--encoding utf-16-le"),
+        ("a.csv", "id,text\n1,a\n", {"date_language": "tlh"}, "takes one of .* hr "),
+        ("a.csv", "Review ID,Review Version,Said\nab1,1.2,No ink\n", {}, "as in --text Said\\."),
+        ("a.json", '[{"reviewVersion": "1.2", "content": "No ink"}]', {}, "in --text content\\."),
+        ("a.xls", "<html><table><tr><td>ink", {"text_fields": ("a",)}, r"save it as \.xlsx"),
+        ("a.xls", "MIME-Version: 1.0\n\n<table>", {}, r"save it as \.xlsx"),
+        ("a.xml", '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">', {}, "xlsx"),
         ("a.csv", "id,text\n1,a\n", {"encoding": "utf-99"}, "not a known encoding"),
         ("a.csv", "id,text\n1,a\n", {"delimiter": "::"}, "one character"),
         ("a.csv", "id,text\n1,a\n", {"time_zone": "Mars/Base"}, "not a time zone"),
         ("a.csv.gz", gzip.compress(b"id,text\n" * 99, mtime=0)[:-9], {}, "cut short"),
+        ("a.json", '// tickets\n[{"text": "x"}]\n', {}, "line 1: JSON has no comments"),
         ("a.json", '[{"text": "x"},', {}, "ends inside"),
         ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", {}, r"save it as \.xlsx"),
         ("a.xlsx", b"PK\x03\x04 damaged", {}, "not a readable Excel"),

@@ -15,7 +15,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.support import bombs
-from topictree.readers import Reader, ReadError, limits, mail, streams
+from topictree.readers import Reader, ReadError, limits, streams
 from topictree.readers.ids import RowIds
 
 CAPPED = (
@@ -67,8 +67,8 @@ def test_an_array_in_an_object_may_be_longer_than_a_row(read, short_rows, indent
     ("members", "cause"),
     [
         ('"text": "ink", "rows": [%s]', "longer than"),
-        ('"rows": [%s], "more": [{"text": "lid"}]', "'more' is a second array"),
-        ('"page": {"rows": [%s]}', "longer than"),
+        ('"rows": [%s], "more": [{"text": "lid"}]', "--rows rows or --rows more"),
+        ('"pages": [{"rows": [%s]}]', "longer than"),
         ('"rows": [%s], 7', "not valid JSON"),
     ],
 )
@@ -79,7 +79,7 @@ def test_a_long_object_that_is_no_wrapper_is_refused(read, short_rows, members, 
 
 
 def test_attachments_at_any_depth_do_not_count(read, monkeypatch):
-    monkeypatch.setattr(mail, "MAX_ROW_CHARACTERS", 2000)
+    monkeypatch.setattr(limits, "MAX_ROW_CHARACTERS", 2000)
     inner, outer = EmailMessage(), EmailMessage()
     inner.set_content("forwarded")
     inner.add_attachment(bytes(100_000), "image", "png", disposition="inline")

@@ -11,7 +11,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from topictree.readers import MessageIds, Problem, Reader, ReadError, ReadOptions, mail
+from topictree.readers import Problem, Reader, ReadError, ReadOptions, SharedIds, limits
 
 SENT = datetime(2024, 3, 5, 9, tzinfo=UTC)
 ENVELOPE = b"From ann@example.org Wed Mar  6 10:00:00 2024\n"
@@ -99,6 +99,7 @@ def test_html_is_read_when_the_plain_version_is_absent_or_blank(rows):
         ("gb2312", "gbk", "朱镕基"),
         ("koi8-r", "koi8-r", "счёт"),
         ("ks_c_5601-1987", "cp949", "배송"),
+        ("windows-874", "cp874", "พัสดุ"),
         ("us-ascii", "utf-8", "café"),
         ("unknown-8bit", "utf-8", "café"),
     ],
@@ -110,6 +111,66 @@ def test_the_charset_that_a_message_names_is_used(rows, charset, codec, words):
         headers + b"\nContent-Transfer-Encoding: base64", base64.b64encode(words.encode(codec))
     )
     assert [row.text for row in rows("a.mbox", mbox(plain, coded))] == [f"{words}\n{words}"] * 2
+
+
+@pytest.mark.parametrize(
+    ("charset", "codec", "words"),
+    [
+        ("iso-8859-1", "cp1252", "€5"),
+        ("GB2312", "gbk", "朱镕基"),
+        ("ks_c_5601-1987", "cp949", "똠 배송"),
+        ("windows-874", "cp874", "พัสดุ"),
+        ("iso-2022-kr", "iso2022_kr", "배송"),
+        ("utf-7", "utf-7", "café"),
+    ],
+)
+def test_an_encoded_subject_is_read_as_its_body_is(rows, charset, codec, words):
+    subject = f"Re: =?{charset}?B?{base64.b64encode(words.encode(codec)).decode()}?="
+    headers = f"Subject: {subject}\nContent-Type: text/plain; charset={charset}"
+    assert (
+        rows("a.eml", raw(headers.encode(), words.encode(codec)))[0].text == f"Re: {words}\n{words}"
+    )
+
+
+def test_a_damaged_subject_does_not_cost_the_message(rows):
+    [row] = rows("a.eml", raw(b"Subject: =?utf-8?B?a?= and =?odd?Q?caf=E9?="))
+    assert row.text == "=?utf-8?B?a?= and caf\ufffd\nink"
+
+
+@pytest.mark.parametrize(
+    ("plain", "page", "text"),
+    [
+        ("View as HTML.", "<p>The lid came with a crack.", "The lid came with a crack."),
+        ("The lid *came* cracked.", "<p>The lid <b>came</b> cracked.", "The lid *came* cracked."),
+        ("The lid came cracked.", "<p>See text", "See text\n\nThe lid came cracked."),
+    ],
+)
+def test_a_stub_does_not_hide_the_message(rows, plain, page, text):
+    message = letter(body=plain)
+    message.add_alternative(page, subtype="html")
+    assert rows("a.eml", bytes(message))[0].text == f"Café\n{text}"
+
+
+def test_what_a_page_hides_is_left_out(rows):
+    page = '<div style="color: red; DISPLAY: none"><div>News</div> inside</div><img hidden>'
+    page += f"<p>The lid{'&#847;&zwnj;&nbsp;' * 50}broke<p hidden>می\u200cشود"
+    assert rows("a.eml", bytes(letter(body=page, subtype="html")))[0].text == (
+        "Café\nThe lid broke\nمی\u200cشود"
+    )
+
+
+def test_a_body_with_a_name_is_still_the_body(rows):
+    message = letter(filename="message.txt", disposition="inline")
+    assert summary(rows("a.eml", bytes(message))) == ONE
+    message.add_attachment("a log", filename="log.txt", disposition="inline")
+    assert summary(rows("a.eml", bytes(message))) == ONE
+
+
+def test_only_the_lines_of_a_flowed_paragraph_are_joined(rows):
+    body = b"The li \nd is  \ncracked \n\n> Is it  \n> new? \nYes \n-- \nAnn"
+    flowed = raw(b"Content-Type: text/plain; format=flowed; delsp=yes", body)
+    assert rows("a.eml", flowed)[0].text == "The lid is cracked \n\n> Is it new? \nYes \n-- \nAnn"
+    assert rows("a.eml", flowed.replace(b"flowed", b"fixed"))[0].text == body.decode()
 
 
 def test_a_message_that_names_no_charset_follows_the_option(rows):
@@ -128,9 +189,9 @@ def test_messages_with_no_id_or_the_same_id_stay_apart_and_copies_do_not(save, r
     messages = [letter(body=body, id=id) for id in (None, "<same@x>") for body in ("ink", "lid")]
     ids = [row.id for row in rows("a.mbox", mbox(*messages, *messages))]
     assert len(set(ids)) == 4 and ids[:4] == ids[4:] and ids[2] == "same@x"
-    seen = MessageIds()
+    shared = SharedIds()
     files = [save(f"{number}.eml", bytes(message)) for number, message in enumerate(messages)]
-    assert [row.id for file in files for row in Reader(file, seen=seen)] == ids[:4]
+    assert [row.id for file in files for row in Reader(file, shared=shared)] == ids[:4]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +248,7 @@ def test_lines_that_only_start_like_mail_are_lines(rows, lines):
 
 
 def test_a_bad_message_costs_only_itself(rows, monkeypatch):
-    monkeypatch.setattr(mail, "MAX_ROW_CHARACTERS", 200_000)
+    monkeypatch.setattr(limits, "MAX_ROW_CHARACTERS", 200_000)
     deep = b"".join(
         b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n" % (n, n) for n in range(1500)
     )

@@ -63,6 +63,18 @@ def parquet():
 FILES = {
     "clean.csv": table(),
     "mark.csv": "\ufeff" + table(quoting=csv.QUOTE_ALL),
+    **{
+        f"{it}.csv": ("\ufeff" + table()).encode(it)
+        for it in ("utf-16-le", "utf-16-be", "utf-32-le")
+    },
+    "utf-16.jsonl.gz": gzip.compress(lines().encode("utf-16")),
+    "encoded-twice.csv": table().encode().decode("cp1252"),
+    "pandas.csv": ","
+    + table().replace("\n007", "\n0,007").replace("\n8", "\n1,8").replace("\n9", "\n2,9"),
+    "footer.csv": table() + '\n\n"Open tickets"\nPrinted by Ann,,,\n',
+    "total.csv": table() + "Total,,,3\n",
+    "nested.json": json.dumps({"users": [{"id": 1}], "data": {"page": 1, "tickets": objects()}}),
+    "keyed.json": json.dumps(dict(enumerate(objects()))),
     "crlf.csv": table().replace("\n", "\r\n"),
     "cr.csv": table().replace("\n", "\r"),
     "no-last-newline.csv": table().rstrip(),
@@ -112,6 +124,7 @@ def test_every_form_gives_the_same_rows(rows, name):
     [
         (table().encode("cp1252"), {"encoding": "cp1252"}),
         (table(delimiter="\t").encode("utf-16"), {"encoding": "utf-16"}),
+        (table().encode("utf-8-sig"), {"encoding": "cp1252"}),
         (table(delimiter="~"), {"delimiter": "~"}),
         (table(delimiter="\t"), {"delimiter": "\\t"}),
         (table(quotechar="'"), {"quote": "'"}),
@@ -126,7 +139,7 @@ def test_every_form_gives_the_same_rows(rows, name):
             },
         ),
     ],
-    ids=["cp1252", "utf-16", "tilde", "tab", "quote", "columns", "names"],
+    ids=["cp1252", "utf-16", "mark", "tilde", "tab", "quote", "columns", "names"],
 )
 def test_options_settle_the_rest(rows, content, options):
     assert cells(rows("tickets.csv", content, **options)) == TICKETS

@@ -27,6 +27,11 @@ def table(*times):
         "March 15th, 2024 at 2:30pm",
         "Fri, 15 Mar 2024 09:30:00 EST",
         "Fri Mar 15 2024 15:30:00 GMT+0100 (Central European Standard Time)",
+        "2024-03-15 14:30:00.000 +0000 UTC",
+        "2024-03-15 20:00:00 +0530 IST",
+        "2024-03-15 22:30:00 +08:00 CST",
+        "2024-03-15 11:30:00 -0300 -03",
+        "2024/03/15 4:30:00 PM EET",
         "20240315143000",
         "1710513000",
         "1710513000000",
@@ -118,3 +123,35 @@ def test_every_month_of_every_language_as_jira_writes_it(rows, language):
 def test_a_weekday_that_looks_like_a_month_is_not_taken_for_it(rows):
     found = rows("a.tsv", table("mar, 9 ene 2024", "mar. 9 janv. 2024", "9 GENNAIO 2024"))
     assert [row.time for row in found] == [datetime(2024, 1, 9, tzinfo=UTC)] * 3
+
+
+@pytest.mark.parametrize(
+    ("spelling", "zone", "hour"),
+    [
+        ("2024-07-01 12:00 CST", "Asia/Shanghai", 4),
+        ("2024-07-01 12:00 CST", "America/Chicago", 18),
+        ("2024-07-01 12:00 BST", "Europe/London", 11),
+        ("2024-07-01 12:00 PST", "Asia/Manila", 4),
+        ("1. Juli 2024 12:00 IST", "Europe/Dublin", 11),
+    ],
+)
+def test_a_doubtful_name_of_a_zone_means_what_the_option_says(rows, spelling, zone, hour):
+    assert rows("a.tsv", table(spelling), time_zone=zone)[0].time.hour == hour
+    if "PST" not in spelling:
+        assert "several zones; give --time-zone" in rows("a.tsv", table(spelling))[0].message
+
+
+def test_a_month_that_two_languages_have_is_settled_or_asked_about(rows):
+    with pytest.raises(ReadError, match=r"line 2: .*--date-language cs or hr or pl"):
+        rows("a.tsv", table("9 lis 2024", "10 lis 2024"))
+    assert rows("a.tsv", table("9 lis 2024"), date_language="hr")[0].time.month == 10
+    assert rows("a.tsv", table("9 lis 2024", "9 ruj 2024"))[0].time.month == 10
+    assert rows("a.tsv", table("9 gru 2024", "9 lis 2024"))[1].time.month == 11
+
+
+@pytest.mark.parametrize("names", [("Day", "Hour"), ("Hour", "Day")])
+def test_a_date_and_a_time_of_day_in_two_columns(rows, names):
+    options = {"time_field": names[0], "clock_field": names[1]}
+    content = "text,Day,Hour\nink,15/03/2024,2:30 PM\nlid,2024-03-15 00:00:00,14:30\njam,,\n"
+    assert [row.time for row in rows("a.csv", content, **options)] == [MOMENT, MOMENT, None]
+    assert "--time for each" in rows("a.csv", content, time_field="Hour")[0].message

@@ -74,7 +74,7 @@ def refused():
         "unused.jsonl.gz": (packed('{"text": "ink", "x": [', objects, 20, "{}]}\n"), values),
         "shorter.jsonl.gz": (packed('{"text": "ink", "x": [', objects, 5, "{}]}\n"), values),
         "unused.json.gz": (packed('[{"text": "ink", "x": [', objects, 20, "{}]}]"), values),
-        "wrapped.json.gz": (packed('{"rows": [', objects, 20, "{}]}"), "empty objects"),
+        "wrapped.json.gz": (packed('{"rows": [', objects, 20, "{}]}"), "with --rows"),
         "commas.csv.gz": (packed("id,text\n", "," * MILLION, 50), values),
         "cells.csv.gz": (packed("id,text\n", "ab," * MILLION, 5), values),
         "endless.txt.gz": (packed("", wide, 5000), "longer than"),

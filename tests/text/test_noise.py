@@ -154,6 +154,8 @@ def test_a_kept_word_counts_whatever_would_drop_it():
         ("<P>Press <Enter><BR><b>twice</b><img src='a.png'>", "Press <Enter> twice"),
         ("<html><style>p {}</style><o:p></o:p><w:x a='1'/>Hello <Tab>", "Hello <Tab>"),
         ("this <script>alert(1)</script> runs <!-- why? -->", "this … runs …"),
+        ("Ink !Screen Shot 1.png|width=300,height=20! !a.JPG! low", "Ink low"),
+        ("Help!ink|toner gone! See a.png!", "Help!ink|toner gone! See a.png!"),
         ("{code:java}int x{code} {noformat}", "int x"),
         ("start" + "<br>" * 6000 + "end", "start …"),
     ],

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -61,9 +62,27 @@ class _Commands(click.Group):
         with _errors_in_one_line():
             return super().parse_args(ctx, args)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         with _errors_in_one_line():
             return super().invoke(ctx)
+
+
+def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+    """Of an option that is given twice, click would keep the last value and say nothing."""
+    context = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(args))
+    for it, times in Counter(given).items():
+        is_single = isinstance(it, click.Option) and (it.secondary_opts or not it.is_flag)
+        if is_single and not it.multiple and times > 1:
+            raise click.UsageError(f"{it.opts[0]} takes one value, and is given twice.")
+    if isinstance(command, click.Group) and rest and rest[0] in command.commands:
+        _refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 A format module cuts a file into records of named fields; `rows` makes documents of those.
 """
 
-from topictree.readers.ids import MessageIds
 from topictree.readers.options import DATE_ORDERS, FORMATS, SAME_ID, ReadOptions
 from topictree.readers.reader import Reader
 from topictree.readers.results import Problem, ReadError, Row
@@ -13,7 +12,6 @@ __all__ = [
     "DATE_ORDERS",
     "FORMATS",
     "SAME_ID",
-    "MessageIds",
     "Problem",
     "ReadError",
     "ReadOptions",

@@ -9,7 +9,7 @@ from topictree.readers.fields import FieldNames
 from topictree.readers.limits import MAX_ROW_CHARACTERS, TOO_LONG, is_too_long
 from topictree.readers.results import ReadError
 from topictree.readers.streams import Text
-from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow, header_rank
+from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow
 
 DELIMITERS = ",;\t|"
 ONE_COLUMN = "\x1f"
@@ -39,41 +39,41 @@ class Dialect:
             strict=strict,
         )
 
-    def split(self, line: str) -> list[str]:
-        """The cells of one line, whatever its quotes do."""
-        return next(self.parse([line], strict=False))
-
 
 def best_dialect(text: Text, names: FieldNames, quote: str, columns: int) -> Dialect:
     """The delimiter that gives the likeliest header, or the stated number of columns."""
     start = text.peek(HEADER_SEARCH_ROWS)
 
     def fit(dialect: Dialect) -> tuple[int, float]:
-        rows = list(dialect.parse(start, strict=False))
+        rows = list(filter(None, dialect.parse(start, strict=False))) or [[]]
         if columns:
             return sum(len(cells) == columns for cells in rows), 0
-        score = max((header_rank(cells, names)[0] for cells in rows), default=0)
+        score, width = max((names.header_score(cells), len(cells)) for cells in rows)
         if score:
-            return score, max(len(cells) for cells in rows if names.header_score(cells) == score)
-        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        return 0, max(widths.values()) / len(rows) if widths else 0
+            return score, width
+        share = max([0, *Counter(len(it) for it in rows if len(it) > 1).values()]) / len(rows)
+        # A few commas under a lone name are part of the only column.
+        return 0, share if share > 0.5 or len(rows[0]) > 1 else 0
 
     return max((Dialect(delimiter, quote) for delimiter in ONE_COLUMN + DELIMITERS), key=fit)
 
 
 def has_header(text: Text, names: FieldNames) -> bool:
-    """Whether text of no stated format starts with a row of short names over rows as wide."""
-    first = text.peek(1)[0]
-    for delimiter in DELIMITERS:
-        dialect = Dialect(delimiter, '"')
-        header = [cell.strip() for cell in dialect.split(first)]
-        if len(header) < 2 or any(len(name.split()) > 3 for name in header):
-            continue
-        if names.header_score(header):
-            return True
-        rows = list(dialect.parse(text.peek(5), strict=False))[:4]
-        if len(rows) > 1 and all(len(cells) == len(header) for cells in rows):
-            return True
+    """Whether text of no stated format has a row of short names over rows as wide.
+
+    Prose may well read "source, please", so more is asked of a header below the first line.
+    """
+    for dialect in (Dialect(delimiter, '"') for delimiter in DELIMITERS):
+        rows = list(dialect.parse(text.glance(HEADER_SEARCH_ROWS), strict=False))
+        for index, (header, below) in enumerate(pairwise([*rows, []])):
+            if len(header) < 2 or any(len(name.split()) > 3 for name in header):
+                continue
+            narrowest = 2 if names.has_content(dict.fromkeys(header)) else 3
+            if names.header_score(header) and (not index or len(header) == len(below) >= narrowest):
+                return True
+            top = [] if index else list(dialect.parse(text.peek(5), strict=False))[:4]
+            if len(top) > 1 and all(len(cells) == len(header) for cells in top):
+                return True
     return False
 
 
@@ -92,18 +92,6 @@ def is_table(text: Text) -> bool:
         spaced = [cells for cells in rows if any(cell.startswith(" ") for cell in cells[1:])]
         if len(spaced) < len(rows) / 2 < len(parted):
             return True
-    return False
-
-
-def has_header_below_title(text: Text, names: FieldNames) -> bool:
-    """A line of prose may well read "source, please", so this asks for more than `has_header`."""
-    start = text.glance(HEADER_SEARCH_ROWS)
-    for delimiter in DELIMITERS:
-        for header, below in pairwise(Dialect(delimiter, '"').parse(start, strict=False)):
-            short = all(len(name.split()) <= 3 for name in header)
-            narrowest = 2 if names.has_content(dict.fromkeys(header)) else 3
-            if short and names.header_score(header) and len(header) == len(below) >= narrowest:
-                return True
     return False
 
 
@@ -133,7 +121,7 @@ def _rescue(lines: "_Lines", dialect: Dialect, width: int) -> Iterator[TableRow]
         if line is None:
             yield TableRow(number, TOO_LONG)
             continue
-        cells = dialect.split(line if line.endswith("\n") else line + "\n")
+        cells = next(dialect.parse([line.removesuffix("\n") + "\n"], strict=False))
         if cells and cells[-1].endswith("\n"):
             cells = line.split(dialect.delimiter)
             # Many programs write TSV with no quoting, and there a quote is just text.

@@ -4,13 +4,13 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice
 from typing import IO, Any
 
 from topictree.readers import archives, limits
 from topictree.readers.fields import FieldNames
 from topictree.readers.results import ReadError, missing_extra
-from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow, header_rank
+from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow
 
 _ZERO_PADDED = re.compile("00+")
 _DAMAGED = (zipfile.BadZipFile, KeyError, ValueError, TypeError, IndexError, SyntaxError)
@@ -38,22 +38,19 @@ def _choose_sheet(sheets: list[Any], names: FieldNames, name: str | None) -> Any
         chosen = [sheet for sheet in sheets if sheet.title.casefold() == name.casefold()]
     else:
         shown = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        ranks = [_best_header(sheet, names) for sheet in shown]
-        best_score = max(ranks)[0]
-        chosen = [
-            sheet
-            for sheet, (score, width) in zip(shown, ranks, strict=True)
-            if score == best_score and width
-        ] or shown[:1]
+        scores = [_best_score(sheet, names) for sheet in shown]
+        best = max([0, *scores])
+        chosen = [it for it, score in zip(shown, scores, strict=True) if score == best] or shown[:1]
     if len(chosen) != 1:
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
         raise ReadError(f"choose a sheet with --sheet; the sheets are {titles}")
     return chosen[0]
 
 
-def _best_header(sheet: Any, names: FieldNames) -> tuple[int, int]:
-    start = takewhile(lambda row: row.line <= HEADER_SEARCH_ROWS, _rows(sheet))
-    return max((header_rank(row.cells, names) for row in start), default=(0, 0))
+def _best_score(sheet: Any, names: FieldNames) -> int:
+    """Of the likeliest header, or -1 for an empty sheet."""
+    rows = islice(_rows(sheet), HEADER_SEARCH_ROWS)
+    return max((names.header_score(map(str, it.cells)) for it in rows if any(it.cells)), default=-1)
 
 
 def _rows(sheet: Any) -> Iterator[TableRow]:
@@ -62,11 +59,11 @@ def _rows(sheet: Any) -> Iterator[TableRow]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if number > archives.MAX_WORKBOOK_ITEMS:
             raise archives.too_large(f"it has more than {archives.MAX_WORKBOOK_ITEMS:,} rows")
-        if not cells:
-            continue
         width = max(width, len(cells))
+        if not cells:
+            yield TableRow(number, ())
         # Any number of cells may share one long text.
-        if limits.is_too_long(sum(len(it.value) for it in cells if isinstance(it.value, str))):
+        elif limits.is_too_long(sum(len(it.value) for it in cells if isinstance(it.value, str))):
             yield TableRow(number, limits.TOO_LONG)
         else:
             yield TableRow(number, [*map(_shown_value, cells), *[None] * (width - len(cells))])

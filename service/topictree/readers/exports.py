@@ -1,7 +1,7 @@
 """What particular programs put into their exports besides the data."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 # Excel shows these in the language of its user, and saves them to CSV as shown.
@@ -26,14 +26,18 @@ def without_jira_byline(comment: str) -> str:
     return comment[byline.end() :] if byline else comment
 
 
-def jira_rich_text(node: Any) -> Iterator[str]:
-    """The pieces of text in Atlassian's document format, as in Jira's JSON."""
-    if isinstance(node, dict):
-        yield str(node.get("text", ""))
-        for child in node["content"] if isinstance(node.get("content"), list) else ():
-            yield from jira_rich_text(child)
-        if node.get("type") in ("paragraph", "heading", "codeBlock", "hardBreak"):
-            yield "\n"
+def is_rich_text(value: Any) -> bool:
+    """Atlassian's document format, or Telegram's list of plain and styled pieces."""
+    if isinstance(value, list):
+        return any(isinstance(it, dict) and it.keys() >= {"type", "text"} for it in value)
+    return isinstance(value, dict) and value.get("type") == "doc"
+
+
+def rich_text(node: Any) -> str:
+    if not isinstance(node, dict):
+        return "".join(map(rich_text, node)) if isinstance(node, list) else str(node or "")
+    ends_line = node.get("type") in ("paragraph", "heading", "codeBlock", "hardBreak")
+    return rich_text([node.get("text"), node.get("content")]) + "\n" * ends_line
 
 
 def survey_header_rows(below: Sequence[Sequence[Any]]) -> int:

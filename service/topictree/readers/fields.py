@@ -1,7 +1,8 @@
 """Finds the fields that the user means among those that a file has."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +17,9 @@ SINGLE_QUOTES = 'the file seems to use single quotes, so give --quote "\'"'
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
+_PROSE = re.compile(
+    r"[^\W\d][,.!?]? [^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]"
+)  # Or an unspaced script.
 LIKELY_TEXT = re.compile(
     "subject|title|summary|body|content|description|message|comment|abstract|review|text"
 )
@@ -46,13 +50,13 @@ def look_up(fields: Mapping[str, Any], name: str) -> Any:
     return MISSING
 
 
-def dotted_names(fields: Mapping[str, Any], depth: int = 3) -> Iterator[str]:
-    """The names that reach a record's values, also those inside its objects."""
+def flattened(fields: Mapping[str, Any], path: str = "") -> Iterator[tuple[str, Any]]:
+    """A record's values, also those inside its objects, with the names that reach them."""
     for name, value in fields.items():
-        if isinstance(value, dict) and value and depth > 1:
-            yield from (f"{name}.{inner}" for inner in dotted_names(value, depth - 1))
+        if isinstance(value, dict) and value and path.count(".") < 2:
+            yield from flattened(value, f"{path}{name}.")
         else:
-            yield str(name)
+            yield f"{path}{name}", value
 
 
 class FieldNames:
@@ -61,8 +65,10 @@ class FieldNames:
     def __init__(self, options: ReadOptions) -> None:
         self.id = "id" if options.id_field is None else options.id_field
         self.time = "time" if options.time_field is None else options.time_field
+        self.clock = options.clock_field or ""
         self.source = "source" if options.source_field is None else options.source_field
         self.vector = options.vector_field or ""
+        self.rows = f"{plain_name(options.rows)}." if options.rows else ""
         self.teach = options.teach_fields
         self.texts = options.text_fields
         self.content = self.texts or CONTENT
@@ -71,7 +77,7 @@ class FieldNames:
         """Those that several columns may share."""
         self.keeps_others = ALL_OTHERS in options.metadata_fields
         named = [options.id_field, *self.texts, options.time_field, options.source_field]
-        asked = [self.vector, *self.teach, *self.metadata]
+        asked = [self.clock, self.vector, *self.teach, *self.metadata]
         self.required = [name for name in [*named, *asked] if name]
         used = [self.id, *self.content, self.time, self.source, *asked]
         self.used = frozenset(plain_name(name) for name in used if name)
@@ -87,9 +93,20 @@ class FieldNames:
         return len(self.used.intersection(plain_name(cell) for cell in cells if len(cell) < 200))
 
 
-def not_found(name: str | None, found: Iterable[str]) -> ReadError:
+def likely_texts(rows: Iterable[Mapping[str, Any]]) -> list[str]:
+    """The field that reads most like prose, or two if their names are those of texts."""
+    prose: Counter[str] = Counter()
+    for name, value in (pair for row in rows for pair in flattened(row)):
+        prose[name] += len(_PROSE.findall(value[:500])) if isinstance(value, str) else 0
+    ranked = [name for name, count in prose.most_common() if count and len(name) < 40]
+    named = [name for name in ranked or prose if LIKELY_TEXT.search(name.lower())]
+    best = named[: 2 if ranked else 1] or ranked[:1]
+    return [name for name in prose if name in best]
+
+
+def not_found(name: str | None, rows: Sequence[Mapping[str, Any]]) -> ReadError:
     """The error for a named field that is absent, or with None, for a text field that is."""
-    names = list(found)
+    names = list({found: None for row in rows for found, _ in flattened(row) if found})
     if _UNDECODED.search("".join(names)):
         return ReadError(NOT_DECODED)
     listed = ", ".join(repr(found_name[:40]) for found_name in names[:60])
@@ -97,9 +114,8 @@ def not_found(name: str | None, found: Iterable[str]) -> ReadError:
         return ReadError(f"the fields are {listed}; {SINGLE_QUOTES}")
     if name is not None:
         return ReadError(f"there is no field {name!r}; the fields are {listed}")
-    likely = [name for name in names if LIKELY_TEXT.search(name.lower()) and len(name) < 40]
     example = " ".join(
-        f'--text "{name}"' if " " in name else f"--text {name}" for name in likely[:2]
+        f'--text "{it}"' if " " in it else f"--text {it}" for it in likely_texts(rows)
     )
     return ReadError(
         f"no field is called 'text'; the fields are {listed}. Name the one that holds the text, "

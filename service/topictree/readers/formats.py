@@ -19,7 +19,6 @@ from topictree.readers import (
     unreadable,
 )
 from topictree.readers.fields import MISSING, FieldNames, look_up, plain_name
-from topictree.readers.ids import MessageIds
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import ReadError, Record
 from topictree.readers.streams import Text, decompressed, seekable
@@ -41,19 +40,17 @@ _BY_SUFFIX = {
     ".emlx": "eml",
 }
 _BY_SIGNATURE = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel"}
-_ARRAY_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)')
-_JSON_START = re.compile(r'\s*(?:\[\s*(?:[{"]|$)|\{\s*(?:"|$))')
+_ARRAY_START = re.compile(r'\s*\[\s*(?:[{"\]]|$)|\s*\{\s*$')
 _WHOLE = "a document in each file"
 
 
 class RecordReader:
     """Reads the files of one source, and notes in `layout` how."""
 
-    def __init__(self, options: ReadOptions, layout: dict[str, str], seen: MessageIds) -> None:
+    def __init__(self, options: ReadOptions, layout: dict[str, str]) -> None:
         self._options = options
         self._names = FieldNames(options)
         self._layout = layout
-        self._seen = seen
 
     def read(self, file: io.BufferedReader, path: Path | None, place: str = "") -> Iterator[Record]:
         """With no path, it is a pipe. `place` is its path inside the folder, if one was given."""
@@ -98,13 +95,15 @@ class RecordReader:
                 return jsons.read_document(text, self._names)
             case "text":
                 return plain.read_lines(text)
+            case "whatsapp":
+                return plain.read_chat(text)
             case "ldac":
                 return bags.read_ldac(text, bags.read_vocabulary(path, self._options))
             case "uci":
                 return bags.read_uci(text, bags.read_vocabulary(path, self._options))
             case "mbox" | "eml" as kind:
                 read = mail.read_mbox if kind == "mbox" else mail.read_message
-                records = map(self._seen.told_apart, read(text, self._names))
+                records = read(text, self._names)
                 return self._in_folder(records, place) if place else records
         return self._read_table(text)
 
@@ -140,6 +139,7 @@ class RecordReader:
             named - {"id", "text", "folder"}
             or self._options.columns
             or mail.is_mbox(text)
+            or plain.is_chat(text)
             or jsons.is_script(text)
             or jsons.starts_with_documents(text)
             or delimited.is_table(text)
@@ -147,31 +147,33 @@ class RecordReader:
 
     def _text_format(self, text: Text, stated: str | None, path: Path | None) -> str:
         first, names, options = text.peek(1)[0], self._names, self._options
+        suffix = _suffix(path) if path else ""
         # People give either name to either kind, of JSON as of mail, so the content decides.
-        if stated in (None, "mbox", "eml") and not options.format:
+        if stated in (None, "mbox", "eml") and not options.format and suffix != ".xls":
             if mail.is_mbox(text) and not (path and mail.is_in_maildir(path)):
                 return "mbox"
             if mail.is_message(text):
                 return "eml"
         if stated in (None, "json", "jsonl"):
-            if _ARRAY_START.match(first) or first.strip() == "{" or jsons.is_script(text):
+            if names.rows or _ARRAY_START.match(first) or jsons.is_script(text):
                 return "json"
             if jsons.is_json_lines(text, names):
                 return "jsonl"
-            if first.lstrip().startswith('{"') or _is_annotated_json(text):
+            if first.lstrip().startswith('{"'):
                 return stated or "json"
         if stated:
             return stated
+        if plain.is_chat(text):
+            return "whatsapp"
         if bags.LDAC_LINE.fullmatch(first) and ":" in first:
             return "ldac"
         if options.vocabulary:
             return "uci" if all(line.strip().isdecimal() for line in text.peek(3)) else "ldac"
         if options.delimiter or options.columns:
             return "csv"
-        unreadable.refuse_structured(text, _suffix(path) if path else "")
-        if names.required or delimited.has_header(text, names) or delimited.is_table(text):
-            return "csv"
-        return "csv" if delimited.has_header_below_title(text, names) else "text"
+        unreadable.refuse_structured(text, suffix)
+        is_table = names.required or delimited.has_header(text, names) or delimited.is_table(text)
+        return "csv" if is_table else "text"
 
 
 def _format_of_name(path: Path | None) -> str | None:
@@ -184,13 +186,6 @@ def _format_of_name(path: Path | None) -> str | None:
 
 def _suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
-
-
-def _is_annotated_json(text: Text) -> bool:
-    """JSON below a comment or a code fence must be refused as JSON, and not learned as prose."""
-    if not text.peek(1)[0].lstrip().startswith(jsons.ANNOTATIONS):
-        return False
-    return any(_JSON_START.match(line) for line in text.glance(10))
 
 
 def _with(records: Iterator[Record], **added: str) -> Iterator[Record]:

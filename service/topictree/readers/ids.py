@@ -1,4 +1,4 @@
-"""Ids for rows that have none, and for messages that share one."""
+"""Ids for rows and messages that have none."""
 
 import hashlib
 import re
@@ -6,12 +6,10 @@ import sqlite3
 import unicodedata
 import weakref
 from collections.abc import Mapping
-from functools import cached_property
 
 from topictree.readers.fields import plain_name
-from topictree.readers.results import Mail, Record
 
-_TEXT_START = 2000
+_SHORT_CELL = 2000
 _PIECE = re.compile(r"\S.{0,65536}+\S*+", re.DOTALL)
 _HASH_ID = re.compile(r"[0-9a-f]{20}-[0-9]+")
 
@@ -40,13 +38,10 @@ class RowIds:
         (count,) = self._seen.execute("SELECT count FROM seen WHERE hash = ?", (digest,)).fetchone()
         return f"{digest.hex()}-{count}"
 
-    def close(self) -> None:
-        self._seen.close()
-
 
 def _single_spaced(cell: str) -> str:
     """In pieces, since a list of a long cell's words takes many times its size."""
-    if len(cell) <= _TEXT_START:
+    if len(cell) <= _SHORT_CELL:
         return " ".join(cell.split())
     return " ".join(" ".join(piece[0].split()) for piece in _PIECE.finditer(cell))
 
@@ -59,25 +54,6 @@ def is_hash_id(id: str) -> bool:
 def next_hash_id(id: str) -> str:
     """For a row whose own is in use."""
     return f"{hashlib.blake2b(id.encode(), digest_size=10).hexdigest()}-1"
-
-
-class MessageIds:
-    """Some programs give many messages one Message-ID, and each would replace the one before."""
-
-    def told_apart(self, record: Record) -> Record:
-        """A copy of a message keeps its id. Another message gets its fingerprint added."""
-        if isinstance(fields := record.fields, dict):
-            entry = fields["id"], fingerprint(fields)
-            mail = Mail(*entry, fields["text"][:_TEXT_START])
-            self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", entry)
-            if not self._seen.execute("SELECT 1 FROM seen WHERE id=? AND hash=?", entry).fetchone():
-                fields["id"] = mail.own_id
-            return record._replace(mail=mail)
-        return record
-
-    @cached_property
-    def _seen(self) -> sqlite3.Connection:
-        return scratch(self, "CREATE TABLE seen (id TEXT PRIMARY KEY, hash) WITHOUT ROWID")
 
 
 def fingerprint(message: Mapping[str, object]) -> str:

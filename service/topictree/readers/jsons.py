@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
-from topictree.readers.fields import FieldNames
+from topictree.readers.fields import FieldNames, flattened, not_found, plain_name
 from topictree.readers.limits import MAX_ROW_VALUES, TOO_LONG, is_too_long
-from topictree.readers.results import ReadError, Record
+from topictree.readers.results import Note, ReadError, Record
 from topictree.readers.streams import Text
-
-ANNOTATIONS = ("#", "/", "`")
-"""What starts a comment or a code fence."""
 
 # Decimals keep every digit of a numeric id, and NaN is how some programs write a missing value.
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
@@ -23,6 +23,8 @@ _SCRIPT_START = re.compile(
     r"\s*+(?:export default |(?:(?:export|var|let|const) )*[A-Za-z_$][\w$.]*+(?: ?= ?|\())"
     r'(?=\[\s*+(?:\{\s*+(?:"|$)|\]?;?\s*$)|\{\s*+(?:"|$))'
 )
+_PASSED_VALUES = 100_000
+_DEEPEST = 20
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -62,29 +64,113 @@ def read_document(text: Text, names: FieldNames) -> Iterator[Record]:
     if script := _SCRIPT_START.match(text.peek(1)[0]):
         cursor.next_character()
         cursor.skip(len(script[0].lstrip()))
+    is_first = True
     while character := cursor.next_character():
         if script and character in ");":
             cursor.skip()
-        elif character == "[":
-            cursor.skip()
-            yield from _array(cursor)
-        elif character in ANNOTATIONS:
-            raise ReadError(f"line {cursor.line}: JSON has no comments or code fences; remove it")
+        elif character == "[" and not names.rows:
+            yield from (_record(line, item) for _, line, item in cursor.items())
         else:
-            line = cursor.line
-            try:
-                items = _unwrapped(cursor.value(), names)
-            except _TooLongError:
-                if character != "{":
-                    raise
-                yield from _long_wrapper(cursor, names)
-            else:
-                yield from (_record(line, item) for item in items)
+            yield from _unwrapped(cursor, names, is_first)
+        is_first = False
+
+
+def _unwrapped(cursor: "_Cursor", names: FieldNames, is_first: bool) -> Iterator[Record]:
+    """The rows of an answer such as {"count": 2, "tickets": [...]}, or else the value itself."""
+    line, rows = cursor.line, []
+    try:
+        value = cursor.value()
+    except _TooLongError:
+        if not (yield from _rows(cursor, names)):
+            raise
+        return
+    source = cursor.last_source()
+    is_wrapper = names.rows or (isinstance(value, dict) and not names.has_content(value))
+    path = not is_wrapper and is_first and _path_of_rows(source, names)
+    if path and not cursor.next_character():  # One object with a text, and others inside it.
+        has_id = names.id in names.required and plain_name(names.id) in map(plain_name, value)
+        is_wrapper = not has_id and all(plain_name(it).startswith(path) for it in names.content)
+        if not is_wrapper:
+            yield Record(line, Note(f"this is one document; --rows {path[:-1]} reads those in it"))
+    if is_wrapper and not names.rows and (keyed := _keyed(value)):
+        yield from (Record(line, it) for it in keyed)
+        return
+    with suppress(*() if is_first else (ReadError,)):
+        rows = list(_rows(_Cursor(iter([source]), line), names)) if is_wrapper else []
+    absent = names.rows and f"it has no rows in an array {names.rows[:-1]!r}"
+    yield from rows or [Record(line, absent) if absent else _record(line, value)]
+
+
+def _rows(cursor: "_Cursor", names: FieldNames) -> Generator[Record, None, bool]:
+    """Those of the one array whose objects have the text, and then whether there were any."""
+    chosen, has_rows, advice = names.rows, False, ""
+    passed: defaultdict[str, list[int]] = defaultdict(list)
+    samples: list[tuple[str, dict[str, Any]]] = []
+    for count, (path, line, item) in enumerate(cursor.items(names.rows)):
+        plain = plain_name(path)
+        if plain == (chosen or None) or (not names.rows and _is_row(plain, item, names)):
+            if (chosen := chosen or plain) != plain:
+                choice = f"--rows {chosen[:-1]} or --rows {plain[:-1]}"
+                raise ReadError(f"line {line}: two arrays have such a text; give {choice}")
+            for above in passed.pop(path, ()):
+                yield Record(above, f"the row has no field {names.content[0]!r}")
+            yield _record(line, _as_named(plain, item, names))
+            has_rows = True
+        elif not names.rows and path and names.has_content({path: None}):
+            raise _TooLongError(line)  # It has a text of its own, and so is a row.
+        elif not chosen and count > _PASSED_VALUES:
+            advice = f". If the rows lie beyond line {line}, name their array with --rows"
+            break
+        elif not chosen and isinstance(item, dict):
+            passed[path].append(line)
+            if len(passed[path]) <= 30 and len(samples) < 1000:
+                some = islice(flattened(item), 500)
+                samples.append((path, {name[:200]: str(it)[:200] for name, it in some}))
+    if samples and not has_rows:
+        rows = [{path * (len(passed) > 1) + name: it[name] for name in it} for path, it in samples]
+        error = not_found(names.texts[0] if names.texts else None, rows)
+        raise ReadError(error.message + advice, error.fields)
+    return has_rows
+
+
+def _keyed(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """Rows that are kept under their numbers, as in {"17": {...}, "18": {...}}."""
+    members = [it for it in value.values() if isinstance(it, dict)]
+    if len(members) == len(value) > 1 and any(map(str.isdigit, "".join(value))):
+        return members
+    return []
+
+
+def _path_of_rows(source: str, names: FieldNames) -> str:
+    found = ((plain_name(path), item) for path, _, item in _Cursor(iter([source])).items())
+    return next((path for path, item in found if _is_row(path, item, names)), "")
+
+
+def _is_row(path: str, item: Any, names: FieldNames) -> bool:
+    return isinstance(item, dict) and names.has_content(_as_named(path, item, names))
+
+
+def _as_named(path: str, item: Any, names: FieldNames) -> Any:
+    """An option may give a field of the rows with the way to them, as in messages.content."""
+    wanted = [plain for name in names.required if (plain := plain_name(name)).startswith(path)]
+    if not (wanted and path and isinstance(item, dict)):
+        return item
+    long = {name[len(path) :].partition(".")[0] for name in wanted}
+    return {path * (plain_name(name) in long) + name: value for name, value in item.items()}
 
 
 def is_json_lines(text: Text, names: FieldNames) -> bool:
-    """Whether one of the first lines, which may be damaged, is a document by itself."""
-    return any(_is_document(line, names) for line in text.glance(3))
+    """Whether one of the first lines, which may be damaged, is a document and no wrapper."""
+    for line in (start := text.glance(3)):
+        with suppress(*_MALFORMED, ReadError):
+            if isinstance(value := _DECODER.decode(line), dict) and (
+                (len(start) > 1 or not _path_of_rows(line, names))
+                if names.has_content(value)
+                else not _keyed(value)
+                and not any(isinstance(it[2], dict) for it in _Cursor(iter([line])).items())
+            ):
+                return True
+    return False
 
 
 def is_script(text: Text) -> bool:
@@ -99,55 +185,6 @@ def starts_with_documents(text: Text) -> bool:
     return in_lines or bool(re.match(r'\s*\[\s*\{\s*"', "".join(start)))
 
 
-def _is_document(line: str, names: FieldNames) -> bool:
-    try:
-        value = _DECODER.decode(line)
-    except _MALFORMED:
-        return False
-    return isinstance(value, dict) and _unwrapped(value, names) == [value]
-
-
-def _array(cursor: "_Cursor") -> Iterator[Record]:
-    for _ in cursor.members("]"):
-        yield _record(cursor.line, cursor.value())
-
-
-def _long_wrapper(cursor: "_Cursor", names: FieldNames) -> Iterator[Record]:
-    """An object that is too long for a row can only be what `_unwrapped` takes apart."""
-    line, arrays = cursor.line, 0
-    cursor.skip()
-    for count, _ in enumerate(cursor.members("}")):
-        name = cursor.value()
-        if not isinstance(name, str) or not cursor.takes(":"):
-            raise ReadError(f"line {cursor.line}: not valid JSON: expecting a name and a colon")
-        if names.has_content({name: None}) or is_too_long(0, count):
-            raise _TooLongError(line)
-        if not cursor.takes("["):
-            cursor.value()
-        elif cursor.next_character() != "{":
-            if any(is_too_long(0, count) for count, _ in enumerate(_array(cursor))):
-                raise _TooLongError(line)
-        elif (arrays := arrays + 1) > 1:
-            raise ReadError(f"line {cursor.line}: {name[:40]!r} is a second array of rows")
-        else:
-            yield from _array(cursor)
-    if not arrays:
-        raise _TooLongError(line)
-
-
-def _unwrapped(value: Any, names: FieldNames) -> list[Any]:
-    """The documents of an API's answer, such as {"count": 2, "tickets": [{...}, {...}]}."""
-    if isinstance(value, dict) and not names.has_content(value):
-        arrays = [
-            member
-            for member in value.values()
-            if isinstance(member, list) and member and isinstance(member[0], dict)
-        ]
-        if len(arrays) == 1:
-            return arrays[0]
-    return [value]
-
-
 def _record(line: int, value: Any) -> Record:
     if isinstance(value, str):
         return Record(line, {"text": value})
@@ -156,6 +193,8 @@ def _record(line: int, value: Any) -> Record:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
+        if error.doc.startswith(("#", "/", "`"), error.pos):
+            return "JSON has no comments or code fences; remove it"
         return f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
     return "the JSON is nested too deeply, or has too large a number"
 
@@ -163,11 +202,11 @@ def _describe(error: Exception) -> str:
 class _Cursor:
     """Decodes one value after another, holding little more than the present one."""
 
-    def __init__(self, pieces: Iterator[str]) -> None:
+    def __init__(self, pieces: Iterator[str], line: int = 1) -> None:
         self._pieces = pieces
         self._buffer = ""
-        self._position = 0
-        self.line = 1
+        self._position = self._last_start = 0
+        self.line = line
 
     def next_character(self) -> str:
         """Moves to the next character that is not a space; "" at the end of the file."""
@@ -181,22 +220,38 @@ class _Cursor:
     def skip(self, count: int = 1) -> None:
         self._position += count
 
-    def takes(self, character: str) -> bool:
-        """Moves past it, if it comes next."""
-        found = self.next_character() == character
-        self.skip(found)
-        return found
+    def items(self, through: str = "", path: str = "") -> Iterator[tuple[str, int, Any]]:
+        """Goes through a value, and gives the members of its arrays with their paths and lines.
 
-    def members(self, end: str) -> Iterator[None]:
-        """Stops before each member of the array or object that it is in, and then leaves that."""
+        It enters objects, and the members of those arrays that are on the way to `through`. Other
+        values come too, but their paths do not end in a dot.
+        """
+        end = {"{": "}", "[": "]"}.get(self.next_character())
+        if not end or path.count(".") > _DEEPEST:
+            self.value()
+            yield path[:-1], self.line, None
+            return
+        self.skip()
+        enters = through != plain_name(path) and through.startswith(plain_name(path))
         while (character := self.next_character()) != end:
             if not character:
                 raise ReadError(f"line {self.line}: the file ends inside the JSON")
             if character == ",":
                 self.skip()
+            elif end == "}":
+                if not isinstance(name := self.value(), str) or self.next_character() != ":":
+                    raise ReadError(f"line {self.line}: not valid JSON: expecting a name and colon")
+                self.skip()
+                yield from self.items(through, f"{path}{name[:200]}.")
+            elif enters and character == "{":
+                yield from self.items(through, path)
             else:
-                yield
+                yield path, self.line, self.value()
         self.skip()
+
+    def last_source(self) -> str:
+        """The text of the value that was just read."""
+        return self._buffer[self._last_start : self._position]
 
     def value(self) -> Any:
         self.next_character()
@@ -216,6 +271,7 @@ class _Cursor:
                     if self._read_more():
                         continue
                     end = length
+                self._last_start = self._position
                 self._move_to(end)
                 return value
 

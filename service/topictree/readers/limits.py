@@ -27,6 +27,17 @@ def expands_too_far(packed: int, unpacked: int) -> bool:
     return unpacked > MAX_ROW_CHARACTERS + MAX_EXPANSION * packed
 
 
+def joined(lines: Iterable[str | None]) -> str | None:
+    """The lines as one text, or None if that is too long for a row, as a line of None is."""
+    taken: list[str] = []
+    length = 0
+    for line in lines:
+        if line is None or is_too_long(length := length + len(line), len(taken) + 1):
+            return None
+        taken.append(line)
+    return "".join(taken)
+
+
 def first(items: Iterable[_Item], count: int, room: int = 64 << 20) -> Iterator[_Item]:
     """The next `count` items, or fewer once they take about `room` bytes."""
     for item in islice(items, count):

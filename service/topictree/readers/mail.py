@@ -2,25 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, dropwhile, groupby, islice, pairwise, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from topictree.readers import messages
 from topictree.readers.fields import FieldNames
-from topictree.readers.limits import MAX_ROW_CHARACTERS, MAX_ROW_VALUES, TOO_LONG
+from topictree.readers.limits import TOO_LONG, joined
 from topictree.readers.results import ReadError, Record
 from topictree.readers.streams import Text
 
-_SHORT_MESSAGE = 100_000
-"""In characters. It is quicker to parse one whole than to look for its attachments first."""
 _MAILDIR_FOLDERS = ("cur", "new")
 _MAILDIR_NAME = re.compile(r"\d{9,}[._][^.]+\.|.+[:;!]2,[A-Za-z]*$")
 # "From sender date". Not every program escapes a line of a body that starts with "From ".
 _ENVELOPE = re.compile(r"From (?:\S*\s*$|\S* .{0,80}\d:\d\d)")
 _HEADER = re.compile(r"([A-Za-z][\w.-]*):")
-_ESCAPED_FROM = re.compile(r">+From ")
+_ESCAPED_FROM = re.compile(r"(?m)^>(?=>*From )")
 _ONLY_IN_MAIL = re.compile(
     r"(?i)(?:return-path|message-id): *<|delivered-to: \S+@|mime-version: *1"
     r"|received: (?:from|by) \S+[.:]\w"
@@ -66,56 +63,45 @@ def read_mbox(text: Text, names: FieldNames) -> Iterator[Record]:
     """The standard library's mailbox needs a file to seek in, and this may be a pipe."""
     if not text.peek(1)[0].startswith("From "):
         raise ReadError("an mbox starts with a line 'From ...'; for one message, give --format eml")
-    for number, lines in groupby(_by_message(text), itemgetter(0)):
-        yield Record(number, _fields(map(itemgetter(1), lines), text, names))
-
-
-def _by_message(text: Text) -> Iterator[tuple[int, str | None]]:
-    """Each line of an mbox, with the number of the line on which its message starts."""
-    start = 0
-    for (number, line), (_, below) in pairwise(chain(text.lines(), [(0, "")])):
-        if line and _ENVELOPE.match(line) and _HEADER.match(below or ""):
-            start = number
-        elif not start and line and line.isspace():
-            continue
-        start = start or number
-        yield start, line[1:] if line and _ESCAPED_FROM.match(line) else line
+    for number, lines in text.sections(
+        lambda it, below: _ENVELOPE.match(it) and _HEADER.match(below)
+    ):
+        whole = _whole(lines)
+        yield _record(number, whole and _ESCAPED_FROM.sub("", whole), text, names)
 
 
 def read_message(text: Text, names: FieldNames) -> Iterator[Record]:
     lines = dropwhile(lambda line: line and line.isspace(), map(itemgetter(1), text.lines()))
-    yield Record(1, _fields(lines, text, names))
+    yield _record(1, _whole(lines), text, names)
 
 
-def _fields(lines: Iterator[str | None], text: Text, names: FieldNames) -> dict[str, Any] | str:
-    kept, is_whole = _up_to(lines, _SHORT_MESSAGE)
-    if not is_whole:
-        kept, is_whole = _up_to(_without_attachments(chain(kept, lines)), MAX_ROW_CHARACTERS)
-    if not is_whole:
-        return TOO_LONG
+def _record(line: int, whole: str | None, text: Text, names: FieldNames) -> Record:
+    if whole is None:
+        return Record(line, TOO_LONG)
     # Each part names its own encoding, so the parser needs the bytes back.
     encoding = text.encoding if "a".encode(text.encoding) == b"a" else "utf-8"
-    content = "".join(filter(None, kept)).encode(encoding, errors="surrogateescape")
+    content = whole.encode(encoding, errors="surrogateescape")
     if length := re.match(rb"(\d{1,9}) *\n", content):  # Apple's .emlx: its own data follows.
         content = content[length.end() :][: int(length[1])]
-    return messages.fields_of(content, encoding, names)
+    return messages.record_of(line, content, encoding, names)
 
 
-def _up_to(lines: Iterator[str | None], characters: int) -> tuple[list[str | None], bool]:
-    """The lines until they are too many or too long, and whether those are all."""
-    taken = []
-    for line in islice(lines, MAX_ROW_VALUES):
-        taken.append(line)
-        if line is None or (characters := characters - len(line)) < 0:
-            return taken, False
-    return taken, len(taken) < MAX_ROW_VALUES
+def _whole(lines: Iterator[str | None]) -> str | None:
+    """It is quicker to parse a short message whole than to look for its attachments first."""
+    start: list[str] = []
+    room = 100_000
+    for line in lines:
+        if line is None or (room := room - len(line)) < 0:
+            return joined(_without_attachments(chain(start, [line], lines)))
+        start.append(line)
+    return "".join(start)
 
 
 def _without_attachments(lines: Iterator[str | None]) -> Iterator[str | None]:
     """Empties the parts that are not read, of which the library's parser would hold ten copies."""
     boundaries: set[str] = set()
     head: list[str] | None = []  # Of the present part, until its body starts.
-    is_read = True
+    is_read = is_first = True
     for line in lines:
         if line and line.startswith("--") and (mark := line[2:].rstrip()):
             if mark in boundaries:
@@ -125,7 +111,8 @@ def _without_attachments(lines: Iterator[str | None]) -> Iterator[str | None]:
         if is_read:
             yield line
         if head is not None and line == "\n":
-            is_read, boundary, is_message = messages.outline("".join(head))
+            is_read, boundary, is_message = messages.outline("".join(head), is_first)
+            is_first = is_first and bool(boundary)
             boundaries.update(filter(None, [boundary]))
             head = [] if is_message else None
         elif head is not None and line:

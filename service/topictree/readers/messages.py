@@ -1,11 +1,14 @@
 """The fields of one mail message: its id, its time, and its subject and body as plain text."""
 
+import codecs
 import email
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from email.errors import InvalidBase64LengthDefect, MessageError
-from email.headerregistry import HeaderRegistry
+from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from html.parser import HTMLParser
@@ -15,53 +18,59 @@ import webencodings
 
 from topictree.readers.fields import FieldNames, plain_name
 from topictree.readers.ids import fingerprint
+from topictree.readers.results import Mail, Record
 
 _ALWAYS_READ = ("subject", "from", "to", "cc")
-# Every header is read as text: parsing addresses is slow, and fails on many that people send.
-_DECODED = HeaderRegistry(use_default_map=False)
+_ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bqBQ]\?[ ->@-~]*\?=(?:\s+(?==\?))?)+")
+_TEXT_START = 2000
+_LONGEST_STUB = 1000
 _LONGEST_HEADER = 20_000  # Decoding one takes quadratic time.
 _UUENCODED = re.compile(r"(?m)^begin [0-7]{3} .+\n(?:[ -`]*\n)+end$")  # An attachment, before MIME.
 _CONTENT_HEADER = re.compile(r"(?im)^content-.*\n(?:[ \t].*\n)*+")
 _READ_TYPES = ("text/plain", "text/html", "multipart/", "message/rfc822")
+# A paragraph but for its last line. A signature's "-- " and another depth of quoting end one.
+_FLOWED = re.compile(r"(?m)^(>*+)(?:(?! ?-- $).* \n\1(?!>| ?(?:-- )?$) ?)+")
 _HIDDEN_TAGS = ("script", "style", "title")
+_HIDDEN_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 _LINE_TAGS = re.compile(r"br|p|div|li|d[dt]|tr|table|h[1-6r]|blockquote|pre")
 
 
-def fields_of(content: bytes, encoding: str, names: FieldNames) -> dict[str, Any] | str:
-    """Or what is wrong with it. `encoding` is for the parts that name none."""
+def record_of(line: int, content: bytes, encoding: str, names: FieldNames) -> Record:
+    """`encoding` is for the parts that name none."""
     try:
         message = email.message_from_bytes(content)
-        body = "\n\n".join(_texts(message, encoding))
+        body = "\n\n".join(_texts(message, encoding, is_first=True))
         headers = _headers(message, encoding, names)
     # The HTML parser answers some broken declarations with an AssertionError.
     except (MessageError, ValueError, LookupError, RecursionError, AssertionError) as error:
-        return f"the message cannot be decoded: {error}"
+        return Record(line, f"the message cannot be decoded: {error}")
     if not message.keys():
-        return "the message has no headers, such as From: and Subject:"
-    fields: dict[str, Any] = {
-        "id": _message_id(message),
-        "text": f"{headers['subject']}\n{body}",
-        "time": _time(message),
-        **headers,
-    }
-    fields["id"] = fields["id"] or fingerprint(fields)
-    # Only when named, or --metadata '*' would keep a second copy of the text.
-    return fields | {"body": body} if "body" in names.used else fields
+        return Record(line, "the message has no headers, such as From: and Subject:")
+    text = f"{headers['subject']}\n{body}"
+    fields: dict[str, Any] = {"id": _message_id(message), "text": text, "time": _time(message)}
+    fields |= headers
+    mark = fingerprint(fields)
+    fields["id"] = fields["id"] or mark
+    if "body" in names.used:  # Only then, or --metadata '*' would keep a second copy of the text.
+        fields["body"] = body
+    return Record(line, fields, mail=Mail(fields["id"], mark, text[:_TEXT_START]))
 
 
-def outline(head: str) -> tuple[bool, str | None, bool]:
+def outline(head: str, is_first: bool) -> tuple[bool, str | None, bool]:
     """From a part's headers: whether it is read, its boundary, and whether it is a message."""
     try:
         part = email.message_from_string("".join(_CONTENT_HEADER.findall(head)))
-        if not _is_read(part):
+        if not _is_read(part, is_first):
             return False, None, False
         return True, part.get_boundary(), part.get_content_type() == "message/rfc822"
     except (MessageError, ValueError, LookupError):
-        return True, None, False  # `fields_of` will say what is wrong.
+        return True, None, False  # `record_of` will say what is wrong.
 
 
-def _is_read(part: Message) -> bool:
-    is_attached = part.get_content_disposition() == "attachment" or part.get_filename()
+def _is_read(part: Message, is_first: bool) -> bool:
+    """The first part is the body even if it has a name, as some programs give it."""
+    is_file = part.get_filename() and not is_first
+    is_attached = is_file or part.get_content_disposition() == "attachment"
     return not is_attached and part.get_content_type().startswith(_READ_TYPES)
 
 
@@ -73,10 +82,16 @@ def _headers(message: Message, encoding: str, names: FieldNames) -> dict[str, st
         if (name in _ALWAYS_READ or plain_name(name) in named) and not headers.get(name):
             unfolded = raw[:_LONGEST_HEADER].replace("\n", "").encode(errors="surrogateescape")
             value = _decode(unfolded, message.get_content_charset(), encoding)
-            if "=?" in value:
-                value = str(_DECODED(name, value))
-            headers[name] = " ".join(value.split())
+            headers[name] = " ".join(_ENCODED_WORDS.sub(_decode_words, value).split())
     return headers
+
+
+def _decode_words(words: re.Match[str]) -> str:
+    with suppress(MessageError, ValueError):
+        pieces = [it for it in decode_header(words[0]) if isinstance(it[0], bytes)]
+        text = "".join(_decode(content, charset, "utf-8") for content, charset in pieces)
+        return text.encode(errors="surrogateescape").decode(errors="replace")
+    return words[0]
 
 
 def _message_id(message: Message) -> str:
@@ -98,19 +113,18 @@ def _time(message: Message) -> datetime | None:
     return None
 
 
-def _texts(part: Message, encoding: str) -> Iterator[str]:
+def _texts(part: Message, encoding: str, is_first: bool) -> Iterator[str]:
     """What a reader of the message sees without opening anything."""
-    if not _is_read(part):
+    if not _is_read(part, is_first):
         return
     kind = part.get_content_type()
-    if part.is_multipart():
-        parts = cast(list[Message], part.get_payload())
-        if kind == "multipart/alternative":
-            parts = sorted(parts, key=lambda one: one.get_content_type() != "text/plain")
-            yield from next(filter(None, (list(_texts(one, encoding)) for one in parts)), [])
-        else:
-            for one in parts:
-                yield from _texts(one, encoding)
+    parts = cast(list[Message], part.get_payload()) if part.is_multipart() else []
+    if parts and kind == "multipart/alternative":
+        parts = sorted(parts, key=lambda one: one.get_content_type() != "text/plain")
+        yield from _best("\n\n".join(_texts(one, encoding, is_first)) for one in parts)
+    elif parts:
+        for number, one in enumerate(parts):
+            yield from _texts(one, encoding, is_first and not number)
     elif kind.startswith("multipart/"):
         raise ValueError("the boundary between its parts is missing")
     elif kind in ("text/plain", "text/html"):
@@ -118,10 +132,20 @@ def _texts(part: Message, encoding: str) -> Iterator[str]:
         text = _UUENCODED.sub("", text)
         if kind == "text/html":
             text = _Page().text_of(text)
-        elif str(part.get_param("delsp")).lower() == "yes":  # Lines were wrapped inside words.
-            text = text.replace(" \n", "")
+        elif f"{part.get_param('format')} {part.get_param('delsp')}".lower() == "flowed yes":
+            text = _FLOWED.sub(lambda lines: re.sub(r" \n>* ?", "", lines[0]), text)
         if text.strip():
             yield text.strip()
+
+
+def _best(versions: Iterator[str]) -> list[str]:
+    """The plain version, unless it is a stub: short, and without most of the next one's words."""
+    plain = next(filter(None, versions), "")
+    rich = next(filter(None, versions), "") if len(plain) < _LONGEST_STUB else ""
+    ours, theirs = (set(re.findall(r"\w+", it[:_TEXT_START].lower())) for it in (plain, rich))
+    if 2 * len(ours & theirs) >= len(theirs):
+        return [plain] if plain else []
+    return [rich] if len(rich) > len(plain) else [rich, plain]  # Either may be the stub.
 
 
 def _content(part: Message) -> bytes:
@@ -136,9 +160,16 @@ def _content(part: Message) -> bytes:
 
 def _decode(content: bytes, charset: str | None, default: str) -> str:
     """Charsets mean what they do in browsers: mail that says gb2312 or iso-8859-1 has more."""
+    label = (charset or "").partition("*")[0]
+    known = webencodings.lookup(label)
     # Programs that know nothing of encodings say us-ascii, whatever they were handed.
-    if known := charset and charset != "us-ascii" and webencodings.lookup(charset):
+    if known and known.name != "replacement" and label != "us-ascii":
         return known.codec_info.decode(content, "replace")[0]
+    with suppress(LookupError):  # Browsers have dropped some that mail still has.
+        if codecs.lookup(label).name.startswith(("utf-", "iso2022", "hz", "cp", "euc", "mac")):
+            return content.decode(label, "replace")
+    if known and known.name == "replacement":
+        raise ValueError(f"its charset {label} is not supported")
     return content.decode(default, errors="surrogateescape")
 
 
@@ -148,7 +179,8 @@ class _Page(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self._pieces: list[str] = []
-        self._is_hidden = False
+        # For each open element that is hidden, where it starts. One left open hides nothing.
+        self._open: defaultdict[str, list[int | None]] = defaultdict(list)
 
     def text_of(self, html: str) -> str:
         self.feed(html)
@@ -156,14 +188,21 @@ class _Page(HTMLParser):
         lines = (" ".join(line.split()) for line in "".join(self._pieces).split("\n"))
         return "\n".join(filter(None, lines))
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-        self._is_hidden = tag in _HIDDEN_TAGS
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        hides = tag in _HIDDEN_TAGS or "hidden" in given
+        hides = hides or bool(_HIDDEN_STYLE.search(given.get("style") or ""))
+        self._open[tag].append(len(self._pieces) if hides else None)
+        self._pieces.append(_gap(tag))
 
     def handle_endtag(self, tag: str) -> None:
-        self._is_hidden = False
-        self._pieces.append("\n" if _LINE_TAGS.fullmatch(tag) else " " * (tag in ("td", "th")))
+        if self._open[tag] and (start := self._open[tag].pop()) is not None:
+            del self._pieces[start:]
+        self._pieces.append(_gap(tag))
 
     def handle_data(self, data: str) -> None:
-        if not self._is_hidden:
-            self._pieces.append(data.replace("\n", " "))
+        self._pieces.append(data.replace("\n", " "))
+
+
+def _gap(tag: str) -> str:
+    return "\n" if _LINE_TAGS.fullmatch(tag) else " " * (tag in ("td", "th"))

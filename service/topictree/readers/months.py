@@ -2,45 +2,31 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
-from babel import Locale
-
-# No two of these give one name to different months. Croatian would: its "listopad" is October.
 LANGUAGES = (
-    "ar bg ca cs da de de_AT el es es_MX et fi fr fr_CA he hi hu id it ja ko nb nl pl pt pt_PT "
-    "ro ru sk sl sv tr uk zh"
+    "ar bg ca cs da de de_AT el es es_MX et fi fr fr_CA he hi hr hu id it ja ko nb nl pl pt "
+    "pt_PT ro ru sk sl sv tr uk zh"
 )
 _ENGLISH = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"
 _OLDER_NAMES = {"de": {"MRZ": "MAR"}}
 # Babel lacks CLDR's patterns with a word before the time of day.
-_AT_TIME = (
-    "a las",
-    "a la",
-    "à",
-    "às",
-    "alle",
-    "ore",
-    "um",
-    "Uhr",
-    "om",
-    "kl",
-    "klo",
-    "o",
-    "v",
-    "в",
-)
+_AT_TIME = "a las|a la|à|às|alle|ore|um|Uhr|om|kl|klo|o|u|v|в"
 _LETTER = r"[^\W\d]"
 
 
-def in_english(spelling: str) -> set[str]:
+def in_english(spelling: str, languages: Iterable[str]) -> dict[str, str]:
     """A reading for each language that has a month in it. Words that it lacks stay as they are."""
     folded = _fold(spelling)
-    return {english for name in LANGUAGES.split() if (english := _language(name).read(folded))}
+    return {name: english for name in languages if (english := _language(name).read(folded))}
 
 
 class _Language:
     def __init__(self, name: str) -> None:
+        from babel import Locale  # Slow to import, and most files never need it.
+
         locale = Locale.parse(name)
         self._months = _month_names(locale) | _OLDER_NAMES.get(name, {})
         periods = locale.day_periods["format"]["abbreviated"]
@@ -69,7 +55,7 @@ class _Language:
 _language = cache(_Language)
 
 
-def _month_names(locale: Locale) -> dict[str, str]:
+def _month_names(locale: Any) -> dict[str, str]:
     names = {
         _fold(name).rstrip("."): _ENGLISH.split()[number - 1]
         for widths in locale.months.values()
@@ -85,10 +71,10 @@ def _month_names(locale: Locale) -> dict[str, str]:
     return names
 
 
-def _fillers(locale: Locale) -> set[str]:
+def _fillers(locale: Any) -> set[str]:
     """Weekdays, and the words between the parts of a date, as in "9 de enero a las 15:04"."""
     days = locale.days["format"]
-    words = [*_AT_TIME, *days["wide"].values(), *days["abbreviated"].values()]
+    words = [*_AT_TIME.split("|"), *days["wide"].values(), *days["abbreviated"].values()]
     for formats in locale.date_formats, locale.datetime_formats, locale.time_formats:
         for pattern in map(str, formats.values()):
             words += map("".join, re.findall(r"'([^']+)'|([^\W\x00-\x7f]+)", pattern))

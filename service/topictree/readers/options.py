@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "text", "ldac", "uci", "parquet", "excel", "mbox", "eml")
+_ROW_FORMATS = "jsonl", "json", "csv", "tsv", "text", "ldac", "uci", "parquet", "excel"
+FORMATS = (*_ROW_FORMATS, "mbox", "eml", "whatsapp")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 SAME_ID = ("refuse", "join", "replace")
 
@@ -21,6 +22,7 @@ class ReadOptions:
     same_id: str = "refuse"
     text_fields: tuple[str, ...] = ()  # --text
     time_field: str | None = None  # --time
+    clock_field: str | None = None  # A second --time; one of the two has the time of day
     source_field: str | None = None  # --source
     vector_field: str | None = None  # --vector; never read unless it is named
     teach_fields: tuple[str, ...] = ()  # --teach; one for each level
@@ -30,6 +32,8 @@ class ReadOptions:
     columns: tuple[str, ...] = ()
     encoding: str = "utf-8"
     date_order: str | None = None
+    date_language: str | None = None
     time_zone: str = "UTC"
     vocabulary: Path | None = None
     sheet: str | None = None
+    rows: str | None = None

@@ -12,7 +12,6 @@ from typing import cast
 
 from topictree.readers import mail
 from topictree.readers.formats import RecordReader
-from topictree.readers.ids import MessageIds
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import Problem, ReadError, Row
 from topictree.readers.rows import RowMaker
@@ -26,14 +25,13 @@ class Reader:
     """Iterate over it, once, for the rows of a file, of a folder or of "-".
 
     A bad row comes as a Problem and the rest go on. ReadError means that no more can be read.
-    Readers that feed one collection share `seen` and `shared`, so that no row replaces another.
+    Readers that feed one collection share `shared`, so that no row replaces another.
     """
 
     def __init__(
         self,
         source: str | Path,
         options: ReadOptions | None = None,
-        seen: MessageIds | None = None,
         shared: SharedIds | None = None,
     ) -> None:
         self._options = options or ReadOptions()
@@ -44,7 +42,9 @@ class Reader:
         self.name = str(self._path or "standard input")
         self.layout: dict[str, str] = {}
         """How the file is being read, for a person to check. It is filled by the first row."""
-        self._records = RecordReader(self._options, self.layout, seen or MessageIds())
+        self.notes: list[Problem] = []
+        """What was left out on purpose so far, such as a footer, or may not be as it was meant."""
+        self._records = RecordReader(self._options, self.layout)
         with _explained(self.name):
             self.total_bytes = self._measure()
             """None for a pipe."""
@@ -80,7 +80,7 @@ class Reader:
     def _read_file(self, path: Path | None, name: str, place: str = "") -> Iterator[Row | Problem]:
         with _explained(name), self._open(path) as file:
             records = self._records.read(file, path, place)
-            yield from RowMaker(name, self._options, self.layout).rows(records)
+            yield from RowMaker(name, self._options, self.layout).rows(records, self.notes)
 
     @contextmanager
     def _open(self, path: Path | None) -> Iterator[io.BufferedReader]:

@@ -41,6 +41,10 @@ class Record(NamedTuple):
     mail: Mail | None = None
 
 
+class Note(str):
+    """In place of a record's fields: a remark on how the file is read, which is no failure."""
+
+
 class Cells(list[Any]):
     """The cells of the columns that share a name."""
 
@@ -74,9 +78,11 @@ class Problem:
     file: str
     line: int
     message: str
+    id: str = ""
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.message}"
+        id = f", id {self.id[:80]!r}" if self.id else ""
+        return f"{self.file}, line {self.line}{id}: {self.message}"
 
 
 def missing_extra(what: str, extra: str) -> ReadError:

@@ -11,9 +11,11 @@ from sqlite3 import Connection
 
 from topictree.content import Content, content_hash
 from topictree.readers.ids import scratch
-from topictree.readers.results import Problem, Row
+from topictree.readers.results import Mail, Problem, Row
 
 _JOINED_BYTES = 64 << 20
+_TABLES = """CREATE TABLE first (id PRIMARY KEY, said, file, line) WITHOUT ROWID;
+    CREATE TABLE mail (id PRIMARY KEY, hash) WITHOUT ROWID"""
 
 _Items = Iterator[Row | Problem]
 
@@ -28,14 +30,24 @@ class SharedIds:
     """Readers that feed one collection share it."""
 
     def settled(self, items: _Items, same_id: str) -> _Items:
-        if same_id == "replace":
-            return items
-        return map(self._checked, self._joined(items) if same_id == "join" else items)
+        for item in self._joined(items) if same_id == "join" else items:
+            if isinstance(item, Problem) or item.id_is_hash:
+                yield item
+            elif item.mail:
+                yield self._told_apart(item, item.mail)
+            else:
+                yield item if same_id == "replace" else self._checked(item)
 
-    def _checked(self, row: Row | Problem) -> Row | Problem:
+    def _told_apart(self, row: Row, mail: Mail) -> Row:
+        """Some programs give many messages one Message-ID. The first and its copies keep it."""
+        entry = mail.message_id, mail.fingerprint
+        self._first.execute("INSERT OR IGNORE INTO mail VALUES (?, ?)", entry)
+        if not self._first.execute("SELECT 1 FROM mail WHERE id=? AND hash=?", entry).fetchone():
+            row.id = mail.own_id
+        return row
+
+    def _checked(self, row: Row) -> Row | Problem:
         """A row that repeats the text of the first loses nothing, as where two exports overlap."""
-        if not isinstance(row, Row) or row.id_is_hash or row.mail:
-            return row
         said = content_hash(content_of(row), b"") >> 1  # SQLite's numbers have a sign.
         entry = row.id, said, os.fsencode(row.file), row.line
         if self._first.execute("INSERT OR IGNORE INTO first VALUES (?, ?, ?, ?)", entry).rowcount:
@@ -55,7 +67,7 @@ class SharedIds:
 
     @cached_property
     def _first(self) -> Connection:
-        return scratch(self, "CREATE TABLE first (id PRIMARY KEY, said, file, line) WITHOUT ROWID")
+        return scratch(self, _TABLES)
 
     def _joined(self, items: _Items) -> _Items:
         """The rows of an id may lie anywhere, so all wait on disk until the last has been read."""

@@ -1,6 +1,7 @@
 """From the bytes of a file or a pipe to lines of text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -8,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, groupby, pairwise
 from typing import IO, Any, cast
 
 from topictree.readers.limits import TOO_LONG, is_too_long
@@ -16,7 +17,7 @@ from topictree.readers.results import ReadError
 
 NOT_DECODED = (
     "the text is not in the expected encoding (UTF-8 unless --encoding names another); "
-    "for a file saved by Excel or Notepad, try --encoding cp1252 or --encoding utf-16"
+    "for a file saved by Excel or Notepad, try --encoding cp1252"
 )
 
 _PIECE_CHARACTERS = 1 << 20
@@ -24,8 +25,12 @@ _PEEKED_CHARACTERS = 4 << 20
 _SKIPPED_CHARACTERS = 256 << 20
 """How far the end of a line that is too long is looked for."""
 _UNPACKED_BYTES = 1 << 30
-# UTF-16 or UTF-32 read as bytes: its byte-order mark, or letters with zeros between them.
-_WIDE_CHARACTERS = re.compile(r"\udcff\udcfe|\udcfe\udcff|\0{0,3}(?:[ -~](?:\0|\0\0\0)){2}")
+_BY_MARK = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+    (codecs.BOM_UTF8,): "utf-8",
+}
+_UNMARKED_UTF_16 = re.compile(r"(\0?)(?:[ -~]\0){2}")
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     (b"\xfd7zXZ\x00",): lzma.open,
@@ -57,14 +62,17 @@ def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
 class Text:
     """A stream of text whose start can be looked at before it is read.
 
-    Bytes that do not decode become lone surrogates, so that they spoil only their own row.
+    A byte-order mark overrules `encoding`. Bytes that do not decode become lone surrogates, so
+    that they spoil only their own row.
     """
 
     def __init__(self, stream: io.BufferedReader, encoding: str) -> None:
-        *whole_lines, _ = stream.peek(1).split(b"\n")
+        *whole_lines, _ = (start := stream.peek(1)).split(b"\n")
         self._arrived = None if stream.seekable() else sum(bool(it.strip()) for it in whole_lines)
+        encoding = next((it for marks, it in _BY_MARK.items() if start.startswith(marks)), encoding)
         try:
-            self._stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+            errors = "replace" if 0 in "a".encode(encoding) else "surrogateescape"
+            self._stream = io.TextIOWrapper(stream, encoding, errors)
         except LookupError:
             raise ReadError(f"--encoding {encoding} is not a known encoding") from None
         self.encoding = encoding
@@ -72,9 +80,11 @@ class Text:
         self._filled: list[str] = []
         self._peeked = 0
         self._rest = iter(self._read_piece, "")
-        first = "".join(self.peek(1))
-        if _WIDE_CHARACTERS.match(first):
-            raise ReadError(NOT_DECODED)
+        if wide := _UNMARKED_UTF_16.match("".join(self.peek(1))):
+            order = "be" if wide[1] else "le"
+            raise ReadError(
+                f"the text has zeros between its letters: try --encoding utf-16-{order}"
+            )
 
     def peek(self, count: int) -> list[str]:
         """The first few pieces that are not blank, waiting on a pipe for no more than those."""
@@ -109,6 +119,20 @@ class Text:
                 if not is_too_long(length):
                     parts.append(piece)
             yield number, None if is_too_long(length) else "".join(parts)
+
+    def sections(
+        self, starts: Callable[[str, str], object]
+    ) -> Iterator[tuple[int, Iterator[str | None]]]:
+        """Runs of lines, with the number of the first. `starts` gets a line and the one below."""
+
+        def numbered(start: int = 0) -> Iterator[tuple[int, str | None]]:
+            for (number, line), (_, below) in pairwise(chain(self.lines(), [(0, "")])):
+                if start or line is None or line.strip():
+                    start = number if not start or starts(line or "", below or "") else start
+                    yield start, line
+
+        for number, lines in groupby(numbered(), lambda it: it[0]):
+            yield number, (line for _, line in lines)
 
     def _read_piece(self) -> str:
         # Files that were joined end to end have a byte-order mark on later lines too.

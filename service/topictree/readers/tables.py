@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, dropwhile
 from typing import Any, NamedTuple
 
 from topictree.readers import exports, limits
 from topictree.readers.fields import SINGLE_QUOTES, FieldNames, not_found, plain_name
-from topictree.readers.results import Cells, ReadError, Record
+from topictree.readers.results import Cells, Note, ReadError, Record
 
 HEADER_SEARCH_ROWS = 30
 _FRACTION = re.compile(r"\d+\.(?!0$)\d+")
+_NUMBER = re.compile(r"[\d\s:./+TZ-]*\d[Z\s]*")
+_TOTAL = "the row is a total, and has no text"
 _TOTALS = ("total", "totals", "subtotal", "grand total", "sum")
 
 
@@ -20,42 +22,74 @@ class TableRow(NamedTuple):
     """Or what is wrong with the row."""
 
 
-def header_rank(cells: Sequence[Any] | str, names: FieldNames) -> tuple[int, int]:
-    """Higher for a likelier header: it has the wanted names, and a title above it is narrower."""
-    if isinstance(cells, str):
-        return 0, 0
-    filled = [str(cell) for cell in cells if not _is_empty(cell)]
-    return names.header_score(filled), len(filled)
+def _find_header(rows: Sequence[TableRow], names: FieldNames) -> int:
+    """The first row with most of the wanted names, or else that is as wide as the table."""
+    filled = {
+        index: {column: str(it) for column, it in enumerate(row.cells, 1) if not _is_empty(it)}
+        for index, row in enumerate(rows)
+        if not isinstance(row.cells, str) and not _is_blank(row)
+    }
+    # Neither a title and a footer nor a few stray cells change the upper quartile.
+    width = sorted(map(max, filled.values()))[3 * (len(filled) - 1) // 4] if filled else 0
+    wide = [
+        index for index, it in filled.items() if max(it) >= width and len(it) >= (width > 2) + 1
+    ]
+
+    def rank(index: int) -> tuple[int, bool, bool]:
+        cells = list(filled[index].values())
+        score = names.header_score(cells)
+        if score == 1 and not names.required and wide and index > wide[0]:
+            score = 0  # A cell of data may say "text".
+        return score, not _NUMBER.fullmatch(cells[0][:40]), index in wide
+
+    return max(filled, key=rank, default=0)
 
 
 def read_table(
     rows: Iterable[TableRow], names: FieldNames, columns: Sequence[str]
 ) -> Iterator[Record]:
-    filled = (row for row in rows if not all(map(_is_empty, row.cells)))
+    rows = dropwhile(_is_blank, rows)
     header = list(columns)
-    start: list[TableRow] = []
+    start = [] if header else list(limits.first(rows, HEADER_SEARCH_ROWS))
     subheaders: list[Sequence[Any]] = []
     if not header:
-        start = list(limits.first(filled, HEADER_SEARCH_ROWS))
         if not start:
             return
-        index = max(range(len(start)), key=lambda index: header_rank(start[index].cells, names))
+        index = _find_header(start, names)
         header = _header(start[index])
-        subheaders = [row.cells for row in start[index + 1 : index + 3]]
-        del subheaders[exports.survey_header_rows(subheaders) :]
+        if any(sum(not _is_empty(it) for it in row.cells) >= len(header) for row in start[:index]):
+            yield Record(start[index].line, Note("this is the header, and all above is left out"))
         del start[: index + 1]
-    _check_header(header, names)
+        subheaders = [row.cells for row in start if not _is_blank(row)][:2]
+        del subheaders[exports.survey_header_rows(subheaders) :]
+    _check_header(header, start, names)
     keys = _keys(header, names)
     time_zone = exports.survey_time_zone(subheaders)
     plain = [plain_name(name) for name in header]
     id_column = plain.index(name) if (name := plain_name(names.id)) in plain else len(plain)
     numbered = not any(_has_fraction(row.cells, id_column) for row in start)
-    for line, cells in chain(start, filled):
-        if isinstance(cells, str):
-            yield Record(line, cells)
+    footer: list[Record] = []  # Unless more rows follow.
+    is_apart = False
+    for row in chain(start, rows):
+        line, cells = row
+        if _is_blank(row):
+            is_apart = len(header) > 1
         elif cells not in subheaders and not _repeats_header(cells, header):
             numbered = numbered and not _has_fraction(cells, id_column)
-            yield Record(line, _fields(cells, keys, names), time_zone, numbered)
+            fields = cells if isinstance(cells, str) else _fields(cells, keys, names)
+            footer.append(Record(line, fields, time_zone, numbered))
+            is_apart = fields == _TOTAL or (is_apart and _is_remark(cells, fields, names))
+            if not is_apart or len(footer) > HEADER_SEARCH_ROWS:
+                yield from footer
+                footer.clear()
+    if footer:
+        yield Record(footer[0].line, Note("from here on is a footer, which was left out"))
+
+
+def _is_remark(cells: Sequence[Any], fields: dict[str, Any] | str, names: FieldNames) -> bool:
+    """One short cell, in a row that is refused or has no text."""
+    is_lone = all(map(_is_empty, cells[1:])) and len(str(cells[0])) < 500
+    return is_lone and (isinstance(fields, str) or not names.has_words(fields))
 
 
 def _has_fraction(cells: Sequence[Any], column: int) -> bool:
@@ -71,13 +105,14 @@ def _header(row: TableRow) -> list[str]:
     return header
 
 
-def _check_header(header: list[str], names: FieldNames) -> None:
+def _check_header(header: list[str], below: list[TableRow], names: FieldNames) -> None:
     plain = [plain_name(name) for name in header]
-    if not any(plain_name(name) in plain for name in names.content) and not names.texts:
-        raise not_found(None, filter(None, header))
-    for name in names.required:
-        if plain_name(name) not in plain:
-            raise not_found(name, filter(None, header))
+    absent: list[str | None] = [name for name in names.required if plain_name(name) not in plain]
+    if not names.texts and not any(plain_name(name) in plain for name in names.content):
+        absent.insert(0, None)
+    if absent:
+        rows = [dict(zip(header, row.cells, strict=False)) for row in below]
+        raise not_found(absent[0], [dict.fromkeys(header), *rows])
     for name in names.used - names.joined:
         if plain.count(name) > 1:
             raise ReadError(
@@ -124,7 +159,7 @@ def _fields(cells: Sequence[Any], keys: list[str], names: FieldNames) -> dict[st
             return f"the row has only {len(cells)} of the header's {len(keys)} cells"
         fields = dict.fromkeys(keys) | fields
     if str(cells[0]).strip(" :").casefold() in _TOTALS and not names.has_words(fields):
-        return "the row is a total, and has no text"
+        return _TOTAL
     return fields
 
 
@@ -140,6 +175,10 @@ def _is_single_quoted(cells: Sequence[Any]) -> bool:
     texts = [str(cell).strip() for cell in cells]
     opened = next((index for index, text in enumerate(texts) if text.startswith("'")), len(texts))
     return any(text.endswith("'") for text in texts[opened + 1 :])
+
+
+def _is_blank(row: TableRow) -> bool:
+    return all(map(_is_empty, row.cells))
 
 
 def _is_empty(cell: Any) -> bool:

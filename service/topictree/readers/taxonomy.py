@@ -1,6 +1,6 @@
 """Reads people's own topics from a small file: an indented outline, or JSON."""
 
-import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from topictree.readers.results import ReadError
+from topictree.readers.streams import Text
 
 MAX_BYTES = 1 << 20
 _OUTLINE_LINE = re.compile(r"(\s*)(?:[-*•]\s+)?(.*?)(?::(?:\s+(.*))?)?")
@@ -32,7 +33,7 @@ def read_taxonomy(file: Path) -> list[Entry]:
         entries = list(_from_json(json.loads(text), []) if is_json else _from_outline(text))
         if not entries:
             raise ValueError("it names no topic")
-    except (ValueError, RecursionError) as error:
+    except (ValueError, ReadError, RecursionError) as error:
         raise ReadError(f"{file}: {error}") from None
     return entries
 
@@ -42,12 +43,8 @@ def _text(file: Path) -> str:
         data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise ValueError(f"a taxonomy can have at most {MAX_BYTES:,} bytes")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    text = "".join(Text(io.BufferedReader(io.BytesIO(data)), "utf-8").pieces())
+    if re.search("[\0\ud800-\udfff]", text):
         raise ValueError("it is not in UTF-8: save it in that encoding")
     return normalize("NFC", text)
 

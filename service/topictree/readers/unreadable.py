@@ -39,6 +39,7 @@ _STRUCTURED = {
         r"-- (?:MySQL|MariaDB) dump|--\n-- PostgreSQL|CREATE TABLE .*\(|INSERT INTO .*\(",
     ),
     "a table drawn in text": ("", r"\+-[-+]++\n\||.*\|.*+\n[ :|]*+---[-+|: ]*+\n"),
+    "JSON with comments or a code fence": ("", r'(?:[#/`].*\n)+\s*(?:\[\s*[{"]|\{\s*")'),
     "Python's printout of data": ("", r"\[?\s*+\{\s*+'[^'\n]*+': "),
     "JSON arrays with no names for their fields": ("", r'\[\s*+(?:\[|(?:-?\d+|null), ?")'),
     "a calendar or an address book": ("ics vcf", r"BEGIN:V(?:CALENDAR|CARD)"),
@@ -47,6 +48,7 @@ _STRUCTURED = {
     "ARFF or Matrix Market data": ("arff mtx", r"(?:%.*\n)*(?i:@relation )|%%MatrixMarket"),
     "a web archive": ("warc", r"WARC/\d"),
 }
+_SHEET_IN_MARKUP = re.compile(r"\A<[\s\S]*schemas-microsoft-com:office:(?:spreadsheet|excel)")
 _NOT_IN_TEXT = re.compile(r"[\x00-\x06\x10-\x19]")
 
 
@@ -68,6 +70,8 @@ def refuse_binary(text: Text) -> None:
 
 def refuse_structured(text: Text, suffix: str) -> None:
     start = _start(text).lstrip()
+    if _SHEET_IN_MARKUP.search(start) or (suffix == ".xls" and start.startswith(("<", "MIME"))):
+        raise ReadError("the file is a sheet in XML or HTML; in Excel, save it as .xlsx or CSV")
     for kind, (suffixes, pattern) in _STRUCTURED.items():
         if suffix[1:] in suffixes.split() or re.match(pattern, start):
             raise ReadError(

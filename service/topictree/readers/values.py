@@ -16,6 +16,11 @@ from topictree.readers.streams import NOT_DECODED
 
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# UTF-8 that was read as Latin-1, Windows-1252 or -1251, or Mac Roman. It spares most texts ftfy.
+_MAY_BE_GARBLED = re.compile(r"[Â-ô√‚РСв](?:(?<=[^РСв])[\x80-¿ÄŒ-˜–-™]|(?<=[РС]).[РС]|Ђ)")
+# Mail is padded with these, so that an inbox previews no more than its first line.
+_INVISIBLE = "\u00ad\u034f\u200b-\u200d\u2060\ufeff"
+_PADDING = re.compile(f"[{_INVISIBLE}][{_INVISIBLE} \u00a0\u2007]{{5,}}")
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
 _MAX_COUNT = 2**32 - 1
 
@@ -38,9 +43,15 @@ def as_string(value: Any) -> str:
     return str(value)
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, mends: bool = True) -> str:
     """A string that is safe to send. Raises ValueError if its bytes could not be decoded."""
-    text = as_string(value)
+    if mends and isinstance(value, str) and not value.isascii():
+        if _MAY_BE_GARBLED.search(value):
+            import ftfy  # Slow to import, and most files never need it.
+
+            value = ftfy.fix_encoding(value)
+        value = _PADDING.sub(" ", value)
+    text = value.strip() if isinstance(value, str) else as_string(value)
     if exports.is_spreadsheet_error(text):
         return ""
     if text.isascii() or not _SURROGATE.search(text):
@@ -51,8 +62,8 @@ def as_text(value: Any) -> str:
 
 
 def as_prose(value: Any) -> str:
-    if isinstance(value, dict) and value.get("type") == "doc":
-        value = "".join(exports.jira_rich_text(value))
+    if not isinstance(value, str) and exports.is_rich_text(value):
+        value = exports.rich_text(value)
     if isinstance(value, dict):
         raise ValueError("the text field holds an object; name a field inside it, as in body.text")
     if isinstance(value, list):
@@ -71,7 +82,7 @@ def as_category(value: Any) -> str:
 def as_id(value: Any) -> str:
     if isinstance(value, bool | list | dict):
         raise ValueError("the id must be a string or a number")
-    spelling = as_text(value)
+    spelling = as_text(value, mends=False)
     if _ROUNDED_BY_SPREADSHEET.fullmatch(spelling):
         raise ValueError(
             f"the id {spelling} was rounded by a spreadsheet; export that column as text, "

@@ -34,6 +34,10 @@ _ELEMENTS = frozenset(
 )
 _BLOCKS = frozenset(["br", "hr", "p", "div", "li", "tr", "blockquote", "h1", "h2", "h3", "h4"])
 _JIRA = re.compile(r"\{(?:code|noformat|quote|panel|color)(?::[^{}\n]*+)?\}")
+_JIRA_FILE = re.compile(
+    r"!(?=\S)[^!|\n]{1,200}+"
+    r"(?:\|(?:thumbnail|\w++=)[^!\n]{0,200}+|(?i:(?<=\.png|\.jpg|jpeg|\.gif|\.svg)))!"
+)
 # Only with the semicolon: a browser would also read the "&not" in "this&nothing".
 _ENTITY = re.compile(r"&#?\w{1,31};")
 _ESCAPED = re.compile(r"&lt;(?:/[a-z][a-z0-9]*+|br ?/?|p)&gt;|&amp;#?\w{1,31};", re.IGNORECASE)
@@ -48,12 +52,15 @@ def strip_markup(text: str, gap: str = " ", unescapes: bool = True) -> str:
     """Keeps angle brackets that are not HTML, as in "<Delete>", "List<T>" and "centre a <div>".
 
     Outside a whole page, `gap` takes the place of a script, a style sheet or a comment.
-    With `unescapes`, a text that has no tags may be HTML that was escaped as a whole.
+    With `unescapes`, a text that has no tags may be HTML that was escaped as a whole, and
+    Jira's images go.
     """
     if "<" in text and _TAG.search(text):
         text = _strip_html(text, gap)
     elif unescapes and "&" in text and _ESCAPED.search(text):
         text = _strip_html(_decode(text), gap)
+    if unescapes and "!" in text:
+        text = _JIRA_FILE.sub(" ", text)
     if "{" in text:
         text = _JIRA.sub(" ", text)
     return _decode(text)
