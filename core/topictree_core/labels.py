@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from topictree_core.learner import Learner
+from topictree_core.moods import is_bare_mood, says_nothing
 from topictree_core.rarity import Rarity
 from topictree_core.results import Term, Word
 
@@ -11,6 +12,7 @@ Label = tuple[str, bool]
 ROOT_LABEL: Label = "all", False
 Wording = Callable[[Term], str]
 _SPARE_WORDS = 100
+_LEADING_SHARE = 0.3
 
 
 def plainly(term: Term) -> str:
@@ -18,7 +20,22 @@ def plainly(term: Term) -> str:
 
 
 def text_of(terms: Iterable[Term], wording: Wording) -> str:
-    return ", ".join(map(wording, terms))
+    """Words that often come together, and are no phrase, are a list. Its telling word leads.
+
+    Bare praise or blame gives way to any subject that is not much rarer.
+    """
+    parts = [
+        (part, term.holders)
+        for term in terms
+        for part in wording(term).split(", ")[:: -1 if term.turns else 1]
+    ]
+    texts = [text for text, _ in parts]
+    if texts and is_bare_mood(texts[0]):
+        for at, (text, holders) in enumerate(parts):
+            if holders >= _LEADING_SHARE * parts[0][1] and not says_nothing(text):
+                texts.insert(0, texts.pop(at))
+                break
+    return ", ".join(texts)
 
 
 def common_words(learner: Learner, rarity: Rarity, subject_id: int, count: int) -> list[Word]:

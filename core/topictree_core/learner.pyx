@@ -100,7 +100,7 @@ cdef class Learner:
             if label.size < LABEL_TERMS and not has_form_of(self.corpus, label, word):
                 label.terms[label.size].words[0] = word
                 label.terms[label.size].length, label.terms[label.size].example_count = 1, 0
-                label.terms[label.size].holders = 0
+                label.terms[label.size].holders = label.terms[label.size].turns = 0
                 label.size += 1
         label.shown = min(label.size, SHOWN_TERMS)
         return 0

@@ -40,5 +40,13 @@ _BARE = _MOODS.union(*WORDS.values(), ["the", "this", "a", "it", "is", "so", "ve
 
 def is_bare_mood(shown: str) -> bool:
     """Whether a word or phrase, as it is shown and not as its stem, only praises or blames."""
-    words = shown.lower().replace(",", " ").split()
-    return _BARE.issuperset(words) and not _MOODS.isdisjoint(words)
+    return says_nothing(shown) and not _MOODS.isdisjoint(_words(shown))
+
+
+def says_nothing(shown: str) -> bool:
+    """The same, or it is only padding."""
+    return _BARE.issuperset(_words(shown))
+
+
+def _words(shown: str) -> list[str]:
+    return shown.lower().replace(",", " ").split()

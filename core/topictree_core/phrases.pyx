@@ -2,13 +2,13 @@
 
 cimport cython
 from libc.math cimport ceil, sqrt
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Blobs, Ints, blob_length, out_of_memory, prefetch
 from topictree_core.corpus cimport Corpus, Document, document_at, tokens_of
-from topictree_core.counts cimport WordCounts
+from topictree_core.counts cimport Row, WordCounts
 from topictree_core.maths cimport absorb, log
 from topictree_core.terms cimport (
     EXAMPLES, LABEL_TERMS, PHRASE_WORDS, SHOWN_TERMS, Label, Term, are_forms_of_one_word,
@@ -31,9 +31,15 @@ cdef double FRAGMENT_LOSS = 0.75  # For a phrase that is always a part of the sa
 cdef double USUAL_HOLDERS = 0.1  # The share of the documents that must have each word,
 cdef double FEWEST_HOLDERS = 0.06  # or down to this, if no telling word is commoner.
 cdef double ENOUGH_HOLDERS = 0.6  # Once so many have one of its terms, a label is complete.
+cdef double ENOUGH_IN_BRANCH = 0.8
 cdef double WEAKEST_WORTH = 0.6  # Of a later term, against the first one's last word.
 cdef double CENTRAL = 0.8  # The first term needs a word that is about as good as the best.
 cdef double TOLD_ALREADY = 0.25  # What a document counts for if it has an earlier term.
+cdef double HALVING_PLACE = 16  # A word that comes so late on average is worth half.
+cdef double SHARED = 0.1  # What is left to a word that siblings or other branches use as much.
+cdef double DISTINCT = 0.5  # A term is, if three times as common as in the siblings.
+cdef double WIDESPREAD = 0.3  # So many of other branches' documents have the product's name,
+cdef double UBIQUITOUS = 0.8  # and so many a footer, which is in no term.
 
 
 cdef struct Holders:  # A bit for each document of the sample.
@@ -47,7 +53,10 @@ cdef struct Candidate:
     uint16_t start, end  # The candidates for all words but the last (or 0), and for the last.
     uint16_t length, count
     uint16_t preceded, followed  # The count of its commonest extension by a word on that side.
+    uint16_t places  # Of a word: the sum of its places in the documents.
     float worth
+    float apart  # From SHARED to 1: how far it tells the topic from its siblings.
+    float elsewhere  # Of a word: the share of other branches' documents that have it.
 
 
 cdef struct Summary:
@@ -78,7 +87,7 @@ cdef class Phrases:
         self.corpus, self.counts, self.summaries, self.marks = corpus, counts, Blobs(), Ints()
 
     cdef int find(
-        self, int topic, const int32_t* slots, int size, bint broad, Label* label
+        self, int topic, const int32_t* slots, int size, const Surroundings* around, Label* label
     ) except -1 nogil:
         cdef uint64_t sample = size
         cdef int32_t slot
@@ -101,8 +110,9 @@ cdef class Phrases:
                 summary.sample = sample
                 size = sizeof(Summary) + (summary.size + 1) * sizeof(Candidate)
                 memcpy(self.summaries.allocate(topic, size), summary, size)
+            compare_words(tally, self.counts, around)
             size = weigh_phrases(tally, self.corpus)
-            choose_terms(tally, self.corpus, slots, label, size, broad)
+            choose_terms(tally, self.corpus, slots, label, size, around.is_branch)
         finally:
             free(tally)
         return 0
@@ -127,7 +137,7 @@ cdef inline void hold(Holders* holders, int document, bint held) noexcept nogil:
 cdef inline uint16_t add_candidate(Tally* tally, uint16_t start, int32_t word) noexcept nogil:
     tally.summary.size += 1
     tally.candidates[tally.summary.size] = Candidate(
-        Holders(0, 0), Holders(0, 0), word, start, tally.summary.size, 1, 0, 0, 0, 0
+        Holders(0, 0), Holders(0, 0), word, start, tally.summary.size, 1, 0, 0, 0, 0, 0, 1, 0
     )
     return tally.summary.size
 
@@ -196,6 +206,7 @@ cdef void count_words(Tally* tally, uint16_t* marks) noexcept nogil:
         tally.words[at] = marks[word] - NUMBERED
         it = &tally.candidates[tally.words[at]]
         it.count += 1
+        it.places += at - tally.starts[document]
         hold(&it.holders, document, True)
         hold(&it.early, document, at - tally.starts[document] < EXCERPT_WORDS)
     for word in tally.slots[:tally.summary.positions]:
@@ -219,6 +230,31 @@ cdef int weigh_words(Tally* tally, Corpus corpus, WordCounts counts) noexcept no
         telling = max(telling, it.count if lift > 1 else 0)
     # Documents that share little are told by what they do share.
     return max(summary.least, min(<int>ceil(USUAL_HOLDERS * summary.documents), 2 * telling // 3))
+
+
+cdef void compare_words(Tally* tally, WordCounts counts, const Surroundings* around) noexcept nogil:
+    cdef Candidate* it
+    for it in tally.candidates[1:tally.summary.words + 1]:
+        it.worth /= 1 + it.places / (HALVING_PLACE * it.count)
+        if around.places != NULL and it.count >= tally.summary.fewest:
+            compare_word(it, &counts.rows[it.word], around)
+
+
+cdef void compare_word(Candidate* it, const Row* row, const Surroundings* around) noexcept nogil:
+    cdef int64_t sums[4]
+    cdef int at
+    memset(sums, 0, sizeof(sums))
+    for at in range(row.size):
+        sums[around.places[row.entries[at].column]] += row.entries[at].count
+    cdef double own = sums[<int>INSIDE] / <double>max(around.documents[<int>INSIDE], 1)
+    cdef double theirs = sums[<int>SIBLING] / (around.documents[<int>SIBLING] + 2.0)
+    if not own:
+        return
+    it.apart = max((own - theirs) / (own + theirs), SHARED)
+    # Counts are weighted, and the frequency is in documents.
+    it.elsewhere = row.frequency / <double>(sums[0] + sums[1] + sums[2] + sums[3])
+    it.elsewhere *= sums[<int>ELSEWHERE] / (around.documents[<int>ELSEWHERE] + 2.0)
+    it.worth *= max(1 - (it.elsewhere / WIDESPREAD) * (it.elsewhere / WIDESPREAD), SHARED)
 
 
 cdef inline bint is_one_character(Corpus corpus, int32_t word) noexcept nogil:
@@ -299,26 +335,36 @@ cdef int weigh_phrases(Tally* tally, Corpus corpus) noexcept nogil:
         it = &tally.candidates[index]
         if is_common(tally, index):
             if it.length > 1:
-                it.worth = phrase_worth(tally, index)
+                weigh_phrase(tally, index)
+            it.worth *= tally.candidates[it.end].elsewhere < UBIQUITOUS
             tally.table[listed] = index
-            listed += not repeats_itself(tally, corpus, it)
+            listed += it.worth > 0 and not repeats_itself(tally, corpus, it)
     return listed
 
 
-cdef double phrase_worth(const Tally* tally, int candidate) noexcept nogil:
-    cdef const Candidate* it = &tally.candidates[candidate]
-    cdef const Candidate* word
-    cdef double best = 0, second = 0, total = 0, holders = 0
+cdef void weigh_phrase(Tally* tally, int candidate) noexcept nogil:
+    cdef Candidate* it = &tally.candidates[candidate]
+    cdef const Candidate* word = it
+    cdef double best = 0, second = 0, total = 0, holders = 0, apart = 0
+    if not tally.candidates[it.start].worth:
+        it.worth = 0
+        return
     while candidate:
         word = &tally.candidates[tally.candidates[candidate].end]
         best, second = max(best, word.worth), max(second, min(best, word.worth))
         total, holders = total + word.worth, holders + word.worth * word.count
+        apart += word.worth * word.count * word.apart
         candidate = tally.candidates[candidate].start
-    cdef double cut_short = max(it.followed, it.preceded * (1 if it.length > 2 else 0.5))
-    cut_short /= it.count
+    # A notice is too long to be a term, and its subject comes first.
+    cdef bint opens = it.length == PHRASE_WORDS and word.places < PHRASE_WORDS * word.count
+    cdef double cut_short = max(
+        it.followed * (0.5 if opens else 1),
+        it.preceded * (1 if it.length > 2 else 0.5),
+    ) / it.count
     cdef double breadth = sqrt(holders / total / it.count)
     cdef double wholeness = 1 - FRAGMENT_LOSS * cut_short * cut_short
-    return PHRASE_BONUS * (best + second / 2) * breadth * wholeness
+    cdef double bonus = PHRASE_BONUS / (1.5 if word.elsewhere >= WIDESPREAD else 1)
+    it.worth, it.apart = bonus * (best + second / 2) * breadth * wholeness, apart / holders
 
 
 cdef bint repeats_itself(const Tally* tally, Corpus corpus, const Candidate* it) noexcept nogil:
@@ -338,7 +384,7 @@ cdef void choose_terms(
     cdef double merit, most, weakest = 0
     cdef int index, best, fresh, covered, words = 0
     cdef bint enough
-    cdef double central = 0
+    cdef double central = 0, wanted = ENOUGH_IN_BRANCH if broad else ENOUGH_HOLDERS
     for index in tally.table[:listed]:
         central = max(central, CENTRAL * best_word(tally, index))
     label.size = label.shown = 0
@@ -351,6 +397,7 @@ cdef void choose_terms(
             fresh = count_bits(it.holders.low & ~told.low)
             fresh += count_bits(it.holders.high & ~told.high)
             merit = it.worth * (fresh + TOLD_ALREADY * (it.count - fresh))
+            merit *= sqrt(it.apart) if label.size else it.apart
             if merit > most and it.worth >= weakest and is_unsaid(tally, corpus, label, index):
                 if label.size or best_word(tally, index) >= central:
                     best, most = index, merit
@@ -358,14 +405,15 @@ cdef void choose_terms(
             return
         it = &tally.candidates[best]
         covered = count_bits(told.low) + count_bits(told.high)
-        enough = covered >= ENOUGH_HOLDERS * tally.summary.documents
+        enough = covered >= wanted * tally.summary.documents
         if label.shown == label.size < SHOWN_TERMS and words + it.length <= SHOWN_WORDS:
             label.shown += words < 2 or not enough
         write_term(tally, best, slots, &label.terms[label.size])
         if label.size == 0 and not broad:
             weakest = WEAKEST_WORTH * tally.candidates[it.end].worth
         label.size, words = label.size + 1, words + it.length
-        told = Holders(told.low | it.holders.low, told.high | it.holders.high)
+        if broad or it.apart >= DISTINCT:
+            told = Holders(told.low | it.holders.low, told.high | it.holders.high)
 
 
 cdef double best_word(const Tally* tally, int at) noexcept nogil:
@@ -374,7 +422,7 @@ cdef double best_word(const Tally* tally, int at) noexcept nogil:
     cdef double most = 0
     while at:
         word = &tally.candidates[tally.candidates[at].end]
-        at, most = tally.candidates[at].start, max(most, word.worth * word.count)
+        at, most = tally.candidates[at].start, max(most, word.worth * word.count * word.apart)
     return most
 
 
@@ -389,7 +437,11 @@ cdef void write_term(
 ) noexcept nogil:
     cdef Holders holders = tally.candidates[candidate].holders
     cdef Holders early = tally.candidates[tally.candidates[candidate].end].early
+    cdef const Candidate* it = &tally.candidates[candidate]
     cdef int index
+    term.turns = it.length > 1 and (
+        tally.candidates[it.start].apart < DISTINCT <= tally.candidates[it.end].apart
+    )
     term.length, term.example_count = tally.candidates[candidate].length, 0
     for index in range(term.length - 1, -1, -1):
         term.words[index] = tally.candidates[candidate].word

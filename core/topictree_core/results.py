@@ -55,6 +55,8 @@ class Term(NamedTuple):
     """The slots of a few documents that have it near their start."""
     holders: int = 0
     """At least so many of the topic's documents have it."""
+    turns: bool = False
+    """Whether only its last word sets the topic apart from its siblings."""
 
 
 class Placement(NamedTuple):

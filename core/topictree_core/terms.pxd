@@ -17,6 +17,7 @@ cdef struct Term:
     int32_t examples[EXAMPLES]  # The slots of documents that have it near their start.
     int length, example_count
     int holders  # How many documents of the topic's sample have it.
+    bint turns  # Whether only its last word sets the topic apart.
 
 
 cdef struct Label:  # The best term is the first.

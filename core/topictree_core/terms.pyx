@@ -83,5 +83,5 @@ cdef tuple kept_label(Blobs kept, Py_ssize_t at):
             words.append(text[:blob_length(text)].decode(errors="replace"))
         at += term.length
         examples = [slot for slot in term.examples[:term.example_count]]
-        terms.append(new_tuple(results.Term, (tuple(words), examples, term.holders)))
+        terms.append(new_tuple(results.Term, (tuple(words), examples, term.holders, term.turns)))
     return terms, label.shown

@@ -229,3 +229,56 @@ def test_a_purge_drops_a_title_that_came_from_a_deleted_document(start):
     node.purge_collection()
     assert b"yzzyplugh" not in stored_bytes(node.url)
     assert [it.label for it in node.leaves() if "omplaints" in it.label] == ["Other complaints"]
+
+
+def leaf_labels(node, texts, **settings):
+    node.create(**settings).learn([{"id": str(n), "text": it} for n, it in enumerate(texts)])
+    return [it.label for it in node.leaves()]
+
+
+def test_a_flood_of_notices_is_labelled_by_how_they_start(reference):
+    notices = [
+        "Disk usage is above the warning threshold on host",
+        "The TLS certificate will expire within seven days on host",
+    ]
+    texts = [f"{notices[n % 2]} web-{n}" for n in range(60)]
+    labels = leaf_labels(reference, texts + [it["text"] for it in tickets(40)])
+    assert any(it.startswith("disk usage") for it in labels)
+    assert any(it.startswith("TLS certificate") for it in labels)
+
+
+def test_the_products_name_leads_no_label_and_a_footer_is_in_none(reference):
+    draw = random.Random(0)
+    texts = [f"{'acme ' * (draw.random() < 0.6)}{it['text']} Verified" for it in tickets(400)]
+    labels = leaf_labels(reference, texts, ignore_passages=False, depth=2, max_leaves=4)
+    assert not any(it.startswith("acme") or "verified" in it.lower() for it in labels)
+
+
+def test_praise_and_criticism_get_leaves_of_their_own(reference):
+    praise, criticism = ["good", "the best", "😍😍", "nice app"], ["not good", "😡😡😡", "bad"]
+    texts = [*praise * 15, *criticism * 15, *(it["text"] for it in tickets(100))]
+    random.Random(0).shuffle(texts)
+    leaf_labels(reference, texts)
+    documents = reference.get_documents(ids=list(map(str, range(len(texts))))).documents
+    labels = {(it.excerpt, it.path[-1].label) for it in documents}
+    assert {label for text, label in labels if text in praise} == {"praise"}
+    assert {label for text, label in labels if text in criticism} == {"criticism"}
+
+
+def test_a_leafs_label_leads_with_what_its_siblings_lack(reference):
+    """All the documents of both leaves have their parent's words, and only half have their own."""
+    draw = random.Random(0)
+    own = {"a": "recover restore undelete rescue", "b": "empty purge expunge wipe"}
+    documents = [
+        {"id": f"{key}{n}", "text": f"Wastebasket. {' and the '.join(draw.sample(it.split(), 2))}"}
+        for n in range(60)
+        for key, it in own.items()
+    ]
+    taught = [{**it, "teach": ["Bin", it["id"][0]]} for it in documents]
+    reference.learn([*taught, *tickets(1200)])
+    leaves = [it for it in reference.get_tree().topics if it.label in own]
+    for leaf in leaves:
+        reference.set_label(topic_id=leaf.topic_id, label="")
+        label = reference.get_topic(topic_id=leaf.topic_id).topic.label
+        assert label.split(", ")[0] in own[leaf.label].split()
+    assert len(leaves) == 2

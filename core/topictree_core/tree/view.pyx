@@ -5,6 +5,7 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints, Longs, blob_length
 from topictree_core.corpus cimport document_at
@@ -12,12 +13,14 @@ from topictree_core.counts cimport (
     BY_CONTRAST, BY_SHARE, MAX_COLUMNS, Entry, Ranking, Weighting, count_in, offer,
 )
 from topictree_core.maths cimport log
-from topictree_core.phrases cimport SAMPLED, Phrases
+from topictree_core.phrases cimport (
+    ELSEWHERE, INSIDE, KINDRED, SAMPLED, SIBLING, Phrases, Surroundings,
+)
 from topictree_core.terms cimport Label
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.store cimport (
-    IN_LOCK, IS_EDITED, IS_MADE, MAX_DEPTH, NOWHERE, ROOT, WEIGHT_UNIT, Node, Store, has_mark,
-    home_of, is_hidden, is_under, shown_as, trace,
+    IN_LOCK, IS_EDITED, IS_MADE, MAX_DEPTH, NOWHERE, ROOT, WEIGHT_UNIT, Node, Store, ancestor_at,
+    has_mark, home_of, is_hidden, is_under, shown_as, trace,
 )
 
 from topictree_core.results import Step, Topic, Word
@@ -184,7 +187,26 @@ cdef class View:
     cdef int find_label(self, int topic, Label* label) except -1 nogil:
         cdef int32_t slots[SAMPLED]
         cdef int size = self.draw_sample(topic, slots)
-        return self.phrases.find(topic, slots, size, self.tree.nodes[topic].children > 0, label)
+        cdef const Node* nodes = self.tree.nodes
+        cdef uint8_t places[MAX_COLUMNS]
+        cdef Surroundings around
+        around.places = NULL if self.tree.layered else &places[0]
+        around.is_branch = nodes[topic].children > 0
+        memset(around.documents, 0, sizeof(around.documents))
+        cdef int column, above = topic, top = ancestor_at(self.tree, topic, 1)
+        while above != ROOT and nodes[above].documents == nodes[topic].documents:
+            above = nodes[above].parent
+        for column in self.tree.order.data[:self.tree.order.size]:  # Parents come first.
+            if column == topic:
+                places[column] = INSIDE
+            elif column == above != ROOT:
+                places[column] = SIBLING
+            elif column == top:
+                places[column] = KINDRED
+            else:
+                places[column] = ELSEWHERE if column == ROOT else places[nodes[column].parent]
+            around.documents[places[column]] += nodes[column].own
+        return self.phrases.find(topic, slots, size, &around, label)
 
     cdef int draw_sample(self, int topic, int32_t* slots) noexcept nogil:
         """Says how many it found.

@@ -116,7 +116,7 @@ class State:
         return Writing(self.documents.packed_details(slot), self.spellings.of(slot))
 
     def worded(self, term: Term) -> str:
-        words, examples, _ = term
+        words, examples = term.words, term.examples
         configuration, documents = self.configuration, self.documents
 
         def find() -> str:
