@@ -50,12 +50,12 @@ def test_an_event_keeps_its_label_when_its_topic_is_renamed_or_merged_away(refer
     early = node.events()[:-10]
     node.learn(planted_documents(600, seed=1, prefix="squeezed"))
     for leaf in node.leaves():
-        node.set_label(topic_id=leaf.topic_id, label="successor")
+        node.set_label(topic_id=leaf.topic_id, label=f"successor {leaf.topic_id}")
     for then, now in zip(early, node.events(), strict=False):  # Some words are no longer rare.
         assert then.label == f"#{then.topic_id}" or words_of(then.label) <= words_of(now.label)
     assert all(it.label and not it.named for it in early)
     merged = [it for it in node.events(revision) if it.kind == v1.EVENT_KIND_MERGED]
-    assert "successor" not in {it.label for it in merged}
+    assert not any("successor" in it.label for it in merged)
     own = [it for it in merged if it.topic_id in leaves]
     alike = [it for it in own if words_of(it.label) & words_of(leaves[it.topic_id])]
     assert len(alike) > len(own) / 2
