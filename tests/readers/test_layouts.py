@@ -62,8 +62,11 @@ def test_the_array_that_has_the_text_is_read(rows, field, indent, line):
 
 
 def test_the_fields_of_each_array_are_offered(rows):
-    with pytest.raises(ReadError, match=r"'people\.name', 'messages\.at'"):
+    with pytest.raises(ReadError, match=r"'people\.name', 'messages\.at'") as caught:
         rows("a.json", json.dumps(THREAD))
+    assert caught.value.fields == ["messages.at", "messages.photo", "messages.said"]
+    with pytest.raises(ReadError, match=r"'rows\.id', 'rows\.said'"):
+        rows("a.json", json.dumps({"id": 1, "rows": [{"id": 2, "said": "ink"}]}))
 
 
 def test_of_two_arrays_with_the_text_the_user_chooses(rows):

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Container, Generator, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -105,7 +105,7 @@ def _rows(cursor: "_Cursor", names: FieldNames) -> Generator[Record, None, bool]
     """Those of the one array whose objects have the text, and then whether there were any."""
     chosen, has_rows, advice = names.rows, False, ""
     passed: defaultdict[str, list[int]] = defaultdict(list)
-    samples: list[tuple[str, dict[str, Any]]] = []
+    samples: list[tuple[str, dict[str, str]]] = []
     for count, (path, line, item) in enumerate(cursor.items(names.rows)):
         plain = plain_name(path)
         if plain == (chosen or None) or (not names.rows and _is_row(plain, item, names)):
@@ -121,16 +121,29 @@ def _rows(cursor: "_Cursor", names: FieldNames) -> Generator[Record, None, bool]
         elif not chosen and count > _PASSED_VALUES:
             advice = f". If the rows lie beyond line {line}, name their array with --rows"
             break
-        elif not chosen and isinstance(item, dict):
+        elif not chosen:
             passed[path].append(line)
-            if len(passed[path]) <= 30 and len(samples) < 1000:
+            if isinstance(item, dict) and len(passed[path]) <= 30 and len(samples) < 1000:
                 some = islice(flattened(item), 500)
                 samples.append((path, {name[:200]: str(it)[:200] for name, it in some}))
     if samples and not has_rows:
-        rows = [{path * (len(passed) > 1) + name: it[name] for name in it} for path, it in samples]
-        error = not_found(names.texts[0] if names.texts else None, rows)
-        raise ReadError(error.message + advice, error.fields)
+        raise _no_text(samples, passed, names, advice)
     return has_rows
+
+
+def _no_text(
+    samples: list[tuple[str, dict[str, str]]], paths: Container[str], names: FieldNames, advice: str
+) -> ReadError:
+    """It lists the fields of all arrays, and carries those of the one that holds the most."""
+    sizes: Counter[str] = Counter()
+    for path, sample in samples:
+        sizes[path] += sum(map(len, sample.values()))
+    # Names get their paths if they could mean another array's field, or the wrapper's own.
+    clash = len(sizes) > 1 or any(name in paths for _, sample in samples for name in sample)
+    rows = [{path * clash + name: it[name] for name in it} for path, it in samples]
+    error = not_found(names.texts[0] if names.texts else None, rows)
+    largest = sizes.most_common(1)[0][0] * clash
+    return ReadError(error.message + advice, [it for it in error.fields if it.startswith(largest)])
 
 
 def _keyed(value: dict[str, Any]) -> list[dict[str, Any]]:

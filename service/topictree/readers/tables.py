@@ -137,7 +137,9 @@ def _keys(header: list[str], names: FieldNames) -> list[str]:
 
 def _repeats_header(cells: Sequence[Any], header: list[str]) -> bool:
     """Exports that were joined end to end have their header again in the middle."""
-    return len(cells) >= len(header) and all(
+    if len(cells) < len(header) or len(str(cells[len(header) - 1]).strip()) != len(header[-1]):
+        return False  # Quickly, for nearly every row.
+    return all(
         str(cell or "").strip().casefold() == name.casefold()
         for cell, name in zip(cells, header, strict=False)
     )
