@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from topictree_core import labels
 from topictree_core.bag import pack_bag
 from topictree_core.corpus import Corpus
+from topictree_core.holders import shared_words, word_uses
 from topictree_core.learner import MAX_IDS_PER_OPERATION, Learner, Questions, Runner
 from topictree_core.rarity import Rarity
 from topictree_core.reordering import reorder
@@ -258,6 +259,12 @@ class Model:
 
     def count_holders(self, slots: NDArray[np.int64], words: Iterable[str]) -> list[int]:
         return count_holders(self._corpus, slots, words)
+
+    def shared_words(self, slots: NDArray[np.int64], fewest: int) -> dict[str, int]:
+        return shared_words(self._corpus, slots, fewest)
+
+    def word_uses(self, slots: NDArray[np.int64], words: Sequence[str]) -> NDArray[np.int64]:
+        return word_uses(self._corpus, slots, words)
 
     def locate(self, slots: Sequence[int]) -> list[Placement]:
         paths = self._tree.locate(slots) if self._tree else [[] for _ in slots]

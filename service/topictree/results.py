@@ -155,6 +155,59 @@ class Word(NamedTuple):
     weight: float
 
 
+class Measure(NamedTuple):
+    """Of the documents that have a value. `low` and `high` bound the mean's 95% interval."""
+
+    count: int  # type: ignore[assignment]
+    mean: float | None
+    impact: float
+    """The overall mean without these documents, less that with them."""
+    low: float | None
+    high: float | None
+
+
+class MeasureSummary(NamedTuple):
+    """A measure over all the documents of an answer."""
+
+    name: str
+    is_share: bool
+    """Whether it is a condition, which counts as 1 or 0."""
+    count: int  # type: ignore[assignment]
+    mean: float | None
+    low: float | None
+    high: float | None
+    missing_count: int
+    """The documents that lack the key."""
+    unreadable_count: int
+    """Those that are left out since their value is no number."""
+    unreadable_values: list[str]
+
+
+class MeasurePart(NamedTuple):
+    """What one topic adds to the change in the overall mean."""
+
+    topic_id: int
+    label: str
+    named: bool
+    unsorted: bool
+    before: Measure
+    measure: Measure
+    from_share: float
+    """From having more or fewer of the documents."""
+    from_mean: float
+    """From having better or worse ones."""
+
+
+class MeasureChange(NamedTuple):
+    before: MeasureSummary
+    change: float
+    """The sum of `from_share` and `from_mean`, each of which is the sum over the parts."""
+    score: float
+    from_share: float
+    from_mean: float
+    parts: list[MeasurePart]
+
+
 class Topic(NamedTuple):
     topic_id: int
     parent_id: int
@@ -169,6 +222,9 @@ class Topic(NamedTuple):
     locked: bool = False
     edited: bool = False
     """Whether a person merged, moved or split it."""
+    measure: Measure | None = None
+    unsorted_measure: Measure | None = None
+    """That of the documents that are in none of its children."""
 
 
 class Split(NamedTuple):
@@ -292,6 +348,7 @@ class Period(NamedTuple):
     """If the collection's documents begin well into the period: the time of the first."""
     covered_end_time: datetime | None = None
     """If they end well before it does: the time of the last."""
+    measure: Measure | None = None
 
 
 class CutOff(NamedTuple):
@@ -332,6 +389,10 @@ class Trend(NamedTuple):
     """Standard deviations by which the latest period exceeds the expected count."""
     unsorted: bool = False
     """Whether it counts only the documents that are in none of the topic's children."""
+    measure: Measure | None = None
+    """Over all the periods together."""
+    measures: Sequence[Measure] = ()
+    """For each period."""
 
 
 class TrendRow(NamedTuple):
@@ -362,6 +423,7 @@ class Trends(NamedTuple):
     """The fastest rising first."""
     revision: int
     groups: list[TrendGroup]
+    measure: MeasureSummary | None = None
 
     def rows(self) -> Iterator[TrendRow]:
         """One row for each topic or theme and period, as data frames and plots want them."""
@@ -392,6 +454,7 @@ class ReportedTopic(NamedTuple):
     """Whether it counts only the documents that are in none of the topic's children."""
     headline: str = ""
     """Of a finding: what its documents share."""
+    measure: Measure | None = None
 
 
 class ReportGroup(NamedTuple):
@@ -412,6 +475,53 @@ class Report(NamedTuple):
     revision: int
     reasons: Sequence[ReportedTopic] = ()
     """The ten largest topics, of any level, that are about one matter."""
+    measure: MeasureSummary | None = None
+    measure_change: MeasureChange | None = None
+
+
+class Cause(NamedTuple):
+    """Some of a topic's documents, which changed in number unlike the others."""
+
+    kind: Literal["topic", "word", "source", "metadata"]
+    key: str
+    value: str
+    """The label, word, source or metadata value."""
+    topic_id: int
+    unsorted: bool
+    document_count: int
+    earlier_count: int
+    expected_count: float
+    part: float
+    """How much of the change goes when they are left out, after those of the causes before."""
+    score: float
+    mix: bool
+    """Whether the source or value has another share of the other topics too."""
+    total_count: int
+    """A source's or value's documents in any topic."""
+    earlier_total_count: int
+    examples: list[StoredDocument]
+    also: list["Cause"]
+    """Other causes that overlap with it. Their parts are not counted again."""
+
+
+class Explanation(NamedTuple):
+    topic_id: int
+    label: str
+    named: bool
+    periods: list[Period]
+    """The last is explained, and compared with the others."""
+    counts: list[int]
+    document_count: int
+    expected_count: float
+    score: float
+    causes: list[Cause]
+    other_count: int
+    """The documents of the period that are in none of the causes."""
+    unexplained: float
+    """With the causes' parts, this adds up to `document_count` less `expected_count`."""
+    shifts: list[Cause]
+    """Changes of mix that are no cause, but concern a fifth or more of the topic."""
+    revision: int
 
 
 class Alert(NamedTuple):
@@ -565,8 +675,11 @@ class Rebuild(NamedTuple):
 class Tree(list[Topic]):
     """The topics, parents first and siblings largest first. It draws itself in a notebook."""
 
-    def __init__(self, topics: Iterable[Topic], revision: int) -> None:
+    def __init__(
+        self, topics: Iterable[Topic], revision: int, measure: MeasureSummary | None = None
+    ) -> None:
         super().__init__(topics)
+        self.measure = measure
         self.revision = revision
 
     def children(self, topic_id: int) -> list[Topic]:

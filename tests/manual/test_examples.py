@@ -93,6 +93,7 @@ class Reader:
         "docs/words.md",
         "docs/vectors.md",
         "docs/reports.md",
+        "docs/measures.md",
         "docs/teaching.md",
         "docs/http.md",
         "docs/mixture.md",

@@ -23,7 +23,7 @@ WRITES = {
 }
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
-    "SearchDocuments",
+    *("SearchDocuments", "ExplainTopic"),
     "ListEdits",
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
     *("ListPassages", "FindSimilar", "ListChanges", "GetReport", "NextAlert"),

@@ -86,6 +86,8 @@ def test_every_call_answers_as_described_and_reads_answer_as_grpc_does(shared_se
         "Classify": {"documents": [{"counts": {"counts": {"orbit": 2}}}]},
         "FindSimilar": {"id": "doc-0"},
         "GetTopic": {"topic_id": topic_id},
+        "ExplainTopic": {"topic_id": topic_id},
+        "GetTree": {"measure": "k=v"},
         "GetTheme": {"theme_id": theme_id},
         "SearchDocuments": {"query": "orbit"},
         "SearchWord": {"word": "orbit"},

@@ -36,6 +36,7 @@ _MODULES = {
     "undo": "edits",
     "trends": "changes",
     "report": "report",
+    "explain": "explain",
     "alerts": "alerts",
     "watch": "changes",
     "stats": "collections",

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 
 from topictree import results
-from topictree.cli import drawing, terminal
+from topictree.cli import drawing, measures, terminal
 from topictree.cli.filters import breakdown_option, metadata_option, single_option, warn_if_unused
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
 
@@ -34,6 +34,7 @@ _SCORE_OF_A_RISE = 3
 @single_option("--source", metavar="NAME", help="Count only this source.")
 @metadata_option
 @breakdown_option
+@measures.measure_option
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")
 @option("--themes", is_flag=True, help="Count themes, not topics.")
 @option("--id", type=WHOLE_NUMBER, multiple=True, metavar="ID", help="Count only this. Repeatable.")
@@ -64,17 +65,37 @@ def _draw(found: results.Trends) -> Iterator[str]:
     yield f"By {found.interval}, from {first.label} to {latest.label}{state}"
     if any(trend.theme_id for trend in found.trends):
         yield "A document counts for each theme that is a tenth of it. Shares split it among them."
+    wording = found.measure and measures.Wording(found.measure)
+    if wording:
+        yield from map(terminal.clean, (*wording.summary(), measures.IMPACT))
+        means = [it.measure.mean for it in found.periods if it.measure]
+        line = drawing.sparkline_of_means(means)
+        yield f"All documents: {line}, latest {wording.mean(means[-1])}"
     yield ""
-    yield from _table(found.trends)
+    yield from _table(found.trends, wording)
     for group in found.groups:
         name = terminal.label(drawing.group_name(group), named=False, bold=True)
         yield from ("", f"{name}  {terminal.count(sum(group.document_counts), 'document')}")
-        yield from _table(trend for trend in group.trends if any(trend.counts))
+        yield from _table((trend for trend in group.trends if any(trend.counts)), wording)
 
 
-def _table(found: Iterable[results.Trend]) -> list[str]:
+def _table(found: Iterable[results.Trend], wording: measures.Wording | None) -> list[str]:
+    if wording:
+        measured = ">id", "mean over time", ">latest", *measures.HEADINGS, ""
+        return terminal.table(measured, (_measured_row(it, wording) for it in found))
     headings = ">id", "share over time", ">latest", ">share", ">usual", ">score", ""
     return terminal.table(headings, map(_row, found))
+
+
+def _measured_row(trend: results.Trend, wording: measures.Wording) -> list[str]:
+    means = [it.mean for it in trend.measures]
+    return [
+        terminal.dim(str(trend.topic_id or trend.theme_id)),
+        drawing.sparkline_of_means(means),
+        wording.mean(means[-1]),
+        *wording.cells(trend.measure),
+        terminal.label(trend.label, named=trend.named),
+    ]
 
 
 def _row(trend: results.Trend) -> list[str]:

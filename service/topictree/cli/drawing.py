@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from topictree import results
-from topictree.cli import terminal
+from topictree.cli import measures, terminal
 from topictree.cli.terminal import clean, count, dim, label
 
 _Placed = results.IngestResult | results.Classification | results.StoredDocument
@@ -53,13 +53,21 @@ def tree(topics: results.Tree, shown: Sequence[results.Topic]) -> Iterator[str]:
     if unsorted := topics.unsorted_count():
         yield f"{unsorted:,} unsorted, which 'topictree export --unsorted --format csv' lists"
     rows = list(_tree_rows(topics, {it.topic_id for it in shown}, root, "", ""))
-    heading, *figures = terminal.table(
-        [">id", ">documents", ">share"],
-        (
-            (dim(it.topic_id), f"{it.size:,}", f"{it.size / max(root.document_count, 1):.1%}")
-            for it in rows
-        ),
-    )
+    headings = [">id", ">documents", ">share"]
+    cells = [
+        [dim(it.topic_id), f"{it.size:,}", f"{it.size / max(root.document_count, 1):.1%}"]
+        for it in rows
+    ]
+    if topics.measure:
+        wording = measures.Wording(topics.measure)
+        pulls = wording.pulls([(it.topic_id, it.label, it.measure) for it in topics.leaves])
+        yield from map(clean, ("", *wording.summary(), *pulls, measures.IMPACT))
+        first = int(topics.measure.count == root.document_count)  # Or a column says so again.
+        headings += measures.HEADINGS[first:]
+        cells = [
+            own + wording.cells(it.measure)[first:] for own, it in zip(cells, rows, strict=True)
+        ]
+    heading, *figures = terminal.table(headings, cells)
     yield from ("", heading)
     has_depth = any(one.level > 1 for one in shown)
     for numbers, row in zip(figures, rows, strict=True):
@@ -77,6 +85,7 @@ class _TreeRow(NamedTuple):
     size: int
     text: str
     words: list[str]
+    measure: results.Measure | None
 
 
 def _tree_rows(
@@ -90,8 +99,10 @@ def _tree_rows(
         name += dim(" (locked)")
     if is_folded:
         name += dim(f" [+{_count_below(topics, topic)}]")
-    words = _further_words(topic)
-    yield _TreeRow(str(topic.topic_id), topic.level, topic.document_count, dim(lines) + name, words)
+    text, words = dim(lines) + name, _further_words(topic)
+    yield _TreeRow(
+        str(topic.topic_id), topic.level, topic.document_count, text, words, topic.measure
+    )
     if is_folded or not children:
         return
     rest = topics.unsorted_count(topic.topic_id)
@@ -101,7 +112,9 @@ def _tree_rows(
     if rest:
         way = f"export --topic {topic.topic_id} --unsorted"
         name = f"in none of these: {way}" if topic.level else "unsorted"
-        yield _TreeRow("", topic.level + 1, rest, dim(f"{margin}└─ ({name})"), [])
+        yield _TreeRow(
+            "", topic.level + 1, rest, dim(f"{margin}└─ ({name})"), [], topic.unsorted_measure
+        )
 
 
 def _count_below(topics: results.Tree, topic: results.Topic) -> int:
@@ -149,9 +162,18 @@ def group_name(group: results.TrendGroup | results.ReportGroup) -> str:
     return "(others)" if group.other else group.value or "(none)"
 
 
-def topic_details(details: results.TopicDetails) -> Iterator[str]:
+def topic_details(
+    details: results.TopicDetails, overall: results.MeasureSummary | None = None
+) -> Iterator[str]:
     topic = details.topic
     yield f"{_named(topic)}  {count(topic.document_count, 'document')}"
+    if overall:
+        wording = measures.Wording(overall)
+        rows = [[*wording.cells(it.measure), _named(it)] for it in (topic, *details.children)]
+        if topic.unsorted_measure and topic.unsorted_measure.count:
+            rows.append([*wording.cells(topic.unsorted_measure), dim("(in none of these)")])
+        table = terminal.table([*measures.HEADINGS, ""], rows)
+        yield from _section("Measure", [*map(clean, wording.summary()), *table])
     yield from _section("Words", [clean(" ".join(word.word for word in topic.words))])
     yield from _section("Ancestors", map(_named, details.ancestors))
     children = [f"{_named(child)}  {child.document_count:,}" for child in details.children]
@@ -267,6 +289,16 @@ def _mixture(shares: Sequence[results.PathShare]) -> Iterator[str]:
 def fields(values: Mapping[str, object]) -> list[str]:
     room = max(map(len, values), default=0)
     return [f"  {dim(name.ljust(room))}  {clean(str(value))}" for name, value in values.items()]
+
+
+def sparkline_of_means(means: Sequence[float | None]) -> str:
+    """From the lowest to the highest."""
+    known = [it for it in means if it is not None]
+    low, reach = min(known, default=0), max(known, default=0) - min(known, default=0)
+    return "".join(
+        "·" if it is None else _BARS[round((it - low) / (reach or 1) * (len(_BARS) - 1))]
+        for it in means
+    )
 
 
 def sparkline(values: Sequence[float]) -> str:

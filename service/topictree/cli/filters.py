@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, get_args
 
 import click
 
@@ -76,6 +77,48 @@ examples_option = option(
     metavar="N",
     help="How many documents to quote for each finding.",
 )
+
+
+def _in_zone(context: click.Context, given: click.Parameter, text: str | None) -> datetime | None:
+    return parse_time(context, given, text, context.params["time_zone"])
+
+
+period_options = options(
+    [
+        option(
+            "--by",
+            type=click.Choice(get_args(results.Interval)),
+            help="The period; by default, week.",
+        ),
+        option("--finished", is_flag=True, help="Leave out the period that is still running."),
+        single_option(
+            "--since",
+            "start_time",
+            metavar="TIME",
+            callback=_in_zone,
+            help="Sum up from this time.",
+        ),
+        single_option(
+            "--until", "end_time", metavar="TIME", callback=_in_zone, help="Count only before this."
+        ),
+        option(
+            "--time-zone",
+            metavar="ZONE",
+            default="UTC",
+            is_eager=True,
+            help="Of periods and of these times, as Europe/Paris.",
+        ),
+        single_option("--source", metavar="NAME", help="Count only this source."),
+        metadata_option,
+    ]
+)
+"""Which period to compare with those before it, and which documents to count."""
+
+
+def check_period(by: results.Interval | None, given: dict[str, Any]) -> None:
+    if given["start_time"] and (by or given["finished"]):
+        raise click.UsageError("--since cannot be combined with --by or --finished.")
+
 
 filter_options = options(
     [

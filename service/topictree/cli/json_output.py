@@ -16,13 +16,23 @@ _FIXED_FIELDS: dict[type, tuple[str, ...]] = {
     results.IngestResult: (*_DOCUMENT, "status", "novelty"),
     results.Step: ("topic_id", "label", "probability"),
     results.PathShare: ("topic_id", "share", "label", "spans"),
-    results.Topic: ("topic_id", "parent_id", "level", "document_count", "label", "words"),
+    results.Topic: (
+        *("topic_id", "parent_id", "level", "document_count", "label", "words"),
+        *("measure", "unsorted_measure"),
+    ),
     results.Theme: ("theme_id", "share", "label", "words"),
     results.Statistics: ("document_count", "revision", "digest"),
 }
 """What is printed without --full. Scripts rely on it, so it never changes."""
 
 _REPEATS_OF_LAST_STEP = ("topic_id", "label", "probability")
+_ADDING_UP = (
+    "change",
+    "from_share",
+    "from_mean",
+    "part",
+    "unexplained",
+)  # So with all their digits.
 _LEFT_OUT_IF_EMPTY = (
     "similarity",
     "snippet",
@@ -32,6 +42,7 @@ _LEFT_OUT_IF_EMPTY = (
     "link",
     "highlights",
     "telling_words",
+    "measures",
 )
 
 
@@ -51,11 +62,13 @@ def plain(value: Any, *, full: bool) -> Any:
             return [plain(item, full=full) for item in value]
         case dict():
             return {key: plain(item, full=full) for key, item in value.items()}
+        case results.Measure() | results.MeasureSummary():
+            return value._asdict()  # With null for the mean of no values.
         case datetime():
             return value.isoformat().replace("+00:00", "Z")
     kind: type = type(value)
     fields = {
-        name: plain(item, full=full)
+        name: item if name in _ADDING_UP else plain(item, full=full)
         for name, even_if_empty in _printed_fields(kind, full)
         if (item := getattr(value, name)) or (even_if_empty and item is not None)
     }

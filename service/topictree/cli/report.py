@@ -1,52 +1,32 @@
 """The report command, and a report as text."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from topictree import results
-from topictree.cli import drawing, report_wording, terminal
+from topictree.cli import drawing, measures, report_wording, terminal
 from topictree.cli.filters import (
     breakdown_option,
+    check_period,
     examples_option,
-    metadata_option,
-    single_option,
+    period_options,
     warn_if_unused,
 )
 from topictree.cli.report_page import report_page
-from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option, parse_time
+from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option
 from topictree.cli.terminal import clean, dim, label
 
 _HEADING_LENGTH = 16
 
 
-def _in_zone(context: click.Context, given: click.Parameter, text: str | None) -> datetime | None:
-    return parse_time(context, given, text, context.params["time_zone"])
-
-
 @click.command()
-@option("--by", type=click.Choice(get_args(results.Interval)), help="The period; by default, week.")
-@option("--finished", is_flag=True, help="Leave out the period that is still running.")
-@single_option(
-    "--since", "start_time", metavar="TIME", callback=_in_zone, help="Sum up from this time."
-)
-@single_option(
-    "--until", "end_time", metavar="TIME", callback=_in_zone, help="Count only before this."
-)
-@option(
-    "--time-zone",
-    metavar="ZONE",
-    default="UTC",
-    is_eager=True,
-    help="Of periods and of these times, as Europe/Paris.",
-)
-@single_option("--source", metavar="NAME", help="Count only this source.")
-@metadata_option
+@period_options
 @breakdown_option
 @option("--level", type=WHOLE_NUMBER, default=0, metavar="N", help="Count this level, not leaves.")
+@measures.measure_option
 @examples_option
 @option("--html", type=NEW_FILE, help="Write a page that needs nothing else, to read or send.")
 @in_session()
@@ -58,8 +38,7 @@ def report(
     The period is the latest week that has documents, unless the options say otherwise. It is
     compared with the four before it.
     """
-    if same_names["start_time"] and (by or same_names["finished"]):
-        raise click.UsageError("--since cannot be combined with --by or --finished.")
+    check_period(by, same_names)
     found = session.client.report(by, **same_names)
     warn_if_unused(found.breakdown, found.groups)
     scope = report_wording.Scope(
@@ -76,6 +55,11 @@ def report(
 def _draw(found: results.Report, scope: report_wording.Scope) -> Iterator[str]:
     yield label(report_wording.title(found, scope), named=False, bold=True)
     yield from map(clean, report_wording.summary(found, scope))
+    if parts := measures.parts_table(found):
+        title, (_, *headings), rows = parts
+        yield from _heading(clean(title))
+        columns = [*(f">{it.lower()}" for it in headings), ""]
+        yield from terminal.table(columns, ([*figures, clean(name)] for name, *figures in rows))
     if found.reasons:
         yield from _heading(report_wording.REASONS)
         yield from _reasons(found)
@@ -91,6 +75,8 @@ def _draw(found: results.Report, scope: report_wording.Scope) -> Iterator[str]:
         yield from _table(found)
     if report_wording.is_compared(found):
         yield from ("", dim(report_wording.NOTE))
+    if found.measure:
+        yield dim(measures.IMPACT)
 
 
 def _heading(title: str) -> list[str]:

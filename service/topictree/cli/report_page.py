@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from topictree import results
-from topictree.cli import drawing, report_wording
+from topictree.cli import drawing, measures, report_wording
 from topictree.cli.report_wording import Scope
 from topictree.cli.terminal import UNSAFE
 
@@ -51,6 +51,8 @@ def report_page(report: results.Report, scope: Scope) -> str:
     _add(head, "style", _STYLE)
     _add(body, "h1", title)
     _add(body, "p", " ".join(report_wording.summary(report, scope)), "lead")
+    if parts := measures.parts_table(report):
+        _parts(body, *parts)
     if report.reasons:
         _add(body, "h2", report_wording.REASONS)
         others = report_wording.OTHERS, *report_wording.rest(report, report.reasons)
@@ -67,7 +69,21 @@ def report_page(report: results.Report, scope: Scope) -> str:
         _table(body, report, report.topics, report.groups, totals)
     if report_wording.is_compared(report):
         _add(body, "p", _NOTE, "quiet")
+    if report.measure:
+        _add(body, "p", measures.IMPACT, "quiet")
     return f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
+
+
+def _parts(body: Element, title: str, headings: list[str], rows: list[list[str]]) -> None:
+    _add(body, "h2", title)
+    table = _add(_add(body, "div", kind="wide"), "table")
+    top, lines = _add(_add(table, "thead"), "tr"), _add(table, "tbody")
+    for heading in headings:
+        _add(top, "th", heading, scope="col")
+    for name, *figures in rows:
+        _add(_add(row := _add(lines, "tr"), "th", scope="row"), "bdi", name)
+        for figure in figures:
+            _add(row, "td", figure)
 
 
 def _name(parent: Element, topic: results.ReportedTopic) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from topictree import results
+from topictree.cli import measures
 from topictree.cli.terminal import count
 from topictree.client.conditions import conditions
 
@@ -27,8 +28,13 @@ class Scope(NamedTuple):
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(ZoneInfo(self.time_zone or "UTC"))
 
+    @property
+    def narrowing(self) -> str:
+        """The words that follow a count of documents."""
+        return " with " + " and ".join(filters) if (filters := list(_filters(self))) else ""
 
-def title(report: results.Report, scope: Scope) -> str:
+
+def title(report: results.Report | results.Explanation, scope: Scope) -> str:
     if not report.periods:
         return scope.collection
     period = report.periods[-1]
@@ -44,24 +50,27 @@ def summary(report: results.Report, scope: Scope) -> list[str]:
     """The sentences that open it."""
     if not report.periods:
         return ["No documents to count."]
-    return [*_volume(report, scope), *_largest(report), *_changes(report)]
+    measured = measures.report_sentences(report)
+    return [*_volume(report, scope), *measured, *_largest(report), *_changes(report)]
 
 
 def _volume(report: results.Report, scope: Scope) -> Iterator[str]:
     *earlier, period = report.periods
-    text = count(period.document_count, "document")
-    if filters := list(_filters(scope)):
-        text += " with " + " and ".join(filters)
+    text = count(period.document_count, "document") + scope.narrowing
     text += " so far" * period.unfinished
     if not is_compared(report):
         yield f"{text}. There are none just before to compare with."
     else:
         before = _listed([f"{it.document_count:,}" for it in earlier])
         yield f"{text}, after {before} in the period{'s' * (len(earlier) > 1)} before."
-    for it in report.periods:
+    yield from coverage(report.periods, scope)
+
+
+def coverage(periods: Sequence[results.Period], scope: Scope) -> Iterator[str]:
+    for it in periods:
         edges = ("begin", it.covered_start_time), ("end", it.covered_end_time)
         if ends := [f"{verb} on {scope.local(at):%Y-%m-%d at %H:%M}" for verb, at in edges if at]:
-            which = "This period" if it is period else "The earliest period"
+            which = "This period" if it is periods[-1] else "The earliest period"
             yield f"{which} is only partly covered: the documents {_listed(ends)}."
         elif it.unfinished:
             yield "This period is only partly covered: it is not over."
@@ -121,18 +130,24 @@ def usual(expected_count: float) -> str:
     return f"where {f'{expected_count:,.0f}' if expected_count >= 0.5 else 'none'} would be usual"
 
 
+def _width(report: results.Report) -> int:
+    return 4 if is_compared(report) else 2
+
+
 def headings(report: results.Report) -> list[str]:
-    return ["Documents", "Share", "Usual", "Change"][: 4 if is_compared(report) else 2]
+    measured = ["Mean", "95% interval", "Impact"] if report.measure else []
+    return ["Documents", "Share", "Usual", "Change"][: _width(report)] + measured
 
 
 def figures(report: results.Report, topic: results.ReportedTopic) -> list[str]:
     own, expected = [f"{topic.document_count:,}", f"{topic.share:.1%}"], round(topic.expected_count)
     change = topic.document_count - expected
-    return [*own, f"{expected:,}", f"{change:+,}" if change else "0"][: len(headings(report))]
+    measured = measures.Wording(report.measure).cells(topic.measure)[1:] if report.measure else []
+    return [*own, f"{expected:,}", f"{change:+,}" if change else "0"][: _width(report)] + measured
 
 
 def rest(report: results.Report, topics: Sequence[results.ReportedTopic]) -> list[str]:
     """The figures of the period's documents that are in none of these."""
     total = report.periods[-1].document_count
     left = total - sum(topic.document_count for topic in topics)
-    return [f"{left:,}", f"{left / max(total, 1):.1%}", "", ""][: len(headings(report))]
+    return [f"{left:,}", f"{left / max(total, 1):.1%}", *[""] * (len(headings(report)) - 2)]

@@ -7,6 +7,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, json_output, terminal
+from topictree.cli.measures import measure_option
 from topictree.cli.session import NEW_FILE, WHOLE_NUMBER, Session, in_session, option
 
 _words_option = option(
@@ -24,6 +25,7 @@ _words_option = option(
 @option("--level", type=click.IntRange(min=1), metavar="N", help="Stop at this level.")
 @option("--all", "whole", is_flag=True, help="Show every topic, however many there are.")
 @option("--topic", type=WHOLE_NUMBER, metavar="ID", help="Show this one topic in full.")
+@measure_option
 @option("--html", type=NEW_FILE, help="Write a page that needs nothing else, to browse or send.")
 @in_session()
 def tree(
@@ -32,6 +34,7 @@ def tree(
     level: int | None,
     whole: bool,
     topic: int | None,
+    measure: str,
     html: Path | None,
 ) -> None:
     """Show the topic tree. Names that people have set are in quotes.
@@ -42,17 +45,24 @@ def tree(
         if html or level or whole:
             raise click.UsageError("--topic cannot be combined with --all, --html or --level.")
         details = session.client.topic(topic, word_count=words)
-        session.answer(details, drawing.topic_details(details))
+        overall = None
+        if measure:
+            topics = session.client.tree(word_count=words, measure=measure)
+            overall, topic = topics.measure, details.topic.topic_id
+            own = next((it for it in topics if it.topic_id == topic), details.topic)
+            details = details._replace(topic=own, children=topics.children(topic))
+        session.answer(details, drawing.topic_details(details, overall))
         return
-    topics = session.client.tree(word_count=words)
+    topics = session.client.tree(word_count=words, measure=measure)
     kept = [one for one in topics if level is None or one.level <= level]
     if html:
-        _write_page(results.Tree(kept, topics.revision), session.collection, html)
+        _write_page(results.Tree(kept, topics.revision, topics.measure), session.collection, html)
         session.answer({"html": str(html)}, f"Wrote {terminal.clean(str(html))}")
     else:
         shown = kept if whole or level else drawing.overview(topics)
         lines = drawing.tree(topics, shown) if topics else "This collection learns no tree."
-        session.answer({"topics": kept}, lines)
+        summary = {"measure": topics.measure} if topics.measure else {}
+        session.answer({"topics": kept, **summary}, lines)
 
 
 def _write_page(topics: results.Tree, title: str, file: Path) -> None:
@@ -60,7 +70,9 @@ def _write_page(topics: results.Tree, title: str, file: Path) -> None:
     from topictree.explorer.standalone import tree_page
 
     message = v1.GetTreeResponse(
-        revision=topics.revision, topics=json_output.plain(topics, full=True)
+        revision=topics.revision,
+        topics=json_output.plain(topics, full=True),
+        measure=json_output.plain(topics.measure, full=True),
     )
     file.write_text(tree_page(message, title), encoding="utf-8")
 

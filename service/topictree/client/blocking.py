@@ -142,6 +142,7 @@ class Client:
     label_theme = blocking(Operations.label_theme)
     trends = blocking(Operations.trends)
     report = blocking(Operations.report)
+    explain = blocking(Operations.explain)
     next_alert = blocking(Operations.next_alert)
     watch = iterating(Operations.watch)
 

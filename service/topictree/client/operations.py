@@ -47,6 +47,8 @@ class Operations:
     `vector` names the key or column that holds your own vectors, and `teach` those that hold your
     own categories, one for each level. `mixture` adds each document's one to three paths.
     `metadata` filters, as {"plan": "team"}, {"score": [1, 2]} or ["score<=2", "plan!=free"].
+    `measure` is a metadata key with numbers, or a condition such as "escalated=yes". Each topic
+    gets its mean and its impact on the overall mean, and those with the largest impact come first.
     """
 
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
@@ -348,10 +350,15 @@ class Operations:
 
     # Topics and themes
 
-    async def tree(self, *, word_count: int = 10, min_revision: int = 0) -> results.Tree:
+    async def tree(
+        self, *, word_count: int = 10, min_revision: int = 0, measure: str = ""
+    ) -> results.Tree:
         """All the topics, each with its most distinctive words."""
-        response = await self._call("GetTree", word_count=word_count, min_revision=min_revision)
-        return results.Tree(_read_all(results.Topic, response.topics), response.revision)
+        response = await self._call(
+            "GetTree", word_count=word_count, min_revision=min_revision, measure=measure
+        )
+        overall = read(results.MeasureSummary, response.measure) if response.measure.name else None
+        return results.Tree(_read_all(results.Topic, response.topics), response.revision, overall)
 
     async def topic(
         self, topic_id: int, *, word_count: int = 10, typical_count: int = 5
@@ -423,6 +430,7 @@ class Operations:
         end_time: Time | None = None,
         metadata: Metadata | None = None,
         breakdown: str = "",
+        measure: str = "",
     ) -> results.Trends:
         """Count the leaves, the topics of one level, or the themes, by the documents' own time.
 
@@ -439,6 +447,7 @@ class Operations:
             period_count=period_count,
             conditions=conditions(metadata),
             breakdown=breakdown,
+            measure=measure,
             end_time=moment(end_time),
         )
         return read(results.Trends, response)
@@ -456,6 +465,7 @@ class Operations:
         breakdown: str = "",
         level: int = 0,
         example_count: int = 3,
+        measure: str = "",
     ) -> results.Report:
         """Sum up the latest week or other interval that has documents, or all from `start_time`.
 
@@ -473,8 +483,39 @@ class Operations:
             breakdown=breakdown,
             level=level,
             example_count=example_count,
+            measure=measure,
         )
         return read(results.Report, response)
+
+    async def explain(
+        self,
+        topic_id: int,
+        interval: results.Interval | None = None,
+        *,
+        unsorted: bool = False,
+        time_zone: str = "UTC",
+        start_time: Time | None = None,
+        end_time: Time | None = None,
+        finished: bool = False,
+        source: str | None = None,
+        metadata: Metadata | None = None,
+        example_count: int = 3,
+    ) -> results.Explanation:
+        """Why a topic rose or fell, in the period that `report` would sum up."""
+        response = await self._call(
+            "ExplainTopic",
+            topic_id=topic_id,
+            unsorted=unsorted,
+            interval=_interval(interval),
+            time_zone=time_zone,
+            start_time=moment(start_time),
+            end_time=moment(end_time),
+            finished=finished,
+            source=source,
+            conditions=conditions(metadata),
+            example_count=example_count,
+        )
+        return read(results.Explanation, response)
 
     async def next_alert(
         self,

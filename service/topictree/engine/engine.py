@@ -24,9 +24,11 @@ from topictree.engine.queries import (
     documents,
     edits,
     events,
+    explaining,
     feed,
     listing,
     matching,
+    measured,
     passages,
     report,
     search_summary,
@@ -275,7 +277,7 @@ class Engine:
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
         with self._reading(request) as state:
-            return topics.get_tree(state, request)
+            return measured.tree(state, request, topics.get_tree(state, request))
 
     def get_topic(self, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
         with self._reading(request) as state:
@@ -304,11 +306,17 @@ class Engine:
 
     def get_trends(self, request: v1.GetTrendsRequest) -> v1.GetTrendsResponse:
         with self._reading(request) as state:
-            return trends.get_trends(state, request, times.now())
+            now = times.now()
+            return measured.trends(state, request, trends.get_trends(state, request, now), now)
 
     def get_report(self, request: v1.GetReportRequest) -> v1.GetReportResponse:
         with self._reading(request) as state:
-            return report.get_report(state, request, times.now())
+            now = times.now()
+            return measured.report(state, request, report.get_report(state, request, now), now)
+
+    def explain_topic(self, request: v1.ExplainTopicRequest) -> v1.ExplainTopicResponse:
+        with self._reading(request) as state:
+            return explaining.explain_topic(state, request, times.now())
 
     def next_alert(self, request: v1.NextAlertRequest) -> v1.NextAlertResponse:
         with self._reading(request) as state:

@@ -12,12 +12,25 @@ from topictree import v1
 from topictree.explorer.site import STATIC
 
 # Each comes after those that it imports. They are joined into one script, so they share one scope.
-_MODULES = ("dom", "format", "route", "tree", "treemap", "picture", "outline", "parts", "file")
-_STYLES = ("base", "tree", "panel")
+_MODULES = (
+    "dom",
+    "format",
+    "route",
+    "colours",
+    "tree",
+    "treemap",
+    "picture",
+    "outline",
+    "parts",
+    "file",
+)
+_STYLES = ("base", "tree", "panel", "measure")
 
 
 def tree_page(tree: v1.GetTreeResponse, title: str) -> str:
     """The page holds labels, words and counts, and nothing of any one document."""
+    if tree.measure.unreadable_values:
+        tree.measure.ClearField("unreadable_values")
     script = "".join(_read(f"{name}.js") for name in _MODULES)
     script = re.sub(r"(?m)^(import [^;]*;\n|export )", "", script)
     style = "".join(_read(f"{name}.css") for name in _STYLES)

@@ -84,6 +84,7 @@ class _Describer:
             values = self._value(message.fields_by_name["value"])
             return {"type": "object", "additionalProperties": values}
         if message.name not in self._schemas:
+            self._schemas[message.name] = {}  # A message may hold others of its kind.
             self._schemas[message.name] = {
                 "type": "object",
                 "description": self._comments[message.name],

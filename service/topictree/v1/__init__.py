@@ -4,6 +4,8 @@ from topictree.v1 import service_pb2 as _service
 from topictree.v1.collections_pb2 import *
 from topictree.v1.documents_pb2 import *
 from topictree.v1.edits_pb2 import *
+from topictree.v1.explaining_pb2 import *
+from topictree.v1.measures_pb2 import *
 from topictree.v1.rebuilding_pb2 import *
 from topictree.v1.reports_pb2 import *
 from topictree.v1.search_pb2 import *

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from topictree.v1 import documents_pb2 as _documents_pb2
+from topictree.v1 import measures_pb2 as _measures_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
 import builtins as _builtins
 import sys
@@ -85,6 +86,7 @@ class GetReportRequest(_message.Message):
     LEVEL_FIELD_NUMBER: _builtins.int
     EXAMPLE_COUNT_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     interval: _topics_pb2.Interval.ValueType
@@ -107,6 +109,8 @@ class GetReportRequest(_message.Message):
     """How many examples to give for each finding: 3 when unset, and at most 100."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    measure: _builtins.str
+    """Give each topic and period this Measure, and order the table by the size of the impact."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Sum up from here to end_time, or else to the latest document, and not by the calendar."""
@@ -139,10 +143,11 @@ class GetReportRequest(_message.Message):
         level: _builtins.int = ...,
         example_count: _builtins.int | None = ...,
         min_revision: _builtins.int = ...,
+        measure: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "_source", b"_source", "end_time", b"end_time", "example_count", b"example_count", "source", b"source", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "conditions", b"conditions", "end_time", b"end_time", "example_count", b"example_count", "finished", b"finished", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_count", b"_example_count", "_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "conditions", b"conditions", "end_time", b"end_time", "example_count", b"example_count", "finished", b"finished", "interval", b"interval", "level", b"level", "measure", b"measure", "metadata", b"metadata", "min_revision", b"min_revision", "source", b"source", "start_time", b"start_time", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__example_count: _TypeAlias = _typing.Literal["example_count"]  # noqa: Y015
     _WhichOneofArgType__example_count: _TypeAlias = _typing.Literal["_example_count", b"_example_count"]  # noqa: Y015
@@ -175,6 +180,7 @@ class ReportedTopic(_message.Message):
     EXAMPLES_FIELD_NUMBER: _builtins.int
     UNSORTED_FIELD_NUMBER: _builtins.int
     HEADLINE_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """The topic's lasting id."""
     label: _builtins.str
@@ -219,6 +225,10 @@ class ReportedTopic(_message.Message):
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.StoredDocument]:
         """For a finding: the documents that have the most of these words."""
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.Measure:
+        """In the period, if one was asked for."""
+
     def __init__(
         self,
         *,
@@ -236,10 +246,11 @@ class ReportedTopic(_message.Message):
         examples: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
         unsorted: _builtins.bool = ...,
         headline: _builtins.str = ...,
+        measure: _measures_pb2.Measure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "headline", b"headline", "label", b"label", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "headline", b"headline", "label", b"label", "measure", b"measure", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -292,6 +303,8 @@ class GetReportResponse(_message.Message):
     BREAKDOWN_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    MEASURE_CHANGE_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     breakdown: _builtins.str
@@ -326,6 +339,14 @@ class GetReportResponse(_message.Message):
         another.
         """
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.MeasureSummary:
+        """In the period, if one was asked for."""
+
+    @_builtins.property
+    def measure_change(self) -> _measures_pb2.MeasureChange:
+        """Set if both the period and the earlier ones have values for it."""
+
     def __init__(
         self,
         *,
@@ -338,10 +359,12 @@ class GetReportResponse(_message.Message):
         breakdown: _builtins.str = ...,
         groups: _abc.Iterable[Global___ReportGroup] | None = ...,
         reasons: _abc.Iterable[Global___ReportedTopic] | None = ...,
+        measure: _measures_pb2.MeasureSummary | None = ...,
+        measure_change: _measures_pb2.MeasureChange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure", "measure_change", b"measure_change"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["breakdown", b"breakdown", "fell", b"fell", "groups", b"groups", "new", b"new", "periods", b"periods", "reasons", b"reasons", "revision", b"revision", "rose", b"rose", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["breakdown", b"breakdown", "fell", b"fell", "groups", b"groups", "measure", b"measure", "measure_change", b"measure_change", "new", b"new", "periods", b"periods", "reasons", b"reasons", "revision", b"revision", "rose", b"rose", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ import warnings
 from topictree.v1 import collections_pb2 as topictree_dot_v1_dot_collections__pb2
 from topictree.v1 import documents_pb2 as topictree_dot_v1_dot_documents__pb2
 from topictree.v1 import edits_pb2 as topictree_dot_v1_dot_edits__pb2
+from topictree.v1 import explaining_pb2 as topictree_dot_v1_dot_explaining__pb2
 from topictree.v1 import rebuilding_pb2 as topictree_dot_v1_dot_rebuilding__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
 from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
@@ -151,6 +152,11 @@ class TopicTreeServiceStub(object):
                 '/topictree.v1.TopicTreeService/GetReport',
                 request_serializer=topictree_dot_v1_dot_reports__pb2.GetReportRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_reports__pb2.GetReportResponse.FromString,
+                _registered_method=True)
+        self.ExplainTopic = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/ExplainTopic',
+                request_serializer=topictree_dot_v1_dot_explaining__pb2.ExplainTopicRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_explaining__pb2.ExplainTopicResponse.FromString,
                 _registered_method=True)
         self.NextAlert = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/NextAlert',
@@ -442,6 +448,14 @@ class TopicTreeServiceServicer(object):
 
     def GetReport(self, request, context):
         """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+        An answer can pass 4 MiB.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExplainTopic(self, request, context):
+        """Says why a topic rose or fell: which topics below it, words, sources and metadata account for it.
         An answer can pass 4 MiB.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -740,6 +754,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.GetReport,
                     request_deserializer=topictree_dot_v1_dot_reports__pb2.GetReportRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_reports__pb2.GetReportResponse.SerializeToString,
+            ),
+            'ExplainTopic': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExplainTopic,
+                    request_deserializer=topictree_dot_v1_dot_explaining__pb2.ExplainTopicRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_explaining__pb2.ExplainTopicResponse.SerializeToString,
             ),
             'NextAlert': grpc.unary_unary_rpc_method_handler(
                     servicer.NextAlert,
@@ -1444,6 +1463,33 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/GetReport',
             topictree_dot_v1_dot_reports__pb2.GetReportRequest.SerializeToString,
             topictree_dot_v1_dot_reports__pb2.GetReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExplainTopic(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/ExplainTopic',
+            topictree_dot_v1_dot_explaining__pb2.ExplainTopicRequest.SerializeToString,
+            topictree_dot_v1_dot_explaining__pb2.ExplainTopicResponse.FromString,
             options,
             channel_credentials,
             insecure,

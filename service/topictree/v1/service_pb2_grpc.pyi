@@ -8,6 +8,7 @@ from grpc import aio as _aio
 from topictree.v1 import collections_pb2 as _collections_pb2
 from topictree.v1 import documents_pb2 as _documents_pb2
 from topictree.v1 import edits_pb2 as _edits_pb2
+from topictree.v1 import explaining_pb2 as _explaining_pb2
 from topictree.v1 import rebuilding_pb2 as _rebuilding_pb2
 from topictree.v1 import reports_pb2 as _reports_pb2
 from topictree.v1 import search_pb2 as _search_pb2
@@ -104,6 +105,10 @@ class TopicTreeServiceStub:
     """
     GetReport: _grpc.UnaryUnaryMultiCallable[_reports_pb2.GetReportRequest, _reports_pb2.GetReportResponse]
     """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+    An answer can pass 4 MiB.
+    """
+    ExplainTopic: _grpc.UnaryUnaryMultiCallable[_explaining_pb2.ExplainTopicRequest, _explaining_pb2.ExplainTopicResponse]
+    """Says why a topic rose or fell: which topics below it, words, sources and metadata account for it.
     An answer can pass 4 MiB.
     """
     NextAlert: _grpc.UnaryUnaryMultiCallable[_reports_pb2.NextAlertRequest, _reports_pb2.NextAlertResponse]
@@ -233,6 +238,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """
     GetReport: _aio.UnaryUnaryMultiCallable[_reports_pb2.GetReportRequest, _reports_pb2.GetReportResponse]  # type: ignore[assignment]
     """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+    An answer can pass 4 MiB.
+    """
+    ExplainTopic: _aio.UnaryUnaryMultiCallable[_explaining_pb2.ExplainTopicRequest, _explaining_pb2.ExplainTopicResponse]  # type: ignore[assignment]
+    """Says why a topic rose or fell: which topics below it, words, sources and metadata account for it.
     An answer can pass 4 MiB.
     """
     NextAlert: _aio.UnaryUnaryMultiCallable[_reports_pb2.NextAlertRequest, _reports_pb2.NextAlertResponse]  # type: ignore[assignment]
@@ -485,6 +494,16 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_reports_pb2.GetReportResponse, _abc.Awaitable[_reports_pb2.GetReportResponse]]:
         """Sums up a period: what is new, what rose and what fell, and a table of the topics.
+        An answer can pass 4 MiB.
+        """
+
+    @_abc_1.abstractmethod
+    def ExplainTopic(
+        self,
+        request: _explaining_pb2.ExplainTopicRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_explaining_pb2.ExplainTopicResponse, _abc.Awaitable[_explaining_pb2.ExplainTopicResponse]]:
+        """Says why a topic rose or fell: which topics below it, words, sources and metadata account for it.
         An answer can pass 4 MiB.
         """
 

@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from topictree.v1 import documents_pb2 as _documents_pb2
 from topictree.v1 import edits_pb2 as _edits_pb2
+from topictree.v1 import measures_pb2 as _measures_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -152,6 +153,8 @@ class Topic(_message.Message):
     TAUGHT_FIELD_NUMBER: _builtins.int
     LOCKED_FIELD_NUMBER: _builtins.int
     EDITED_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    UNSORTED_MEASURE_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """Never reused. The root is 1."""
     parent_id: _builtins.int
@@ -174,6 +177,14 @@ class Topic(_message.Message):
     def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Word]:
         """Its distinctive words, best first."""
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.Measure:
+        """In a tree with a measure: that of the documents in it or below it."""
+
+    @_builtins.property
+    def unsorted_measure(self) -> _measures_pb2.Measure:
+        """For a branch there: that of the documents that are in none of its children."""
+
     def __init__(
         self,
         *,
@@ -187,10 +198,12 @@ class Topic(_message.Message):
         taught: _builtins.bool = ...,
         locked: _builtins.bool = ...,
         edited: _builtins.bool = ...,
+        measure: _measures_pb2.Measure | None = ...,
+        unsorted_measure: _measures_pb2.Measure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure", "unsorted_measure", b"unsorted_measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "edited", b"edited", "label", b"label", "level", b"level", "locked", b"locked", "named", b"named", "parent_id", b"parent_id", "taught", b"taught", "topic_id", b"topic_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "edited", b"edited", "label", b"label", "level", b"level", "locked", b"locked", "measure", b"measure", "named", b"named", "parent_id", b"parent_id", "taught", b"taught", "topic_id", b"topic_id", "unsorted_measure", b"unsorted_measure", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -303,22 +316,26 @@ class GetTreeRequest(_message.Message):
     COLLECTION_FIELD_NUMBER: _builtins.int
     WORD_COUNT_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     word_count: _builtins.int
     """How many words to give for each: 10 when unset, and at most 100."""
     min_revision: _builtins.int
     """Answer only from this revision or a later one, waiting briefly for it."""
+    measure: _builtins.str
+    """Give each topic this Measure, and order siblings by the size of their impact."""
     def __init__(
         self,
         *,
         collection: _builtins.str = ...,
         word_count: _builtins.int | None = ...,
         min_revision: _builtins.int = ...,
+        measure: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_word_count", b"_word_count", "word_count", b"word_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_word_count", b"_word_count", "collection", b"collection", "min_revision", b"min_revision", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_word_count", b"_word_count", "collection", b"collection", "measure", b"measure", "min_revision", b"min_revision", "word_count", b"word_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__word_count: _TypeAlias = _typing.Literal["word_count"]  # noqa: Y015
     _WhichOneofArgType__word_count: _TypeAlias = _typing.Literal["_word_count", b"_word_count"]  # noqa: Y015
@@ -335,6 +352,7 @@ class GetTreeResponse(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
     NEW_TOPIC_IDS_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     @_builtins.property
@@ -345,16 +363,21 @@ class GetTreeResponse(_message.Message):
     def new_topic_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Those born as new subjects in the last fifth of the revisions, and within a week of the latest."""
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.MeasureSummary:
+        """Over all documents, if one was asked for."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         topics: _abc.Iterable[Global___Topic] | None = ...,
         new_topic_ids: _abc.Iterable[_builtins.int] | None = ...,
+        measure: _measures_pb2.MeasureSummary | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["new_topic_ids", b"new_topic_ids", "revision", b"revision", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure", "new_topic_ids", b"new_topic_ids", "revision", b"revision", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1004,6 +1027,7 @@ class GetTrendsRequest(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     CONDITIONS_FIELD_NUMBER: _builtins.int
     BREAKDOWN_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     interval: Global___Interval.ValueType
@@ -1024,6 +1048,8 @@ class GetTrendsRequest(_message.Message):
     """Answer only from this revision or a later one, waiting briefly for it."""
     breakdown: _builtins.str
     """Also count each value apart: of "source", or of a key as in "metadata.priority"."""
+    measure: _builtins.str
+    """Give each trend and period this Measure, and order trends by the size of their impact."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Count only these topics, of any level, or these themes."""
@@ -1058,10 +1084,11 @@ class GetTrendsRequest(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         conditions: _abc.Iterable[_documents_pb2.Condition] | None = ...,
         breakdown: _builtins.str = ...,
+        measure: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "end_time", b"end_time", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "conditions", b"conditions", "end_time", b"end_time", "ids", b"ids", "interval", b"interval", "level", b"level", "metadata", b"metadata", "min_revision", b"min_revision", "period_count", b"period_count", "source", b"source", "themes", b"themes", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_source", b"_source", "breakdown", b"breakdown", "collection", b"collection", "conditions", b"conditions", "end_time", b"end_time", "ids", b"ids", "interval", b"interval", "level", b"level", "measure", b"measure", "metadata", b"metadata", "min_revision", b"min_revision", "period_count", b"period_count", "source", b"source", "themes", b"themes", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
     _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
@@ -1082,6 +1109,7 @@ class Period(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     COVERED_START_TIME_FIELD_NUMBER: _builtins.int
     COVERED_END_TIME_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     document_count: _builtins.int
     """All documents counted in it."""
     unfinished: _builtins.bool
@@ -1106,6 +1134,10 @@ class Period(_message.Message):
     def covered_end_time(self) -> _timestamp_pb2.Timestamp:
         """Set in the last, if they end well before it does: the time of the last."""
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.Measure:
+        """That of all documents counted in it, if one was asked for."""
+
     def __init__(
         self,
         *,
@@ -1116,10 +1148,11 @@ class Period(_message.Message):
         label: _builtins.str = ...,
         covered_start_time: _timestamp_pb2.Timestamp | None = ...,
         covered_end_time: _timestamp_pb2.Timestamp | None = ...,
+        measure: _measures_pb2.Measure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["covered_end_time", b"covered_end_time", "covered_start_time", b"covered_start_time", "end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["covered_end_time", b"covered_end_time", "covered_start_time", b"covered_start_time", "end_time", b"end_time", "measure", b"measure", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["covered_end_time", b"covered_end_time", "covered_start_time", b"covered_start_time", "document_count", b"document_count", "end_time", b"end_time", "label", b"label", "start_time", b"start_time", "unfinished", b"unfinished"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["covered_end_time", b"covered_end_time", "covered_start_time", b"covered_start_time", "document_count", b"document_count", "end_time", b"end_time", "label", b"label", "measure", b"measure", "start_time", b"start_time", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1140,6 +1173,8 @@ class Trend(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     NAMED_FIELD_NUMBER: _builtins.int
     UNSORTED_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    MEASURES_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """The topic, or 0."""
     theme_id: _builtins.int
@@ -1166,6 +1201,14 @@ class Trend(_message.Message):
         share, so the themes' shares add up too.
         """
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.Measure:
+        """Over all the periods together, if one was asked for."""
+
+    @_builtins.property
+    def measures(self) -> _containers.RepeatedCompositeFieldContainer[_measures_pb2.Measure]:
+        """Then also for each period."""
+
     def __init__(
         self,
         *,
@@ -1178,10 +1221,12 @@ class Trend(_message.Message):
         score: _builtins.float = ...,
         named: _builtins.bool = ...,
         unsorted: _builtins.bool = ...,
+        measure: _measures_pb2.Measure | None = ...,
+        measures: _abc.Iterable[_measures_pb2.Measure] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "expected_count", b"expected_count", "label", b"label", "named", b"named", "score", b"score", "shares", b"shares", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "expected_count", b"expected_count", "label", b"label", "measure", b"measure", "measures", b"measures", "named", b"named", "score", b"score", "shares", b"shares", "theme_id", b"theme_id", "topic_id", b"topic_id", "unsorted", b"unsorted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1236,6 +1281,7 @@ class GetTrendsResponse(_message.Message):
     PERIODS_FIELD_NUMBER: _builtins.int
     TRENDS_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     interval: Global___Interval.ValueType
@@ -1252,6 +1298,10 @@ class GetTrendsResponse(_message.Message):
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___TrendGroup]:
         """With a breakdown: largest first, and the other values last."""
 
+    @_builtins.property
+    def measure(self) -> _measures_pb2.MeasureSummary:
+        """Over all the periods together, if one was asked for."""
+
     def __init__(
         self,
         *,
@@ -1260,10 +1310,11 @@ class GetTrendsResponse(_message.Message):
         periods: _abc.Iterable[Global___Period] | None = ...,
         trends: _abc.Iterable[Global___Trend] | None = ...,
         groups: _abc.Iterable[Global___TrendGroup] | None = ...,
+        measure: _measures_pb2.MeasureSummary | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "interval", b"interval", "periods", b"periods", "revision", b"revision", "trends", b"trends"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "interval", b"interval", "measure", b"measure", "periods", b"periods", "revision", b"revision", "trends", b"trends"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -15,8 +14,7 @@ from topictree.engine.state.documents import DocumentTable, Slots
 from topictree.errors import InvalidArgumentError
 
 _MOST_KEYS = 100
-_REMEMBERED_VALUES = 4096  # Of each key, while one request lasts.
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _DAY = timedelta(days=1) // _MICROSECOND
@@ -43,23 +41,22 @@ class Conditions:
             self._keys[condition.key].add(condition)
         if len(self._keys) > _MOST_KEYS:
             raise InvalidArgumentError("INVALID_FILTER", f"a filter can have {_MOST_KEYS} keys")
-        remembered = lru_cache(_REMEMBERED_VALUES)
-        self._tests = [(key, remembered(allowed.has)) for key, allowed in self._keys.items()]
 
     def __bool__(self) -> bool:
         return bool(self._keys)
 
     def passing(self, table: DocumentTable, slots: Slots) -> Slots:
-        if not self:
-            return slots
-        found = (self._passes(table.details(slot).metadata) for slot in slots.tolist())
-        return np.compress(np.fromiter(found, bool, len(slots)), slots)
+        for key, allowed in self._keys.items():
+            values, value_of = table.column(slots, key)
+            slots = slots[np.array(list(map(allowed.has, values)))[value_of]]
+        return slots
 
-    def _passes(self, metadata: Mapping[str, str]) -> bool:
-        for key, has in self._tests:  # noqa: SIM110 (a generator would cost more than the test)
-            if not has(metadata.get(key, "")):
-                return False
-        return True
+
+def verdicts(condition: v1.Condition, values: list[str]) -> list[bool | None]:
+    """Whether each passes. None for one that cannot be compared with the condition's bound."""
+    allowed = _Allowed()
+    allowed.add(condition)
+    return list(map(allowed.in_range if condition.operator in _SIDES else allowed.has, values))
 
 
 class _Allowed:
@@ -104,13 +101,16 @@ class _Allowed:
             return True
         if self._of_times is None:
             return not self._named
+        return bool(self.in_range(value))
+
+    def in_range(self, value: str) -> bool | None:
         place = _moment(value) if self._of_times else _number(value)
-        return place is not None and self._low < (place, _AT) < self._high
+        return None if place is None else self._low < (place, _AT) < self._high
 
 
 def _number(text: str) -> Decimal | None:
     """Exact, since a float would take two long order numbers for one."""
-    return Decimal(text) if _NUMBER.fullmatch(text.strip()) else None
+    return Decimal(text) if NUMBER.fullmatch(text.strip()) else None
 
 
 def _moment(text: str) -> Decimal | None:

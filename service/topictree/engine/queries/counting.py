@@ -37,7 +37,10 @@ class Row(NamedTuple):
 
 
 def chosen(
-    state: State, request: v1.GetTrendsRequest | v1.GetReportRequest, end: int | None, now: int
+    state: State,
+    request: v1.GetTrendsRequest | v1.GetReportRequest | v1.ExplainTopicRequest,
+    end: int | None,
+    now: int,
 ) -> tuple[Slots, NDArray[np.int64]]:
     """The documents that pass the filters, and their times."""
     table = state.documents
@@ -55,23 +58,25 @@ def groups(state: State, slots: Slots, breakdown: str) -> list[Group]:
     """One for each of the commonest values, largest first, and one for all the others."""
     if not breakdown:
         return []
-    values = _values(state, slots, breakdown)
-    ranked = sorted(Counter(values).items(), key=lambda pair: (-pair[1], pair[0]))
-    numbers = {value: number for number, (value, _) in enumerate(ranked[:_MOST_GROUPS])}
-    number_of = np.array([numbers.get(value, -1) for value in values], int)
-    found = [Group(value, False, number_of == number) for value, number in numbers.items()]
-    return found if len(ranked) <= _MOST_GROUPS else [*found, Group("", True, number_of < 0)]
+    values, value_of = _values(state, slots, breakdown)
+    counts = np.bincount(value_of).tolist()
+    ranked = sorted((-count, values[at], at) for at, count in enumerate(counts) if count)
+    shown = ranked[:_MOST_GROUPS]
+    found = [Group(value, False, value_of == at) for _, value, at in shown]
+    others = Group("", True, ~np.isin(value_of, [at for *_, at in shown]))
+    return found if len(ranked) <= _MOST_GROUPS else [*found, others]
 
 
-def _values(state: State, slots: Slots, breakdown: str) -> list[str]:
+def _values(state: State, slots: Slots, breakdown: str) -> tuple[list[str], Slots]:
+    """The different ones, and each document's index."""
     table = state.documents
     if breakdown == "source":
-        return list(map(table.sources.name, table.rows["source"][slots].tolist()))
+        numbers, value_of = np.unique(table.rows["source"][slots], return_inverse=True)
+        return list(map(table.sources.name, numbers.tolist())), value_of
     if not breakdown.startswith(_METADATA):
         message = f"a breakdown is by source or by metadata.KEY, such as metadata.{breakdown[:80]}"
         raise InvalidArgumentError("INVALID_BREAKDOWN", message)
-    key = breakdown.removeprefix(_METADATA)
-    return [table.details(slot).metadata.get(key, "") for slot in slots.tolist()]
+    return table.column(slots, breakdown.removeprefix(_METADATA))
 
 
 def topics_of_level(state: State, level: int) -> list[int]:

@@ -22,10 +22,9 @@ _EXAMPLES = 3
 def get_report(state: State, request: v1.GetReportRequest, now: int) -> v1.GetReportResponse:
     subjects.require(state, themes=False)
     response = v1.GetReportResponse(revision=state.revision)
-    slots, period_of = _divide(state, request, now, response)
+    slots, period_of = divide(state, request, now, response)
     if not response.periods:
         return response
-    periods.mark_coverage(response.periods, state.documents)
     compared = Comparison(state, slots, period_of, len(response.periods))
     table = [it for it in counting.rows_of_level(state, request.level) if compared.counts(it).any()]
     response.topics.extend(sorted(map(compared.reported, table), key=lambda it: -it.document_count))
@@ -36,8 +35,11 @@ def get_report(state: State, request: v1.GetReportRequest, now: int) -> v1.GetRe
     return response
 
 
-def _divide(
-    state: State, request: v1.GetReportRequest, now: int, response: v1.GetReportResponse
+def divide(
+    state: State,
+    request: v1.GetReportRequest | v1.ExplainTopicRequest,
+    now: int,
+    response: v1.GetReportResponse | v1.ExplainTopicResponse,
 ) -> tuple[Slots, Slots]:
     """Adds the periods. Gives the documents to count and each one's period: -1 if it is older."""
     zone = periods.find_zone(request.time_zone)
@@ -72,6 +74,7 @@ def _divide(
             unfinished=stop > horizon,
             label=label,
         )
+    periods.mark_coverage(response.periods, state.documents)
     return slots, period_of
 
 

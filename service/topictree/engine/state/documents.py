@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from topictree.engine import times
 from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state import metadata
 from topictree.v1.stored_pb2 import DocumentDetails
 from topictree_core import Strings
 from topictree_core.sections import Section, Sections, columns
@@ -163,6 +164,14 @@ class DocumentTable:
 
     def packed_details(self, slot: int) -> bytes:
         return self._details.get(slot)[4:]
+
+    def column(self, slots: Slots, key: str) -> tuple[list[str], Slots]:
+        """A metadata key's different values, the empty one first, and each document's index."""
+        return metadata.column(self._details, np.ascontiguousarray(slots, np.int64), key)
+
+    def shared_pairs(self, slots: Slots, fewest: int) -> tuple[list[tuple[str, str]], Slots, Slots]:
+        """Metadata that so many have. For each use: an index into that, and one into `slots`."""
+        return metadata.shared_pairs(self._details, slots, fewest)
 
     def times(self, slots: Slots) -> NDArray[np.int64]:
         own = self.rows["time"][slots]

@@ -1,7 +1,7 @@
 // Calls the server. The token travels in a header and never in a cookie, so no other site can use it.
 
 const TOKEN_KEY = "topictree-token";
-const [PATIENCE_MS, TIMEOUT_MS] = [3000, 60_000];
+const [PATIENCE_MS, REPEAT_MS, TIMEOUT_MS] = [3000, 5000, 60_000];
 const NO_ANSWER = { code: "UNAVAILABLE", message: "the server does not answer" };
 const FAILED = { code: "INTERNAL", message: "the server failed, and its log says why" };
 // For the errors whose own messages are meant for programmers.
@@ -43,11 +43,23 @@ export async function call(method, request = {}) {
     lateCalls.add(timer);
     dispatchEvent(new Event("delay"));
   }, PATIENCE_MS);
-  try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const done = new AbortController();
+  async function attempt(wait) {
+    const signal = AbortSignal.any([done.signal, AbortSignal.timeout(wait)]);
     const response = await post(method, "application/json", JSON.stringify(request), signal);
-    return await response.json().catch(refuse(NO_ANSWER));
+    return response.json().catch(refuse(NO_ANSWER));
+  }
+  let repeater;
+  // A connection may be dead though the server is back, so a question is also asked afresh.
+  const again = new Promise((resolve) => {
+    if (request.request_id) return;
+    repeater = setInterval(() => attempt(REPEAT_MS).then(resolve, () => {}), REPEAT_MS);
+  });
+  try {
+    return await Promise.race([attempt(TIMEOUT_MS), again]);
   } finally {
+    done.abort();
+    clearInterval(repeater);
     clearTimeout(timer);
     if (lateCalls.delete(timer)) dispatchEvent(new Event("delay"));
   }

@@ -7,11 +7,12 @@ import { documentPage } from "./document.js";
 import { byId, fill, onSubmit } from "./dom.js";
 import { markTab, showHeader, showTrouble } from "./frame.js";
 import { listPage } from "./list.js";
+import { measureChooser } from "./measure.js";
 import { newsPage } from "./news.js";
 import { Outline } from "./outline.js";
 import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
-import { currentRoute, followRoutes } from "./route.js";
+import { currentRoute, followRoutes, setSetting, setting } from "./route.js";
 import { searchPage } from "./search.js";
 import { Start } from "./start.js";
 import { subjectPage, themesPage } from "./subject.js";
@@ -24,10 +25,11 @@ const REST_FACTOR = 2;
 const [main, signIn] = [document.querySelector("main"), byId("sign-in")];
 const [picture, outline] = [new Picture(), new Outline()];
 const [panel, start] = [new Panel(refresh), new Start(refresh)];
+const showMeasure = measureChooser(refresh);
 let collection, timer;
-let latestTurn = 0;
+let [latestTurn, lastDuration] = [0, 0];
 
-const askedName = () => new URLSearchParams(location.search).get("collection");
+const askedName = () => setting("collection");
 
 function pageFor({ kind, value, options }) {
   if (["topic", "theme"].includes(kind))
@@ -58,7 +60,10 @@ async function poll() {
     if (!(error instanceof Refusal)) throw error;
     if (isLatest()) showRefusal(error);
   } finally {
-    const rest = Math.max(POLL_MS, REST_FACTOR * (performance.now() - started));
+    // One long turn is a hang, and only two are a large collection.
+    const duration = performance.now() - started;
+    const rest = Math.max(POLL_MS, REST_FACTOR * Math.min(duration, lastDuration));
+    if (isLatest()) lastDuration = byId("trouble").hidden ? duration : 0;
     if (isLatest() && signIn.hidden) timer = setTimeout(poll, rest);
   }
 }
@@ -72,11 +77,8 @@ async function update(isLatest) {
   const loaded = names.includes(name) ? await Collection.load(name, collection) : null;
   if (!isLatest()) return;
   collection = loaded;
-  if (collection && !askedName()) {
-    // Or the address would mean another collection once there are more.
-    const search = new URLSearchParams({ collection: name });
-    history.replaceState(history.state, "", `?${search}${location.hash}`);
-  }
+  // Or the address would mean another collection once there are more.
+  if (collection && !askedName()) setSetting("collection", name);
   showHeader(names, name, collection);
   if (collection?.isEmpty === false && currentRoute().kind !== "file") {
     await showPage(isLatest);
@@ -99,6 +101,7 @@ function draw(view) {
   const kind = collection.settings.tree ? (view.kind ?? "topic") : "theme";
   const tree = collection.treeOf(kind);
   const selected = kind === view.kind ? tree.nodes.get(view.id) : undefined;
+  showMeasure(collection, kind);
   picture.show(tree, selected, view.marks);
   outline.show(tree, selected);
   markTab("models", kind === "topic" ? "#topic=1" : "#themes");

@@ -1,11 +1,11 @@
 // Columns over time, and the names of their periods.
 
 import { choices, h } from "./dom.js";
+import { setSetting, setting } from "./route.js";
 
 const UNITS = ["hour", "day", "week", "month", "year"];
 const PREPOSITIONS = { hour: "at", day: "on", week: "in the", month: "in", year: "in" };
 const FIGURES_UP_TO = 12;
-let chosenUnit = "";
 
 export const intervalOf = (unit) => `INTERVAL_${(unit || "unspecified").toUpperCase()}`;
 
@@ -13,13 +13,13 @@ export const unitOf = (trends) => trends.interval.replace("INTERVAL_", "").toLow
 
 export const finerThan = (unit) => UNITS[UNITS.indexOf(unit) - 1];
 
-/** The choice of a period's length holds for every chart, until the page is loaded again. */
+/** The choice of a period's length is in the address, and holds for every chart. */
 export function unitChooser(changed) {
   const names = choices(["", ...UNITS], (unit) => (unit ? `By ${unit}` : "Automatic"));
   const chooser = h("select", { "aria-label": "Length of a period" }, names);
-  chooser.value = chosenUnit;
+  chooser.value = UNITS.includes(setting("by")) ? setting("by") : "";
   chooser.addEventListener("change", () => {
-    chosenUnit = chooser.value;
+    setSetting("by", chooser.value);
     changed();
   });
   return chooser;
@@ -38,8 +38,9 @@ export const during = (period, unit) => `${PREPOSITIONS[unit]} ${periodName(peri
 /**
  * A column for each period, as tall as its `value` out of `top`. A period that is null is a gap.
  * `describe` gives its words, `figure` the number above it, and `isPale` tells one not to trust.
+ * A column with a `count` leads to its `href`, and `marks` are drawn in it.
  */
-export function columns(periods, { value, top, describe, figure, isPale }) {
+export function columns(periods, { value, top, describe, figure, isPale, href, marks }) {
   const shown = periods.filter(Boolean);
   const whole = top ?? Math.max(...shown.map(value));
   const column = (period) =>
@@ -50,6 +51,8 @@ export function columns(periods, { value, top, describe, figure, isPale }) {
         periods.length <= FIGURES_UP_TO &&
         value(period) > 0 &&
         h("b", {}, figure(value(period))),
+      marks?.(period),
+      href && period.count > 0 && h("a", { href: href(period), tabindex: -1 }),
     );
   return h(
     periods.length > 70 ? "div.columns.dense" : "div.columns",

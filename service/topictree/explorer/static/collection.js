@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { randomId } from "./dom.js";
-import { link } from "./route.js";
+import { link, setting } from "./route.js";
 import { themeTree, topicTree } from "./tree.js";
 
 const MOST = 1000;
@@ -21,14 +21,16 @@ export class Collection {
     const request = { collection: name, min_revision: edited ? known.#lasting.revision : 0 };
     const { settings, statistics, create_time } = (await call("GetCollection", request)).collection;
     const key = `${name} ${create_time}`;
-    const version = `${key} ${statistics.revision}`;
+    const measure = setting("measure");
+    const version = `${key} ${statistics.revision} ${measure}`;
     if (version === known?.version && !edited) return known;
     const loaded = Object.assign(new Collection(), { name, version, settings, statistics });
+    loaded.measure = measure;
     loaded.#lasting = lastingParts.get(key) ?? loaded.#lasting;
     lastingParts.set(key, loaded.#lasting);
     loaded.editCount = loaded.#lasting.editCount;
     const [tree, list] = await Promise.all([
-      settings.tree && loaded.ask("GetTree", { word_count: WORDS }),
+      settings.tree && loaded.#tree(),
       settings.themes && loaded.ask("ListThemes", { word_count: WORDS, page_size: MOST }),
     ]);
     loaded.topics = topicTree(tree || {});
@@ -76,6 +78,15 @@ export class Collection {
     Object.assign(lasting, { editCount: lasting.editCount + 1, revision: answer.revision });
     dispatchEvent(new CustomEvent("edit", { detail: { name: this.name, answer } }));
     return answer;
+  }
+
+  /** A measure that is refused must not put an end to the page. */
+  #tree(measure = this.measure) {
+    return this.ask("GetTree", { word_count: WORDS, measure }).catch((refusal) => {
+      if (!measure || refusal.code !== "INVALID_ARGUMENT") throw refusal;
+      this.measureProblem = refusal.message;
+      return this.#tree("");
+    });
   }
 
   treeOf(kind) {

@@ -1,5 +1,6 @@
 // Runs the one-file page, which has a tree inside it and no server behind it.
 
+import { colourKey } from "./colours.js";
 import { byId, h } from "./dom.js";
 import { counted } from "./format.js";
 import { Outline } from "./outline.js";
@@ -42,6 +43,11 @@ function matching(query) {
 for (const { rest, href } of topics.nodes.values()) if (rest) rest.href = href;
 
 byId("totals").textContent = `${topics.root.caption} · ${counted(topics.nodes.size - 1, "topic")}`;
+
+if (topics.measure) {
+  const name = h("bdi", {}, `${topics.measure.name} `);
+  byId("zoom").after(h("div.colouring", {}, h("div.key", {}, name, colourKey(topics.measure))));
+}
 
 followRoutes(({ kind, value }) => {
   const found = kind === "search" ? matching(value) : null;

@@ -60,11 +60,14 @@ export class Outline {
   #describe(row, node) {
     row.title = node.label;
     row.style.cssText = `--hue: ${node.hue}; --level: ${node.path.length - 1}`;
+    row.style.setProperty("--strength", node.strength ?? 0);
+    row.classList.toggle("measured", Boolean(node.reading));
     setAttribute(row, "aria-level", node.path.length);
     setAttribute(row, "aria-selected", String(node === this.#selected));
     setAttribute(row, "aria-expanded", foldable(node) && String(this.#isOpen(node)));
     const label = h("span.label", { dir: "auto" }, node.label);
-    fill(row, h("span.twist"), label, badges(node, true), h("span.figure", {}, node.figure));
+    const figure = h("span.figure", {}, node.reading ?? node.figure);
+    fill(row, h("span.twist"), label, badges(node, true), figure);
   }
 
   #nodeAt(element) {

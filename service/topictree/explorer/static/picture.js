@@ -98,14 +98,16 @@ function draw(tile, { node, box, role }, mark) {
   const hasFigure = role === "branch" ? box.width > 190 : cornerFree;
   const lines = Math.floor((box.height - PADDING) / LINE) - hasFigure;
   tile.className = `tile ${role} ${room} ${node.path ? "" : "rest"}`;
+  tile.classList.toggle("measured", Boolean(node.reading));
   tile.href = node.href;
-  tile.title = `${node.label}\n${node.caption}\n${furtherWords(node).join(", ")}`;
+  const caption = [node.caption, node.reading].filter(Boolean).join(" · ");
+  tile.title = `${node.label}\n${caption}\n${furtherWords(node).join(", ")}`;
   tile.style.cssText = `
     left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
-    --hue: ${node.hue}; --mark: ${mark ?? 1}; --lines: ${lines}`;
+    --hue: ${node.hue}; --strength: ${node.strength ?? 0}; --mark: ${mark ?? 1}; --lines: ${lines}`;
   const more = roomy && h("span.more", {}, furtherWords(node).join(" "));
   const label = h("b", { dir: "auto" }, node.label, box.width >= 76 && badges(node, true));
   const text = box.width > 34 && lines > 0 && h("span.text", { dir: "auto" }, label, more);
-  const figure = hasFigure && h("span.figure", {}, node.figure);
+  const figure = hasFigure && h("span.figure", {}, node.reading ?? node.figure);
   fill(tile, role === "branch" ? label : text, figure);
 }

@@ -19,6 +19,16 @@ export function amend(options) {
   history.replaceState(history.state, "", link(kind, value, options));
 }
 
+/** What holds for every page is in the address's query, which links within it leave as it is. */
+export const setting = (name) => new URLSearchParams(location.search).get(name) ?? "";
+
+export function setSetting(name, value) {
+  const query = new URLSearchParams(location.search);
+  if (value) query.set(name, value);
+  else query.delete(name);
+  history.replaceState(history.state, "", `?${query}${location.hash}`);
+}
+
 /** What is noted here is in `history.state` again after Back or a reload. */
 export function remember(name, value) {
   if (history.state?.[name] === value) return;

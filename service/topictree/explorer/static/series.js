@@ -9,6 +9,7 @@ const [SHORTEST_GAP, FEWEST_PERIODS] = [12, 6];
  * Gives the `unit`, the `periods`, the `values` of a breakdown, and whether it `isCut` at the early
  * end. Each period has the subject's `count`, and `groups` with that of each value. A long stretch
  * with no documents at all is one null among them. With no unit given, a fitting one is found.
+ * With a measure, a period has the subject's as `own`. `laterCount` is of the documents after them.
  */
 export async function series(collection, request, unit) {
   const ask = (more) =>
@@ -28,7 +29,16 @@ export async function series(collection, request, unit) {
   // The server fits the unit to the whole span, of which gaps may be the most.
   const isCoarse = !unit && periods.includes(null) && periods.length < FEWEST_PERIODS;
   const finer = isCoarse && finerThan(found.unit);
-  return finer ? series(collection, request, finer) : found;
+  if (finer) return series(collection, request, finer);
+  return { ...found, laterCount: await countLater(collection, request, periods.at(-1)) };
+}
+
+/** Trends leave out the future, and a few dates far after all the others. */
+async function countLater(collection, { themes, ids: [id], source, metadata, conditions }, last) {
+  if (!last) return 0;
+  const filter = { [themes ? "theme_id" : "topic_id"]: id, source, metadata, conditions };
+  const request = { ...filter, start_time: last.end_time, count: true, page_size: 1 };
+  return (await collection.ask("ListDocuments", request)).document_count;
 }
 
 function periodsOf({ periods, trends, groups }) {
@@ -40,6 +50,7 @@ function periodsOf({ periods, trends, groups }) {
   return periods.map((period, index) => ({
     ...period,
     count: trends[0].counts[index],
+    own: trends[0].measures[index],
     groups: new Map(named.map(groupAt(index))),
   }));
 }

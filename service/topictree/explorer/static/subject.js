@@ -5,8 +5,10 @@ import { documentCards, listLink } from "./cards.js";
 import { fill, h } from "./dom.js";
 import { subjectEdits } from "./edits.js";
 import { lineage } from "./lineage.js";
+import { measureSection } from "./measure.js";
 import { childBars, nodeLink, note, section, sizeLine, trail, wordChips } from "./parts.js";
 import { timeline } from "./timeline.js";
+import { whySection } from "./why.js";
 
 const [WORDS, TYPICAL, LATEST] = [16, 3, 5];
 // More are fetched than shown, for the sources and metadata that the filters suggest.
@@ -16,7 +18,9 @@ export function subjectPage(kind, id, options, refresh) {
   const [path, title, size, top, rest] = ["div", "h2", "div", "div", "div"].map((tag) => h(tag));
   const lists = h("div.controls");
   const [edits, time] = [subjectEdits(kind), timeline(kind, options, refresh)];
-  const [gone, body] = [h("div"), h("div", {}, size, lists, edits.element, top, time.element, rest)];
+  const why = whySection(options, refresh);
+  const sections = [top, time.element, why.element, rest];
+  const [gone, body] = [h("div"), h("div", {}, size, lists, edits.element, sections)];
   const element = h("div", {}, path, title, gone, body);
   title.dir = "auto";
   let node;
@@ -31,6 +35,7 @@ export function subjectPage(kind, id, options, refresh) {
     node = collection.node(kind, details.id, details.subject.label);
     const isRoot = node === collection.topics.root;
     const events = !isRoot && (await lineage(collection, kind, node.id, details));
+    const causes = kind === "topic" && (await why.ask(collection, node.id, counts));
     const list = { [kind]: node.id };
     if (node.hue) element.style.setProperty("--hue", node.hue);
     fill(path, node.parent && trail(node.parent.path));
@@ -45,8 +50,10 @@ export function subjectPage(kind, id, options, refresh) {
       top,
       node.id !== id && h("p.notice", {}, `The ${kind} with id ${id} was merged into this one.`),
       !isRoot && section("Words", wordChips(details.subject.words)),
+      node.measure && measureSection(node, collection.topics.measure),
     );
     time.show(collection, node, counts);
+    why.show(causes);
     fill(
       rest,
       node.children?.length > 0 && section("Topics within", childBars(node)),

@@ -11,6 +11,7 @@ import {
   periodOptions,
 } from "./filters.js";
 import { counted, number, percent } from "./format.js";
+import { meanChart } from "./measure.js";
 import { note } from "./parts.js";
 import { amend, link } from "./route.js";
 import { series } from "./series.js";
@@ -38,6 +39,7 @@ export function timeline(kind, options, refresh) {
 
   function ask(collection, id) {
     const request = { themes: kind === "theme", ids: [id], breakdown: options.by };
+    request.measure = collection.topics.measure?.name;
     return series(collection, { ...request, ...fieldFilter(options) }, chooser.value);
   }
 
@@ -52,20 +54,27 @@ export function timeline(kind, options, refresh) {
     by.value = options.by ?? "";
     breakdown.hidden = keys.size < 2;
     fill(title, `Documents by ${found.unit}`);
-    fill(plots, charts(found, list, node === collection.topics.root));
+    const [isRoot, overall] = [node === collection.topics.root, collection.topics.measure];
+    fill(plots, charts(found, list, isRoot), overall && meanChart(found, overall, list, isRoot));
     fill(groups, options.by && groupList(found, options.by, list));
   }
   return { element, ask, show };
 }
 
 /** With `isRoot`, the counts are all that there is, and no shares are shown. */
-export function charts({ periods, unit, isCut }, list, isRoot) {
+export function charts({ periods, unit, isCut, laterCount }, list, isRoot) {
   const real = periods.filter(Boolean);
-  const cut =
+  const cut = [
     isCut &&
-    h("p.notice", {}, `Documents before ${real[0].label} are left out. Choose a longer period.`);
+      h("p.notice", {}, `Documents before ${real[0].label} are left out. Choose a longer period.`),
+    laterCount > 0 && laterNotice(laterCount, real.at(-1), list),
+  ];
   if (!sum(real.map(countOf))) return [cut, note("No documents.")];
-  if (real.length < 2) return note(`All documents so far fall ${during(real[0], unit)}.`);
+  if (real.length < 2) {
+    const which = laterCount > 0 ? "The others" : "All documents so far";
+    return [cut, note(`${which} fall ${during(real[0], unit)}.`)];
+  }
+  const href = (period) => link("documents", "", { ...list, ...periodOptions(period) });
   const describe = (period) => {
     const [own, all] = [number(period.count), number(period.document_count)];
     const part = `${own} of ${all}, ${percent(shareOf(period))}`;
@@ -83,7 +92,7 @@ export function charts({ periods, unit, isCut }, list, isRoot) {
       "figure.chart",
       {},
       h("figcaption.note", {}, `Highest ${describe(busiest)}`),
-      columns(periods, { value: countOf, figure: number, describe }),
+      columns(periods, { value: countOf, figure: number, describe, href }),
       axis(periods, unit),
     ),
     !isRoot &&
@@ -92,11 +101,18 @@ export function charts({ periods, unit, isCut }, list, isRoot) {
         "figure.chart.shares",
         {},
         h("figcaption.note", {}, `Largest share ${describe(largest)}`),
-        columns(periods, shares),
+        columns(periods, { ...shares, href }),
       ),
     legend(periods, unit, !isRoot && filled.some((period) => period.count && isPale(period))),
-    table(real, unit, list, isRoot),
+    table(real, unit, href, isRoot),
   ];
+}
+
+function laterNotice(count, { end_time }, list) {
+  const since = end_time.slice(0, 13).replace(/T00$/, "");
+  const href = link("documents", "", { ...list, since });
+  const documents = h("a", { href }, counted(count, "document"));
+  return h("p.notice", {}, "Left out: ", documents, " dated far later, or in the future.");
 }
 
 function legend(periods, unit, hasPale) {
@@ -110,7 +126,7 @@ function legend(periods, unit, hasPale) {
   return sentences.some(Boolean) && note(sentences);
 }
 
-function table(periods, unit, list, isRoot) {
+function table(periods, unit, href, isRoot) {
   const filled = periods.filter((period) => period.count >= 0.5);
   const busiest = new Set(filled.toSorted((a, b) => b.count - a.count).slice(0, TABLE_ROWS));
   const cells = (tag, ...texts) =>
@@ -120,8 +136,7 @@ function table(periods, unit, list, isRoot) {
       texts.filter(Boolean).map((text) => h(tag, {}, text)),
     );
   const row = (period) => {
-    const href = link("documents", "", { ...list, ...periodOptions(period) });
-    const name = h("a", { href }, periodName(period, unit));
+    const name = h("a", { href: href(period) }, periodName(period, unit));
     return cells("td", name, number(period.count), !isRoot && percent(shareOf(period)));
   };
   const rows = filled.filter((period) => busiest.has(period)).map(row);

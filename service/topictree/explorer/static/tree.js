@@ -1,5 +1,6 @@
 // The topics, or the themes under a root of their own, in the one shape that all views draw.
 
+import { colourBy } from "./colours.js";
 import { counted, number, percent } from "./format.js";
 import { link } from "./route.js";
 
@@ -43,7 +44,7 @@ export class Tree {
 
 const NO_TOPICS = [{ topic_id: 1, parent_id: 0, document_count: 0, words: [] }];
 
-export function topicTree({ topics = [], new_topic_ids = [] }) {
+export function topicTree({ topics = [], new_topic_ids = [], measure }) {
   const nodes = (topics.length ? topics : NO_TOPICS).map((topic) => ({
     id: topic.topic_id,
     parentId: topic.parent_id,
@@ -55,12 +56,15 @@ export function topicTree({ topics = [], new_topic_ids = [] }) {
     edited: topic.edited,
     isNew: new_topic_ids.includes(topic.topic_id),
     words: topic.words,
+    measure: topic.measure,
+    restMeasure: topic.unsorted_measure,
     size: topic.document_count,
     figure: number(topic.document_count),
     caption: counted(topic.document_count, "document"),
   }));
   const tree = new Tree("topic", nodes);
   for (const node of nodes) node.rest = restOf(node);
+  if (measure) colourBy(tree, measure);
   return tree;
 }
 
@@ -72,7 +76,7 @@ function restOf(node) {
   const href = link("documents", "", { topic: id, unsorted: "yes" });
   const label = node.parent ? "In none of these" : "Unsorted";
   const sizes = { size, figure: number(size), caption: counted(size, "document") };
-  return { id, href, hue, label, words: [], children: [], ...sizes };
+  return { id, href, hue, label, words: [], children: [], measure: node.restMeasure, ...sizes };
 }
 
 export function themeTree(themes) {
