@@ -9,7 +9,7 @@ import click
 
 from topictree import results
 from topictree.cli import drawing, measures, terminal
-from topictree.cli.filters import breakdown_option, metadata_option, single_option, warn_if_unused
+from topictree.cli.filters import breakdown_option, metadata_option, warn_if_unused
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option, parse_time
 
 _SCORE_OF_A_RISE = 3
@@ -27,11 +27,11 @@ _SCORE_OF_A_RISE = 3
     metavar="N",
     help="How many periods to go back.",
 )
-@single_option(
+@option(
     "--until", metavar="TIME", callback=parse_time, help="Count only before this; by default, now."
 )
 @option("--time-zone", metavar="ZONE", default="UTC", help="Where periods start, as Europe/Paris.")
-@single_option("--source", metavar="NAME", help="Count only this source.")
+@option("--source", metavar="NAME", help="Count only this source.")
 @metadata_option
 @breakdown_option
 @measures.measure_option

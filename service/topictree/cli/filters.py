@@ -9,23 +9,9 @@ import click
 
 from topictree import results
 from topictree.cli import terminal
-from topictree.cli.session import WHOLE_NUMBER, Decorator, option, options, parse_time
+from topictree.cli.session import WHOLE_NUMBER, option, options, parse_time
 from topictree.client.conditions import conditions
 from topictree.errors import InvalidArgumentError
-
-
-def single_option(
-    *names: str, default: Any = None, callback: Any = None, **settings: Any
-) -> Decorator:
-    """A filter that is refused when it is given twice, where click would drop the first."""
-
-    def only(context: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
-        if len(set(values)) > 1:
-            raise click.BadParameter("it takes one value.")
-        value = values[0] if values else default
-        return callback(context, parameter, value) if callback else value
-
-    return option(*names, multiple=True, callback=only, **settings)
 
 
 def _check_conditions(_context: click.Context, _option: Any, texts: tuple[str, ...]) -> Any:
@@ -91,14 +77,14 @@ period_options = options(
             help="The period; by default, week.",
         ),
         option("--finished", is_flag=True, help="Leave out the period that is still running."),
-        single_option(
+        option(
             "--since",
             "start_time",
             metavar="TIME",
             callback=_in_zone,
             help="Sum up from this time.",
         ),
-        single_option(
+        option(
             "--until", "end_time", metavar="TIME", callback=_in_zone, help="Count only before this."
         ),
         option(
@@ -108,7 +94,7 @@ period_options = options(
             is_eager=True,
             help="Of periods and of these times, as Europe/Paris.",
         ),
-        single_option("--source", metavar="NAME", help="Count only this source."),
+        option("--source", metavar="NAME", help="Count only this source."),
         metadata_option,
     ]
 )
@@ -122,7 +108,7 @@ def check_period(by: results.Interval | None, given: dict[str, Any]) -> None:
 
 filter_options = options(
     [
-        single_option(
+        option(
             "--topic",
             "topic_id",
             type=WHOLE_NUMBER,
@@ -135,7 +121,7 @@ filter_options = options(
             is_flag=True,
             help="Only those in no topic, or with --topic in none of its children.",
         ),
-        single_option(
+        option(
             "--theme",
             "theme_id",
             type=WHOLE_NUMBER,
@@ -143,24 +129,22 @@ filter_options = options(
             default=0,
             help="Only a tenth or more this.",
         ),
-        single_option(
+        option(
             "--since",
             "start_time",
             metavar="TIME",
             callback=parse_time,
             help="Only of this time or later.",
         ),
-        single_option(
+        option(
             "--until",
             "end_time",
             metavar="TIME",
             callback=parse_time,
             help="Only before this time.",
         ),
-        single_option("--source", metavar="NAME", help="Only from this source."),
+        option("--source", metavar="NAME", help="Only from this source."),
         metadata_option,
-        single_option(
-            "--word", metavar="QUERY", default="", help="Only those with all these words."
-        ),
+        option("--word", metavar="QUERY", default="", help="Only those with all these words."),
     ]
 )
