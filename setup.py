@@ -9,7 +9,7 @@ from setuptools import Extension, find_packages, setup
 ROOTS = {"topictree_core": "core", "topictree": "service"}
 HEADERS = Path("core/topictree_core")
 # Every CPU must get the same bits, so a multiply and an add are never fused.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,

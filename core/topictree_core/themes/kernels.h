@@ -1,30 +1,15 @@
-/* The themes' inner loops. Each is compiled once for any CPU and once for AVX2. Both do the same
- * IEEE operations in the same order, so they give the same bits. */
+/* The themes' inner loops. */
 #ifndef TOPICTREE_THEMES_KERNELS_H
 #define TOPICTREE_THEMES_KERNELS_H
 
 #include <stdint.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
-static int uses_avx2;
+#include "cpu.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
-#define AVX2 __attribute__((target("avx2")))
-INLINE int has_avx2(void) { return __builtin_cpu_supports("avx2"); }
-#else
-#define AVX2
-INLINE int has_avx2(void) { return 0; }
 #endif
-
-/* Defines `name`, whose body follows. */
-#define KERNEL(name, arguments, ...)                                                            \
-    INLINE void name##_inline(__VA_ARGS__);                                                     \
-    AVX2 static inline void name##_avx2(__VA_ARGS__) { name##_inline arguments; }               \
-    INLINE void name(__VA_ARGS__) { uses_avx2 ? name##_avx2 arguments : name##_inline arguments; } \
-    INLINE void name##_inline(__VA_ARGS__)
 
 /* A walk along a word's row. An entry has a dish in its low 16 bits and a count in its high 32. */
 typedef struct {
@@ -91,7 +76,7 @@ AVX2 static inline Walk walk_avx2(const Entries *entry, int size, const double *
 
 INLINE Walk walk(const void *entries, int size, const double *weights, int dish)
 {
-    return uses_avx2 ? walk_avx2(entries, size, weights, dish)
+    return USES_AVX2 ? walk_avx2(entries, size, weights, dish)
                      : walk_plain(entries, size, weights, dish);
 }
 
@@ -125,7 +110,7 @@ AVX2 static inline int32_t favour_avx2(double *scores, const Entries *entry, int
 
 INLINE int32_t favour(double *scores, const void *entries, int size, double scale, int dish)
 {
-    return uses_avx2 ? favour_avx2(scores, entries, size, scale, dish)
+    return USES_AVX2 ? favour_avx2(scores, entries, size, scale, dish)
                      : favour_plain(scores, entries, size, scale, dish);
 }
 

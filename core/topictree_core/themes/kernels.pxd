@@ -10,8 +10,7 @@ cdef extern from "themes/kernels.h" nogil:
         double sum
         int count
 
-    bint uses_avx2  # Each module has its own.
-    bint has_avx2()
+    int widest_kernel  # Each module has its own.
     Walk walk(const Entry* entries, int size, const double* weights, int dish)
     int favour(double* scores, const Entry* entries, int size, double scale, int dish)
     void invert(double* inverse, const double* words, double prior, int size)

@@ -23,7 +23,6 @@ from topictree_core.themes.kernels cimport (
     carry_exponents,
     divide_by_rising,
     favour,
-    has_avx2,
     invert,
     power_of_two,
     restore_exponents,
@@ -41,12 +40,10 @@ cdef enum:
 
 cdef double ALIKE = 1.25  # Likelihoods within this factor do not tell two themes apart.
 
-kernels.uses_avx2 = has_avx2()
 
-
-def use_kernel(name):
+def use_kernel(int widest):
     """As that of the tree's scoring."""
-    kernels.uses_avx2 = name == "avx2" and has_avx2()
+    kernels.widest_kernel = widest
 
 
 cdef inline void prefetch_row(const Row* row) noexcept nogil:

@@ -18,7 +18,7 @@ def evidence(Tree tree not None, int32_t slot):
         return found
     cdef Scorer scorer = tree.new_scorer()
     scorer.score_member(slot)
-    cdef const float* mixtures = scorer.job.mixtures + home * scorer.job.width
+    cdef const float* mixtures = scorer.job.cells + home * scorer.job.width
     for i in range(scorer.terms.size):
         if mixtures[i] > 0:
             word = tree.corpus.text_of(scorer.terms.data[i])

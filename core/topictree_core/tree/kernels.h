@@ -1,79 +1,73 @@
-/* Scores one document on every path of the tree, eight words at a time.
- *
- * The one formula below is compiled once for any CPU and once for AVX2. Both do the same IEEE
- * operations in the same order, so they give the same bits. */
+/* The tree's inner loops, sixteen numbers at a time. */
 #ifndef TOPICTREE_KERNELS_H
 #define TOPICTREE_KERNELS_H
 
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
-enum { LANES = 8 };
-typedef float Floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef int32_t Integers __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+#include "cpu.h"
+
+enum { LANES = 16 };
+typedef float Four __attribute__((vector_size(16)));
+
+/* Read as an integer, a float is its own log2 but for a bulge over each octave, which a parabola
+ * fills to within 0.008. That gives the logarithm in steps. */
+#define STEP (0.69314718f * 0x1p-23f)
+#define BULGE(octave) ((octave) * (0.3466f - 0.3466f * 0x1p-23f * (octave)))
+
+INLINE float quick_log(float x)
+{
+    int32_t bits;
+    memcpy(&bits, &x, 4);
+    return STEP * ((bits - 0x3F800000) + BULGE((float)(bits & 0x7FFFFF)));
+}
 
 /* How much likelier a topic's path makes a word than the collection does:
  * mixture(w) = carry * parent's mixture(w) + per_count * count(w) * rarity(w) + unseen. */
 typedef struct {
-    int32_t column, parent, is_scored;
+    int32_t column, parent;
     float carry, per_count, unseen;
 } Summand;
 
 typedef struct {
-    const Summand *topics; /* Parents first. The root's parent is a row of zeros in `mixtures`. */
+    const Summand *topics; /* Parents first. The root's parent is -1, a row of zeros. */
     int topic_count;
     int width; /* Words in a row: a multiple of LANES. */
-    const int32_t *counts; /* By column, then word. */
+    float *cells; /* By column, then word: counts, which scoring turns into mixtures. */
     const float *rarity; /* By word: 1 / u(w). */
     const float *weight; /* By word: 0 in the padding. */
-    float *mixtures; /* By column, then word. Written for every topic. */
-    float *scores; /* By column. Written if scored: the sum of weight * log(mixture). */
+    float *scores; /* By column: the sum of weight * log(mixture). */
 } Scoring;
 
-static inline __attribute__((always_inline)) void score_paths_inline(const Scoring *job)
+/* Of stream/dividing.pxd, where a lane is one side of one division. */
+typedef struct {
+    int32_t word; /* Its number in the sample. */
+    float count, weight, rarity;
+    float carried; /* The part of a child's mixture that does not depend on its counts. */
+} Term;
+
+/* Of stream/likeness.pyx. Sums of integers are the same in any order. */
+KERNEL(multiply_profiles, (product, one, other, width),
+       int32_t *product, const int16_t *one, const int16_t *other, int width)
 {
-    const int vectors = job->width / LANES;
-    const Floats *rarity = (const Floats *)job->rarity, *weight = (const Floats *)job->weight;
-    for (int i = 0; i < job->topic_count; i++) {
-        const Summand topic = job->topics[i];
-        const Integers *counts = (const Integers *)job->counts + topic.column * vectors;
-        const Floats *above = (const Floats *)job->mixtures + topic.parent * vectors;
-        Floats *own = (Floats *)job->mixtures + topic.column * vectors;
-        Floats sum = {0};
-        for (int v = 0; v < vectors; v++) {
-            Floats count = __builtin_convertvector(counts[v], Floats);
-            Floats mixture = topic.carry * above[v] + (topic.per_count * count * rarity[v] + topic.unseen);
-            own[v] = mixture;
-            if (!topic.is_scored)
-                continue;
-            /* Read as an integer, a float is its own log2 but for a bulge over each octave, which
-             * a parabola fills to within 0.008. */
-            Integers bits = (Integers)mixture - 0x3F800000;
-            Floats octave = __builtin_convertvector(bits & 0x7FFFFF, Floats) * 0x1p-23f;
-            Floats log2 = __builtin_convertvector(bits, Floats) * 0x1p-23f;
-            sum += weight[v] * (log2 + 0.3466f * octave * (1 - octave));
-        }
-        if (topic.is_scored)
-            job->scores[topic.column] = 0.69314718f
-                * (((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7])));
-    }
+    uint32_t total = 0;
+    for (int i = 0; i < width; i++)
+        total += (uint32_t)(one[i] * other[i]);
+    *product = total;
 }
 
-typedef void (*Kernel)(const Scoring *);
-
-static inline void score_paths_plain(const Scoring *job) { score_paths_inline(job); }
-
-#if defined(__x86_64__)
-__attribute__((target("avx2"))) static inline void score_paths_avx2(const Scoring *job)
-{
-    score_paths_inline(job);
-}
-
-static inline Kernel avx2_kernel(void)
-{
-    return __builtin_cpu_supports("avx2") ? score_paths_avx2 : 0;
-}
-#else
-static inline Kernel avx2_kernel(void) { return 0; }
-#endif
+#define NAMED(name) name##_inline
+#define TARGET
+#define WIDTH 4
+#include "loops.h"
+#define NAMED(name) name##_avx2
+#define TARGET AVX2
+#define WIDTH AVX2_FLOATS
+#include "loops.h"
+#define NAMED(name) name##_avx512
+#define TARGET AVX512
+#define WIDTH AVX512_FLOATS
+#include "loops.h"
 
 #endif

@@ -156,7 +156,7 @@ cdef class Mixer:
     cdef int copy_scored(self, int start) noexcept nogil:
         """Fills the table from this word on with the scorer's different terms, and counts them."""
         cdef const int32_t* terms = self.scorer.terms.data
-        cdef const float* mixtures = self.scorer.job.mixtures
+        cdef const float* mixtures = self.scorer.job.cells
         cdef Py_ssize_t column, count = self.tree.node_count, width = self.scorer.job.width
         cdef float* row
         cdef int i, size = 0

@@ -1,6 +1,7 @@
 """Ranks a document's fit among those of the latest arrivals."""
 
 cimport cython
+from libc.math cimport fabsf
 
 from topictree_core.buffers cimport malformed
 from topictree_core.learner cimport RECENT
@@ -26,15 +27,26 @@ cdef class Novelty:
     cdef double of(self, Scorer scorer, int strangers) noexcept nogil:
         """Arrivals count by how near their length is, since short texts' fits vary more."""
         cdef float fit = fit_of(scorer, strangers), length = scorer.terms.size + strangers
-        cdef double near, better = 0, total = 1e-9
-        cdef int i
-        for i in range(min(self.fits.count, RECENT)):
-            near = (min(self.fits.lengths[i], length) + 1) / (max(self.fits.lengths[i], length) + 1)
-            near *= near * near
-            near *= near
-            total += near
-            better += near * (self.fits.latest[i] > fit)
-        return better / total
+        cdef const float* lengths = self.fits.lengths
+        cdef const float* latest = self.fits.latest
+        cdef float near[RECENT]
+        cdef float better[RECENT]
+        cdef float other, both, apart, two = 2
+        cdef int i, count = min(self.fits.count, RECENT), half = RECENT // 2
+        for i in range(count, RECENT):
+            near[i] = better[i] = 0
+        for i in range(count):
+            both, apart = lengths[i] + length + two, fabsf(lengths[i] - length)
+            other = (both - apart) / (both + apart)
+            other *= other * other
+            near[i] = other * other
+            better[i] = near[i] if latest[i] > fit else 0
+        while half:  # In pairs, which unlike a running sum can be done several at a time.
+            for i in range(half):
+                near[i] += near[half + i]
+                better[i] += better[half + i]
+            half //= 2
+        return better[0] / (near[0] + 1e-9)
 
     cdef void note(self, Scorer scorer) noexcept nogil:
         self.fits.lengths[self.fits.count % RECENT] = scorer.terms.size

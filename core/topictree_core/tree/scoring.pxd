@@ -12,8 +12,7 @@
 # A scorer changes nothing in the tree, and holds its own scratch, so each asker makes its own.
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t
-from libc.string cimport memcpy
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.corpus cimport Document
@@ -22,22 +21,26 @@ from topictree_core.tree.store cimport Store
 
 cdef extern from "tree/kernels.h" nogil:
     enum: LANES
+    int widest_kernel
 
     ctypedef struct Summand:
-        int32_t column, parent, is_scored
+        int32_t column, parent
         float carry, per_count, unseen
 
     ctypedef struct Scoring:
         const Summand* topics
         int topic_count, width
-        const int32_t* counts
+        float* cells
         const float* rarity
         const float* weight
-        float* mixtures
         float* scores
+
+    float quick_log(float x)
 
 
 cdef void run_kernel(const Scoring* job) noexcept nogil
+# Room for so many columns and words, with the counts, rarities and weights at zero.
+cdef int lay_out_job(Scoring* job, Ints memory, Py_ssize_t columns, int words) except -1 nogil
 
 
 cdef class Advisor:
@@ -61,8 +64,13 @@ cdef class Scorer:
     cdef Doubles fits, cosines  # With the levels above blended in.
     cdef Doubles scores  # For the ends.
     cdef Doubles probabilities  # Of all paths through it, once `weigh` has run.
-    cdef Doubles totals  # Its counts, less the document's.
-    cdef Doubles tops, chances  # Scratch.
+    cdef Doubles tops  # Scratch.
+    # What follows holds for every document of one home, until the tree changes:
+    cdef int64_t version
+    cdef int home, sorted_ends  # The latter leaves out the root.
+    cdef Doubles totals  # Its counts, with those under it.
+    cdef Doubles priors, chances  # The latter is scratch.
+    cdef Ints summands, places  # The latter is by column: its index in the former.
     cdef double strength  # Of the prior on a topic's words.
     cdef Scoring job
     cdef Ints memory  # What `job` points into.
@@ -76,18 +84,10 @@ cdef class Scorer:
     cdef double temperature(self) noexcept nogil  # Scores over this are log probabilities.
 
     cdef int score(self, int32_t slot, const int8_t* vector) except -1 nogil
-    cdef int lay_out(self) except -1 nogil
+    cdef int prepare(self, int home) except -1 nogil
+    cdef void weigh_paths(self, int home) noexcept nogil
+    cdef void describe(self, int column, double total) noexcept nogil
     cdef void sum_subtrees(self, int home) noexcept nogil
     cdef void read_layers(self, int32_t slot) noexcept nogil
-    cdef void score_paths(self, int home, const int8_t* vector) noexcept nogil
-    cdef void score_root(self, int home) noexcept nogil
-
-
-cdef inline float quick_log(float x) noexcept nogil:
-    """As kernels.h takes it."""
-    cdef int32_t bits
-    memcpy(&bits, &x, 4)
-    bits -= 0x3F800000
-    cdef float step = 1.0 / (1 << 23), bulge = 0.3466, nats = 0.69314718, one = 1
-    cdef float octave = (bits & 0x7FFFFF) * step
-    return nats * (bits * step + bulge * octave * (one - octave))
+    cdef int score_paths(self, int home, const int8_t* vector) noexcept nogil  # Gives the best.
+    cdef void score_root(self, int home, int best) noexcept nogil

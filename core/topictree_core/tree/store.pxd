@@ -79,6 +79,7 @@ cdef class Store(Learner):
     cdef int emptying  # A topic that takes no documents while its own are dealt out, or NOWHERE.
     cdef Ints claims  # By column: how often lessons name it. Until none does, it is not used again.
     cdef Directions directions
+    cdef int64_t version  # Rises with any change of shape or counts. It is not stored.
 
     cdef Ints homes  # By slot: a member's home plus one, or 0.
     cdef Ints taught_to  # By slot: the topic that it was taught to, or the root.

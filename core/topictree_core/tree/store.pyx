@@ -173,6 +173,7 @@ cdef class Store(Learner):
         cdef Node* node
         cdef int column, displaced
         self.by_context.size = 0
+        self.version += 1
         for displaced in range(2):
             for column in self.order.data[:self.order.size]:
                 node = &self.nodes[column]
@@ -220,6 +221,7 @@ cdef class Store(Learner):
 
     cdef int count_frequencies(self, const Document* document, int change) except -1 nogil:
         cdef int32_t word
+        self.version += 1
         self.read_terms(document, self.terms)
         for word in self.terms.data[:self.terms.size]:
             add_frequency(self.counts, word, change)
@@ -228,6 +230,7 @@ cdef class Store(Learner):
     cdef int count_words(self, int32_t slot, const Document* document, int change) except -1 nogil:
         cdef int path[MAX_DEPTH + 1]
         cdef int i, home = home_of(self, slot)
+        self.version += 1
         self.read_terms(document, self.terms)
         trace(self, home, path)
         for i in range(self.terms.size):
@@ -241,6 +244,7 @@ cdef class Store(Learner):
 
     cdef void count_document(self, int32_t slot, int column, int below, int change) noexcept nogil:
         """In a topic, and in those above it that are below another."""
+        self.version += 1
         self.nodes[column].own += change
         while column != below:
             self.nodes[column].documents += change

@@ -14,7 +14,7 @@ from topictree_core.tree.scoring cimport Scoring
 cdef class SummedLevels(Likelihood):
     # After the columns come the paths that inner topics name, by shortfall and then in order.
     cdef Scoring job
-    cdef Ints memory  # What `job` points into.
+    cdef Ints memory, summands  # What `job` points into.
 
     cdef int describe_topics(self) except -1 nogil
-    cdef void gather(self, const Run* runs, int size) noexcept nogil
+    cdef int gather(self, const Run* runs, int size) except -1 nogil

@@ -9,7 +9,7 @@ from topictree_core.counts cimport Entry, Row
 from topictree_core.maths cimport log
 from topictree_core.tree.paper.choice cimport Likelihood
 from topictree_core.tree.paper.visit cimport Run, other_tokens, shortfall_count
-from topictree_core.tree.scoring cimport LANES, Summand, run_kernel
+from topictree_core.tree.scoring cimport Summand, lay_out_job, run_kernel
 from topictree_core.tree.store cimport MAX_DEPTH, Node, alpha_sum
 
 cdef enum:
@@ -19,7 +19,7 @@ cdef enum:
 @cython.final
 cdef class SummedLevels(Likelihood):
     def __cinit__(self):
-        self.memory = Ints()
+        self.memory, self.summands = Ints(), Ints()
 
     cdef int score(self) except -1 nogil:
         Likelihood.score(self)
@@ -49,13 +49,8 @@ cdef class SummedLevels(Likelihood):
         cdef int depth = self.tree.depth, inner = self.tree.level_starts[depth - 1]
         cdef int short, new_paths = inner * shortfall_count(self.tree)
         cdef Py_ssize_t columns = self.tree.node_count + new_paths
-        self.memory.grow((2 * columns + 3) * BLOCK + columns * (1 + sizeof(Summand) // 4))
-        self.job.counts = self.memory.data
-        self.job.rarity = <float*>self.job.counts + columns * BLOCK
-        self.job.weight = self.job.rarity + BLOCK
-        self.job.mixtures = <float*>self.job.weight + 2 * BLOCK  # Row -1 is the root's parent.
-        self.job.scores = self.job.mixtures + columns * BLOCK
-        cdef Summand* topics = <Summand*>(self.job.scores + columns)
+        self.summands.grow(columns * sizeof(Summand) // 4)
+        cdef Summand* topics = <Summand*>self.summands.data
         self.job.topics, self.job.topic_count = topics, self.tree.order.size + new_paths
 
         cdef const double* alpha = self.tree.alpha
@@ -71,21 +66,21 @@ cdef class SummedLevels(Likelihood):
             node = &self.tree.nodes[column]
             strength = self.visit.strengths[node.level]
             share = alpha[node.level] / (total * (other_tokens(self.visit, column) + strength))
-            topics[i] = Summand(column, node.parent, i >= inner, 1, share, share * strength)
+            topics[i] = Summand(column, node.parent, 1, share, share * strength)
             for short in range(shortfall_count(self.tree) if i < inner else 0):
                 share = max(below[node.level] - below[depth - 1 - short], 0) / total
                 topics[self.tree.order.size + short * inner + i] = Summand(
-                    self.tree.node_count + short * inner + i, column, True, 1, 0, share
+                    self.tree.node_count + short * inner + i, column, 1, 0, share
                 )
         return 0
 
-    cdef void gather(self, const Run* runs, int size) noexcept nogil:
-        cdef int32_t* counts = <int32_t*>self.job.counts
-        cdef int i, level, width = (size + LANES - 1) // LANES * LANES
+    cdef int gather(self, const Run* runs, int size) except -1 nogil:
+        cdef int new_paths = self.job.topic_count - self.tree.order.size
+        lay_out_job(&self.job, self.memory, self.tree.node_count + new_paths, size)
+        cdef float* counts = self.job.cells
+        cdef int i, level, width = self.job.width
         cdef const Row* row
         cdef Entry entry
-        self.job.width = width
-        memset(counts, 0, <char*>self.job.mixtures - <char*>counts)
         for i in range(size):
             (<float*>self.job.rarity)[i] = 1 / runs[i].share
             (<float*>self.job.weight)[i] = runs[i].repeats
@@ -94,3 +89,4 @@ cdef class SummedLevels(Likelihood):
                 counts[entry.column * width + i] = entry.count
             for level in range(self.tree.depth):
                 counts[self.visit.path[level] * width + i] -= runs[i].own[level]
+        return 0

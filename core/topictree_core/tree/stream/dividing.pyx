@@ -10,8 +10,8 @@ from topictree_core.buffers cimport Doubles, Ints, reserve
 from topictree_core.maths cimport log
 from topictree_core.random cimport below, uniform
 from topictree_core.tree.directions cimport cosine_with_sum, dot
-from topictree_core.tree.scoring cimport Scorer, quick_log
-from topictree_core.tree.store cimport ROOT, weight_of
+from topictree_core.tree.scoring cimport LANES, Scorer, quick_log, widest_kernel
+from topictree_core.tree.store cimport MAX_TERMS, ROOT, weight_of
 from topictree_core.tree.stream.ages cimport FEWEST, is_recent, is_surge, promise
 from topictree_core.tree.tuning cimport tuning
 
@@ -24,15 +24,44 @@ cdef enum Start:  # Those before the first are by words.
 cdef enum:
     PASSES = 3
     POWER_ITERATIONS = 10
-    NO_SIDE = -1
+    FIRST_SIDES = (1 << STARTS) - 1  # Their lanes.
+
+cdef int32_t BITS[LANES]  # A vector cannot be shifted lane by lane on every CPU.
+for _lane in range(LANES):
+    BITS[_lane] = 1 << _lane
+
+
+cdef extern from "tree/kernels.h" nogil:
+    void fit_terms "WIDEST(fit_terms)"(
+        float*, const Term*, int, const float*, const float*, const float*, float
+    )
+    void count_terms "WIDEST(count_terms)"(
+        float* counts, const Term* terms, int size, const float* change
+    )
+    void project_row "WIDEST(project_row)"(
+        float* products, const float* row, int width, const float* sums
+    )
+    void count_row "WIDEST(count_row)"(
+        float* sums, const float* row, int width, const float* change
+    )
+
+
+def use_kernel(int widest):
+    """As that of the scoring."""
+    global widest_kernel
+    widest_kernel = widest
+
+
+cdef inline int lanes_for(int second_sides) noexcept nogil:
+    return second_sides << STARTS | ~second_sides & FIRST_SIDES
 
 
 @cython.final
 cdef class Divider:
     def __cinit__(self, Scorer scorer not None):
         self.tree, self.scorer = scorer.tree, scorer
-        self.words, self.numbers, self.rows = Ints(), Ints(), Ints()
-        self.counts, self.merits, self.positions = Doubles(), Doubles(), Doubles()
+        self.words, self.numbers, self.rows, self.memory = Ints(), Ints(), Ints(), Ints()
+        self.merits, self.positions = Doubles(), Doubles()
 
     def __dealloc__(self):
         free(self.members)
@@ -47,18 +76,18 @@ cdef class Divider:
         return self.numbers.grow(self.tree.counts.row_capacity)
 
     cdef inline float* row(self, int index) noexcept nogil:
-        """A member's vector, or at -2 and -1 the sides' sums."""
-        return <float*>self.rows.data + (index + 2) * self.tree.directions.width
+        """A member's vector, or at -1 the axis."""
+        return <float*>self.rows.data + (index + 1) * self.tree.directions.width
 
     cdef int take(self, int32_t slot) except -1 nogil:
         cdef int i, word, size = self.scorer.terms.size, width = self.tree.directions.width
         reserve(&self.members, &self.member_capacity, self.size + 1, sizeof(Member))
         reserve(&self.terms, &self.term_capacity, self.term_count + size, sizeof(Term))
-        self.rows.grow((self.size + 3) * width)
+        self.rows.grow((self.size + 2) * width)
         cdef Member* member = &self.members[self.size]
-        member[0] = Member(slot, self.term_count, self.term_count + size, NO_SIDE, 0, 0, 0, 0, 0, 0)
+        member[0] = Member(slot, self.term_count, self.term_count + size, 0, 0, 0, 0, 0, 0, 0)
         member.say, member.present = self.scorer.say, self.scorer.job.scores[self.topic]
-        cdef const float* mixtures = self.scorer.job.mixtures + self.topic * self.scorer.job.width
+        cdef const float* mixtures = self.scorer.job.cells + self.topic * self.scorer.job.width
         cdef float share = tuning.own_share if self.topic != ROOT else 1
         for i in range(size):
             word = self.scorer.terms.data[i]
@@ -82,54 +111,49 @@ cdef class Divider:
         return 0
 
     cdef double search(self, double fewest, double most, bint one_will_do) except? -1 nogil:
-        cdef Side best_sides[2]
-        cdef double gain, undivided = 0, best = -INFINITY
-        cdef int number, i
-        self.counts.grow(2 * self.words.size)
-        self.merits.grow(2 * self.words.size)
+        cdef Side sides[LANES]
+        cdef double gain, best = -INFINITY
+        cdef int i, start
+        self.merits.grow(3 * self.words.size)
         self.positions.grow(self.size)
-        if not one_will_do:  # One child with all of a leaf's documents would gain too.
-            self.start(TOGETHER)
-            self.recount()
-            self.weigh_sides()
-            undivided = self.sides[1].gain
+        for i in range(self.size):
+            self.members[i].side, self.members[i].lanes = 1 << TOGETHER, 0
         self.rank_words()
-        for number in range(TOGETHER + one_will_do):
-            if not self.start(number):
-                continue
-            self.improve()
-            gain = self.merit(fewest, most, one_will_do, undivided)
-            if gain > best:
-                best = gain
-                memcpy(best_sides, self.sides, sizeof(best_sides))
-                for i in range(self.size):
-                    self.members[i].best_side = self.members[i].side
-        if best > -INFINITY:
-            for i in range(self.size):
-                self.members[i].side = self.members[i].best_side
-            self.recount()
-            memcpy(self.sides, best_sides, sizeof(best_sides))
-        return best
-
-    cdef bint start(self, int number) noexcept nogil:
-        cdef int i
-        if number < BY_AXIS:
-            return self.start_from_word()
-        if number == TOGETHER:
-            for i in range(self.size):
-                self.members[i].side = 1
-        elif number != BY_AXIS:
-            self.start_from_age(number == BY_RECENCY)
-        elif self.tree.directions.width:
+        self.start_from_words()
+        self.start_from_ages()
+        if self.tree.directions.width:
             self.start_from_direction()
         else:
             self.start_from_axis()
-        return True
+        self.make_room()
+        self.improve()
+        self.weigh_sides(sides)
+        # One child with all of a leaf's documents would gain too.
+        cdef double undivided = sides[2 * TOGETHER + 1].gain
+        for start in range(STARTS):
+            gain = self.merit(sides + 2 * start, fewest, most, one_will_do, undivided)
+            if gain > best:
+                best, self.best = gain, start
+        memcpy(self.sides, sides + 2 * self.best, sizeof(self.sides))
+        for i in range(self.size):
+            self.members[i].side = self.members[i].lanes >> (STARTS + self.best) & 1
+        return best
+
+    cdef int make_room(self) except -1 nogil:
+        """With nothing counted. There is room for the words of one more document."""
+        cdef Py_ssize_t size = (self.tree.directions.width + self.words.size + MAX_TERMS) * LANES
+        self.memory.grow(size + LANES)
+        self.sums = <float*>self.memory.data + (-<size_t>self.memory.data) // 4 % LANES
+        self.counts = self.sums + self.tree.directions.width * LANES
+        memset(self.sums, 0, size * sizeof(float))
+        memset(self.documents, 0, sizeof(self.documents))
+        memset(self.totals, 0, sizeof(self.totals))
+        memset(self.squares, 0, sizeof(self.squares))
+        return 0
 
     cdef double merit(
-        self, double fewest, double most, bint one_will_do, double undivided
+        self, Side* sides, double fewest, double most, bint one_will_do, double undivided
     ) noexcept nogil:
-        cdef Side* sides = self.sides
         cdef double promises[2]
         cdef bint enough[2]
         cdef double least
@@ -138,105 +162,116 @@ cdef class Divider:
             promises[side] = promise(self.tree, sides[side].documents, sides[side].arrivals)
             least = max(fewest / promises[side], min(fewest, FEWEST))
             enough[side] = sides[side].documents >= least
-        if not (one_will_do or enough[0] and enough[1]):
-            return -INFINITY
-        self.weigh_sides()
         if one_will_do:
             for side in range(2):
                 sides[side].gain *= enough[side] * promises[side]
             return max(sides[0].gain, sides[1].gain)
+        if not (enough[0] and enough[1]):
+            return -INFINITY
         cdef double gain = sides[0].gain + sides[1].gain - undivided
-        side = sides[1].documents < sides[0].documents
-        if sides[side].documents > most and not self.came_later(side):
+        cdef const Side* small = &sides[sides[1].documents < sides[0].documents]
+        cdef const Side* large = &sides[small == sides]
+        if small.documents > most and not is_surge(
+            self.tree, small.documents, small.arrivals, large.documents, large.arrivals
+        ):
             gain /= tuning.id_price
         return gain * max(promises[0] / promises[1], promises[1] / promises[0])
 
-    cdef bint came_later(self, int side) noexcept nogil:
-        cdef const Side* own = &self.sides[side]
-        cdef const Side* other = &self.sides[1 - side]
-        return is_surge(self.tree, own.documents, own.arrivals, other.documents, other.arrivals)
-
     cdef int side_for(self) except -1 nogil:
+        cdef int32_t word, known = self.words.size
         self.take(-1)
-        self.counts.grow(2 * self.words.size)
+        self.score(self.size - 1)
         self.size, self.term_count = self.size - 1, self.members[self.size - 1].start
-        return self.score(self.size, 1) > self.score(self.size, 0)
+        for word in self.words.data[known:self.words.size]:
+            self.numbers.data[word] = 0
+        self.words.size = known
+        return self.scores[STARTS + self.best] > self.scores[self.best]
 
-    cdef void count(self, int index, int change) noexcept nogil:
-        cdef const Member* member = &self.members[index]
-        cdef Side* side = &self.sides[member.side]
-        cdef double* counts = self.counts.data + member.side
-        cdef float* total = self.row(member.side - 2)
-        cdef const float* row = self.row(index)
+    cdef inline void project(self, int index) noexcept nogil:
+        if self.members[index].vector_weight:
+            project_row(self.products, self.row(index), self.tree.directions.width, self.sums)
+
+    cdef void move(self, int index, int lanes) noexcept nogil:
+        cdef Member* member = &self.members[index]
+        cdef float change[LANES]
         cdef int i
-        for i in range(member.start, member.stop):
-            counts[2 * self.terms[i].word] += change * self.terms[i].count
-        for i in range(self.tree.directions.width):
-            total[i] += change * row[i]
-        side.documents += change
-        side.total += change * member.total
-        side.arrivals += change * self.tree.corpus.sequences.data[member.slot]
-        side.square = -1
-
-    cdef void recount(self) noexcept nogil:
-        cdef int i
-        memset(self.sides, 0, sizeof(self.sides))
-        memset(self.counts.data, 0, self.counts.size * sizeof(double))
-        memset(self.rows.data, 0, 2 * self.tree.directions.width * sizeof(float))
-        for i in range(self.size):
-            self.count(i, 1)
-
-    cdef double score(self, int index, int which) noexcept nogil:
-        """As a mean, and beyond what the document scores now."""
-        cdef const Member* member = &self.members[index]
-        cdef Side* side = &self.sides[which]
-        cdef const double* counts = self.counts.data + which
-        cdef const Term* term
-        cdef bint own = member.side == which
-        cdef float share = tuning.topic_share * (tuning.own_share if self.topic != ROOT else 1)
-        cdef float per_count = share / (side.total - own * member.total + self.scorer.strength)
-        cdef float unseen = per_count * self.scorer.strength, fit = 0, count
-        cdef int width = self.tree.directions.width
-        if side.documents == own:
-            return -100
-        for term in self.terms[member.start:member.stop]:
-            count = counts[2 * term.word] - own * term.count
-            fit += term.weight * quick_log(term.carried + unseen + per_count * count * term.rarity)
+        for i in range(LANES):
+            change[i] = (lanes & BITS[i] != 0) - (member.lanes & BITS[i] != 0)
+            self.documents[i] += change[i]
+            self.totals[i] += change[i] * member.total
+        member.lanes = lanes
+        count_terms(self.counts, self.terms + member.start, member.stop - member.start, change)
         if member.vector_weight:
-            if side.square < 0:
-                side.square = dot(self.row(which - 2), self.row(which - 2), width)
-            fit += member.vector_weight * cosine_with_sum(
-                dot(self.row(index), self.row(which - 2), width), member.square, side.square,
-                side.documents, own,
+            count_row(self.sums, self.row(index), self.tree.directions.width, change)
+            for i in range(LANES):
+                self.squares[i] += change[i] * (2 * self.products[i] + change[i] * member.square)
+
+    cdef void score(self, int index) noexcept nogil:
+        """As a mean, and beyond what the document scores now."""
+        cdef Member member = self.members[index]
+        cdef float own[LANES]
+        cdef float per_count[LANES]
+        cdef float fits[LANES]
+        cdef float share = tuning.topic_share * (tuning.own_share if self.topic != ROOT else 1)
+        cdef float say = (1 - tuning.top_say if self.topic != ROOT else 1) / member.say
+        cdef float prior = tuning.side_prior / sqrt(member.say), each = 1.0 / self.size
+        cdef float others, strength = self.scorer.strength, alone = -100
+        cdef int i, size = member.stop - member.start
+        for i in range(LANES):
+            own[i] = member.lanes & BITS[i] != 0
+            per_count[i] = share / (self.totals[i] - own[i] * member.total + strength)
+        fit_terms(fits, self.terms + member.start, size, self.counts, own, per_count, strength)
+        self.project(index)
+        for i in range(LANES if member.vector_weight else 0):
+            fits[i] += member.vector_weight * cosine_with_sum(
+                self.products[i], member.square, max(self.squares[i], 0), <int>self.documents[i],
+                own[i] != 0,
             )
-        fit = (fit - member.present) * (1 - tuning.top_say if self.topic != ROOT else 1)
-        cdef float prior = tuning.side_prior * quick_log((side.documents - own) / <float>self.size)
-        return (fit + prior * sqrt(member.say)) / member.say
+        for i in range(LANES):
+            others = self.documents[i] - own[i]
+            fits[i] = (fits[i] - member.present) * say + prior * quick_log(others * each)
+            self.scores[i] = fits[i] if others else alone
 
     cdef void improve(self) noexcept nogil:
-        cdef int i, _, moved
-        self.recount()
+        cdef int i, start, lanes, second_sides, _
+        cdef bint moved = True
+        for i in range(self.size):
+            self.project(i)
+            self.move(i, lanes_for(self.members[i].side))
         for _ in range(PASSES):
-            moved = 0
+            moved = False
             for i in range(self.size):
-                if (self.score(i, 1) > self.score(i, 0)) != self.members[i].side:
-                    self.count(i, -1)
-                    self.members[i].side = 1 - self.members[i].side
-                    self.count(i, 1)
-                    moved += 1
+                self.score(i)
+                second_sides = 0
+                for start in range(STARTS):
+                    second_sides |= (self.scores[STARTS + start] > self.scores[start]) << start
+                lanes = lanes_for(second_sides)
+                if lanes != self.members[i].lanes:
+                    self.move(i, lanes)
+                    moved = True
             if not moved:
                 return
 
-    cdef void weigh_sides(self) noexcept nogil:
-        cdef int i
+    cdef void weigh_sides(self, Side* sides) noexcept nogil:
+        cdef const Member* member
+        cdef Side* side
+        cdef int i, start, second
+        memset(sides, 0, LANES * sizeof(Side))
         for i in range(self.size):
-            self.sides[self.members[i].side].gain += self.score(i, self.members[i].side)
+            self.score(i)
+            member = &self.members[i]
+            for start in range(STARTS):
+                second = member.lanes >> (STARTS + start) & 1
+                side = &sides[2 * start + second]
+                side.documents += 1
+                side.gain += self.scores[second * STARTS + start]
+                side.arrivals += self.tree.corpus.sequences.data[member.slot]
 
     cdef void rank_words(self) noexcept nogil:
         """By how particular each is to the sample, if enough have it and yet not most."""
         cdef double* merits = self.merits.data
         cdef double* holders = merits + self.words.size
-        cdef double* rarities = self.counts.data
+        cdef double* rarities = holders + self.words.size
         cdef double total = 0
         cdef const Term* term
         cdef int word
@@ -251,32 +286,35 @@ cdef class Divider:
             else:
                 merits[word] = 0
 
-    cdef bint start_from_word(self) noexcept nogil:
-        """Those that have the best word that is left, against the rest."""
-        cdef int i, at, word = 0
-        for i in range(self.words.size):
-            word = i if self.merits.data[i] > self.merits.data[word] else word
-        if not (self.words.size and self.merits.data[word]):
-            return False
-        self.merits.data[word] = 0
-        for i in range(self.size):
-            self.members[i].side = 0
-            for at in range(self.members[i].start, self.members[i].stop):
-                self.members[i].side |= self.terms[at].word == word
-        return True
+    cdef void start_from_words(self) noexcept nogil:
+        """Those that have one of the best words, against the rest."""
+        cdef double* merits = self.merits.data
+        cdef int32_t words[BY_AXIS]
+        cdef Member* member
+        cdef int at, start, word
+        for start in range(BY_AXIS):
+            word = 0
+            for at in range(self.words.size):
+                word = at if merits[at] > merits[word] else word
+            words[start] = word if self.words.size and merits[word] else -1
+            if words[start] >= 0:
+                merits[word] = 0
+        for member in self.members[:self.size]:
+            for at in range(member.start, member.stop):
+                for start in range(BY_AXIS):
+                    member.side |= (self.terms[at].word == words[start]) << start
 
-    cdef void start_from_age(self, bint recent) noexcept nogil:
-        """The recent ones, or else those that would be a surge beside the whole."""
+    cdef void start_from_ages(self) noexcept nogil:
+        """The recent ones, and those that would be a surge beside the whole."""
         cdef const int64_t* sequences = self.tree.corpus.sequences.data
         cdef double arrivals = 0
         cdef Member* member
         for member in self.members[:self.size]:
             arrivals += sequences[member.slot]
         for member in self.members[:self.size]:
-            if recent:
-                member.side = is_recent(self.tree, sequences[member.slot])
-            else:
-                member.side = is_surge(self.tree, 1, sequences[member.slot], self.size, arrivals)
+            member.side |= is_recent(self.tree, sequences[member.slot]) << BY_RECENCY
+            if is_surge(self.tree, 1, sequences[member.slot], self.size, arrivals):
+                member.side |= 1 << BY_SURGE
 
     cdef void start_from_axis(self) noexcept nogil:
         """The sign of the first axis of a correspondence analysis, which parts broad classes."""
@@ -305,7 +343,7 @@ cdef class Divider:
                     total += loadings[self.terms[at].word]
                 positions[i] = total / (member.stop - member.start + damping)
         for i in range(self.size):
-            self.members[i].side = positions[i] > 0
+            self.members[i].side |= (positions[i] > 0) << BY_AXIS
 
     cdef void start_from_direction(self) noexcept nogil:
         """The same for vectors: from one document's, by power iteration on the signs."""
@@ -323,7 +361,8 @@ cdef class Divider:
                 mean += positions[i] / self.size
             memset(axis, 0, width * sizeof(float))
             for i in range(self.size):
-                self.members[i].side = positions[i] > mean
                 row, pull = self.row(i), (positions[i] - mean) / self.size
                 for at in range(width):
                     axis[at] += pull * row[at]
+        for i in range(self.size):
+            self.members[i].side |= (positions[i] > mean) << BY_AXIS

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from topictree_core.buffers cimport Doubles, Ints
@@ -18,12 +18,8 @@ cdef enum:
     ONCE = WEIGHT_UNIT * 3 // 2  # Off each count, since a word that came once is mostly chance.
 
 
-cdef inline int32_t product(const int16_t* one, const int16_t* other) noexcept nogil:
-    cdef uint32_t total = 0
-    cdef int i
-    for i in range(WIDTH):
-        total += <uint32_t>(one[i] * other[i])
-    return <int32_t>total
+cdef extern from "tree/kernels.h" nogil:
+    void multiply_profiles(int32_t* product, const int16_t* one, const int16_t* other, int width)
 
 
 @cython.final
@@ -80,7 +76,7 @@ cdef class Likeness:
         cdef const Row* row
         cdef Entry entry
         cdef uint64_t hash
-        cdef int32_t root
+        cdef int32_t root, product
         cdef Py_ssize_t word
         for word in range(self.tree.counts.row_capacity):
             row = &self.tree.counts.rows[word]
@@ -91,17 +87,20 @@ cdef class Likeness:
                     a = self.places.data[entry.column]
                     sums[a * WIDTH + hash % WIDTH] += root if hash >> 63 else -root
         cdef int16_t scaled[WIDTH]
-        cdef double square, alike
+        cdef const int32_t* own
+        cdef int64_t square
+        cdef double scale, alike
         for a in range(size):
-            square = 1
+            square, own = 1, sums + a * WIDTH
             for b in range(WIDTH):
-                square += <double>sums[a * WIDTH + b] * sums[a * WIDTH + b]
-            square = UNIT / sqrt(square)
+                square += <int64_t>own[b] * own[b]
+            scale = UNIT / sqrt(square)
             for b in range(WIDTH):
-                scaled[b] = <int16_t>(square * sums[a * WIDTH + b])
+                scaled[b] = <int16_t>(scale * own[b])
             memcpy(short_rows + a * WIDTH, scaled, sizeof(scaled))
             for b in range(a + 1):
-                alike = product(scaled, short_rows + b * WIDTH) / (<double>UNIT * UNIT)
+                multiply_profiles(&product, scaled, short_rows + b * WIDTH, WIDTH)
+                alike = product / (<double>UNIT * UNIT)
                 alike += tuning.direction_share * self.tree.directions.cosine_of(
                     self.leaves.data[a], self.leaves.data[b]
                 )
