@@ -11,6 +11,7 @@ from topictree_core import Document, Model, Settings, pack_bag, unpack_bag
 from topictree_core.sections import Sections
 from topictree_core.themes import visit
 from topictree_core.tree import scoring
+from topictree_core.tree.stream import dividing
 
 SUBJECTS = list(itertools.product(range(4), range(3)))
 
@@ -116,9 +117,10 @@ def test_a_label_does_not_depend_on_earlier_questions():
 
 def test_every_kernel_gives_the_same_bits():
     runs = []
-    for kernel in scoring.KERNELS:  # The default comes last, and so stays in use.
+    for kernel in range(3):  # The default comes last, and so stays in use.
         scoring.use_kernel(kernel)
         visit.use_kernel(kernel)
+        dividing.use_kernel(kernel)
         runs.append(play(Settings()))
     assert runs == [play(Settings())] * len(runs)
 

@@ -45,7 +45,7 @@ cdef enum:
     # The work that an arrival may do, in the units of `Visit.work`. What seating it leaves over
     # goes to earlier documents, so the time per document stays level while the rows grow longer.
     # Below YOUNG documents it may do more, since the themes have yet to separate.
-    ARRIVAL_WORK = 72_000
+    ARRIVAL_WORK = 45_000
     YOUNG_ARRIVAL_WORK = 100_000
     YOUNG = 4000
     MOST_REVISITS = 16
@@ -159,7 +159,7 @@ cdef class Themes(Learner):
         cdef int32_t slot
         cdef int revisits = 0
         cdef int allowed = YOUNG_ARRIVAL_WORK if self.members.size < YOUNG else ARRIVAL_WORK
-        self.credit += max(allowed - self.visit.work, self.visit.work // 3)
+        self.credit += max(allowed - self.visit.work, self.visit.work // 6)
         while self.credit > 0 and revisits < MOST_REVISITS:
             if below(&self.random, RECENT_ONE_IN):
                 slot = self.pick_any()

@@ -70,7 +70,7 @@ def test_a_recount_matches_and_neither_batches_nor_restarts_change_anything(dept
 
 def test_every_kernel_gives_the_same_state():
     digests = set()
-    for kernel in scoring.KERNELS:  # The last is the default, so it is left in use.
+    for kernel in range(3):  # The last is the default, so it is left in use.
         scoring.use_kernel(kernel)
         digests.add(churn(paper(), 0, 400).digest())
     assert len(digests) == 1
