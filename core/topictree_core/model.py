@@ -44,7 +44,7 @@ from topictree_core.tree.evidence import evidence
 from topictree_core.tree.mixture import Mixer
 from topictree_core.vectors import check_vector
 
-SAMPLER_VERSION = 3
+SAMPLER_VERSION = 4
 """Rises whenever the same operations would give another state."""
 _Kind = TypeVar("_Kind", bound=Learner)
 
@@ -335,15 +335,21 @@ class Model:
         """Parents come before their children."""
         return self._tree.view.topics() if self._tree else []
 
+    def topic_sizes(self) -> dict[int, int]:
+        """The documents that each of `topics` has seated, in far less time."""
+        return self._tree.view.topic_sizes() if self._tree else {}
+
     def topic_ids(self) -> set[int]:
-        """Those of `topics`, in far less time."""
-        return self._tree.view.topic_ids() if self._tree else set()
+        return set(self.topic_sizes())
 
     def topic_words(self, topic_id: int, count: int) -> list[Word]:
         return labels.common_words(_on(self._tree), self.rarity, topic_id, count)
 
     def typical_of_topic(self, topic_id: int, count: int) -> list[int]:
         return _on(self._tree).view.typical(topic_id, count)
+
+    def topic_name(self, topic_id: int) -> str:
+        return _on(self._tree).name(topic_id)
 
     def topic_labels(
         self, topic_ids: Iterable[int], wording: labels.Wording = labels.plainly

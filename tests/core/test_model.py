@@ -127,7 +127,7 @@ def test_every_kernel_gives_the_same_bits():
 
 def test_every_cpu_gives_the_same_bits():
     """Recorded on x86-64. If a change to a sampler moves it, raise SAMPLER_VERSION too."""
-    assert play(Settings())[0] == "7d9a8530ab3de65ad7a49cfe371608ed"
+    assert play(Settings())[0] == "4b5622cc2a342c61e636db7b06f65b52"
 
 
 def test_another_seed_gives_another_digest():

@@ -96,8 +96,8 @@ cdef class View:
                 )
         return sorted(found.values(), key=lambda topic: (topic.level, topic.topic_id))
 
-    def topic_ids(self):
-        return {node.id for node in self.tree.nodes[:self.tree.node_count] if node.id > 0}
+    def topic_sizes(self):
+        return {it.id: it.documents for it in self.tree.nodes[:self.tree.node_count] if it.id > 0}
 
     def leaf_ids(self):
         sequences = np.frombuffer(self.tree.corpus.sequences.dump(), np.int64)

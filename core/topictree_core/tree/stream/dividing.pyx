@@ -292,7 +292,7 @@ cdef class Divider:
         cdef int32_t words[BY_AXIS]
         cdef Member* member
         cdef int at, start, word
-        for start in range(BY_AXIS):
+        for start in range(<int>BY_AXIS):
             word = 0
             for at in range(self.words.size):
                 word = at if merits[at] > merits[word] else word
@@ -301,7 +301,7 @@ cdef class Divider:
                 merits[word] = 0
         for member in self.members[:self.size]:
             for at in range(member.start, member.stop):
-                for start in range(BY_AXIS):
+                for start in range(<int>BY_AXIS):
                     member.side |= (self.terms[at].word == words[start]) << start
 
     cdef void start_from_ages(self) noexcept nogil:

@@ -60,6 +60,7 @@ def succeed(
     new.theme_history.follow(old.theme_history, theme_id, theme_successors, keep_events)
     new.model.renumber(topic_id, theme_id)
     new.model.skip_ids(ceiling)
+    new.kept_labels.clear()
     new.forget_answers()
     paths = new.documents.arrivals["topic_ids"]
     ids, places = np.unique(paths, return_inverse=True)

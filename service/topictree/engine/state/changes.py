@@ -123,6 +123,7 @@ class Application:
     def advance(self, units: int) -> bool:
         """Do about this many documents' worth of work, and say whether any is left."""
         for cost in self._steps:
+            self._staging.end_step()
             units -= cost
             if units <= 0:
                 self._staging.run()
@@ -169,6 +170,8 @@ class Application:
         for document_id in self._entry.delete.ids:
             slot = self._state.documents.find(document_id)
             found.append(slot >= 0)
+            if slot >= 0:
+                self._staging.take_words(slot, b"")
             yield costs.units(self._staging.remove(slot) if slot >= 0 else 0)
         self.outcome.statuses = bytes(found)
 
@@ -227,6 +230,7 @@ class Application:
         state.edits.scrub_ids(state.documents.find)
         for topic_id in state.titles.stale(state.knows_word):
             del state.titles[topic_id]
+        state.kept_labels.clear()
         state.forget_answers()
         state.revision += 1
 
@@ -242,6 +246,7 @@ class Application:
         state.examples.prune(state.model, state.settings.text_length)
         state.model.configure(core_settings(state.settings))
         state.documents.deepen(state.settings.depth)
+        state.kept_labels.clear()
         state.forget_answers()
 
     def _give_back(self) -> Iterator[int]:

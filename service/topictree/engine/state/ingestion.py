@@ -111,6 +111,8 @@ class Ingestion:
             self._state.feed.touch(slot, self._state.revision)
             self._state.search_index.note_change(slot)
             return Status.UPDATED, slot
+        if slot >= 0:
+            self._staging.take_words(slot, arriving.record.bag)
         if displaced >= 0:
             self._staging.remove(displaced)
         return Status.ADDED if slot < 0 else Status.REPLACED, self._add(arriving, lesson)

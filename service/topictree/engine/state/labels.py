@@ -1,6 +1,6 @@
 """What a topic is called when no person has named it: by its title, or by phrases of its own."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from topictree.engine.state.configuration import Configuration
@@ -8,8 +8,6 @@ from topictree.text.spellings import forms_of
 from topictree.text.wording import worded
 from topictree.v1.stored_pb2 import DocumentDetails
 from topictree_core.sections import Section, Sections
-
-_REMEMBERED_WORDINGS = 4096
 
 
 class Title(NamedTuple):
@@ -45,27 +43,9 @@ class Writing(NamedTuple):
     spellings: bytes
 
 
-class Wordings:
-    """Reads from excerpts how a phrase is written. Few arrivals change that, so it can remember."""
-
-    def __init__(self) -> None:
-        self._known: dict[int, str] = {}
-
-    @staticmethod
-    def of(words: tuple[str, ...], examples: list[Writing], configuration: Configuration) -> str:
-        """Empty if the excerpts of these examples do not have it."""
-        excerpts = [DocumentDetails.FromString(it.details).excerpt for it in examples]
-        forms = forms_of(words, b" ".join(it.spellings for it in examples))
-        stem = configuration.settings.stem
-        return worded(words, excerpts, configuration.function_words, stem, forms)
-
-    def remembered(self, grounds: Hashable, find: Callable[[], str]) -> str:
-        """`grounds` are all that the wording depends on. Only their hash is kept."""
-        if (text := self._known.get(key := hash(grounds))) is None:
-            if len(self._known) >= _REMEMBERED_WORDINGS:
-                self.forget()
-            text = self._known[key] = find()
-        return text
-
-    def forget(self) -> None:
-        self._known.clear()
+def wording(words: tuple[str, ...], examples: list[Writing], configuration: Configuration) -> str:
+    """How the excerpts of these examples write a phrase. Empty if they do not have it."""
+    excerpts = [DocumentDetails.FromString(it.details).excerpt for it in examples]
+    forms = forms_of(words, b" ".join(it.spellings for it in examples))
+    stem = configuration.settings.stem
+    return worded(words, excerpts, configuration.function_words, stem, forms)

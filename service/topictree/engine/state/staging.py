@@ -6,13 +6,14 @@ import numpy as np
 
 from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.history import History, words_of
-from topictree.engine.state.labels import Writing
+from topictree.engine.state.labels import Writing, wording
 from topictree.engine.state.state import State
 from topictree.engine.wire import packed_arrival
-from topictree_core import Document, count_tokens, labels
+from topictree_core import Document, count_tokens, labels, unpack_bag
 from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
 
 _LAST_KINDS = EventKind.MERGED, EventKind.RETIRED
+_RESHAPING_KINDS = EventKind.SPLIT, *_LAST_KINDS
 
 
 class Staging:
@@ -27,6 +28,7 @@ class Staging:
         self._added: list[tuple[int, int, int]] = []  # Slot, serial and word count of each add.
         # By slot, of the removed: the label of an event before the removal may quote one.
         self._former: dict[int, Writing] = {}
+        self._labels_are_due = False
 
     def add(self, record: DocumentRecord) -> int:
         """Gives the document's slot."""
@@ -39,6 +41,12 @@ class Staging:
         self._count_operation()
         self._state.feed.touch(slot, self._state.revision)
         return slot
+
+    def take_words(self, slot: int, left: bytes) -> None:
+        """Before a document is deleted, replaced or shortened, and has only this bag left."""
+        if self._state.kept_labels:
+            had = unpack_bag(self._state.model.bag(slot))
+            self._state.kept_labels.forget_words(had.keys(), unpack_bag(left).keys())
 
     def remove(self, slot: int) -> int:
         """The one way out for a document, be it deleted, replaced or expired. Gives its length."""
@@ -57,6 +65,7 @@ class Staging:
     def shorten(self, slot: int, bag: bytes, vector: bytes) -> None:
         """Leave a document only these of its words, within the revision of the latest operation."""
         self.run()
+        self.take_words(slot, bag)
         self._note_rewording(slot, self._state.model.shorten(slot, bag, vector))
 
     def lengthen(self, slot: int, document: Document) -> None:
@@ -83,6 +92,14 @@ class Staging:
     def _count_operation(self) -> None:
         self._state.revision += 1
         self._revisions.append(self._state.revision)
+        self._labels_are_due |= self._state.kept_labels.count_operation()
+
+    def end_step(self) -> None:
+        """After each step of an entry. Unlike the ends of runs, those are fixed points."""
+        if self._labels_are_due:
+            self.run()
+            self._state.renew_labels()
+            self._labels_are_due = False
 
     def run(self) -> None:
         if self._revisions:
@@ -109,8 +126,9 @@ class Staging:
                     self._label(history, due.popleft())
                 revision = self._revisions[event.operation] if self._revisions else state.revision
                 history.record(event, revision, self._time, by_person)
-                if history is state.topic_history and event.kind in _LAST_KINDS:
-                    gone.append(event.subject_id)
+                if history is state.topic_history and event.kind in _RESHAPING_KINDS:
+                    state.kept_labels.forget(event.subject_id, event.other_id)
+                    gone += [event.subject_id] * (event.kind in _LAST_KINDS)
             for label in due:
                 self._label(history, label)
         for topic_id in gone:
@@ -129,7 +147,7 @@ class Staging:
     def _worded(self, term: Term) -> str:
         state, former = self._state, self._former
         examples = [former.get(it) or state.writing(it) for it in term.examples]
-        return state.wordings.of(term.words, examples, state.configuration) or labels.plainly(term)
+        return wording(term.words, examples, state.configuration) or labels.plainly(term)
 
     def _record_arrivals(self, arrivals: list[Arrival]) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth

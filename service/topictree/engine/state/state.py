@@ -15,7 +15,8 @@ from topictree.engine.state.edits import Edits
 from topictree.engine.state.examples import ExampleTexts
 from topictree.engine.state.feed import Feed
 from topictree.engine.state.history import History
-from topictree.engine.state.labels import Titles, Wordings, Writing
+from topictree.engine.state.kept_labels import KeptLabels, Terms
+from topictree.engine.state.labels import Titles, Writing, wording
 from topictree.engine.state.outcomes import Outcomes
 from topictree.engine.state.search_index import SearchIndex
 from topictree.engine.state.spellings import load_spellings, save_spellings
@@ -47,7 +48,7 @@ class State:
         self.topic_history = History(of_themes=False)
         self.theme_history = History(of_themes=True)
         self.titles = Titles()
-        self.wordings = Wordings()
+        self.kept_labels = KeptLabels()
         self.outcomes = Outcomes()
         self.passages = Finder()
         self.search_index = SearchIndex()
@@ -116,23 +117,29 @@ class State:
         return Writing(self.documents.packed_details(slot), self.spellings.of(slot))
 
     def worded(self, term: Term) -> str:
-        words, examples = term.words, term.examples
-        configuration, documents = self.configuration, self.documents
+        found = wording(term.words, list(map(self.writing, term.examples)), self.configuration)
+        return self.configuration.masked(found or " ".join(map(self.spellings.shown, term.words)))
 
-        def find() -> str:
-            writings = list(map(self.writing, examples))
-            return configuration.masked(self.wordings.of(words, writings, configuration))
+    def _automatic_label(self, topic_id: int) -> tuple[str, Terms]:
+        """With its id, if a sibling's kept label reads the same."""
+        terms = []
 
-        # A serial stands for a document's spellings, which only trimming changes.
-        grounds = (
-            words,
-            configuration.cut is None,
-            configuration.settings.keep_personal,
-            documents.rows["serial"][examples].tobytes(),
-            *map(documents.packed_details, examples),
+        def worded(term: Term) -> str:
+            terms.append(list(term.words))
+            return self.worded(term)
+
+        text, _ = self.model.topic_labels([topic_id], worded)[topic_id]
+        if alike := {key for key, it in self.kept_labels.items() if it.text == text} - {topic_id}:
+            topics = self.topics()
+            if topics[topic_id].parent_id in {topics[it].parent_id for it in alike & topics.keys()}:
+                text += f" #{topic_id}"
+        return text, terms
+
+    def renew_labels(self) -> None:
+        self.kept_labels.renew(
+            self.model.topic_sizes(), self.model.topic_name, self._automatic_label
         )
-        found = self.wordings.remembered(grounds, find)
-        return found or configuration.masked(" ".join(map(self.spellings.shown, words)))
+        self.forget_answers()
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
@@ -168,10 +175,12 @@ class State:
         """A topic that is gone has its successor's label, or none."""
         live = {topic_id: self.live_topic(topic_id) for topic_id in set(topic_ids)}
         known = self._topic_labels
-        if missing := set(live.values()) - known.keys() - {0}:
-            for topic_id, (text, named) in self.model.topic_labels(missing, self.worded).items():
-                title = None if named else self.titles.get(topic_id)
-                known[topic_id] = title.text if title else text, named
+        for topic_id in set(live.values()) - known.keys() - {0}:
+            if name := self.model.topic_name(topic_id):
+                known[topic_id] = name, True
+            else:
+                held = self.titles.get(topic_id) or self.kept_labels.get(topic_id)
+                known[topic_id] = held.text if held else self._automatic_label(topic_id)[0], False
         return {topic_id: known.get(successor, NO_LABEL) for topic_id, successor in live.items()}
 
     def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, Label]:
@@ -231,6 +240,7 @@ class State:
         yield Section("outcomes", {"message": self.outcomes.save()})
         yield from self.edits.save()
         yield from self.titles.save()
+        yield from self.kept_labels.save()
         yield from self.examples.save(self.model, self.settings.text_length)
         yield from self.passages.save()
 
@@ -260,6 +270,7 @@ class State:
         state.outcomes.load(sections.require("outcomes").get("message", b""))
         state.edits.load(sections)
         state.titles.load(sections)
+        state.kept_labels.load(sections)
         state.examples.load(sections)
         state.passages.load(sections, core.dimensions)
         if not all(

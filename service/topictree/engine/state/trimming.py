@@ -49,6 +49,5 @@ def _trim(state: State, slot: int) -> None:
         state.model.reorder(slot, kept.bag)
     if kept.spellings != held.spellings:
         state.spellings.add(slot, kept.spellings)
-        state.wordings.forget()
     if len(text) > length or kept.details != held.details:
         state.feed.touch(slot, state.revision)

@@ -1,3 +1,0 @@
-KERNELS: tuple[str, ...]
-
-def use_kernel(name: str) -> None: ...
