@@ -19,6 +19,7 @@ from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core.results import NonsenseError
 
 _UNITS_PER_REFINE_STEP = 4
+_OF_SHOWN_TEXT = {"text_length", "keep_personal"}
 _UNDO_OPERATIONS = 200  # Their ids are more than a tree can have topics.
 LONG_SLICE = 256
 """So many documents keep both of the core's threads busy."""
@@ -246,7 +247,10 @@ class Application:
         state.examples.prune(state.model, state.settings.text_length)
         state.model.configure(core_settings(state.settings))
         state.documents.deepen(state.settings.depth)
-        state.kept_labels.clear()
+        if update.removed_words or _OF_SHOWN_TEXT & {
+            it.name for it, _ in update.settings.ListFields()
+        }:
+            state.kept_labels.clear()
         state.forget_answers()
 
     def _give_back(self) -> Iterator[int]:
