@@ -1,6 +1,7 @@
 """What each kind of log entry does to a state. Nothing here reads a clock or a store."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from topictree.engine.log import Record
 from topictree.engine.settings import changed, core_settings
@@ -19,7 +20,7 @@ from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core.results import NonsenseError
 
 _UNITS_PER_REFINE_STEP = 4
-_OF_SHOWN_TEXT = {"text_length", "keep_personal"}
+_of_shown_text = attrgetter("text_length", "keep_personal")
 _UNDO_OPERATIONS = 200  # Their ids are more than a tree can have topics.
 LONG_SLICE = 256
 """So many documents keep both of the core's threads busy."""
@@ -237,6 +238,7 @@ class Application:
 
     def _update(self) -> None:
         state, update = self._state, self._entry.update
+        shown_before = _of_shown_text(state.settings)
         state.configuration = Configuration(
             changed(state.settings, update.settings), state.configuration.cut
         )
@@ -247,9 +249,7 @@ class Application:
         state.examples.prune(state.model, state.settings.text_length)
         state.model.configure(core_settings(state.settings))
         state.documents.deepen(state.settings.depth)
-        if update.removed_words or _OF_SHOWN_TEXT & {
-            it.name for it, _ in update.settings.ListFields()
-        }:
+        if update.removed_words or _of_shown_text(state.settings) != shown_before:
             state.kept_labels.clear()
         state.forget_answers()
 
