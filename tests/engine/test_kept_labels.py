@@ -38,7 +38,7 @@ def test_a_few_arrivals_change_no_label_of_a_settled_topic(reference):
 def with_a_name(node):
     """The ids of the documents that put it in a label."""
     rng = random.Random(0)
-    words = "parcel courier doorstep tracking depot van signature porch".split()
+    words = ["parcel", "courier", "doorstep", "tracking", "depot", "van", "signature", "porch"]
     named = [
         {"id": f"n{n}", "text": f"Zorblat Quux {' '.join(rng.sample(words, 4))}"} for n in range(40)
     ]

@@ -10,7 +10,7 @@ from topictree_core.buffers cimport Doubles, Ints, reserve
 from topictree_core.maths cimport log
 from topictree_core.random cimport below, uniform
 from topictree_core.tree.directions cimport cosine_with_sum, dot
-from topictree_core.tree.scoring cimport LANES, Scorer, quick_log, widest_kernel
+from topictree_core.tree.scoring cimport LANES, Scorer, quick_log
 from topictree_core.tree.store cimport MAX_TERMS, ROOT, weight_of
 from topictree_core.tree.stream.ages cimport FEWEST, is_recent, is_surge, promise
 from topictree_core.tree.tuning cimport tuning
@@ -32,6 +32,7 @@ for _lane in range(LANES):
 
 
 cdef extern from "tree/kernels.h" nogil:
+    int widest_kernel
     void fit_terms "WIDEST(fit_terms)"(
         float*, const Term*, int, const float*, const float*, const float*, float
     )
