@@ -10,6 +10,7 @@ from topictree_core.results import Term, Word
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
 ROOT_LABEL: Label = "all", False
+GENERAL = " (general)"
 Wording = Callable[[Term], str]
 _SPARE_WORDS = 100
 _LEADING_SHARE = 0.3
@@ -59,12 +60,13 @@ def label_apart(
     learner: Learner,
     rarity: Rarity,
     ids: Iterable[int],
-    rivals: Callable[[int, str], Sequence[int]],
+    rivals: Callable[[int, str], tuple[Sequence[int], int]],
     wording: Wording,
 ) -> dict[int, Label]:
     """One that would read as a rival does shows more of its terms, or else its id.
 
-    `rivals` gives, for an id and the first word of its label, those that it must differ from.
+    `rivals` gives, for an id and the first word of its label, the siblings that it must differ
+    from, and any such parent. One that has nothing to add to its parent's is the general case.
     """
     found: dict[int, tuple[list[Term], int]] = {}
 
@@ -78,14 +80,17 @@ def label_apart(
         if not terms:
             return f"#{subject_id}"
         said = _words(terms)
-        others = map(terms_of, rivals(subject_id, terms[0].words[0]))
-        alike = [
-            (theirs, least) for theirs, least in others if least and theirs[0].words[0] in said
-        ]
-        for size in range(shown, len(terms) + 1):
-            own = _words(terms[:size])
-            if all(own != _words(theirs[: max(size, least)]) for theirs, least in alike):
-                return text_of(terms[:size], wording)
+        elders, parent = rivals(subject_id, terms[0].words[0])
+        for others, mark in ([*elders, parent], ""), (elders, GENERAL):
+            alike = [
+                (theirs, least)
+                for theirs, least in map(terms_of, filter(None, others))
+                if least and theirs[0].words[0] in said
+            ]
+            for size in range(shown, len(terms) + 1):
+                own = _words(terms[:size])
+                if all(own != _words(theirs[: max(size, least)]) for theirs, least in alike):
+                    return text_of(terms[:size], wording) + mark
         return f"{text_of(terms[:shown], wording)} #{subject_id}"
 
     return {

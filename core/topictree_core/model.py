@@ -345,6 +345,9 @@ class Model:
     def topic_words(self, topic_id: int, count: int) -> list[Word]:
         return labels.common_words(_on(self._tree), self.rarity, topic_id, count)
 
+    def sample_of_topic(self, topic_id: int, weights: dict[str, float]) -> list[int]:
+        return _on(self._tree).view.sample(topic_id, weights)
+
     def typical_of_topic(self, topic_id: int, count: int) -> list[int]:
         return _on(self._tree).view.typical(topic_id, count)
 
@@ -372,8 +375,8 @@ class Model:
     def theme_labels(self, theme_ids: Iterable[int]) -> dict[int, labels.Label]:
         listed = [theme.theme_id for theme in self.themes()]
 
-        def elders(theme_id: int, _: str) -> list[int]:
-            return [it for it in listed if it < theme_id]
+        def elders(theme_id: int, _: str) -> tuple[list[int], int]:
+            return [it for it in listed if it < theme_id], 0
 
         return labels.label_apart(_on(self._themes), self.rarity, theme_ids, elders, labels.plainly)
 

@@ -225,6 +225,8 @@ class Topic(NamedTuple):
     measure: Measure | None = None
     unsorted_measure: Measure | None = None
     """That of the documents that are in none of its children."""
+    line: str = ""
+    """Its summary, or a typical title or sentence. From `topic`, and `tree(lines=True)`."""
 
 
 class Split(NamedTuple):

@@ -3,12 +3,12 @@
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints, Longs, blob_length
-from topictree_core.corpus cimport document_at
+from topictree_core.corpus cimport Document, document_at
 from topictree_core.counts cimport (
     BY_CONTRAST, BY_SHARE, MAX_COLUMNS, Entry, Ranking, Weighting, count_in, offer,
 )
@@ -32,6 +32,7 @@ cdef enum:
     TYPICAL_TERMS = 100  # Of each.
     SPARE_CANDIDATES = 40  # Words of each leaf, besides as many as are wanted.
     SHORTEST_RUN = 8
+    OPENING_TERMS = 12
 
 cdef object new_tuple = tuple.__new__
 
@@ -117,7 +118,7 @@ cdef class View:
         ], default=0)
 
     def rivals(self, topic_id, str word):
-        """Of its elder siblings with no name, the few that use the word most; and its parent."""
+        """Of its elder siblings with no name, the few that use the word most; and its parent or 0."""
         cdef int column, topic = self.tree.column_of(topic_id), parent = self.shown_parent(topic)
         cdef int32_t slot = self.tree.corpus.words.find(word.encode())
         cdef const Node* nodes = self.tree.nodes
@@ -129,8 +130,8 @@ cdef class View:
         ]
         rivals = [elder for _, elder in sorted(elders)[:RIVALS]]
         if parent != ROOT and nodes[parent].shown_children > 1 and not self.tree.is_named(parent):
-            rivals.append(nodes[parent].id)
-        return rivals
+            return rivals, nodes[parent].id
+        return rivals, 0
 
     cdef Ints inside(self, int topic):
         cdef Ints flags = Ints()
@@ -240,6 +241,25 @@ cdef class View:
                 start, bit = start ^ bit, bit // 2
             start |= bit
         return size
+
+    def sample(self, topic_id, dict weights):
+        """That of its label. First come those whose title or first words weigh most."""
+        cdef int32_t slots[SAMPLED]
+        cdef int size, count = self.draw_sample(self.tree.column_of(topic_id), slots)
+        cdef Ints terms = Ints()
+        cdef const Document* document
+        cdef int32_t slot, word
+        cdef double merit
+        by_word = {self.tree.corpus.words.find(key.encode()): it for key, it in weights.items()}
+        merits = {}
+        for slot in slots[:count]:
+            document = document_at(self.tree.corpus, slot)
+            self.tree.read_terms(document, terms)
+            merit, size = 0, min(terms.size, document.title_length or OPENING_TERMS)
+            for word in terms.data[:size]:
+                merit += by_word.get(word, 0)
+            merits[slot] = merit / sqrt(size + 4)
+        return sorted(merits, key=merits.get, reverse=True)
 
     def typical(self, topic_id, int count):
         """Of documents spread evenly through the topic."""

@@ -99,7 +99,8 @@ def _tree_rows(
         name += dim(" (locked)")
     if is_folded:
         name += dim(f" [+{_count_below(topics, topic)}]")
-    text, words = dim(lines) + name, _further_words(topic)
+    text = dim(lines) + name
+    words = f"“{topic.line}”".split() if topic.line else _further_words(topic)
     yield _TreeRow(
         str(topic.topic_id), topic.level, topic.document_count, text, words, topic.measure
     )
@@ -167,6 +168,8 @@ def topic_details(
 ) -> Iterator[str]:
     topic = details.topic
     yield f"{_named(topic)}  {count(topic.document_count, 'document')}"
+    if topic.line:
+        yield f"“{clean(topic.line)}”"
     if overall:
         wording = measures.Wording(overall)
         rows = [[*wording.cells(it.measure), _named(it)] for it in (topic, *details.children)]

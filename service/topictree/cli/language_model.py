@@ -1,16 +1,13 @@
-"""Asks a language model for one line of text, through an OpenAI-compatible API."""
+"""Asks a language model a question, through an OpenAI-compatible API."""
 
 import json
-import re
-import unicodedata
 from typing import Any
 
-import click
 import urllib3
 
+from topictree.cli.replies import without_reasoning
 from topictree.text.lines import one_line
 
-_LONGEST_LINE = 60
 _LARGEST_REPLY = 1_000_000  # Bytes. Some models send their reasoning along.
 _RETRY = urllib3.Retry(
     total=3,
@@ -23,8 +20,6 @@ _RETRY = urllib3.Retry(
     retry_after_max=60,
     raise_on_status=False,
 )
-_REASONING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
-_DECORATION = re.compile(r"^(?:[-#>]+ |title: ?)+|[*`]|</?\w+/?>", re.IGNORECASE)
 
 
 class NoAnswerError(Exception):
@@ -55,9 +50,10 @@ class LanguageModel:
         return ({"model": self._model} if self._model else {}) | {"messages": messages}
 
     def answer(self, request: dict[str, Any]) -> str:
+        """What the model said, without its reasoning."""
         match self._post(request):
-            case {"choices": [{"message": {"content": str(text)}}, *_]} if line := _plain(text):
-                return line
+            case {"choices": [{"message": {"content": content}}, *_]} if said := _said(content):
+                return said
             case {"choices": list()}:
                 raise NoAnswerError("the reply was empty")
         raise NoAnswerError("the reply was no chat completion: check the address")
@@ -89,12 +85,11 @@ class LanguageModel:
             return None
 
 
-def _plain(text: str) -> str:
-    """Its first line that says something, without markup, quotes or control characters."""
-    for line in _REASONING.sub("", text).splitlines():
-        line = " ".join(click.unstyle(line[:1000]).split())
-        line = "".join(it for it in line if not unicodedata.category(it).startswith("C"))
-        line = _DECORATION.sub("", _DECORATION.sub("", line)).strip(" \"'“”„«».")
-        if any(map(str.isalnum, line)) and not line.endswith(":"):
-            return one_line(line, _LONGEST_LINE)
-    return ""
+def _said(content: object) -> str:
+    """It is a string, or a list of parts of which some are text."""
+    text = ""
+    for part in content if isinstance(content, list) else [content]:
+        match part:
+            case str(more) | {"type": "text" | "output_text", "text": str(more)}:
+                text += more
+    return without_reasoning(text)

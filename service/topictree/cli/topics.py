@@ -24,6 +24,7 @@ _words_option = option(
 @_words_option
 @option("--level", type=click.IntRange(min=1), metavar="N", help="Stop at this level.")
 @option("--all", "whole", is_flag=True, help="Show every topic, however many there are.")
+@option("--lines", is_flag=True, help="Give a line of each one's documents in place of its words.")
 @option("--topic", type=WHOLE_NUMBER, metavar="ID", help="Show this one topic in full.")
 @measure_option
 @option("--html", type=NEW_FILE, help="Write a page that needs nothing else, to browse or send.")
@@ -33,6 +34,7 @@ def tree(
     words: int,
     level: int | None,
     whole: bool,
+    lines: bool,
     topic: int | None,
     measure: str,
     html: Path | None,
@@ -50,19 +52,22 @@ def tree(
             topics = session.client.tree(word_count=words, measure=measure)
             overall, topic = topics.measure, details.topic.topic_id
             own = next((it for it in topics if it.topic_id == topic), details.topic)
+            own = own._replace(line=details.topic.line)
             details = details._replace(topic=own, children=topics.children(topic))
         session.answer(details, drawing.topic_details(details, overall))
         return
-    topics = session.client.tree(word_count=words, measure=measure)
+    if lines and html:
+        raise click.UsageError("--html holds nothing of any one document, so it has no --lines.")
+    topics = session.client.tree(word_count=words, measure=measure, lines=lines)
     kept = [one for one in topics if level is None or one.level <= level]
     if html:
         _write_page(results.Tree(kept, topics.revision, topics.measure), session.collection, html)
         session.answer({"html": str(html)}, f"Wrote {terminal.clean(str(html))}")
     else:
         shown = kept if whole or level else drawing.overview(topics)
-        lines = drawing.tree(topics, shown) if topics else "This collection learns no tree."
+        drawn = drawing.tree(topics, shown) if topics else "This collection learns no tree."
         summary = {"measure": topics.measure} if topics.measure else {}
-        session.answer({"topics": kept, **summary}, lines)
+        session.answer({"topics": kept, **summary}, drawn)
 
 
 def _write_page(topics: results.Tree, title: str, file: Path) -> None:

@@ -351,11 +351,15 @@ class Operations:
     # Topics and themes
 
     async def tree(
-        self, *, word_count: int = 10, min_revision: int = 0, measure: str = ""
+        self, *, word_count: int = 10, min_revision: int = 0, measure: str = "", lines: bool = False
     ) -> results.Tree:
-        """All the topics, each with its most distinctive words."""
+        """All the topics, each with its most distinctive words, and on request its `line`."""
         response = await self._call(
-            "GetTree", word_count=word_count, min_revision=min_revision, measure=measure
+            "GetTree",
+            word_count=word_count,
+            min_revision=min_revision,
+            measure=measure,
+            lines=lines,
         )
         overall = read(results.MeasureSummary, response.measure) if response.measure.name else None
         return results.Tree(_read_all(results.Topic, response.topics), response.revision, overall)
@@ -408,9 +412,12 @@ class Operations:
         response = await self._call("SetLabel", topic_id=topic_id, label=label, exact=exact)
         return int(response.topic_id)
 
-    async def title_topic(self, topic_id: int, title: str) -> None:
-        """Show this in place of the automatic label. Unlike a name, it holds nothing in place."""
-        await self._call("SetLabel", topic_id=topic_id, label=title, title=True)
+    async def title_topic(self, topic_id: int, title: str, *, summary: str = "") -> None:
+        """Show this in place of the automatic label, and any summary in place of the typical line.
+
+        Unlike a name, it holds nothing in place.
+        """
+        await self._call("SetLabel", topic_id=topic_id, label=title, title=True, summary=summary)
 
     async def label_theme(self, theme_id: int, label: str, *, exact: bool = False) -> int:
         """Name a theme or, unless `exact`, its successor, whose id is returned. "" clears it."""

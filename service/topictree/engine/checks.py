@@ -17,6 +17,7 @@ M = TypeVar("M", bound=Message)
 _PAGE_BYTES = 3 << 20  # Under gRPC's default limit on a message.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _MAX_LABEL_LENGTH = 200
+_MAX_SUMMARY_LENGTH = 300
 _MAX_AUTHOR_LENGTH = 100
 _VISIBLE = regex.compile(r"[^\p{Z}\p{Cc}\p{Cf}\p{M}\p{Default_Ignorable_Code_Point}\u2800]")
 
@@ -96,6 +97,13 @@ def label(text: str) -> str:
     if text and not _VISIBLE.search(text):
         raise InvalidArgumentError("INVALID_LABEL", "a name needs a character that can be seen")
     return text
+
+
+def summary(text: str) -> str:
+    if len(text) > _MAX_SUMMARY_LENGTH:
+        message = f"a summary can have at most {_MAX_SUMMARY_LENGTH} characters"
+        raise InvalidArgumentError("INVALID_LABEL", message)
+    return " ".join(text.split())
 
 
 def author(text: str) -> str:

@@ -418,6 +418,7 @@ class LoggedLabel(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
     TITLE_WORDS_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     EXACT_FIELD_NUMBER: _builtins.int
     theme: _builtins.bool
     """Whether the subject is a theme, and not a topic."""
@@ -427,6 +428,8 @@ class LoggedLabel(_message.Message):
     """Empty to clear the name."""
     title: _builtins.bool
     """Whether it is a title, and not a name."""
+    summary: _builtins.str
+    """A title's summary, whose words are among those."""
     exact: _builtins.bool
     """Whether an id that was merged away is refused."""
     @_builtins.property
@@ -441,11 +444,12 @@ class LoggedLabel(_message.Message):
         label: _builtins.str = ...,
         title: _builtins.bool = ...,
         title_words: _abc.Iterable[_builtins.str] | None = ...,
+        summary: _builtins.str = ...,
         exact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exact", b"exact", "label", b"label", "subject_id", b"subject_id", "theme", b"theme", "title", b"title", "title_words", b"title_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exact", b"exact", "label", b"label", "subject_id", b"subject_id", "summary", b"summary", "theme", b"theme", "title", b"title", "title_words", b"title_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -155,6 +155,7 @@ class Topic(_message.Message):
     EDITED_FIELD_NUMBER: _builtins.int
     MEASURE_FIELD_NUMBER: _builtins.int
     UNSORTED_MEASURE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """Never reused. The root is 1."""
     parent_id: _builtins.int
@@ -173,6 +174,10 @@ class Topic(_message.Message):
     """Whether it, or a topic above it, is locked."""
     edited: _builtins.bool
     """Whether a person merged, moved or split it."""
+    line: _builtins.str
+    """One line on it: the summary that came with its title, or else a typical title or sentence of its
+    documents that names no one, if there is one. Only in GetTopic's `topic`, and in GetTree with `lines`.
+    """
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Word]:
         """Its distinctive words, best first."""
@@ -200,10 +205,11 @@ class Topic(_message.Message):
         edited: _builtins.bool = ...,
         measure: _measures_pb2.Measure | None = ...,
         unsorted_measure: _measures_pb2.Measure | None = ...,
+        line: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure", "unsorted_measure", b"unsorted_measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "edited", b"edited", "label", b"label", "level", b"level", "locked", b"locked", "measure", b"measure", "named", b"named", "parent_id", b"parent_id", "taught", b"taught", "topic_id", b"topic_id", "unsorted_measure", b"unsorted_measure", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_count", b"document_count", "edited", b"edited", "label", b"label", "level", b"level", "line", b"line", "locked", b"locked", "measure", b"measure", "named", b"named", "parent_id", b"parent_id", "taught", b"taught", "topic_id", b"topic_id", "unsorted_measure", b"unsorted_measure", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -317,6 +323,7 @@ class GetTreeRequest(_message.Message):
     WORD_COUNT_FIELD_NUMBER: _builtins.int
     MIN_REVISION_FIELD_NUMBER: _builtins.int
     MEASURE_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     word_count: _builtins.int
@@ -325,6 +332,8 @@ class GetTreeRequest(_message.Message):
     """Answer only from this revision or a later one, waiting briefly for it."""
     measure: _builtins.str
     """Give each topic this Measure, and order siblings by the size of their impact."""
+    lines: _builtins.bool
+    """Give each topic's `line` too, which takes a few milliseconds for each."""
     def __init__(
         self,
         *,
@@ -332,10 +341,11 @@ class GetTreeRequest(_message.Message):
         word_count: _builtins.int | None = ...,
         min_revision: _builtins.int = ...,
         measure: _builtins.str = ...,
+        lines: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_word_count", b"_word_count", "word_count", b"word_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_word_count", b"_word_count", "collection", b"collection", "measure", b"measure", "min_revision", b"min_revision", "word_count", b"word_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_word_count", b"_word_count", "collection", b"collection", "lines", b"lines", "measure", b"measure", "min_revision", b"min_revision", "word_count", b"word_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__word_count: _TypeAlias = _typing.Literal["word_count"]  # noqa: Y015
     _WhichOneofArgType__word_count: _TypeAlias = _typing.Literal["_word_count", b"_word_count"]  # noqa: Y015
@@ -912,6 +922,7 @@ class SetLabelRequest(_message.Message):
     THEME_ID_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     EXACT_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
@@ -928,6 +939,8 @@ class SetLabelRequest(_message.Message):
     """Set or clear a topic's title instead. A title stands in for the automatic label while the topic
     has no name, and holds nothing in place.
     """
+    summary: _builtins.str
+    """With a title: a sentence of at most 300 characters, which becomes the topic's `line`."""
     exact: _builtins.bool
     """Fail with TOPIC_MERGED or THEME_MERGED if the subject was merged away, and name no successor."""
     author: _builtins.str
@@ -941,12 +954,13 @@ class SetLabelRequest(_message.Message):
         theme_id: _builtins.int = ...,
         label: _builtins.str = ...,
         title: _builtins.bool = ...,
+        summary: _builtins.str = ...,
         exact: _builtins.bool = ...,
         author: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["subject", b"subject", "theme_id", b"theme_id", "topic_id", b"topic_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "exact", b"exact", "label", b"label", "request_id", b"request_id", "subject", b"subject", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "collection", b"collection", "exact", b"exact", "label", b"label", "request_id", b"request_id", "subject", b"subject", "summary", b"summary", "theme_id", b"theme_id", "title", b"title", "topic_id", b"topic_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["topic_id", "theme_id"]  # noqa: Y015
     _WhichOneofArgType_subject: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015

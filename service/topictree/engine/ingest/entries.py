@@ -48,11 +48,16 @@ class Entries:
         entry.label.CopyFrom(
             LoggedLabel(theme=theme, subject_id=subject_id, label=label, exact=request.exact)
         )
+        if request.summary and not (request.title and label):
+            raise InvalidArgumentError("INVALID_LABEL", "a summary goes with a title")
         if request.title:
             if theme:
                 raise InvalidArgumentError("INVALID_LABEL", "only a topic can have a title")
-            [bag] = replica.configuration().tokenizer.bags([label])
-            entry.label.MergeFrom(LoggedLabel(title=True, title_words=unpack_bag(bag)))
+            configuration = replica.configuration()
+            summary = configuration.masked(checks.summary(request.summary))
+            bags = configuration.tokenizer.bags([label, summary])
+            words = unpack_bag(bags[0]) | unpack_bag(bags[1])
+            entry.label.MergeFrom(LoggedLabel(title=True, title_words=words, summary=summary))
         return entry
 
     def teach(self, request: v1.TeachRequest) -> LogEntry:

@@ -14,7 +14,7 @@ from topictree_core import unpack_bag
 from topictree_core.results import Part
 
 _MOST_SENTENCES = 500  # The last takes the rest.
-_END = re.compile(
+SENTENCE_END = re.compile(
     r"""(?: [.!?…।؟] (?<!\b[A-Z]\.) ["'”’)\]]{0,3} (?=\s)  # Not after an initial, as in "U.S."
           | [。！？；] [”」』）]{0,3}
           | (?i: </(?:p|div|li|tr|h[1-4])> | <br\s?/?> )
@@ -28,7 +28,7 @@ class Sentences:
     """Made before the collection is locked, since it reads the text again."""
 
     def __init__(self, text: str, tokenizer: Tokenizer) -> None:
-        ends = (found.end() for found in islice(_END.finditer(text), _MOST_SENTENCES - 1))
+        ends = (found.end() for found in islice(SENTENCE_END.finditer(text), _MOST_SENTENCES - 1))
         self.text = text
         self._passages: set[int] = set()
         self._bounds = list(pairwise([0, *ends, len(text)]))

@@ -8,6 +8,7 @@ from topictree import v1
 from topictree.engine import checks
 from topictree.engine.queries import edits, events, subjects
 from topictree.engine.queries.documents import stored_documents
+from topictree.engine.queries.lines import topic_line
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
 from topictree_core.results import FEWEST_HOLDERS, Topic
@@ -41,6 +42,8 @@ def _topics(state: State, topics: Sequence[Topic], word_count: int) -> list[v1.T
 def get_tree(state: State, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
     word_count = checks.amount(request, "word_count", subjects.WORDS)
     topics = _topics(state, list(state.topics().values()), word_count)
+    for topic in topics if request.lines else ():
+        topic.line = topic_line(state, topic.topic_id)
     return v1.GetTreeResponse(
         revision=state.revision, topics=topics, new_topic_ids=events.newly_born(state)
     )
@@ -53,6 +56,7 @@ def get_topic(state: State, request: v1.GetTopicRequest) -> v1.GetTopicResponse:
         line.insert(0, topics[line[0].parent_id])
     word_count = checks.amount(request, "word_count", subjects.WORDS)
     *ancestors, topic = _topics(state, line, word_count)
+    topic.line = topic_line(state, found)
     typical = state.model.typical_of_topic(
         found, checks.amount(request, "typical_count", subjects.TYPICAL_DOCUMENTS)
     )

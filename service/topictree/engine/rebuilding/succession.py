@@ -69,8 +69,8 @@ def succeed(
         new.model.steering.replace_aliases(new.model.steering.aliases | old.model.steering.aliases)
     for old_id in old.titles.keys() & new.topic_ids():
         title = old.titles[old_id]
-        [bag] = new.prepared().tokenizer.bags([title.text])
-        words = list(filter(new.knows_word, unpack_bag(bag)))
+        bags = new.prepared().tokenizer.bags([title.text, title.summary])
+        words = list(filter(new.knows_word, unpack_bag(bags[0]) | unpack_bag(bags[1])))
         new.titles[old_id] = title._replace(words=words)
     new.revision = max(new.revision, old.revision)
     return carrier.report

@@ -211,7 +211,7 @@ class Application:
                     return
             elif label.label:
                 words = list(filter(state.knows_word, label.title_words))
-                state.titles[subject_id] = Title(label.label, words)
+                state.titles[subject_id] = Title(label.label, words, label.summary)
             else:
                 state.titles.pop(subject_id, None)
             self._staging.note_edit()

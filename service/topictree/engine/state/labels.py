@@ -14,6 +14,7 @@ class Title(NamedTuple):
     text: str
     words: list[str]
     """Those of it that documents had when it was set. It may have come from them."""
+    summary: str = ""
 
 
 class Titles(dict[int, Title]):
@@ -29,9 +30,9 @@ class Titles(dict[int, Title]):
     def load(self, sections: Sections) -> None:
         for row in sections.get("titles").get("rows", list[object]()):
             match row:
-                case [int(topic_id), str(text), list(words)]:
-                    self[topic_id] = Title(text, list(map(str, words)))
-                    "".join([text, *self[topic_id].words]).encode()  # JSON can hold a surrogate.
+                case [int(topic_id), str(text), list(words), *summary]:
+                    self[topic_id] = it = Title(text, list(map(str, words)), *map(str, summary[:1]))
+                    "".join([text, it.summary, *it.words]).encode()  # JSON can hold a surrogate.
                 case _:
                     raise ValueError("a title is malformed")
 

@@ -139,7 +139,8 @@ class Staging:
         if label.name:
             history.label(label.subject_id, label.name, None)
         elif history is state.topic_history and label.subject_id in state.titles:
-            history.label(label.subject_id, *state.titles[label.subject_id])
+            title = state.titles[label.subject_id]
+            history.label(label.subject_id, title.text, title.words)
         else:
             words = words_of(label.terms)
             history.label(label.subject_id, labels.text_of(label.terms, self._worded), words)

@@ -49,6 +49,7 @@ export function subjectPage(kind, id, options, refresh) {
     fill(
       top,
       node.id !== id && h("p.notice", {}, `The ${kind} with id ${id} was merged into this one.`),
+      details.subject.line && h("p.line", { dir: "auto" }, h("q", {}, details.subject.line)),
       !isRoot && section("Words", wordChips(details.subject.words)),
       node.measure && measureSection(node, collection.topics.measure),
     );
