@@ -10,7 +10,6 @@ from topictree_core.results import Term, Word
 Label = tuple[str, bool]
 """The text, and whether a person set it."""
 ROOT_LABEL: Label = "all", False
-GENERAL = " (general)"
 Wording = Callable[[Term], str]
 _SPARE_WORDS = 100
 _LEADING_SHARE = 0.3
@@ -66,7 +65,7 @@ def label_apart(
     """One that would read as a rival does shows more of its terms, or else its id.
 
     `rivals` gives, for an id and the first word of its label, the siblings that it must differ
-    from, and any such parent. One that has nothing to add to its parent's is the general case.
+    from, and a parent that it should, if it has anything to add.
     """
     found: dict[int, tuple[list[Term], int]] = {}
 
@@ -81,7 +80,7 @@ def label_apart(
             return f"#{subject_id}"
         said = _words(terms)
         elders, parent = rivals(subject_id, terms[0].words[0])
-        for others, mark in ([*elders, parent], ""), (elders, GENERAL):
+        for others in [*elders, parent], elders:
             alike = [
                 (theirs, least)
                 for theirs, least in map(terms_of, filter(None, others))
@@ -90,7 +89,7 @@ def label_apart(
             for size in range(shown, len(terms) + 1):
                 own = _words(terms[:size])
                 if all(own != _words(theirs[: max(size, least)]) for theirs, least in alike):
-                    return text_of(terms[:size], wording) + mark
+                    return text_of(terms[:size], wording)
         return f"{text_of(terms[:shown], wording)} #{subject_id}"
 
     return {

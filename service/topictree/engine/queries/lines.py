@@ -12,7 +12,6 @@ from topictree.errors import FailedPreconditionError
 from topictree.text import CutUnavailableError, SlowPatternError
 from topictree.text.markup import readable
 from topictree_core import unpack_bag
-from topictree_core.labels import GENERAL
 from topictree_core.moods import is_bare_mood
 from topictree_core.results import FEWEST_HOLDERS, ROOT_ID
 
@@ -50,7 +49,7 @@ class _Lines:
         self._weights = {word: math.sqrt(weight / words[0].weight) for word, weight in words}
         # Those set it apart from its parent. Its label also has what the two share.
         label, _ = state.topic_labels([topic_id])[topic_id]
-        for rank, word in enumerate(self._words_of(label.removesuffix(GENERAL)), 1):
+        for rank, word in enumerate(self._words_of(label), 1):
             self._weights[word] = self._weights.get(word, 0) + 1 / math.sqrt(rank)
         self._sample = np.array(state.model.sample_of_topic(topic_id, self._weights), np.int64)
 
