@@ -1,4 +1,4 @@
-"""A taught tree beside logistic regression, on the last fifth of a shuffled corpus.
+"""A taught tree beside the best of several linear classifiers, on the last fifth of a corpus.
 
 python -m benchmarks.teaching CORPORA [--encoder NAME] [--seeds N...] [--corpora NAME...]
 """
@@ -12,19 +12,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_mutual_info_score
-from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 from benchmarks.quality.streams import DEFAULT_SHAPE, Item, Shelf
-from topictree_core import Model, Settings, unpack_bag
+from topictree.text import english, excerpt
+from topictree.text.cues import CueReader
+from topictree_core import Model, Settings
 from topictree_core.results import ROOT_ID
+from topictree_core.routing import most_doubtful
+from topictree_core.sections import Sections
 
 CORPORA = "banking77", "agnews", "20ng", "corefx_issues", "airline_tweets"
 FEW = 10
 SURE = 0.9
+SPOILED = 0.15
+CUES = CueReader(english.STOP_WORDS)
 Tags = list[str]
 """For each document of the first four fifths: its class, or "" if it is not tagged."""
 
@@ -51,6 +56,19 @@ def few_tags(items: list[Item]) -> Tags:
     return [tag if seen.update([tag]) or seen[tag] <= FEW else "" for tag in all_tags(items)]
 
 
+def spoiled_tags(items: list[Item], seed: int) -> Tags:
+    """A spoiled tag is any of the others, with equal chances."""
+    chance, tags = random.Random(-seed), all_tags(items)
+    classes = sorted(set(tags))
+    for at in chance.sample(range(len(tags)), round(SPOILED * len(tags))):
+        tags[at] = chance.choice([it for it in classes if it != tags[at]])
+    return tags
+
+
+def cues_of(item: Item) -> bytes:
+    return CUES.of(excerpt(item.text, 200))
+
+
 def hidden_classes(items: list[Item], seed: int) -> set[str]:
     classes = sorted(set(all_tags(items)))
     return set(random.Random(seed).sample(classes, len(classes) // 4))
@@ -65,6 +83,7 @@ def taught_tree(items: list[Item], tags: Tags) -> Model:
             model.run()
             model.steering.make(ROOT_ID, [tag], by_aliases=True)
         slot = model.stage_add(item.document)
+        model.routing.set_cues(slot, cues_of(item))
         if tag:
             model.steering.expect(slot, model.steering.find([tag]), 1)
     model.run()
@@ -74,7 +93,8 @@ def taught_tree(items: list[Item], tags: Tags) -> Model:
 def answers(model: Model, items: list[Item]) -> list[Answer]:
     taught = [topic.topic_id for topic in model.topics() if topic.taught]
     names = {topic_id: label[0] for topic_id, label in model.topic_labels(taught).items()}
-    paths = [it.paths[0] for it in model.classify([item.document for item in items], 1)]
+    classified = model.classify([item.document for item in items], 1, map(cues_of, items))
+    paths = [it.paths[0] for it in classified]
     tops = [path[:2][-1] for path in paths]
     return [
         Answer(names.get(top.topic_id, ""), top.probability, path[-1].topic_id)
@@ -82,20 +102,41 @@ def answers(model: Model, items: list[Item]) -> list[Answer]:
     ]
 
 
-def regression(items: list[Item], tags: Tags, asked: list[Item]) -> list[str]:
-    """C = 10, on the same vectors or on sublinear TF-IDF of the same words."""
-    everything = items + asked
+def best_peer(items: list[Item], tags: Tags, asked: list[Item]) -> float:
+    """The highest accuracy of SVMs and regressions, each judged on the very documents asked.
+
+    They get sublinear TF-IDF of all words, with and without pairs; or else the same vectors.
+    """
+    everything, tagged = items + asked, np.flatnonzero(tags)
     if dimensions := max(len(item.document.vector) for item in items):
         packed = b"".join(item.document.vector or bytes(dimensions) for item in everything)
         rows = np.frombuffer(packed, np.int8).reshape(-1, dimensions).astype(np.float32)
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+        tables = [rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)]
     else:
-        words = [unpack_bag(item.bag) for item in everything]
-        weighing = make_pipeline(DictVectorizer(), TfidfTransformer(sublinear_tf=True))
-        rows = weighing.fit(words[: len(items)]).transform(words)
-    tagged = np.flatnonzero(tags)
-    fitted = LogisticRegression(C=10, max_iter=300).fit(rows[tagged], np.array(tags)[tagged])
-    return list(fitted.predict(rows[len(items) :]))
+        texts = [item.text for item in everything]
+        tables = [
+            TfidfVectorizer(ngram_range=(1, n), min_df=n, sublinear_tf=True, token_pattern=r"\w+")
+            .fit(texts[: len(items)])
+            .transform(texts)
+            for n in (1, 2)
+        ]
+    peers = [LinearSVC(C=c, dual=True, tol=0.1, random_state=0) for c in (0.1, 0.3, 1, 3)]
+    peers += [LogisticRegression(C=c, solver="saga", tol=0.02, random_state=0) for c in (2, 10)]
+    return max(
+        accuracy(peer.fit(rows[tagged], np.array(tags)[tagged]).predict(rows[len(items) :]), asked)
+        for rows in tables
+        for peer in peers
+    )
+
+
+def examined(model: Model, tags: Tags, true_tags: Tags) -> dict[str, float]:
+    """What `evaluate` says of a tree whose slots are the documents' positions."""
+    found, _ = Model.load(Sections(model.save_tree())).routing.examine(len(tags))
+    figures = {"evaluate says": float(np.mean(found["tag_id"] == found["placed_id"]))}
+    if any(tag not in ("", true) for tag, true in zip(tags, true_tags, strict=True)):
+        listed = found["slot"][most_doubtful(found)[:100]]
+        figures["spoiled, of 100 listed"] = sum(tags[at] != true_tags[at] for at in listed)
+    return figures
 
 
 def accuracy(names: list[str], items: list[Item], counts: Callable[[str], bool] = bool) -> float:
@@ -139,14 +180,19 @@ def discovery(
 def measure(shelf: Shelf, name: str, seed: int) -> dict[str, dict[str, float]]:
     items, asked = halves(shelf, name, seed)
     figures, given = {}, {}
-    for title, tags in ("All tags", all_tags(items)), (f"{FEW} tags a class", few_tags(items)):
+    for title, tags in (
+        ("All tags", all_tags(items)),
+        (f"{SPOILED:.0%} of the tags wrong", spoiled_tags(items, seed)),
+        (f"{FEW} tags a class", few_tags(items)),
+    ):
         start = time.process_time()
         model = taught_tree(items, tags)
         speed = len(items) / (time.process_time() - start)
         given[title] = answers(model, asked)
         figures[title] = {
-            "regression": accuracy(regression(items, tags, asked), asked),
+            "best peer": best_peer(items, tags, asked),
             **routing(given[title], asked),
+            **examined(model, tags, all_tags(items)),
             "thousands a second": speed / 1000,
         }
     hidden = hidden_classes(items, seed)

@@ -32,6 +32,7 @@ from topictree_core.results import (
     Topic,
     Word,
 )
+from topictree_core.routing import Routing
 from topictree_core.sections import Section, Sections
 from topictree_core.settings import Settings
 from topictree_core.similar import Search
@@ -46,7 +47,7 @@ from topictree_core.vectors import check_vector
 
 SAMPLER_VERSION = 4
 """Rises whenever the same operations would give another state."""
-_Kind = TypeVar("_Kind", bound=Learner)
+_Kind = TypeVar("_Kind")
 
 
 class Model:
@@ -65,6 +66,7 @@ class Model:
         self._tree = Tree(self._corpus, settings) if settings.tree else None
         self._themes = Themes(self._corpus, settings) if settings.themes else None
         self._steering = Steering(self._tree) if self._tree else None
+        self._routing = Routing(self._tree) if self._tree else None
         self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
         self._runner = Runner(self._corpus, self._learners, threads)
         self._threads = threads
@@ -98,6 +100,14 @@ class Model:
             raise NonsenseError("the tree is switched off in this collection")
         self._runner.hold_first()
         return self._steering
+
+    @property
+    def routing(self) -> Routing:
+        return _on(self._routing)
+
+    @property
+    def has_cues(self) -> bool:
+        return self._routing is not None and self._routing.has_cues
 
     # Changing
 
@@ -271,10 +281,12 @@ class Model:
         shares = self._themes.locate(slots) if self._themes else [[] for _ in slots]
         return list(map(Placement, paths, shares))
 
-    def classify(self, documents: Sequence[Document], path_count: int = 3) -> list[Classification]:
+    def classify(
+        self, documents: Sequence[Document], path_count: int = 3, cues: Iterable[bytes] = ()
+    ) -> list[Classification]:
         questions = self._questions(documents)
         ranked = (
-            self._tree.classify(questions, path_count)
+            self._tree.classify(questions, path_count, cues)
             if self._tree
             else [([], 0.0) for _ in documents]
         )
@@ -400,6 +412,16 @@ class Model:
             yield from learner.save()
         if self._steering:
             yield from self._steering.save()
+
+    def save_tree(self) -> list[Section]:
+        """For a private copy, which `load` makes, with no themes."""
+        settings = dataclasses.replace(self.settings, themes=False)
+        return [
+            Section("model.settings", dataclasses.asdict(settings)),
+            Section("model.sources", {"names": list(self.sources.names)}),
+            *self._corpus.save(),
+            *_on(self._tree).save(),
+        ]
 
     @classmethod
     def load(cls, sections: Sections, threads: int = 2) -> "Model":

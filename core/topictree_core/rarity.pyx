@@ -36,7 +36,7 @@ cdef class Rarity:
                 kept.append(term._replace(words=(words.pop(),)))
         return kept
 
-    cdef int32_t uses(self, str word) except -1:
+    cpdef int32_t uses(self, str word) except -1:
         cdef bytes text = word.encode()
         cdef int32_t slot = self.corpus.words.lookup(text, len(text))
         return self.corpus.uses.data[slot] if slot >= 0 else 0

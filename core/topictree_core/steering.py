@@ -53,12 +53,25 @@ class Steering:
 
     # Making
 
-    def find(self, names: Iterable[str]) -> int:
+    def find(self, names: Iterable[str], topic_id: int = ROOT_ID) -> int:
         """The made topic that has or had these names, or 0. Operations may be staged."""
-        topic_id = ROOT_ID
         for name in names:
             topic_id = topic_id and self._child(topic_id, name)
         return topic_id
+
+    def made_names(self) -> list[str]:
+        return sorted({name for _, name in self._made})
+
+    def respelled(self, names: Iterable[str], parent_id: int = ROOT_ID) -> list[str]:
+        """As the made topics have them, where they differ only in case."""
+        spelled = []
+        for name in names:
+            known = () if self._child(parent_id, name) else chain(self._made, self._aliases)
+            folded = name.casefold()
+            alike = (it for above, it in known if above == parent_id and it.casefold() == folded)
+            spelled.append(min(alike, default=name))
+            parent_id = self._child(parent_id, spelled[-1])
+        return spelled
 
     def _child(self, parent_id: int, name: str, by_aliases: bool = True) -> int:
         former = self._aliases.get((parent_id, name), 0) if by_aliases else 0
@@ -116,6 +129,9 @@ class Steering:
 
     def set_examples(self, topic_id: int, examples: Iterable[Document]) -> None:
         self._editor.set_examples(topic_id, examples)
+
+    def add_examples(self, topic_id: int, examples: Iterable[Document]) -> None:
+        self._editor.add_examples(topic_id, examples)
 
     def check_unique(self, topic_id: int, name: str) -> None:
         """That no sibling has the name. The learner may bring namesakes together; people cannot."""

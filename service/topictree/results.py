@@ -229,6 +229,80 @@ class Topic(NamedTuple):
     """Its summary, or a typical title or sentence. From `topic`, and `tree(lines=True)`."""
 
 
+class CategoryScore(NamedTuple):
+    topic_id: int
+    name: str
+    tag_count: int
+    placed_count: int
+    precision: float | None
+    recall: float | None
+    too_few: bool
+
+
+class Confusion(NamedTuple):
+    """`placed_id` is 0 for documents that went outside the taught topics."""
+
+    tag_id: int
+    tag: str
+    placed_id: int
+    placed: str
+    document_count: int
+    examples: list[StoredDocument]
+
+
+class Threshold(NamedTuple):
+    """The share of documents that reach a probability, and the share of those that are right."""
+
+    min_probability: float
+    routed: float
+    precision: float | None
+
+
+class DoubtfulTag(NamedTuple):
+    document: StoredDocument
+    tag_id: int
+    tag: str
+    placed_id: int
+    placed: str
+    probability: float
+
+
+class Evaluation(NamedTuple):
+    """`threshold` is the lowest that reaches `precision`, or None."""
+
+    revision: int
+    tag_count: int
+    examined_count: int
+    accuracy: float | None
+    margin: float
+    too_few: bool
+    precision: float
+    threshold: Threshold | None
+    thresholds: list[Threshold]
+    categories: list[CategoryScore]
+    confusions: list[Confusion]
+    doubtful_count: int
+    doubtful: list[DoubtfulTag]
+
+
+class Candidate(NamedTuple):
+    """One that is `held` was taught elsewhere, or a name or an edit holds it."""
+
+    document: StoredDocument
+    found: bool
+    held: bool
+
+
+class Candidates(NamedTuple):
+    """`borderline` are from either side of the line: to accept or reject these helps most."""
+
+    revision: int
+    document_count: int
+    held_count: int
+    candidates: list[Candidate]
+    borderline: list[Candidate]
+
+
 class Split(NamedTuple):
     """The new leaf of a split."""
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.text import planted_documents
+from tests.support.text import planted, planted_documents
 
 OUTLINE = "# Our queues\nCafé: espresso, flat white\n  - Milk\n\n  - Beans:\nPost: parcel\n"
 TAXONOMY = [{"name": "Café", "words": ["espresso"], "children": ["Milk", "Beans"]}, "Post"]
@@ -101,3 +101,49 @@ def test_a_taxonomy_is_read_from_a_file(shell, data):
 def test_a_bad_taxonomy_is_refused_with_its_cause(shell, data, cause):
     Path("queues").write_bytes(data)
     assert cause in shell("topic create --file queues", status=1).stderr
+
+
+def test_tags_are_read_as_help_desks_have_them(shell):
+    tags = [
+        "Billing::Refund",
+        "billing::REFUND",
+        "Billing > Tax",
+        "-",
+        "NULL",
+        "n/a",
+        "a, b",
+        "b, a",
+    ]
+    rows = [{"id": at, "text": "late parcel", "tag": tag} for at, tag in enumerate(tags)]
+    rows.append({"id": "list", "text": "late parcel", "tag": ["b", "c"]})
+    Path("tags.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    said = shell(
+        "ingest tags.jsonl --teach tag --metadata tag --teach-separator ::", status=1
+    ).stderr
+    assert "teaching needs one category for each row" in said
+    assert "'Billing > Tax' look like levels" in said
+    assert "'a, b' look like lists" in said
+    taught = {it.label for it in shell.client.tree() if it.taught}
+    assert taught == {"Billing", "Refund", "Billing > Tax", "a, b", "b, a"}
+    assert [it.id for it in shell.client.documents() if not it.taught_topic_id] == ["3", "4", "5"]
+    shell("ingest tags.jsonl --metadata tag")
+    assert [it.id for it in shell.client.documents(metadata={"tag": "b"})] == ["6", "7", "list"]
+    assert len(list(shell.client.documents(metadata=["tag!=a"]))) == len(rows) - 2
+
+
+def test_categories_sort_a_learned_collection_and_are_evaluated(shell):
+    stream = planted(400, length=12)
+    shell.client.ingest({"id": it.id, "text": it.text} for it in stream)
+    assert "no tags to tell by" in shell("evaluate").stdout
+    shown = shell("topic create Lobs --search lob --dry-run").stdout
+    assert f"It would take {len(list(shell.client.documents(word='lob')))} documents" in shown
+    lines = (f"{it.id},{it.text},{it.subject}\n" for it in stream[:100])
+    Path("tagged.csv").write_text("id,text,queue\n" + "".join(lines))
+    shell("ingest tagged.csv --teach queue")
+    placed = [it.path[1].label for it in shell.client.documents()]
+    assert sum(map(str.__eq__, placed, (it.subject for it in stream))) > 390
+    found = shell.json("evaluate")
+    assert found["accuracy"] > 0.95
+    assert {"thresholds", "confusions"} <= found.keys()
+    assert "of 100 tagged documents" in shell("evaluate --precision 0.9 --all").stdout
+    assert "stay where people put them" in shell("topic create Lobs --search lob").stderr

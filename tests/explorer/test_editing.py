@@ -126,15 +126,33 @@ def test_a_row_says_which_of_a_persons_categories_it_is_in(visit, client):
     expect(page.locator(".rows small")).to_contain_text(f"Sport › {result.path[-1].label}")
 
 
-def test_a_new_topic_does_not_take_the_examples_of_an_old_one(visit, client):
-    client.ingest(planted_documents(20))
-    client.create_topic("Day trips", words=["coach"])
-    revision = client.stats().revision
-    page = visit(f"{client.page}#topic=1")
-    page.get_by_role("button", name="New topic").click()
-    page.keyboard.type("Day  trips \n")
-    expect(page.get_by_role("dialog")).to_contain_text("“Day trips” here already")
-    assert client.stats().revision == revision
+def test_a_new_topic_shows_its_documents_and_heeds_a_rejection(visit, client):
+    client.ingest(planted_documents(120))
+    page = visit(f"{client.page}#search=lob")
+    page.get_by_role("button", name="Make a topic of them").click()
+    dialog, hits = page.get_by_role("dialog"), {it.id for it in client.documents(word="lob")}
+    expect(dialog).to_contain_text(f"It would take {len(hits)} documents")
+    reject = dialog.get_by_role("button", name="Reject").first
+    hits.remove(reject.get_attribute("data-id"))
+    reject.click()
+    dialog.get_by_role("button", name="Show its documents").click()
+    expect(dialog).to_contain_text(f"It would take {len(hits)} documents")
+    dialog.get_by_role("button", name="Create").click()
+    expect(heading(page)).to_have_text("lob")
+    [made] = (it for it in client.tree() if it.taught)
+    assert {it.id for it in client.documents(topic_id=made.topic_id)} == hits
+
+
+def test_the_accuracy_is_shown_and_a_doubtful_tag_is_mended(visit, client):
+    rows = [{"id": it.id, "text": it.text, "queue": it.area} for it in planted(200)]
+    odd = {"id": "odd", "text": "racket volley backhand umpire match coach", "queue": "food"}
+    client.ingest([*rows, odd], teach="queue")
+    page = visit(client.page)
+    page.get_by_role("link", name="Accuracy").click()
+    expect(page.locator("#page")).to_contain_text("99.5% of 201 tagged documents")
+    page.get_by_role("button", name="Move it there").click()
+    expect(page.locator(".doubtful")).to_contain_text("Changed since")
+    assert client.get("odd")[0].path[1].label == "sport"
 
 
 def test_a_column_of_a_file_teaches_its_categories(visit, client):

@@ -177,8 +177,12 @@ cdef class Editor:
         self.finish()
 
     def set_examples(self, topic_id, examples):
+        """Its hints go with the examples that it had."""
+        self.tree.teacher.pass_examples(self.begin(topic_id), ROOT)
+        self.add_examples(topic_id, examples)
+
+    def add_examples(self, topic_id, examples):
         cdef int column = self.begin(topic_id)
-        self.tree.teacher.pass_examples(column, ROOT)
         for example in examples:
             self.tree.teacher.add_example(column, example)
             self.tree.teacher.study_others(tuning.taught_studies)

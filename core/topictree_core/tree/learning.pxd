@@ -23,7 +23,7 @@ cdef class Tree(Store):
     cdef Lessons lessons
     cdef Advice advice  # That of `scorer`.
     cdef Reshaper reshaper  # None under the preset `paper`, and so is the next.
-    cdef Teacher teacher
+    cdef readonly Teacher teacher
     cdef Longs expected  # By slot, in pairs: the topic id and the tag of a staged arrival.
 
     cdef Scorer new_scorer(self)

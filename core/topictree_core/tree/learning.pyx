@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
 
-from topictree_core.buffers cimport Doubles, Ints, Longs
+from topictree_core.buffers cimport Blobs, Doubles, Ints, Longs
 from topictree_core.corpus cimport Corpus, Document, document_at
 from topictree_core.gathering cimport Gathering
 from topictree_core.learner cimport IDS_PER_OPERATION, REFINE_STEP, Questions
@@ -23,7 +23,7 @@ from topictree_core.tree.teaching.advice cimport Advice, Lessons
 from topictree_core.tree.teaching.calibrating cimport note_arrival
 from topictree_core.tree.teaching.teaching cimport Teacher
 from topictree_core.tree.teaching.tuning cimport tuning
-from topictree_core.tree.teaching.weights cimport Lesson
+from topictree_core.tree.teaching.weights cimport cues_in, put_cues
 from topictree_core.tree.view cimport Paths, View
 from topictree_core.vectors cimport vector_in
 
@@ -56,6 +56,11 @@ cdef class Tree(Store):
         self.expected.grow(2 * slot + 2)
         self.expected.data[2 * slot], self.expected.data[2 * slot + 1] = topic_id, tag
 
+    def set_cues(self, int32_t slot, bytes cues not None):
+        """Of a staged document, or of one that has had none."""
+        self.steered = True
+        self.teacher.set_cues(slot, cues)
+
     cdef int arrive(self, int32_t slot) except -1 nogil:
         cdef int topic
         if not self.layered and 2 * slot < self.expected.size:
@@ -75,6 +80,7 @@ cdef class Tree(Store):
         cdef int64_t known_ids = self.next_id
         self.count_frequencies(document_at(self.corpus, slot), 1)
         self.advice.topic = lesson_of(self, slot)
+        self.advice.cues = cues_in(self.lessons.weights.cues, slot)
         self.scorer.score_text(document_at(self.corpus, slot), vector_of(self, slot))
         cdef double novelty = self.novelty.of(self.scorer, 0)
         self.novelty.note(self.scorer)
@@ -101,6 +107,8 @@ cdef class Tree(Store):
     cdef int remove(self, int32_t slot) except -1 nogil:
         if self.lessons.of(slot) != NULL:
             self.teacher.drop(self.lessons.of(slot))
+        if self.lessons.hint_count:
+            self.teacher.drop_hints(slot)
         return Store.remove(self, slot)
 
     cdef int refine(self) except -1 nogil:
@@ -113,29 +121,26 @@ cdef class Tree(Store):
         if self.layered:
             return 0
         self.reshaper.advance(REFINE_STEP // 4)
+        self.teacher.news = 0
         return self.teacher.study_others(REFINE_STEP)
 
     cdef int shorten(self, int32_t slot, const Document* kept) except -1 nogil:
         cdef const int8_t* vector = vector_of(self, slot)
-        cdef const Lesson* lesson = self.lessons.of(slot)
         cdef Py_ssize_t topic
         for topic in range(self.view.phrases.summaries.size):
             self.view.phrases.summaries.release(topic)
-        if lesson != NULL:
-            self.lessons.weights.add(lesson, document_at(self.corpus, slot), vector, -1)
-            self.lessons.weights.add(lesson, kept, vector, 1)
-            self.lessons.weights.count_uses(document_at(self.corpus, slot), -1)
-            self.lessons.weights.count_uses(kept, 1)
+        if self.steered:
+            self.teacher.lend(slot, document_at(self.corpus, slot), vector, -1)
+            self.teacher.lend(slot, kept, vector, 1)
         return Store.shorten(self, slot, kept)
 
     def replace_vector(self, int32_t slot, bytes vector not None):
-        cdef const Lesson* lesson = self.lessons.of(slot)
         cdef const Document* document = document_at(self.corpus, slot)
-        if lesson != NULL:
-            self.lessons.weights.add(lesson, document, vector_of(self, slot), -1)
+        if self.steered:
+            self.teacher.lend(slot, document, vector_of(self, slot), -1)
         super().replace_vector(slot, vector)
-        if lesson != NULL:
-            self.lessons.weights.add(lesson, document, vector_of(self, slot), 1)
+        if self.steered:
+            self.teacher.lend(slot, document, vector_of(self, slot), 1)
 
     def configure(self, settings):
         """The tree moves to its new size over the operations that follow."""
@@ -167,7 +172,7 @@ cdef class Tree(Store):
             for slot in asked.data[:asked.size]
         ]
 
-    def classify(self, Questions questions not None, int path_count):
+    def classify(self, Questions questions not None, int path_count, cues=()):
         """For each question, its best paths and its novelty."""
         cdef Scorer scorer = self.new_scorer()
         cdef Paths paths = Paths()
@@ -176,6 +181,9 @@ cdef class Tree(Store):
         cdef const Document* document
         cdef const int8_t* vector
         cdef Py_ssize_t i
+        cdef Blobs all_cues = Blobs()
+        for i, each in enumerate(cues):
+            put_cues(all_cues, i, each)
         placed.grow(questions.documents.size)
         novelties.grow(questions.documents.size)
         with nogil:
@@ -185,6 +193,8 @@ cdef class Tree(Store):
                 if self.order.size == 1 or not (document.length or vector != NULL):
                     novelties.data[i] = questions.strangers.data[i] > 0
                     continue
+                if self.steered:
+                    (<Advice>scorer.advisor).cues = cues_in(all_cues, i)
                 scorer.score_text(document, vector)
                 scorer.weigh()
                 novelties.data[i] = self.novelty.of(scorer, questions.strangers.data[i])
@@ -199,6 +209,14 @@ cdef class Tree(Store):
         if self.lessons.of(slot) == NULL:
             return 0, 0
         return self.nodes[lesson_of(self, slot)].id, self.lessons.of(slot).tag
+
+    @property
+    def untaught(self):
+        """How many members have no lesson."""
+        cdef int index, examples = 0
+        for index in range(self.teacher.examples.size):
+            examples += self.teacher.examples.data[index] != NULL
+        return self.members.size - self.lessons.size + examples
 
     def words(self, topic_id, int count):
         return self.view.words(topic_id, count)

@@ -31,6 +31,7 @@ _MODULES = {
     "label": "topics",
     "passages": "passages",
     "teach": "steering",
+    "evaluate": "routing",
     "topic": "steering",
     "edits": "edits",
     "undo": "edits",

@@ -37,6 +37,9 @@ _DRY_RUN_ROWS = 5
     help="The field of your own categories. Repeat it for deeper levels.",
 )
 @option(
+    "--teach-separator", default="", metavar="TEXT", help="What parts a category's levels, as '::'."
+)
+@option(
     "--embed",
     metavar="NAME",
     help="Create the collection with this encoder: sentence, static, a hub name or a folder.",

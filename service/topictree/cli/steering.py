@@ -1,10 +1,12 @@
 """The commands by which people teach the tree and edit it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from topictree.cli import terminal
+from topictree import errors
+from topictree.cli import routing, terminal
 from topictree.cli.session import EXISTING_FILE, WHOLE_NUMBER, Session, in_session, option
 from topictree.cli.terminal import count
 from topictree.client.documents import NewTopic
@@ -49,6 +51,12 @@ def topic() -> None:
 @option("--parent", type=WHOLE_NUMBER, default=1, metavar="ID", help="By default, the root.")
 @option("--word", multiple=True, metavar="WORD", help="A word that it would use. Repeatable.")
 @option("--example", multiple=True, metavar="TEXT", help="A text that belongs there. Repeatable.")
+@option("--search", default="", metavar="QUERY", help="Take the documents that this finds.")
+@option("--accept", multiple=True, metavar="ID", help="A document that belongs there. Repeatable.")
+@option("--reject", multiple=True, metavar="ID", help="One that does not. Repeatable.")
+@option("--take-held", is_flag=True, help="Also take documents that people put elsewhere.")
+@option("--dry-run", is_flag=True, help="Show the documents that it would take, and make nothing.")
+@option("--count", "listed", type=WHOLE_NUMBER, metavar="N", help="With --dry-run, list N of them.")
 @option("--file", type=EXISTING_FILE, help="A whole taxonomy: an indented outline, or JSON.")
 @in_session(may_create_store=True, edits=True)
 def create(
@@ -57,9 +65,15 @@ def create(
     parent: int,
     word: tuple[str, ...],
     example: tuple[str, ...],
+    search: str,
+    accept: tuple[str, ...],
+    reject: tuple[str, ...],
+    take_held: bool,
+    dry_run: bool,
+    listed: int | None,
     file: Path | None,
 ) -> None:
-    """Make a topic of your own, which lasts while it is empty.
+    """Make a topic of your own. It takes its documents at once, and lasts while it is empty.
 
     \b
     An outline has a name on each line, with any words after a colon:
@@ -67,20 +81,31 @@ def create(
         Refunds: refund, money back
       Delivery
     """
-    if file and (name is not None or word or example):
-        raise click.UsageError("--file cannot be combined with NAME, --word or --example.")
+    if file and any([name is not None, word, example, search, accept, reject, take_held, dry_run]):
+        raise click.UsageError("--file cannot be combined with NAME, or any option but --parent.")
     if file:
-        topics = [NewTopic(*it, parent_id=parent) for it in read_taxonomy(file)]
+        topics = [NewTopic(*it, parent) for it in read_taxonomy(file)]
     elif name is not None:
-        topics = [NewTopic([name], word, example, parent)]
+        topics = [NewTopic([name], word, example, parent, accept, reject, search, take_held)]
     else:
         raise click.UsageError("Give a NAME or --file.")
+    if dry_run:
+        found = session.client.candidates(topics[0], count=listed or 10)
+        session.answer(found, routing.candidates(found))
+        return
+    held = None
+    with suppress(errors.NotFoundError, errors.FailedPreconditionError):  # Creating says why.
+        held = None if file or take_held else session.client.candidates(topics[0], count=1)
     ids = session.client.create_topics(topics)
+    sizes = {it.topic_id: it.document_count for it in session.client.tree(word_count=0)}
     lines = [
         f"Topic {topic_id} is {' > '.join(terminal.label(it, named=True) for it in new.names)}"
+        + f", with {count(sizes.get(topic_id, 0), 'document')}" * bool(sizes.get(topic_id))
         for topic_id, new in zip(ids, topics, strict=True)
     ]
     session.answer({"topic_ids": ids} if file else {"topic_id": ids[0]}, lines)
+    if held and held.held_count:
+        terminal.note(routing.held_note(held))
 
 
 @topic.command()

@@ -149,6 +149,8 @@ class Client:
     teach = blocking(Operations.teach)
     forget = blocking(Operations.forget)
     create_topic = blocking(Operations.create_topic)
+    candidates = blocking(Operations.candidates)
+    evaluate = blocking(Operations.evaluate)
     create_topics = blocking(Operations.create_topics)
     merge_topics = blocking(Operations.merge_topics)
     merge_themes = blocking(Operations.merge_themes)

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from topictree import v1
@@ -68,6 +69,8 @@ class IngestPipeline:
             "collection": collection,
             "min_probability": min_probability,
         }
+        self.has_taught = False
+        """Whether a batch of several documents had categories."""
         self._stream: Stream | None = None
         self._unanswered: deque[Batch] = deque()
 
@@ -83,6 +86,8 @@ class IngestPipeline:
             self._hang_up()
 
     def _start(self, batch: Batch) -> None:
+        if len(batch.documents) > 1 and not self.has_taught:
+            self.has_taught = any(map(attrgetter("teach"), batch.documents))
         if batch.ignored_keys:
             keys = " and ".join(map(repr, sorted(batch.ignored_keys)))
             self._caller.warn_once([_IGNORED_KEYS.format(keys)])

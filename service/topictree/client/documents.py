@@ -41,6 +41,13 @@ class NewTopic(NamedTuple):
     words: Sequence[str] = ()
     examples: Sequence[str] = ()
     parent_id: int = 1
+    accept: Sequence[str | int] = ()
+    """The ids of stored documents that belong there."""
+    reject: Sequence[str | int] = ()
+    search: str = ""
+    """A query. The topic takes what that finds, and not what is like its examples."""
+    take_held: bool = False
+    """Also take the documents that were taught elsewhere, or that a name or an edit holds."""
 
 
 class Named(NamedTuple):

@@ -113,6 +113,8 @@ class Operations:
             async for answers in answered:
                 for message, revision in answers:
                     yield read_placed(results.IngestResult, message, revision)
+        if pipeline.has_taught:
+            await self._refine(if_taught=True)
 
     async def delete(self, ids: Ids) -> list[bool]:
         """Take documents out of the models, and say of each whether it was there."""
@@ -121,7 +123,10 @@ class Operations:
 
     async def refine(self, steps: int = 0) -> int:
         """Improve the models, by default with one pass over the documents. Returns the steps."""
-        request, reached = self._request("Refine", steps=steps), -1
+        return await self._refine(steps=steps)
+
+    async def _refine(self, **fields: Any) -> int:
+        request, reached = self._request("Refine", **fields), -1
         while True:
             try:
                 return int((await self._caller.call("Refine", request)).steps)
@@ -589,16 +594,49 @@ class Operations:
         parent_id: int = 1,
         words: Sequence[str] = (),
         examples: Sequence[str] = (),
+        accept: Sequence[str | int] = (),
+        reject: Sequence[str | int] = (),
+        search: str = "",
+        take_held: bool = False,
     ) -> int:
-        """Make a topic, or a path of them, and return its id. One that exists is used."""
-        return (await self.create_topics([NewTopic(name, words, examples, parent_id)]))[0]
+        """Make a topic, or a path of them, and return its id. It takes its `candidates` at once.
+
+        One that exists is used, and keeps the words and examples that it has.
+        """
+        topic = NewTopic(name, words, examples, parent_id, accept, reject, search, take_held)
+        return (await self.create_topics([topic]))[0]
 
     async def create_topics(self, topics: Iterable[NewTopic]) -> list[int]:
         """Make a whole taxonomy, or none of it."""
-        sent = [topic._replace(names=_names(topic.names)) for topic in topics]
-        _check_lists(*(texts for topic in sent for texts in (topic.words, topic.examples)))
-        response = await self._call("CreateTopics", topics=[topic._asdict() for topic in sent])
+        response = await self._call("CreateTopics", topics=list(map(_new_topic, topics)))
+        if len(response.topic_ids) > 1:
+            await self._refine(if_taught=True)
         return list(response.topic_ids)
+
+    async def candidates(
+        self, topic: NewTopic, *, count: int = 0, min_revision: int = 0
+    ) -> results.Candidates:
+        """The documents that a topic would take if it were made now; 20 are listed by default."""
+        response = await self._call(
+            "FindCandidates", topic=_new_topic(topic), page_size=count, min_revision=min_revision
+        )
+        return read(results.Candidates, response)
+
+    async def evaluate(
+        self, *, precision: float = 0.95, topic_id: int = 0, count: int = 0, min_revision: int = 0
+    ) -> results.Evaluation:
+        """How often the taught topics are right, and the threshold that gives this precision.
+
+        `count` tags that are probably wrong are listed, 20 by default, of `topic_id` or of all.
+        """
+        response = await self._call(
+            "Evaluate",
+            precision=precision,
+            topic_id=topic_id,
+            page_size=count,
+            min_revision=min_revision,
+        )
+        return read(results.Evaluation, response)
 
     async def merge_topics(self, ids: int | Iterable[int], *, into: int) -> None:
         """Merge topics into another. Under a fixed depth, it must be of their level."""
@@ -842,3 +880,13 @@ def _interval(name: str | None) -> str | None:
 def _check_lists(*lists: object) -> None:
     if any(isinstance(it, str) for it in lists):  # It would be taken letter by letter.
         raise TypeError("words and patterns must be a list of strings, not one string")
+
+
+def _new_topic(topic: NewTopic) -> dict[str, Any]:
+    _check_lists(topic.words, topic.examples, topic.accept, topic.reject)
+    return topic._asdict() | {
+        "names": _names(topic.names),
+        "accept": list(map(id_text, topic.accept)),
+        "reject": list(map(id_text, topic.reject)),
+        "search": {"query": topic.search} if topic.search else None,
+    }

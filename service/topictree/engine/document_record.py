@@ -53,7 +53,7 @@ def _key(document_id: bytes) -> bytes:
 
 @dataclass(slots=True)
 class DocumentRecord:
-    """One that is only classified has nothing but the fields that the models take."""
+    """One that is only classified has the fields that the models take, and an excerpt."""
 
     id: bytes = b""
     content_hash: int = 0

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import IO, Any, Protocol, Self, cast
 
 from google.protobuf.message import Message
@@ -19,10 +19,12 @@ from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
     alerts,
+    candidates,
     classifying,
     describing,
     documents,
     edits,
+    evaluation,
     events,
     explaining,
     feed,
@@ -183,7 +185,7 @@ class Engine:
     def refine_in_parts(self, request: v1.RefineRequest) -> Iterator[v1.RefineResponse]:
         """Each part is short, and is done only when it is asked for. The last is the answer."""
         collection, entry = self._registry.find(request.collection), self._entries.bare(request)
-        yield from refining.parts(collection, entry, request.steps, self._limits)
+        yield from refining.parts(collection, entry, request, self._limits)
 
     # Asking
 
@@ -369,8 +371,29 @@ class Engine:
         checks.batch((), request.ByteSize(), self._limits)
         configuration = self._find_or_create(request.collection, ()).replica.configuration()
         entry = self._entries.make(request, configuration, self._encoders.embed)
+        wanted = candidates.worth_seeking(request.topics)
+        for topic, logged in compress(zip(request.topics, entry.make.topics, strict=True), wanted):
+            listed = candidates.listing_for(topic, request.collection, 0)
+            with self._listing(listed) as (state, sent):
+                candidates.Survey(state, topic, logged, listed, sent).log()
         outcome = self._steer(request.collection, entry)
         return v1.CreateTopicsResponse(**_made(outcome), topic_ids=outcome.ids)
+
+    def find_candidates(self, request: v1.FindCandidatesRequest) -> v1.FindCandidatesResponse:
+        checks.batch((), request.ByteSize(), self._limits)
+        configuration = self._registry.find(request.collection).replica.configuration()
+        asked = v1.CreateTopicsRequest(topics=[request.topic])
+        [logged] = self._entries.make(asked, configuration, self._encoders.embed).make.topics
+        listed = candidates.listing_for(request.topic, request.collection, request.min_revision)
+        with self._listing(listed) as (state, sent):
+            return candidates.Survey(state, request.topic, logged, listed, sent).response(request)
+
+    def evaluate(self, request: v1.EvaluateRequest) -> v1.EvaluateResponse:
+        with self._reading(request) as state:
+            examination = evaluation.Evaluation(state, request)
+        examination.examine()
+        with self._reading(request) as state:
+            return examination.response(state)
 
     def merge_topics(self, request: v1.MergeTopicsRequest) -> v1.MergeTopicsResponse:
         outcome = self._steer(request.collection, self._entries.merge(request), request.themes)

@@ -39,6 +39,7 @@ MAX_FILE_BYTES = 256 << 20
 _SHOWN_PROBLEMS = 20
 _TEXT_OPTIONS = (
     *("format", "encoding", "date_order", "time_zone", "sheet", "delimiter", "quote", "same_id"),
+    "teach_separator",
 )
 _BAD_PLAN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BAD_BODY = (HttpProcessingError, web.RequestPayloadError)
@@ -138,6 +139,8 @@ async def learn(upload: Upload, call: _Call) -> AsyncGenerator[dict[str, Any]]:
             problems += [f"Line {it.line}: {it.message}" for it in bad]
             del problems[_SHOWN_PROBLEMS:]
             yield report | {"share": share}
+    if upload.roles.get("teach") and tally.total() > tally["refused"]:
+        await call("Refine", v1.RefineRequest(collection=upload.collection, if_taught=True))
     yield report | {"share": 1, "done": True, "warnings": sorted(warnings)}
 
 

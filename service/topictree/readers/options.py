@@ -26,6 +26,7 @@ class ReadOptions:
     source_field: str | None = None  # --source
     vector_field: str | None = None  # --vector; never read unless it is named
     teach_fields: tuple[str, ...] = ()  # --teach; one for each level
+    teach_separator: str = ""  # What parts the levels within one field
     metadata_fields: tuple[str, ...] = ()  # --metadata; "*" is every field not otherwise used
     delimiter: str | None = None
     quote: str = '"'

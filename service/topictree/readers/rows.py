@@ -29,6 +29,7 @@ class RowMaker:
         self._names = FieldNames(options)
         self._times = TimeParser(options.date_order, options.time_zone, options.date_language)
         self._layout = layout
+        self._teach_separator = options.teach_separator
         self._ids = RowIds()
 
     def rows(self, records: Iterator[Record], notes: list[Problem]) -> Iterator[Row | Problem]:
@@ -108,6 +109,8 @@ class RowMaker:
             row.vector = values.as_vector(self._field(fields, self._names.vector))
         if self._names.teach:
             row.teach = [values.as_category(self._field(fields, it)) for it in self._names.teach]
+            if mark := self._teach_separator:
+                row.teach = [part.strip() for it in row.teach for part in it.split(mark)]
         if record.mail and row.id == record.mail.message_id:
             row.mail = record.mail
         elif not row.id:

@@ -74,7 +74,10 @@ def as_prose(value: Any) -> str:
 def as_category(value: Any) -> str:
     if isinstance(value, list | dict):
         if isinstance(value, dict) or len(value) > 1:
-            raise ValueError("the field to teach holds several values, and a level takes one")
+            raise ValueError(
+                "the field to teach holds several values, and teaching needs one category for each"
+                " row: teach by such a field, and keep this one with --metadata to filter by"
+            )
         value = value[0] if value else None
     return normalize("NFC", as_text(value))
 

@@ -8,6 +8,7 @@ from topictree.v1.explaining_pb2 import *
 from topictree.v1.measures_pb2 import *
 from topictree.v1.rebuilding_pb2 import *
 from topictree.v1.reports_pb2 import *
+from topictree.v1.routing_pb2 import *
 from topictree.v1.search_pb2 import *
 from topictree.v1.snapshots_pb2 import *
 from topictree.v1.steering_pb2 import *

@@ -957,22 +957,28 @@ class RefineRequest(_message.Message):
     COLLECTION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
+    IF_TAUGHT_FIELD_NUMBER: _builtins.int
     collection: _builtins.str
     """The collection; "default" when empty."""
     request_id: _builtins.str
     """Any string unique to this call. A repeat takes only the steps that were left, if any."""
     steps: _builtins.int
     """Each is one revision and resamples about 16 documents. 0 means one whole pass over the documents."""
+    if_taught: _builtins.bool
+    """Do nothing unless so much has been taught since the last refining that untaught documents would
+    move. The clients send this after an ingest with categories.
+    """
     def __init__(
         self,
         *,
         collection: _builtins.str = ...,
         request_id: _builtins.str = ...,
         steps: _builtins.int = ...,
+        if_taught: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "request_id", b"request_id", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collection", b"collection", "if_taught", b"if_taught", "request_id", b"request_id", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,6 +9,7 @@ from topictree.v1 import edits_pb2 as topictree_dot_v1_dot_edits__pb2
 from topictree.v1 import explaining_pb2 as topictree_dot_v1_dot_explaining__pb2
 from topictree.v1 import rebuilding_pb2 as topictree_dot_v1_dot_rebuilding__pb2
 from topictree.v1 import reports_pb2 as topictree_dot_v1_dot_reports__pb2
+from topictree.v1 import routing_pb2 as topictree_dot_v1_dot_routing__pb2
 from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
@@ -172,6 +173,16 @@ class TopicTreeServiceStub(object):
                 '/topictree.v1.TopicTreeService/Teach',
                 request_serializer=topictree_dot_v1_dot_steering__pb2.TeachRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_steering__pb2.TeachResponse.FromString,
+                _registered_method=True)
+        self.Evaluate = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/Evaluate',
+                request_serializer=topictree_dot_v1_dot_routing__pb2.EvaluateRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_routing__pb2.EvaluateResponse.FromString,
+                _registered_method=True)
+        self.FindCandidates = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/FindCandidates',
+                request_serializer=topictree_dot_v1_dot_routing__pb2.FindCandidatesRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_routing__pb2.FindCandidatesResponse.FromString,
                 _registered_method=True)
         self.CreateTopics = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/CreateTopics',
@@ -483,6 +494,20 @@ class TopicTreeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Evaluate(self, request, context):
+        """Says how often the taught topics are right, and which tags are probably wrong.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindCandidates(self, request, context):
+        """Shows the documents that a new topic would take.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateTopics(self, request, context):
         """Makes topics from names, words and example texts.
         """
@@ -774,6 +799,16 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.Teach,
                     request_deserializer=topictree_dot_v1_dot_steering__pb2.TeachRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_steering__pb2.TeachResponse.SerializeToString,
+            ),
+            'Evaluate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Evaluate,
+                    request_deserializer=topictree_dot_v1_dot_routing__pb2.EvaluateRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_routing__pb2.EvaluateResponse.SerializeToString,
+            ),
+            'FindCandidates': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindCandidates,
+                    request_deserializer=topictree_dot_v1_dot_routing__pb2.FindCandidatesRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_routing__pb2.FindCandidatesResponse.SerializeToString,
             ),
             'CreateTopics': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateTopics,
@@ -1571,6 +1606,60 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/Teach',
             topictree_dot_v1_dot_steering__pb2.TeachRequest.SerializeToString,
             topictree_dot_v1_dot_steering__pb2.TeachResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Evaluate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/Evaluate',
+            topictree_dot_v1_dot_routing__pb2.EvaluateRequest.SerializeToString,
+            topictree_dot_v1_dot_routing__pb2.EvaluateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindCandidates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/FindCandidates',
+            topictree_dot_v1_dot_routing__pb2.FindCandidatesRequest.SerializeToString,
+            topictree_dot_v1_dot_routing__pb2.FindCandidatesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -11,6 +11,7 @@ from topictree.v1 import edits_pb2 as _edits_pb2
 from topictree.v1 import explaining_pb2 as _explaining_pb2
 from topictree.v1 import rebuilding_pb2 as _rebuilding_pb2
 from topictree.v1 import reports_pb2 as _reports_pb2
+from topictree.v1 import routing_pb2 as _routing_pb2
 from topictree.v1 import search_pb2 as _search_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 from topictree.v1 import steering_pb2 as _steering_pb2
@@ -117,6 +118,10 @@ class TopicTreeServiceStub:
     """Streams changes of shape. An answer comes at once, then at least once a second."""
     Teach: _grpc.UnaryUnaryMultiCallable[_steering_pb2.TeachRequest, _steering_pb2.TeachResponse]
     """Puts stored documents under a topic, or takes that back."""
+    Evaluate: _grpc.UnaryUnaryMultiCallable[_routing_pb2.EvaluateRequest, _routing_pb2.EvaluateResponse]
+    """Says how often the taught topics are right, and which tags are probably wrong."""
+    FindCandidates: _grpc.UnaryUnaryMultiCallable[_routing_pb2.FindCandidatesRequest, _routing_pb2.FindCandidatesResponse]
+    """Shows the documents that a new topic would take."""
     CreateTopics: _grpc.UnaryUnaryMultiCallable[_steering_pb2.CreateTopicsRequest, _steering_pb2.CreateTopicsResponse]
     """Makes topics from names, words and example texts."""
     MergeTopics: _grpc.UnaryUnaryMultiCallable[_steering_pb2.MergeTopicsRequest, _steering_pb2.MergeTopicsResponse]
@@ -250,6 +255,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Streams changes of shape. An answer comes at once, then at least once a second."""
     Teach: _aio.UnaryUnaryMultiCallable[_steering_pb2.TeachRequest, _steering_pb2.TeachResponse]  # type: ignore[assignment]
     """Puts stored documents under a topic, or takes that back."""
+    Evaluate: _aio.UnaryUnaryMultiCallable[_routing_pb2.EvaluateRequest, _routing_pb2.EvaluateResponse]  # type: ignore[assignment]
+    """Says how often the taught topics are right, and which tags are probably wrong."""
+    FindCandidates: _aio.UnaryUnaryMultiCallable[_routing_pb2.FindCandidatesRequest, _routing_pb2.FindCandidatesResponse]  # type: ignore[assignment]
+    """Shows the documents that a new topic would take."""
     CreateTopics: _aio.UnaryUnaryMultiCallable[_steering_pb2.CreateTopicsRequest, _steering_pb2.CreateTopicsResponse]  # type: ignore[assignment]
     """Makes topics from names, words and example texts."""
     MergeTopics: _aio.UnaryUnaryMultiCallable[_steering_pb2.MergeTopicsRequest, _steering_pb2.MergeTopicsResponse]  # type: ignore[assignment]
@@ -530,6 +539,22 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_steering_pb2.TeachResponse, _abc.Awaitable[_steering_pb2.TeachResponse]]:
         """Puts stored documents under a topic, or takes that back."""
+
+    @_abc_1.abstractmethod
+    def Evaluate(
+        self,
+        request: _routing_pb2.EvaluateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_routing_pb2.EvaluateResponse, _abc.Awaitable[_routing_pb2.EvaluateResponse]]:
+        """Says how often the taught topics are right, and which tags are probably wrong."""
+
+    @_abc_1.abstractmethod
+    def FindCandidates(
+        self,
+        request: _routing_pb2.FindCandidatesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_routing_pb2.FindCandidatesResponse, _abc.Awaitable[_routing_pb2.FindCandidatesResponse]]:
+        """Shows the documents that a new topic would take."""
 
     @_abc_1.abstractmethod
     def CreateTopics(

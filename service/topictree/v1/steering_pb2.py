@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btopictree/v1/steering.proto\x12\x0ctopictree.v1\"u\n\x0cTeachRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x10\n\x08topic_id\x18\x04 \x01(\r\x12\x0e\n\x06\x66orget\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"A\n\rTeachResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\r\n\x05\x66ound\x18\x02 \x03(\x08\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"M\n\x08NewTopic\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\r\n\x05names\x18\x02 \x03(\t\x12\r\n\x05words\x18\x03 \x03(\t\x12\x10\n\x08\x65xamples\x18\x04 \x03(\t\"u\n\x13\x43reateTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12&\n\x06topics\x18\x03 \x03(\x0b\x32\x16.topictree.v1.NewTopic\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"L\n\x14\x43reateTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"z\n\x12MergeTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\r\x12\x0f\n\x07into_id\x18\x04 \x01(\r\x12\x0e\n\x06themes\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"8\n\x13MergeTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"o\n\x10MoveTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x11\n\tparent_id\x18\x04 \x01(\r\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"6\n\x11MoveTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"y\n\x11SplitTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0c\n\x04word\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"a\n\x12SplitTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x10\n\x08topic_id\x18\x02 \x01(\r\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"\\\n\x10OpenTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"I\n\x11OpenTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"l\n\x10LockTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06unlock\x18\x04 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"6\n\x11LockTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\rB2\n\x0ctopictree.v1B\x08SteeringZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btopictree/v1/steering.proto\x12\x0ctopictree.v1\x1a\x19topictree/v1/search.proto\"u\n\x0cTeachRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\t\x12\x10\n\x08topic_id\x18\x04 \x01(\r\x12\x0e\n\x06\x66orget\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"A\n\rTeachResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\r\n\x05\x66ound\x18\x02 \x03(\x08\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"\xb6\x01\n\x08NewTopic\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\r\n\x05names\x18\x02 \x03(\t\x12\r\n\x05words\x18\x03 \x03(\t\x12\x10\n\x08\x65xamples\x18\x04 \x03(\t\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\x05 \x03(\t\x12\x0e\n\x06reject\x18\x06 \x03(\t\x12\x34\n\x06search\x18\x07 \x01(\x0b\x32$.topictree.v1.SearchDocumentsRequest\x12\x11\n\ttake_held\x18\x08 \x01(\x08\"u\n\x13\x43reateTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12&\n\x06topics\x18\x03 \x03(\x0b\x32\x16.topictree.v1.NewTopic\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"L\n\x14\x43reateTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"z\n\x12MergeTopicsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0b\n\x03ids\x18\x03 \x03(\r\x12\x0f\n\x07into_id\x18\x04 \x01(\r\x12\x0e\n\x06themes\x18\x05 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"8\n\x13MergeTopicsResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"o\n\x10MoveTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x11\n\tparent_id\x18\x04 \x01(\r\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"6\n\x11MoveTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"y\n\x11SplitTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0c\n\x04word\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"a\n\x12SplitTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x10\n\x08topic_id\x18\x02 \x01(\r\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"\\\n\x10OpenTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"I\n\x11OpenTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x11\n\ttopic_ids\x18\x02 \x03(\r\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\r\"l\n\x10LockTopicRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x10\n\x08topic_id\x18\x03 \x01(\r\x12\x0e\n\x06unlock\x18\x04 \x01(\x08\x12\x0e\n\x06\x61uthor\x18P \x01(\t\"6\n\x11LockTopicResponse\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0f\n\x07\x65\x64it_id\x18P \x01(\rB2\n\x0ctopictree.v1B\x08SteeringZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,34 +33,34 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'topictree.v1.steering_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014topictree.v1B\010SteeringZ\030topictree/v1;topictreev1'
-  _globals['_TEACHREQUEST']._serialized_start=45
-  _globals['_TEACHREQUEST']._serialized_end=162
-  _globals['_TEACHRESPONSE']._serialized_start=164
-  _globals['_TEACHRESPONSE']._serialized_end=229
-  _globals['_NEWTOPIC']._serialized_start=231
-  _globals['_NEWTOPIC']._serialized_end=308
-  _globals['_CREATETOPICSREQUEST']._serialized_start=310
-  _globals['_CREATETOPICSREQUEST']._serialized_end=427
-  _globals['_CREATETOPICSRESPONSE']._serialized_start=429
-  _globals['_CREATETOPICSRESPONSE']._serialized_end=505
-  _globals['_MERGETOPICSREQUEST']._serialized_start=507
-  _globals['_MERGETOPICSREQUEST']._serialized_end=629
-  _globals['_MERGETOPICSRESPONSE']._serialized_start=631
-  _globals['_MERGETOPICSRESPONSE']._serialized_end=687
-  _globals['_MOVETOPICREQUEST']._serialized_start=689
-  _globals['_MOVETOPICREQUEST']._serialized_end=800
-  _globals['_MOVETOPICRESPONSE']._serialized_start=802
-  _globals['_MOVETOPICRESPONSE']._serialized_end=856
-  _globals['_SPLITTOPICREQUEST']._serialized_start=858
-  _globals['_SPLITTOPICREQUEST']._serialized_end=979
-  _globals['_SPLITTOPICRESPONSE']._serialized_start=981
-  _globals['_SPLITTOPICRESPONSE']._serialized_end=1078
-  _globals['_OPENTOPICREQUEST']._serialized_start=1080
-  _globals['_OPENTOPICREQUEST']._serialized_end=1172
-  _globals['_OPENTOPICRESPONSE']._serialized_start=1174
-  _globals['_OPENTOPICRESPONSE']._serialized_end=1247
-  _globals['_LOCKTOPICREQUEST']._serialized_start=1249
-  _globals['_LOCKTOPICREQUEST']._serialized_end=1357
-  _globals['_LOCKTOPICRESPONSE']._serialized_start=1359
-  _globals['_LOCKTOPICRESPONSE']._serialized_end=1413
+  _globals['_TEACHREQUEST']._serialized_start=72
+  _globals['_TEACHREQUEST']._serialized_end=189
+  _globals['_TEACHRESPONSE']._serialized_start=191
+  _globals['_TEACHRESPONSE']._serialized_end=256
+  _globals['_NEWTOPIC']._serialized_start=259
+  _globals['_NEWTOPIC']._serialized_end=441
+  _globals['_CREATETOPICSREQUEST']._serialized_start=443
+  _globals['_CREATETOPICSREQUEST']._serialized_end=560
+  _globals['_CREATETOPICSRESPONSE']._serialized_start=562
+  _globals['_CREATETOPICSRESPONSE']._serialized_end=638
+  _globals['_MERGETOPICSREQUEST']._serialized_start=640
+  _globals['_MERGETOPICSREQUEST']._serialized_end=762
+  _globals['_MERGETOPICSRESPONSE']._serialized_start=764
+  _globals['_MERGETOPICSRESPONSE']._serialized_end=820
+  _globals['_MOVETOPICREQUEST']._serialized_start=822
+  _globals['_MOVETOPICREQUEST']._serialized_end=933
+  _globals['_MOVETOPICRESPONSE']._serialized_start=935
+  _globals['_MOVETOPICRESPONSE']._serialized_end=989
+  _globals['_SPLITTOPICREQUEST']._serialized_start=991
+  _globals['_SPLITTOPICREQUEST']._serialized_end=1112
+  _globals['_SPLITTOPICRESPONSE']._serialized_start=1114
+  _globals['_SPLITTOPICRESPONSE']._serialized_end=1211
+  _globals['_OPENTOPICREQUEST']._serialized_start=1213
+  _globals['_OPENTOPICREQUEST']._serialized_end=1305
+  _globals['_OPENTOPICRESPONSE']._serialized_start=1307
+  _globals['_OPENTOPICRESPONSE']._serialized_end=1380
+  _globals['_LOCKTOPICREQUEST']._serialized_start=1382
+  _globals['_LOCKTOPICREQUEST']._serialized_end=1490
+  _globals['_LOCKTOPICRESPONSE']._serialized_start=1492
+  _globals['_LOCKTOPICRESPONSE']._serialized_end=1546
 # @@protoc_insertion_point(module_scope)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from topictree.v1 import search_pb2 as _search_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -100,7 +101,7 @@ Global___TeachResponse: _TypeAlias = TeachResponse  # noqa: Y015
 
 @_typing.final
 class NewTopic(_message.Message):
-    """A topic of a person's own."""
+    """A topic of a person's own. It takes its stored documents at once, as FindCandidates shows."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -108,8 +109,14 @@ class NewTopic(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    REJECT_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    TAKE_HELD_FIELD_NUMBER: _builtins.int
     parent_id: _builtins.int
     """Where the names start; 0 means the root."""
+    take_held: _builtins.bool
+    """Documents that were taught elsewhere, or that a name or an edit holds, are taught to it too."""
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """One for each level down to the topic. Those that exist are used, and the others are made."""
@@ -122,6 +129,20 @@ class NewTopic(_message.Message):
     def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Texts like its documents. They are learned from, and do not become documents."""
 
+    @_builtins.property
+    def accept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of stored documents that belong there. They are taught to it, and count as examples."""
+
+    @_builtins.property
+    def reject(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of some that do not. They stay out, and count against their like."""
+
+    @_builtins.property
+    def search(self) -> _search_pb2.SearchDocumentsRequest:
+        """Bring what this finds, up to 10,000 documents, and not those that are like the examples. Its
+        collection and its paging are not read.
+        """
+
     def __init__(
         self,
         *,
@@ -129,10 +150,14 @@ class NewTopic(_message.Message):
         names: _abc.Iterable[_builtins.str] | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         examples: _abc.Iterable[_builtins.str] | None = ...,
+        accept: _abc.Iterable[_builtins.str] | None = ...,
+        reject: _abc.Iterable[_builtins.str] | None = ...,
+        search: _search_pb2.SearchDocumentsRequest | None = ...,
+        take_held: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "names", b"names", "parent_id", b"parent_id", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "examples", b"examples", "names", b"names", "parent_id", b"parent_id", "reject", b"reject", "search", b"search", "take_held", b"take_held", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -140,7 +165,9 @@ Global___NewTopic: _TypeAlias = NewTopic  # noqa: Y015
 
 @_typing.final
 class CreateTopicsRequest(_message.Message):
-    """Topics to make, all or none. Words and examples replace any that a topic had."""
+    """Topics to make, all or none. Words and examples are added to any that a topic has. More than 20
+    topics are a taxonomy, for which no candidates are sought: a Refine with if_taught sorts into it.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

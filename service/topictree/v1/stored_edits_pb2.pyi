@@ -161,6 +161,7 @@ class SubjectState(_message.Message):
     HAS_PARTS_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
     DISHES_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A person's."""
     made: _builtins.bool
@@ -175,6 +176,8 @@ class SubjectState(_message.Message):
     """The topic that it was taken from, or 0."""
     has_parts: _builtins.bool
     """Whether it has hidden parts."""
+    hints: _builtins.bytes
+    """With the examples: pairs of 32-bit numbers, a slot and its hint's place in Hints."""
     @_builtins.property
     def line(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Its ancestors' ids, the root first."""
@@ -200,10 +203,11 @@ class SubjectState(_message.Message):
         has_parts: _builtins.bool = ...,
         examples: _abc.Iterable[Global___StoredExample] | None = ...,
         dishes: _abc.Iterable[_builtins.int] | None = ...,
+        hints: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dishes", b"dishes", "edited", b"edited", "examples", b"examples", "former_id", b"former_id", "has_parts", b"has_parts", "line", b"line", "locked", b"locked", "made", b"made", "name", b"name", "named_at", b"named_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dishes", b"dishes", "edited", b"edited", "examples", b"examples", "former_id", b"former_id", "has_parts", b"has_parts", "hints", b"hints", "line", b"line", "locked", b"locked", "made", b"made", "name", b"name", "named_at", b"named_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -519,6 +519,10 @@ class LoggedTopic(_message.Message):
     VECTORS_FIELD_NUMBER: _builtins.int
     TITLE_LENGTHS_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    BROUGHT_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    REJECT_FIELD_NUMBER: _builtins.int
     parent_id: _builtins.int
     """Where the names start."""
     @_builtins.property
@@ -541,6 +545,22 @@ class LoggedTopic(_message.Message):
     def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """One for each bag, or none: its text after masking, unless that is longer than is kept."""
 
+    @_builtins.property
+    def accept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The ids of the documents to teach to it."""
+
+    @_builtins.property
+    def brought(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Those that were found for it."""
+
+    @_builtins.property
+    def left(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Some that were not."""
+
+    @_builtins.property
+    def reject(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Those that a person rejected."""
+
     def __init__(
         self,
         *,
@@ -550,10 +570,14 @@ class LoggedTopic(_message.Message):
         vectors: _abc.Iterable[_builtins.bytes] | None = ...,
         title_lengths: _abc.Iterable[_builtins.int] | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
+        accept: _abc.Iterable[_builtins.bytes] | None = ...,
+        brought: _abc.Iterable[_builtins.bytes] | None = ...,
+        left: _abc.Iterable[_builtins.bytes] | None = ...,
+        reject: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bags", b"bags", "names", b"names", "parent_id", b"parent_id", "texts", b"texts", "title_lengths", b"title_lengths", "vectors", b"vectors"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "bags", b"bags", "brought", b"brought", "left", b"left", "names", b"names", "parent_id", b"parent_id", "reject", b"reject", "texts", b"texts", "title_lengths", b"title_lengths", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,7 +8,7 @@
 # and a bias for the classes that are outside all made topics.
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t
+from libc.stdint cimport int8_t, int32_t, uint16_t
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.tree.scoring cimport Advisor, Scorer
@@ -31,6 +31,12 @@ cdef struct Calibration:  # See calibrating.pyx.
     double studies, firsts, untaught  # How many each mean is of, up to a bound.
 
 
+cpdef enum Hint:  # What is known of a document and a new topic, short of a lesson.
+    BROUGHT = 1  # It was found for the topic.
+    LEFT = 2  # It was not, though it may be near.
+    REJECTED = 3  # A person said that it does not belong. This alone binds the learner.
+
+
 @cython.final
 cdef class Lessons:
     """All that an advisor reads."""
@@ -40,7 +46,12 @@ cdef class Lessons:
     cdef Ints memory  # The lessons, in a repeatable order.
     cdef int size
     cdef Ints places  # By slot: the index of the document's lesson plus one, or 0.
+    # Each hint is kept as a lesson with one amount, and has its kind for a tag.
+    cdef Ints hints
+    cdef int hint_count
+    cdef Ints hinted, rejected  # By slot: how many hints it has, and how many of those bind.
 
+    cdef Lesson* hint(self, int index) noexcept nogil
     cdef Lesson* at(self, int index) noexcept nogil  # Valid until one is added or dropped.
     cdef Lesson* of(self, int32_t slot) noexcept nogil  # NULL if it has none.
 
@@ -51,11 +62,14 @@ cdef class Advice(Advisor):
     cdef Store tree
     cdef bint seats  # A text, which has no slot, is then an arrival that the tree has counted.
     cdef int topic  # The one that it must go under.
+    cdef const uint16_t* cues  # Those that it has.
     cdef bint idle  # Nothing is taught or made, so the scores were left alone.
     cdef Lengths lengths
     cdef Ints classes  # Those in which a path may end.
     cdef Doubles pulls, bests, margins, sums  # By column, for classes.
 
-    cdef int measure(self, Scorer scorer, const int8_t* vector) except -1 nogil  # Without the bias.
+    # Without the bias. A text has a slot below zero.
+    cdef int measure(self, Scorer scorer, int32_t slot, const int8_t* vector) except -1 nogil
+    cdef void heed_rejections(self, int32_t slot) noexcept nogil
     cdef void add_bias(self, Scorer scorer, bint counted, bint taught) noexcept nogil
     cdef int best_class(self) noexcept nogil

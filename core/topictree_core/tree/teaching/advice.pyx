@@ -2,16 +2,16 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int8_t, int32_t
+from libc.stdint cimport int8_t, int32_t, uint16_t
 from libc.string cimport memset
 
 from topictree_core.buffers cimport Doubles, Ints
 from topictree_core.maths cimport exp, log
 from topictree_core.tree.constraints cimport admits, in_made
 from topictree_core.tree.scoring cimport Advisor, Scorer
-from topictree_core.tree.store cimport ROOT, Node, Store, lesson_of
+from topictree_core.tree.store cimport ROOT, Node, Store, is_under, lesson_of
 from topictree_core.tree.teaching.tuning cimport tuning
-from topictree_core.tree.teaching.weights cimport Lesson, Weights
+from topictree_core.tree.teaching.weights cimport Lesson, Weights, cues_in
 
 cdef double RULED_OUT = 1e4  # Off a margin.
 cdef double FIRST_SHARPNESS = 10
@@ -30,6 +30,10 @@ cdef class Lessons:
     def __cinit__(self, Store tree not None):
         self.tree, self.weights, self.memory, self.places = tree, Weights(tree), Ints(), Ints()
         self.calibration.sharpness = FIRST_SHARPNESS
+        self.hints, self.hinted, self.rejected = Ints(), Ints(), Ints()
+
+    cdef Lesson* hint(self, int index) noexcept nogil:
+        return <Lesson*>self.hints.data + index
 
     cdef Lesson* at(self, int index) noexcept nogil:
         return <Lesson*>self.memory.data + index
@@ -47,7 +51,7 @@ cdef class Advice(Advisor):
         self.classes = Ints()
         self.pulls, self.bests, self.margins, self.sums = Doubles(), Doubles(), Doubles(), Doubles()
 
-    cdef int measure(self, Scorer scorer, const int8_t* vector) except -1 nogil:
+    cdef int measure(self, Scorer scorer, int32_t slot, const int8_t* vector) except -1 nogil:
         cdef int column, own, columns = self.tree.node_count
         self.pulls.grow(columns)
         self.bests.grow(columns)
@@ -58,7 +62,9 @@ cdef class Advice(Advisor):
         cdef double* bests = self.bests.data
         cdef double best = -INFINITY, temperature = scorer.temperature()
         memset(pulls, 0, columns * sizeof(double))
-        self.lengths = self.lessons.weights.pull(scorer, vector != NULL, pulls)
+        cdef const uint16_t* cues = cues_in(self.lessons.weights.cues, slot)
+        cues = cues if slot >= 0 else self.cues
+        self.lengths = self.lessons.weights.pull(scorer, cues, vector != NULL, pulls)
         bests[ROOT], pulls[ROOT] = -INFINITY, 0
         for column in self.tree.order.data[1:self.tree.order.size]:
             pulls[column] += pulls[nodes[nodes[column].parent].keeper]
@@ -86,6 +92,16 @@ cdef class Advice(Advisor):
         for own in self.classes.data[:self.classes.size]:
             margins[own] += 0 if in_made(self.tree, own) else bias
 
+    cdef void heed_rejections(self, int32_t slot) noexcept nogil:
+        cdef const Lesson* hint
+        cdef int index, own
+        for index in range(self.lessons.hint_count):
+            hint = self.lessons.hint(index)
+            if hint.pupil == slot and hint.tag == REJECTED:
+                for own in self.classes.data[:self.classes.size]:
+                    if is_under(self.tree, own, hint.topic):
+                        self.margins.data[own] = self.margins.data[own] - 2 * RULED_OUT
+
     cdef int best_class(self) noexcept nogil:
         cdef int own, best = self.classes.data[0]
         for own in self.classes.data[:self.classes.size]:
@@ -96,7 +112,7 @@ cdef class Advice(Advisor):
         self.idle = not (self.lessons.size or self.tree.made_count)
         if self.idle:
             return 0
-        self.measure(scorer, vector)
+        self.measure(scorer, slot, vector)
         cdef double* margins = self.margins.data
         cdef double* scores = scorer.scores.data
         cdef double nats = scorer.temperature() / tuning.tree_weight
@@ -104,6 +120,9 @@ cdef class Advice(Advisor):
         self.add_bias(scorer, slot >= 0 or self.seats, topic != ROOT)
         for own in self.classes.data[:self.classes.size if topic != ROOT else 0]:
             margins[own] -= 0 if admits(self.tree, topic, own) else 2 * RULED_OUT
+        if 0 <= slot < self.lessons.rejected.size and self.lessons.rejected.data[slot]:
+            if topic == ROOT:
+                self.heed_rejections(slot)
         for leaf in scorer.ends.data[:scorer.ends.size]:
             own = self.tree.nodes[leaf].keeper
             scores[leaf] += nats * margins[own] - self.bests.data[own]

@@ -15,12 +15,16 @@ from topictree_core.random cimport below
 from topictree_core.tree.constraints cimport admits, in_made
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.store cimport (
-    IS_MADE, NOWHERE, ROOT, Node, has_mark, home_of, is_under, vector_of,
+    IS_MADE, NOWHERE, ROOT, Node, has_mark, home_of, is_under, lesson_of, vector_of,
 )
-from topictree_core.tree.teaching.advice cimport Advice, Calibration, Lessons
+from topictree_core.tree.teaching.advice cimport (
+    BROUGHT, LEFT, REJECTED, Advice, Calibration, Hint, Lessons,
+)
 from topictree_core.tree.teaching.calibrating cimport calibrate, is_sound
 from topictree_core.tree.teaching.tuning cimport tuning
-from topictree_core.tree.teaching.weights cimport AMOUNT_UNIT, AMOUNTS, MOST_AMOUNT, Lesson
+from topictree_core.tree.teaching.weights cimport (
+    AMOUNT_UNIT, AMOUNTS, MOST_AMOUNT, Lesson, cues_in, put_cues,
+)
 from topictree_core.vectors cimport check_vector, is_vector, put_vector, vector_in
 
 from topictree_core import sections as stored
@@ -28,8 +32,19 @@ from topictree_core import sections as stored
 LESSON = np.dtype([
     *[(name, "<i4") for name in ("pupil", "topic", "tag", "is_correction")],
     ("scale", "<f4"), ("columns", "<i4", (AMOUNTS,)), ("amounts", "<i4", (AMOUNTS,)),
+    ("has_cues", "<i4"),
 ])
 cdef int SECTION_LESSONS = 16_384
+
+
+def _sections(name, bytes memory, count):
+    lessons = np.frombuffer(memory, LESSON, count)
+    for start in range(0, count, SECTION_LESSONS):
+        yield stored.Section(name, stored.columns(lessons[start:start + SECTION_LESSONS]))
+
+
+def _packed(sections, name):
+    return b"".join([it.records(LESSON).tobytes() for it in sections.each(name)])
 
 
 @cython.final
@@ -67,7 +82,9 @@ cdef class Teacher:
             self.lessons.places.grow(pupil + 1)
             self.lessons.places.data[pupil] = self.lessons.size
             self.lessons.weights.count_uses(self.document(lesson), 1)
+            self.lessons.weights.count_cues(pupil, 1)
         self.count(topic, 1)
+        self.news += 1.0 / self.tree.nodes[topic].lessons
         return lesson
 
     cdef int assign(self, Lesson* lesson, int topic) except -1 nogil:
@@ -90,6 +107,7 @@ cdef class Teacher:
             self.example_vectors.release(~pupil)
         else:
             self.lessons.weights.count_uses(self.document(lesson), -1)
+            self.lessons.weights.count_cues(pupil, -1)
         self.lessons.size -= 1
         lesson[0] = self.lessons.at(self.lessons.size)[0]
         if lesson.pupil >= 0:
@@ -98,7 +116,8 @@ cdef class Teacher:
             places[pupil], self.tree.taught_to.data[pupil] = 0, ROOT
         return 0
 
-    cdef int study(self, Lesson* lesson) except -1 nogil:
+    cdef int withdraw(self, Lesson* lesson) except -1 nogil:
+        """Takes it out of the weights, and has the advice measure its document without it."""
         cdef const Document* document = self.document(lesson)
         cdef const int8_t* vector = self.vector(lesson)
         self.lessons.weights.add(lesson, document, vector, -1)
@@ -106,16 +125,23 @@ cdef class Teacher:
             self.scorer.score_text(document, vector)
         else:
             self.scorer.score_member(lesson.pupil)
-        self.advice.measure(self.scorer, vector)
+        return self.advice.measure(self.scorer, lesson.pupil, vector)
+
+    cdef int study(self, Lesson* lesson) except -1 nogil:
         cdef Lesson before = lesson[0]
+        self.withdraw(lesson)
         self.solve(lesson)
         calibrate(self.advice, self.scorer, &before)
-        return self.lessons.weights.add(lesson, document, vector, 1)
+        return self.lessons.weights.add(lesson, self.document(lesson), self.vector(lesson), 1)
 
     cdef int study_others(self, int count) except -1 nogil:
-        cdef int _
-        for _ in range(min(count, self.lessons.size)):
-            self.study(self.lessons.at(below(&self.tree.random, self.lessons.size)))
+        cdef int _, index, size = self.lessons.size
+        for _ in range(min(count, size + self.lessons.hint_count)):
+            index = below(&self.tree.random, size + self.lessons.hint_count)
+            if index < size:
+                self.study(self.lessons.at(index))
+            else:
+                self.study_hint(self.lessons.hint(index - size))
         return 0
 
     cdef void solve(self, Lesson* lesson) noexcept nogil:
@@ -130,6 +156,7 @@ cdef class Teacher:
         memset(lesson.amounts, 0, sizeof(lesson.amounts))
         memset(lesson.columns, 0, sizeof(lesson.columns))
         lesson.scale = self.advice.lengths.scale
+        lesson.has_cues = cues_in(self.lessons.weights.cues, lesson.pupil) != NULL
         for column in self.advice.classes.data[:self.advice.classes.size]:
             if admits(self.tree, lesson.topic, column):
                 own = max(own, margins[column])
@@ -145,13 +172,14 @@ cdef class Teacher:
         if square < 0.01 or own == -INFINITY:
             return
         cdef double softness = tuning.softness, tags = self.tree.nodes[lesson.topic].lessons
+        cdef double doubt = tuning.distrust * max(rivals[1] - own, 0) if size > 1 else 0
         if not in_made(self.tree, lesson.topic):
             own -= tuning.learned_margin
         elif lesson.is_correction:
             own -= tuning.correction_margin
         else:
             own -= 1
-            softness += tuning.tag_softness * tags / (tags + tuning.many_tags)
+            softness += (tuning.tag_softness + doubt) * tags / (tags + tuning.many_tags)
         cdef double part = 0, total = 0, stiffness = 1 + softness / square
         for at in range(1, size):
             if rivals[at] - own > part:
@@ -202,13 +230,101 @@ cdef class Teacher:
                     self.drop(lesson)
                 else:
                     self.assign(lesson, heir)
+        cdef Lesson hint
+        for index in range(self.lessons.hint_count - 1, -1, -1):
+            hint = self.lessons.hint(index)[0]
+            if hint.topic == topic:
+                self.drop_hint(index)
+                if heir != ROOT and hint.tag == BROUGHT:  # What it left may be the heir's own.
+                    self.add_hint(hint.pupil, heir, BROUGHT)
         return 0
+
+    # Hints
+
+    cdef int count_hint(self, const Lesson* hint, int change) except -1 nogil:
+        self.lessons.hinted.grow(hint.pupil + 1)
+        self.lessons.rejected.grow(hint.pupil + 1)
+        (self.lessons.hinted.data + hint.pupil)[0] += change
+        (self.lessons.rejected.data + hint.pupil)[0] += change * (hint.tag == REJECTED)
+        (self.tree.claims.data + hint.topic)[0] += change
+        return self.lessons.weights.add(hint, self.document(hint), self.vector(hint), change)
+
+    cdef int add_hint(self, int32_t slot, int topic, Hint kind) except -1 nogil:
+        self.lessons.hint_count += 1
+        self.lessons.hints.grow(self.lessons.hint_count * (sizeof(Lesson) // 4))
+        cdef Lesson* hint = self.lessons.hint(self.lessons.hint_count - 1)
+        memset(hint, 0, sizeof(Lesson))
+        hint.pupil, hint.topic, hint.tag = slot, topic, kind
+        return self.count_hint(hint, 1)
+
+    cdef int drop_hint(self, int index) except -1 nogil:
+        self.count_hint(self.lessons.hint(index), -1)
+        self.lessons.hint_count -= 1
+        self.lessons.hint(index)[0] = self.lessons.hint(self.lessons.hint_count)[0]
+        return 0
+
+    cdef int drop_hints(self, int32_t slot) except -1 nogil:
+        cdef int index = self.lessons.hint_count
+        while slot < self.lessons.hinted.size and self.lessons.hinted.data[slot]:
+            index -= 1
+            if self.lessons.hint(index).pupil == slot:
+                self.drop_hint(index)
+        return 0
+
+    cdef int study_hint(self, Lesson* hint) except -1 nogil:
+        """Its topic against the best of all the others. A lesson overrules it."""
+        cdef double inside = -INFINITY, outside = -INFINITY, amount = 0
+        cdef double sign = 1 if hint.tag == BROUGHT else -1, softness = tuning.softness
+        cdef int column, taught = lesson_of(self.tree, hint.pupil)
+        self.withdraw(hint)
+        for column in self.advice.classes.data[:self.advice.classes.size]:
+            if is_under(self.tree, column, hint.topic):
+                inside = max(inside, self.advice.margins.data[column])
+            else:
+                outside = max(outside, self.advice.margins.data[column])
+        if hint.tag != REJECTED:
+            softness *= 1 + self.tree.nodes[hint.topic].lessons / tuning.hint_lessons
+        if min(inside, outside) > -INFINITY and (
+            taught == ROOT or sign < 0 and not is_under(self.tree, taught, hint.topic)
+        ):
+            amount = max(tuning.hint_margin - sign * (inside - outside), 0)
+            amount *= AMOUNT_UNIT / (self.advice.lengths.square + softness)
+        hint.columns[0], hint.amounts[0] = hint.topic, <int32_t>(sign * min(amount, MOST_AMOUNT))
+        hint.scale = self.advice.lengths.scale
+        return self.lessons.weights.add(hint, self.document(hint), self.vector(hint), 1)
+
+    # Documents that change
+
+    cdef int lend(
+        self, int32_t slot, const Document* document, const int8_t* vector, int sign
+    ) except -1 nogil:
+        cdef int index
+        if self.lessons.of(slot) != NULL:
+            self.lessons.weights.add(self.lessons.of(slot), document, vector, sign)
+            self.lessons.weights.count_uses(document, sign)
+            self.lessons.weights.count_cues(slot, sign)
+        if slot < self.lessons.hinted.size and self.lessons.hinted.data[slot]:
+            for index in range(self.lessons.hint_count):
+                if self.lessons.hint(index).pupil == slot:
+                    self.lessons.weights.add(self.lessons.hint(index), document, vector, sign)
+        return 0
+
+    cdef int set_cues(self, int32_t slot, bytes cues) except -1:
+        cdef bint is_taught = self.lessons.of(slot) != NULL
+        put_cues(self.lessons.weights.cues, slot, cues)
+        if is_taught:
+            self.lessons.weights.count_cues(slot, 1)
+        self.has_cues = True
+        return 0
+
+    # The whole state
 
     @property
     def memory_bytes(self):
         return (
             self.lessons.weights.memory_bytes + 4 * self.lessons.memory.capacity
-            + 4 * self.lessons.places.capacity
+            + 4 * (self.lessons.places.capacity + self.lessons.hints.capacity)
+            + 8 * self.lessons.hinted.capacity
             + self.examples.memory_bytes + self.example_vectors.memory_bytes
         )
 
@@ -227,14 +343,28 @@ cdef class Teacher:
             for word in tokens_of(document)[:document.length]:
                 digest = absorb(digest, self.tree.corpus.fingerprints.data[word])
             digest = absorb_bytes(digest, self.vector(lesson), blob_length(self.vector(lesson)))
+        for index in range(self.lessons.hint_count):
+            lesson = self.lessons.hint(index)
+            digest = absorb_bytes(digest, &lesson.topic, sizeof(Lesson) - 4)
+            digest = absorb(digest, self.tree.corpus.sequences.data[lesson.pupil])
+        cdef const void* cues
+        cdef int32_t slot
+        for slot in self.tree.members.data[:self.tree.members.size]:
+            cues = cues_in(self.lessons.weights.cues, slot)
+            digest = absorb_bytes(digest, cues, blob_length(cues))
         return digest
 
     def save(self):
+        """A deleted document's cues are let go only here, or when its slot is used again."""
+        cdef Py_ssize_t slot
+        for slot in range(self.lessons.weights.cues.size):
+            if not self.tree.corpus.sequences.data[slot]:
+                self.lessons.weights.cues.release(slot)
         yield stored.Section("tree.calibration", self.lessons.calibration)
-        lessons = np.frombuffer(self.lessons.memory.dump(), LESSON, self.lessons.size)
-        for start in range(0, len(lessons), SECTION_LESSONS):
-            some = lessons[start:start + SECTION_LESSONS]
-            yield stored.Section("tree.lessons", stored.columns(some))
+        yield stored.Section("tree.teacher", {"has_cues": self.has_cues, "news": self.news})
+        yield from _sections("tree.lessons", self.lessons.memory.dump(), self.lessons.size)
+        yield from _sections("tree.hints", self.lessons.hints.dump(), self.lessons.hint_count)
+        yield from self.lessons.weights.cues.save("tree.cues")
         yield from self.examples.save("tree.examples")
         yield from self.example_vectors.save("tree.example_vectors")
 
@@ -244,7 +374,14 @@ cdef class Teacher:
         self.lessons.calibration = fields.fill(self.lessons.calibration)
         if not is_sound(&self.lessons.calibration):
             malformed("calibration")
-        packed = b"".join([it.records(LESSON).tobytes() for it in sections.each("tree.lessons")])
+        fields = sections.get("tree.teacher")
+        self.has_cues, self.news = fields.get("has_cues", False), fields.get("news", 0.0)
+        packed, hints = _packed(sections, "tree.lessons"), _packed(sections, "tree.hints")
+        self.lessons.hints.load(hints)
+        self.lessons.hint_count = len(hints) // sizeof(Lesson)
+        self.lessons.weights.cues.load(sections, "tree.cues")
+        if self.lessons.weights.cues.size > self.tree.corpus.documents.size * self.has_cues:
+            malformed("cues")
         self.lessons.memory.load(packed)
         self.lessons.size = len(packed) // sizeof(Lesson)
         self.examples.load(sections, "tree.examples")
@@ -279,14 +416,18 @@ cdef class Teacher:
             malformed("vector of an example")
         return self.tree.corpus.count_uses(document, 1)
 
-    cdef int check_lesson(self, const Lesson* lesson) except -1:
+    cdef int check_lesson(self, const Lesson* lesson, bint is_hint) except -1:
         cdef int at, columns = self.tree.node_count
         cdef bint sound = ROOT < lesson.topic < columns and 0 <= lesson.scale <= 1
         sound = sound and self.tree.nodes[lesson.topic].id > 0
         for at in range(AMOUNTS):
             sound &= 0 <= lesson.columns[at] < columns
             sound &= -MOST_AMOUNT <= lesson.amounts[at] <= MOST_AMOUNT
-        if sound and lesson.pupil < 0:
+        if sound and is_hint:
+            sound = has_mark(self.tree, lesson.topic, IS_MADE) and lesson.pupil >= 0
+            sound = sound and home_of(self.tree, lesson.pupil) != NOWHERE and not lesson.has_cues
+            sound = sound and lesson.tag in (BROUGHT, LEFT, REJECTED)
+        elif sound and lesson.pupil < 0:
             sound = has_mark(self.tree, lesson.topic, IS_MADE)
         elif sound:
             at = home_of(self.tree, lesson.pupil)
@@ -297,8 +438,12 @@ cdef class Teacher:
         cdef const Lesson* lesson
         for index in range(self.lessons.size):
             lesson = self.lessons.at(index)
-            self.check_lesson(lesson)
+            self.check_lesson(lesson, False)
             self.count(lesson.topic, 1)
             if lesson.pupil >= 0:
                 self.lessons.weights.count_uses(self.document(lesson), 1)
+                self.lessons.weights.count_cues(lesson.pupil, 1)
             self.lessons.weights.add(lesson, self.document(lesson), self.vector(lesson), 1)
+        for index in range(self.lessons.hint_count):
+            self.check_lesson(self.lessons.hint(index), True)
+            self.count_hint(self.lessons.hint(index), 1)

@@ -5,9 +5,13 @@ DEFAULTS = dict(
     # Past the knee, in nats, each further one is worth less.
     tree_weight=0.1, knee=1.5,
     vector_share=1,  # The squared length of a document's vector, where its terms have 1.
+    cue_weight=1.5,  # A term has from 2 at the start of a text to 1 at its end.
     # How far a lesson falls short of its margin for each unit of its amount. Among many tags some
     # are wrong, so these get more: half of it when their topic has so many.
-    softness=0.75, tag_softness=1.5, many_tags=100,
+    softness=0.75, tag_softness=0.5, many_tags=100,
+    distrust=3,  # And so much more for each unit by which a rival leads.
+    # A hint asks for this margin. Its softness is doubled once its topic has so many lessons.
+    hint_margin=0.7, hint_lessons=10,
     # The margin of a document that a person has moved; and of any that is taught to a learned
     # topic, where no lessons of the others bound its pull.
     correction_margin=1.5, learned_margin=0.5,

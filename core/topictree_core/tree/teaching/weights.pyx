@@ -2,14 +2,14 @@
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int8_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t
+from libc.string cimport memset
 
-from topictree_core.buffers cimport Ints, Longs
+from topictree_core.buffers cimport Blobs, Ints, Longs, blob_length
 from topictree_core.corpus cimport Document
 from topictree_core.counts cimport Entry, Row, WordCounts
-from topictree_core.maths cimport log
 from topictree_core.tree.directions cimport dot
-from topictree_core.tree.scoring cimport Scorer
+from topictree_core.tree.scoring cimport Scorer, quick_log
 from topictree_core.tree.store cimport Store
 from topictree_core.tree.teaching.tuning cimport tuning
 
@@ -26,7 +26,7 @@ cdef class Weights:
     def __cinit__(self, Store tree not None):
         self.tree, self.words = tree, WordCounts()
         self.sums, self.totals, self.rows, self.terms = Longs(), Longs(), Ints(), Ints()
-        self.uses = Ints()
+        self.uses, self.cues, self.cue_rows, self.cue_uses = Ints(), Blobs(), Blobs(), Ints()
 
     cdef int reserve(self) except -1 nogil:
         self.words.reserve_words(self.tree.corpus.uses.size)
@@ -55,7 +55,42 @@ cdef class Weights:
                     self.words.add(self.terms.data[i], column, change)
             if vector != NULL:
                 self.add_vector(column, vector, sign * lesson.amounts[at])
+        return self.add_cues(lesson, sign) if lesson.has_cues else 0
+
+    cdef int add_cues(self, const Lesson* lesson, int sign) except -1 nogil:
+        cdef const uint16_t* cues = cues_in(self.cues, lesson.pupil)
+        cdef int32_t changes[AMOUNTS]
+        cdef int at, length, needed = 0
+        cdef char* row
+        cdef uint16_t cue
+        for at in range(AMOUNTS):
+            changes[at] = sign * <int>(WORD_UNIT * lesson.scale * lesson.amounts[at])
+            needed = max(needed, 4 * (lesson.columns[at] + 1))
+        for cue in cues[:blob_length(cues) // 2]:
+            row = <char*>cues_in(self.cue_rows, cue)
+            length = blob_length(row)
+            if length < needed:
+                row = self.cue_rows.allocate(cue, needed)
+                memset(row + length, 0, needed - length)
+            for at in range(AMOUNTS):
+                (<int32_t*>row)[lesson.columns[at]] += changes[at]
         return 0
+
+    cdef double pull_cues(self, const uint16_t* cues, double* pulls) noexcept nogil:
+        """Gives their squared length. One that no lesson has does not count."""
+        cdef const int32_t* row
+        cdef double feature, square = 0
+        cdef int column
+        cdef uint16_t cue
+        for cue in cues[:blob_length(cues) // 2]:
+            if cue < self.cue_uses.size and self.cue_uses.data[cue]:
+                feature = 1 + quick_log((self.cued + 1.0) / (self.cue_uses.data[cue] + 1))
+                feature *= feature * tuning.cue_weight * tuning.cue_weight
+                square += feature
+                row = <int32_t*>cues_in(self.cue_rows, cue)
+                for column in range(min(blob_length(row) // 4, self.tree.node_count)):
+                    pulls[column] += feature * row[column]
+        return square
 
     cdef void add_vector(self, int column, const int8_t* vector, int amount) noexcept nogil:
         cdef int i, square = 0, dimensions = self.tree.directions.dimensions
@@ -69,14 +104,17 @@ cdef class Weights:
             row[i] = <float>sums[i]
         self.totals.data[column] = self.totals.data[column] + amount
 
-    cdef Lengths pull(self, Scorer scorer, bint has_vector, double* pulls) noexcept nogil:
+    cdef Lengths pull(
+        self, Scorer scorer, const uint16_t* cues, bint has_vector, double* pulls
+    ) noexcept nogil:
         cdef const int32_t* terms = scorer.terms.data
         cdef const Row* row
         cdef Entry entry
-        cdef double rarity, feature, square = 0, documents = self.tree.members.size + 1
+        cdef double rarity, feature, square = self.pull_cues(cues, pulls)
+        cdef float documents = self.tree.members.size + 2
         cdef int i, column, width = self.tree.directions.width
         for i in range(scorer.terms.size):
-            rarity = 1 + log((documents + 1) / (self.tree.counts.rows[terms[i]].frequency + 1))
+            rarity = 1 + quick_log(documents / (self.tree.counts.rows[terms[i]].frequency + 1))
             feature = prominence(i) * rarity
             square += feature * feature
             feature *= rarity
@@ -111,6 +149,15 @@ cdef class Weights:
         self.all_uses += change * self.terms.size
         return 0
 
+    cdef int count_cues(self, int32_t slot, int change) except -1 nogil:
+        cdef const uint16_t* cues = cues_in(self.cues, slot)
+        cdef uint16_t cue
+        for cue in cues[:blob_length(cues) // 2]:
+            self.cue_uses.grow(cue + 1)
+            self.cue_uses.data[cue] = self.cue_uses.data[cue] + change
+        self.cued += change * (cues != NULL)
+        return 0
+
     cdef double strangeness(self, Ints terms, bint counted, bint taught) noexcept nogil:
         cdef double share = self.all_uses / (self.tree.counts.tokens + 1.0)
         cdef double uses, known, total = 0, prior = tuning.strangeness_prior
@@ -118,7 +165,7 @@ cdef class Weights:
         for word in terms.data[:terms.size]:
             uses = self.tree.counts.rows[word].frequency - counted
             known = (self.uses.data[word] if word < self.uses.size else 0) - taught
-            total += log(
+            total += quick_log(
                 (uses - known + prior) * (uses * share + prior)
                 / ((uses * (1 - share) + prior) * (known + prior))
             )
@@ -127,4 +174,5 @@ cdef class Weights:
     @property
     def memory_bytes(self):
         numbers = 2 * self.sums.capacity + self.rows.capacity + self.uses.capacity
-        return self.words.memory_bytes() + 4 * numbers
+        cues = self.cues.memory_bytes + self.cue_rows.memory_bytes
+        return self.words.memory_bytes() + 4 * numbers + cues

@@ -18,6 +18,13 @@ from topictree.errors import InvalidArgumentError, NotFoundError, TopicTreeError
 from topictree.text import CutUnavailableError, SlowPatternError
 from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 
+_BLANKS = frozenset(["null", "(null)", "n/a", "#n/a", "nan", "\\n"])
+
+
+def _is_category(name: str) -> bool:
+    """Exports have many ways to leave a cell empty."""
+    return bool(name.strip("-\u2013\u2014")) and name.lower() not in _BLANKS
+
 
 def document_error(error: TopicTreeError) -> v1.DocumentError:
     return v1.DocumentError(code=error.code, reason=error.reason, message=error.message)
@@ -137,7 +144,7 @@ class _Intake:
         needs_ends = self._ignores_passages and 0 < length < len(text)
         try:
             if not self._to_keep:
-                return self._tokenizer.clean(text)
+                return self._open(record, self._tokenizer.clean(text))
             lengths = (length, length + MARGIN) if needs_ends else (length,)
             cleaned, excerpts = self._tokenizer.clean_with_excerpts(text, lengths)
         except CutUnavailableError as error:
@@ -151,6 +158,13 @@ class _Intake:
             record.text_start = excerpts[1]
             if len(text) > length + MARGIN:
                 record.text_end = cleaned[-MARGIN:]
+        return cleaned
+
+    def _open(self, question: DocumentRecord, cleaned: str) -> str:
+        """Gives it an excerpt to read cues from, which is near enough to what an arrival gets."""
+        start = question.text_start = cleaned[: self._excerpt_length + MARGIN]
+        excerpt = start[: self._excerpt_length]
+        question.details = DocumentDetails(excerpt=excerpt).SerializeToString()
         return cleaned
 
     def _read_words(self, record: DocumentRecord, document: v1.Document, kind: str) -> None:
@@ -190,7 +204,7 @@ class _Intake:
             record.categories = self._categories(document.teach)
 
     def _categories(self, sent: Sequence[str]) -> str:
-        names, settings = list(takewhile(bool, map(label, sent))), self._settings
+        names, settings = list(takewhile(_is_category, map(label, sent))), self._settings
         if names and (not settings.tree or settings.preset == "paper"):
             message = "only a tree of the stream preset can be taught"
             raise InvalidArgumentError("INVALID_CATEGORIES", message)

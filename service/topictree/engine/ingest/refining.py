@@ -17,13 +17,20 @@ MOST_STEPS = 128
 
 
 def parts(
-    collection: Collection, call: LogEntry, steps: int, limits: Limits
+    collection: Collection, call: LogEntry, request: v1.RefineRequest, limits: Limits
 ) -> Iterator[v1.RefineResponse]:
     """Logs one entry for each answer, which says what has been done so far."""
-    if steps > limits.refine_steps:
+    if (steps := request.steps) > limits.refine_steps:
         message = f"one call can ask for at most {limits.refine_steps} steps, or for a whole pass"
         raise InvalidArgumentError("TOO_MANY_STEPS", message)
     collection.writer()  # A takeover may bring more documents.
+    if request.if_taught:
+        with collection.replica.reading() as state:
+            is_due = state.settings.tree and state.model.routing.is_sorting_due
+            is_retry, revision = state.outcomes.find(call.request_key), state.revision
+        if not (is_due or is_retry):
+            yield v1.RefineResponse(revision=revision)
+            return
     left = steps or -(-len(collection.replica.state.documents) // REFINE_DOCUMENTS)
     size, taken = _FIRST_STEPS, 0
     while True:

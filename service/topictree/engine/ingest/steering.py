@@ -6,6 +6,7 @@ from topictree.engine.ingest import intake
 from topictree.engine.ingest.vectors import Embed
 from topictree.engine.options import Limits
 from topictree.engine.state.configuration import Configuration, tokenizer_unavailable
+from topictree.engine.state.examples import MAX_EXAMPLES
 from topictree.engine.state.state import State
 from topictree.engine.text_length import limited
 from topictree.errors import InvalidArgumentError
@@ -14,9 +15,6 @@ from topictree.v1.stored_pb2 import LoggedTopics, StoredOutcome
 from topictree_core import MAX_WORD_BYTES, unpack_bag
 from topictree_core.results import ROOT_ID
 from topictree_core.steering import MAX_MADE_TOPICS
-
-MAX_EXAMPLES = 100
-"""Of one topic, with its words."""
 
 
 def nonsense(message: str) -> InvalidArgumentError:

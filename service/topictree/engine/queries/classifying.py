@@ -9,6 +9,7 @@ from topictree.engine.queries import subjects
 from topictree.engine.queries.mixtures import path_shares
 from topictree.engine.queries.sentences import Sentences
 from topictree.engine.state.configuration import Configuration
+from topictree.engine.state.cues import cues_of
 from topictree.engine.state.state import State
 from topictree.passages import Text
 from topictree.text import markup
@@ -35,7 +36,8 @@ class Classified:
         self._min_probability = checks.probability(request.min_probability)
         self._revision = state.revision
         documents = [record.for_models() for record in batch.records]
-        self._answers = state.model.classify(documents, min(request.path_count or 3, 10))
+        cues = [cues_of(state, it.details) for it in batch.records] if state.model.has_cues else ()
+        self._answers = state.model.classify(documents, min(request.path_count or 3, 10), cues)
         self._labels = state.topic_labels(
             step.topic_id for answer in self._answers for path in answer.paths for step in path
         )

@@ -15,6 +15,8 @@ from topictree.errors import InvalidArgumentError
 
 _MOST_KEYS = 100
 NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+_BETWEEN_ITEMS = re.compile(r"[;|]|(?<!\d),|,(?!\d)")  # Not within 1,000 or 4,5.
+_QUOTED_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,]+)""")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _DAY = timedelta(days=1) // _MICROSECOND
@@ -95,9 +97,10 @@ class _Allowed:
             raise _refusal(condition, "the bounds of a key make one range, and this one is empty")
 
     def has(self, value: str) -> bool:
-        if value in self._ruled_out:
+        items = {value, *list_items(value)} if self._named or self._ruled_out else set()
+        if items & self._ruled_out:
             return False
-        if value in self._named:
+        if items & self._named:
             return True
         if self._of_times is None:
             return not self._named
@@ -106,6 +109,13 @@ class _Allowed:
     def in_range(self, value: str) -> bool | None:
         place = _moment(value) if self._of_times else _number(value)
         return None if place is None else self._low < (place, _AT) < self._high
+
+
+def list_items(value: str) -> list[str]:
+    """Those of a list in JSON, or with commas, semicolons or bars between. Otherwise the value."""
+    if value.startswith("[") and value.endswith("]"):
+        return [it.strip(" \"'") for it in _QUOTED_ITEM.findall(value[1:-1]) if it.strip()]
+    return [it.strip() for it in _BETWEEN_ITEMS.split(value) if it.strip()]
 
 
 def _number(text: str) -> Decimal | None:

@@ -1,10 +1,15 @@
 """A collection's settings and statistics, and its figures for monitoring."""
 
+from collections import Counter
+from itertools import chain
+
 from topictree import v1
 from topictree.engine import times
 from topictree.engine.options import Figures
+from topictree.engine.queries.conditions import list_items
 from topictree.engine.queries.counting import own_counts, topics_of_level
 from topictree.engine.replication.collection import Collection
+from topictree.engine.state.state import State
 from topictree_core.results import ROOT_ID
 
 
@@ -12,6 +17,7 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
     replica = collection.replica
     warnings = [*replica.archive.damage.copy().values(), *replica.warnings.copy()]
     with replica.reading(min_revision, "digest" if digest else None) as state:
+        warnings += _of_categories(state)
         return v1.Collection(
             name=collection.name,
             settings=state.settings,
@@ -32,6 +38,30 @@ def describe(collection: Collection, digest: bool = False, min_revision: int = 0
                 warnings=warnings,
             ),
         )
+
+
+def _of_categories(state: State) -> list[str]:
+    """Names that are probably not meant as they were taken."""
+    if not state.model.has_cues:
+        return []
+    names = state.model.steering.made_names()
+    warnings = []
+    for separator in "::", " > ":
+        if found := [it for it in names if separator in it]:
+            warnings.append(
+                f"categories such as {found[0][:80]!r} look like levels: to read them so, teach"
+                f" with the separator {separator.strip()!r} (--teach-separator)"
+            )
+    # A name may have a comma. It is a list if one of its items turns up elsewhere.
+    items = {it: list_items(it.casefold()) for it in names}
+    uses = Counter(chain.from_iterable(items.values()))
+    if found := [it for it in names if items[it][1:] and max(map(uses.__getitem__, items[it])) > 1]:
+        warnings.append(
+            f"categories such as {found[0][:80]!r} look like lists of tags. Teaching needs one"
+            " category for each document: teach by such a field, and keep the list as metadata,"
+            " which is filtered by any of its items"
+        )
+    return warnings
 
 
 def figures(collection: Collection) -> Figures:

@@ -1,6 +1,6 @@
 """Gives a rebuilt collection what people decided in the old one, by the documents that it held."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,6 +12,7 @@ from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree_core import Document, unpack_bag
 from topictree_core.results import ROOT_ID, NonsenseError, Topic
+from topictree_core.routing import Hints
 
 Examples = list[tuple[Document, str]]
 _SAME_THEME = 0.25  # Looser, since a document's main theme may be a small part of it.
@@ -138,6 +139,16 @@ class Carrier:
             with self._carrying(topic, "lock"):
                 new_id = self._heir(topic)
                 self._new.model.steering.lock(new_id, True)
+
+    def carry_hints(self, old: State, old_slots: Slots, new_slots: Slots) -> None:
+        """Without them, a topic that has only examples would draw strangers."""
+        all_hints = old.model.routing.hints() if self._teachable else {}
+        slots = dict(zip(old_slots.tolist(), new_slots.tolist(), strict=True)) if all_hints else {}
+        for old_id, hints in all_hints.items():
+            if (heir := self._live_heir(old_id)) and heir.taught:
+                kept = Hints(*([slots[it] for it in some if it in slots] for some in hints))
+                deque(self._new.model.routing.bring(heir.topic_id, kept), 0)
+                self._edited()
 
     def _has_own_lock(self, topic: Topic) -> bool:
         return topic.locked and not (topic.level and self._topics[topic.parent_id].locked)

@@ -22,6 +22,7 @@ def succeed(
         is_taught = np.isin(slots[0], [slot for slot, *_ in old.model.steering.lessons()])
         taught = dict(zip(*(it[is_taught].tolist() for it in slots), strict=True))
         carrier.carry_topics(old, topics, taught)
+        carrier.carry_hints(old, *slots)
     themes = carrier.carry_themes(old, *slots)
 
     heirs = {old_id: it for old_id, it in carrier.heirs.items() if it in new.topics()}

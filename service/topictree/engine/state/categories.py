@@ -3,6 +3,7 @@
 from zlib import crc32
 
 from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state.cues import cues_of, give_cues_to_all
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree_core.results import ROOT_ID
@@ -23,9 +24,10 @@ class Categories:
     """
 
     def __init__(self, state: State, staging: Staging) -> None:
-        self._model = state.model
+        self._state, self._model = state, state.model
         self._staging = staging
         self._has_tree = state.settings.tree
+        self.has_cues = state.model.has_cues
 
     def present(self, slot: int) -> Lesson:
         if slot < 0 or not (self._has_tree and self._model.steering.is_used):
@@ -41,11 +43,22 @@ class Categories:
         if tag == present[1]:
             return present
         steering, names = self._model.steering, record.categories.split("\n")
-        if not (topic_id := steering.find(names)):
+        if not (topic_id := steering.find(names) or steering.find(steering.respelled(names))):
             self._staging.run()
-            topic_id = steering.make(ROOT_ID, names, by_aliases=True)
+            topic_id = steering.make(ROOT_ID, steering.respelled(names), by_aliases=True)
             self._staging.note_edit()
+        if not self.has_cues:
+            self._staging.run()
+            give_cues_to_all(self._state)
+            self.has_cues = True
         return topic_id, tag
+
+    def expect(self, slot: int, record: DocumentRecord, lesson: Lesson) -> None:
+        """For a document that has just been staged, if it has a lesson or the tree has cues."""
+        if self.has_cues:
+            self._model.routing.set_cues(slot, cues_of(self._state, record.details))
+        if lesson[0]:
+            self._model.steering.expect(slot, *lesson)
 
     def teach(self, slot: int, lesson: Lesson) -> None:
         self._staging.run()

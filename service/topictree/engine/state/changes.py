@@ -30,6 +30,7 @@ def most_operations(entry: LogEntry) -> int:
     """A bound on the operations of the core that an entry can cause."""
     updates = 1 if entry.WhichOneof("change") in ("update", "label", *steering.CHANGES) else 0
     updates += len(entry.teach.ids) + len(entry.make.topics) + len(entry.merge.ids)
+    updates += sum(len(it.accept) + bool(it.brought or it.left) for it in entry.make.topics)
     updates += _UNDO_OPERATIONS if entry.HasField("undo") else 0
     updates += MAX_TEXTS if entry.update.settings.keep_passages else 0
     return 2 * len(entry.ingest.ids) + len(entry.delete.ids) + entry.refine + entry.expire + updates

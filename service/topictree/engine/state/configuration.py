@@ -8,6 +8,7 @@ from topictree.engine.settings import make_tokenizer
 from topictree.errors import FailedPreconditionError
 from topictree.migrations.first_cut import inferred_cut
 from topictree.text import Tokenizer, english, personal
+from topictree.text.cues import CueReader
 from topictree.v1.stored_cut_pb2 import Cut
 
 
@@ -62,6 +63,10 @@ class Configuration:
         if self.cut is None:
             return english.STOP_WORDS
         return frozenset().union(*(it.stop_words for it in self.cut.languages))
+
+    @cached_property
+    def cue_reader(self) -> CueReader:
+        return CueReader(self.function_words)
 
     @property
     def unstored_cut(self) -> Cut | None:

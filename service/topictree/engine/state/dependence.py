@@ -22,7 +22,7 @@ def changed(it: SubjectChange) -> set[str]:
         "name": (old.name, old.made) != (new.name, new.made),
         "made": old.made != new.made,
         "lock": old.locked != new.locked,
-        "examples": old.examples != new.examples,
+        "examples": (old.examples, old.hints) != (new.examples, new.hints),
     }
     return {name for name, differs in differences.items() if differs}
 

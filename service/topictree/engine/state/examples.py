@@ -2,12 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import chain, repeat
 
+from topictree.v1.stored_pb2 import LoggedTopic
 from topictree_core import Document, Model, unpack_bag
 from topictree_core.sections import Section, Sections
 
+MAX_EXAMPLES = 100
+"""Of one topic, with its words."""
 
-def _key(example: Document) -> str:
+
+def examples_of(topic: LoggedTopic) -> list[Document]:
+    titles = chain(topic.title_lengths, repeat(0))
+    return list(map(Document, topic.bags, repeat(""), topic.vectors, titles))
+
+
+def example_key(example: Document) -> str:
     """The tree keeps an example's words, and not how often they came."""
     words = "\n".join(unpack_bag(example.bag)).encode()
     return blake2b(words + example.vector, digest_size=12).hexdigest()
@@ -22,16 +32,16 @@ class ExampleTexts:
         return sum(map(len, self._texts.values()))
 
     def text_of(self, example: Document) -> str:
-        return self._texts.get(_key(example), "")
+        return self._texts.get(example_key(example), "")
 
     def add(self, examples: Iterable[tuple[Document, str]], length: int) -> None:
-        self._texts |= {_key(it): text for it, text in examples if 0 < len(text) <= length}
+        self._texts |= {example_key(it): text for it, text in examples if 0 < len(text) <= length}
 
     def prune(self, model: Model, length: int) -> None:
         self._texts = self._in_use(model, length)
 
     def _in_use(self, model: Model, length: int) -> dict[str, str]:
-        keys = {_key(it) for _, it in model.steering.examples()} if self._texts else ()
+        keys = {example_key(it) for _, it in model.steering.examples()} if self._texts else ()
         return {key: it for key, it in self._texts.items() if key in keys and len(it) <= length}
 
     def save(self, model: Model, length: int) -> Iterator[Section]:

@@ -119,8 +119,8 @@ class Ingestion:
 
     def _add(self, arriving: Arriving, lesson: Lesson) -> int:
         slot = self._staging.add(arriving.record)
-        if lesson[0]:
-            self._state.model.steering.expect(slot, *lesson)
+        if lesson[0] or self._categories.has_cues:
+            self._categories.expect(slot, arriving.record, lesson)
         arriving.settle(slot, self._staging)
         return slot
 

@@ -53,6 +53,7 @@ class _Picture:
     def __init__(self, state: State, entry: LogEntry, edit: v1.Edit) -> None:
         self.marks: dict[int, Marks] = {}
         self.examples: defaultdict[int, list[StoredExample]] = defaultdict(list)
+        self.hints: dict[int, bytes] = {}
         self.dishes: dict[int, list[int]] = {}
         self.aliases: dict[tuple[int, str], int] = {}
         self.rows, self.arrivals = np.zeros(0, ROW), 0
@@ -77,6 +78,10 @@ class _Picture:
             for topic_id, it in steering.examples():
                 example = StoredExample(bag=it.bag, vector=it.vector, title_length=it.title_length)
                 self.examples[topic_id].append(example)
+            for topic_id, hints in state.model.routing.hints().items():
+                pairs = [(slot, kind) for kind, some in enumerate(hints) for slot in some]
+                pairs.sort(key=lambda it: state.documents.serial_of(it[0]))
+                self.hints[topic_id] = np.array(pairs, "<i4").tobytes()
         self.rows = np.zeros(len(slots), ROW)
         self.rows["slot"], self.rows["before"] = slots, reverter.standings(slots)
 
@@ -89,6 +94,7 @@ class _Picture:
         return SubjectState(
             **self.marks[subject_id]._asdict(),
             examples=self.examples_of(subject_id) if with_examples else (),
+            hints=self.hints.get(subject_id, b"") if with_examples else b"",
             dishes=self.dishes.get(subject_id),
         )
 
@@ -102,6 +108,7 @@ def _difference(edit: v1.Edit, before: _Picture, after: _Picture) -> StoredEdit 
     stored.edit.document_count = changes = len(rows)
     for it in before.marks | after.marks:
         has_new_examples = before.examples_of(it) != after.examples_of(it)
+        has_new_examples |= before.hints.get(it) != after.hints.get(it)
         differs = _lasting(before.marks.get(it)) != _lasting(after.marks.get(it))
         changes += differs or has_new_examples
         if differs or has_new_examples or it in subjects:

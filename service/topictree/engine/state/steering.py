@@ -1,16 +1,17 @@
 """What a person's teaching and edits do to a state. One that is refused changes nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, repeat
 
 from topictree import v1
+from topictree.engine.state.examples import MAX_EXAMPLES, example_key, examples_of
 from topictree.engine.state.recording import recorded
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.engine.state.undoing import undo
-from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, StoredOutcome
-from topictree_core import Document
+from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, LoggedTopic, StoredOutcome
 from topictree_core.results import NonsenseError
+from topictree_core.routing import Hints
 
 CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock", "undo"
 _UNITS_PER_STEP = 32
@@ -107,6 +108,10 @@ class Edit:
         steering.check_teachable(topic_id)
         slots = [self._state.documents.find(document_id) for document_id in entry.teach.ids]
         self._outcome.statuses = bytes(slot >= 0 for slot in slots)
+        yield from self._teach_each(slots, topic_id)
+
+    def _teach_each(self, slots: list[int], topic_id: int) -> Iterator[int]:
+        steering = self._state.model.steering
         for slot in slots:
             if slot >= 0 and steering.lesson(slot)[0] != topic_id:
                 steering.teach(slot, topic_id)
@@ -115,19 +120,41 @@ class Edit:
 
     def _make(self, entry: LogEntry) -> Iterator[int]:
         steering, topics = self._state.model.steering, entry.make.topics
-        paths = [(self._live(it.parent_id), it.names[:]) for it in topics]
+        paths = [
+            (self._live(it.parent_id), steering.respelled(it.names, it.parent_id)) for it in topics
+        ]
         length = self._state.settings.text_length
+        had = defaultdict(set)
+        for topic_id, example in steering.examples():
+            had[topic_id].add(example_key(example))
+        for (parent_id, names), topic in zip(paths, topics, strict=True):
+            keys = had[steering.find(names, parent_id)] | set(map(example_key, examples_of(topic)))
+            if len(keys) > MAX_EXAMPLES + 1:
+                raise NonsenseError(f"a topic can have at most {MAX_EXAMPLES} words and examples")
         known = {it.topic_id for it in self._state.topics().values() if it.taught}
         for topic, topic_id in zip(topics, steering.make_each(paths), strict=True):
             self._outcome.ids.append(topic_id)
             if topic_id not in known or len(topic.bags) > 1:
-                titles = chain(topic.title_lengths, repeat(0))
-                examples = list(map(Document, topic.bags, repeat(""), topic.vectors, titles))
-                steering.set_examples(topic_id, [it for it in examples if it.bag or it.vector])
+                examples = examples_of(topic)
+                new = {example_key(it): it for it in examples if it.bag or it.vector}
+                steering.add_examples(topic_id, [new[it] for it in new if it not in had[topic_id]])
+                had[topic_id] |= new.keys()
                 self._state.examples.add(zip(examples, topic.texts, strict=False), length)
             known.add(topic_id)
             yield len(topic.bags)
+        for topic, topic_id in zip(topics, self._outcome.ids[:], strict=True):
+            yield from self._bring(topic, topic_id)
         self._state.examples.prune(self._state.model, length)
+
+    def _bring(self, topic: LoggedTopic, topic_id: int) -> Iterator[int]:
+        accepted, *hints = (
+            [slot for slot in map(self._state.documents.find, ids) if slot >= 0]
+            for ids in (topic.accept, topic.brought, topic.left, topic.reject)
+        )
+        yield from self._teach_each(accepted, topic_id)
+        if any(hints):
+            for _ in self._state.model.routing.bring(topic_id, Hints(*hints)):
+                yield _UNITS_PER_STEP
 
     def _merge(self, edit: LoggedEdit) -> Iterator[int]:
         model, into_id = self._state.model, self._live(edit.target_id, edit.themes)

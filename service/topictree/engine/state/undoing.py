@@ -1,6 +1,6 @@
 """Takes back one edit: what it changed is put back, and what has come since follows its like."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import TypeVar
@@ -17,6 +17,7 @@ from topictree.v1.stored_edits_pb2 import StoredEdit, SubjectChange, SubjectStat
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 from topictree_core import Document
 from topictree_core.results import NonsenseError
+from topictree_core.routing import Hints
 from topictree_core.tree.reverting import Marks
 
 _SLICE = 200  # Documents.
@@ -269,6 +270,11 @@ class _TreeUndo:
     def _set_examples(self, topic_id: int, old: SubjectState) -> None:
         examples = (Document(it.bag, "", it.vector, it.title_length) for it in old.examples)
         self._steering.set_examples(topic_id, examples)
+        slots, kinds = np.frombuffer(old.hints, "<i4").reshape(-1, 2).T
+        is_there = np.isin(slots, np.flatnonzero(self._tree.sequences() <= self._stored.arrivals))
+        if is_there.any():
+            hints = Hints(*(slots[is_there & (kinds == it)].tolist() for it in range(3)))
+            deque(self._state.model.routing.repeat_hints(topic_id, hints), 0)
 
     def _restore_documents(self, wanted: dict[int, Marks]) -> Iterator[None]:
         """Yields after each."""

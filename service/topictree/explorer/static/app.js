@@ -1,6 +1,7 @@
 // Runs the explorer: keeps one collection up to date, and shows the page that the address names.
 
 import { Refusal, setToken } from "./api.js";
+import { accuracyPage } from "./accuracy.js";
 import { classifyPage } from "./classify.js";
 import { Collection } from "./collection.js";
 import { documentPage } from "./document.js";
@@ -34,6 +35,7 @@ const askedName = () => setting("collection");
 function pageFor({ kind, value, options }) {
   if (["topic", "theme"].includes(kind))
     return subjectPage(kind, Number(value) || value, options, refresh);
+  if (kind === "accuracy") return accuracyPage(options, refresh);
   if (kind === "edits") return editsPage();
   if (kind === "themes") return themesPage();
   if (kind === "documents") return listPage(options, refresh);

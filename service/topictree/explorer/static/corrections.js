@@ -51,10 +51,10 @@ async function move(collection, documents, done) {
     action: "Move",
     async act() {
       const { id, label } = chosen();
-      const made =
-        !id && (await collection.change("CreateTopics", { topics: [{ names: [label] }] }));
-      const count = await teach(collection, documents, { topic_id: id ?? made.topic_ids[0] });
-      say(`Moved ${counted(count, "document")} to “${label}”.`);
+      const topics = [{ names: [label], accept: idsOf(documents) }];
+      if (!id) await collection.change("CreateTopics", { topics });
+      const count = id ? await teach(collection, documents, { topic_id: id }) : documents.length;
+      say(`Moved ${counted(count, "document")} to “${label}”${id ? "" : ", with any like them"}.`);
       done();
     },
   });

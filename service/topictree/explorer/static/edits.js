@@ -1,10 +1,10 @@
 // The buttons that change a topic or a theme. Each opens a dialog that says what will follow.
 
-import { Refusal } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { button, h, labelled, textInput } from "./dom.js";
 import { counted } from "./format.js";
 import { say } from "./frame.js";
+import { newTopic } from "./new-topic.js";
 import { picker } from "./picker.js";
 import { go, link } from "./route.js";
 
@@ -163,37 +163,5 @@ function unlock({ collection, node }) {
 
 function create(target) {
   const { collection, node } = target;
-  const parent = isDeepest(target) ? node.parent : node;
-  const [name, words] = [textInput({ required: "" }), textInput()];
-  const examples = h("textarea", { rows: 3, dir: "auto" });
-  const parts = (text, separator) =>
-    text
-      .split(separator)
-      .map((part) => part.trim())
-      .filter(Boolean);
-  return {
-    title: parent.parent ? `New topic under “${parent.label}”` : "New topic",
-    fields: [
-      labelled("Name", name),
-      labelled("Words that its documents would use, with commas", words),
-      labelled("Example texts, one on each line", examples),
-    ],
-    advice: "It lasts even while it is empty.",
-    action: "Create",
-    async act() {
-      const topic = {
-        parent_id: parent.id,
-        names: [name.value],
-        words: parts(words.value, /[,，、]/),
-        examples: parts(examples.value, "\n"),
-      };
-      // The call would take that topic, and replace its words and examples.
-      const label = parts(name.value, /\s/).join(" ");
-      if (parent.children.some((child) => child.taught && child.label === label)) {
-        throw new Refusal({ message: `there is a topic “${label}” here already` });
-      }
-      const { topic_ids } = await collection.change("CreateTopics", { topics: [topic] });
-      go(link("topic", topic_ids[0]));
-    },
-  };
+  return newTopic(collection, isDeepest(target) ? node.parent : node);
 }

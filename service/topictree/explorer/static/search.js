@@ -4,9 +4,11 @@ import { unless } from "./api.js";
 import { documentCards, listLink } from "./cards.js";
 import { intervalOf, unitChooser, unitOf } from "./chart.js";
 import { cutOffSlider } from "./cut-off.js";
+import { openDialog } from "./dialog.js";
 import { choices, fill, h, labelled } from "./dom.js";
 import { filterOf } from "./filters.js";
 import { counted, number, quoted } from "./format.js";
+import { newTopic } from "./new-topic.js";
 import { bars, branchOf, note, notices, section } from "./parts.js";
 import { amend, link } from "./route.js";
 import { charts } from "./timeline.js";
@@ -34,6 +36,9 @@ export function searchPage(query, { meaning }, refresh) {
   const element = h("div", {}, h("h2", { dir: "auto" }, title), controls, top, time, bottom);
   way.value = meaning ? "meaning" : "";
   way.addEventListener("change", () => set(way.value && "default"));
+
+  let making;
+  top.addEventListener("click", ({ target }) => target.matches(".make") && openDialog(making()));
 
   async function load(collection) {
     const [byId, found] = await Promise.all([
@@ -63,6 +68,8 @@ export function searchPage(query, { meaning }, refresh) {
     const periods = found.periods.map((it) => ({ ...it, count: it.document_count }));
     const isEmpty = !(document_count || exact.length || numbered || inLabels.length);
     const first = meaning ? "Most alike" : "Latest documents with it";
+    const search = { query, min_similarity: Number(cutOff) || undefined };
+    making = () => newTopic(collection, collection.topics.root, search);
     controls.hidden = !collection.settings.embed;
     slider.show(cutOff, found.cut_offs);
     fill(
@@ -73,6 +80,7 @@ export function searchPage(query, { meaning }, refresh) {
           {},
           listLink(`List ${counted(document_count, "document")}`, list),
           meaning && listLink("Nearest the cut-off", { ...list, order: "unlike" }),
+          collection.settings.tree && h("button.make", { type: "button" }, "Make a topic of them"),
         ),
       notices(found.warnings),
       isEmpty &&

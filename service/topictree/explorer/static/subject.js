@@ -7,6 +7,7 @@ import { subjectEdits } from "./edits.js";
 import { lineage } from "./lineage.js";
 import { measureSection } from "./measure.js";
 import { childBars, nodeLink, note, section, sizeLine, trail, wordChips } from "./parts.js";
+import { link } from "./route.js";
 import { timeline } from "./timeline.js";
 import { whySection } from "./why.js";
 
@@ -44,6 +45,8 @@ export function subjectPage(kind, id, options, refresh) {
       lists,
       listLink("All documents", list),
       kind === "topic" && listLink("Least certain", { ...list, order: "uncertain" }),
+      node.taught &&
+        h("a.button.onward", { href: link("accuracy", "", list) }, "Doubtful tags"),
     );
     edits.aim(collection, node);
     fill(
