@@ -120,6 +120,10 @@ class Caller:
         ]
         if not self.settings["dimensions"]:
             topics[0]["words"] = self.random.sample(_WORDS, 2)
+        if self.random.random() < 0.5 and (ids := self.node.ids()):
+            answers = self.random.sample(ids, min(len(ids), 4))
+            topics[0] |= {"accept": answers[:1], "reject": answers[1:]}
+            topics[0]["take_held"] = self.random.random() < 0.3
         return "create_topics", {"topics": topics}
 
     def merge(self):

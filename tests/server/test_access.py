@@ -25,6 +25,7 @@ READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
     *("SearchDocuments", "ExplainTopic"),
     "ListEdits",
+    *("Evaluate", "FindCandidates"),
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
     *("ListPassages", "FindSimilar", "ListChanges", "GetReport", "NextAlert"),
     *("GetCollection", "ListCollections"),
