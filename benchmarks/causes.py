@@ -20,7 +20,7 @@ from benchmarks import corpora
 from topictree.results import Cause, Topic
 
 CORPORA = "airline_tweets", "threads_reviews", "thunderbird"
-KINDS = "word", "topic", "source", "metadata", "new source", "fall", "none"
+KINDS = "word", "topic", "source", "metadata", "new source", "fall of a source", "none"
 GROWTHS = 2.0, 1.5
 MONDAY, WEEKS, LOTS = datetime(2024, 1, 1, tzinfo=UTC), 5, 15
 FEWEST_A_WEEK, CASES, SHUFFLES = 40, 12, 2
@@ -87,7 +87,7 @@ class Stream:
     def cases(self, kind: str, growth: float) -> Iterator[tuple[bool, bool, bool]]:
         """Whether the planted cause came first, whether it was named, and whether any was."""
         large = [it for it in self.tree[1:] if it.document_count >= FEWEST_A_WEEK * LOTS]
-        weeks = range(WEEKS - 1) if kind == "fall" else [WEEKS - 1]
+        weeks = range(WEEKS - 1) if kind == "fall of a source" else [WEEKS - 1]
         while True:
             topic = self.random.choice(large)
             size = round((growth - 1) * topic.document_count / LOTS)

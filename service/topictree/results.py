@@ -597,6 +597,8 @@ class Explanation(NamedTuple):
     """With the causes' parts, this adds up to `document_count` less `expected_count`."""
     shifts: list[Cause]
     """Changes of mix that are no cause, but concern a fifth or more of the topic."""
+    examples: list[StoredDocument]
+    """Of the topic as a whole, if its change is beyond chance and has no cause."""
     revision: int
 
 

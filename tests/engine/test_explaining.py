@@ -70,7 +70,7 @@ def test_an_even_stream_has_no_cause_and_nor_has_an_even_rise(node):
     with adding(node, documents(120, KITCHEN, [LAST], "even")):
         found = explain(node)
     assert found.score > 5
-    assert not found.causes
+    assert (len(found.causes), len(found.examples)) == (0, 3)
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,20 @@ def test_a_new_source_is_a_change_of_mix_and_a_cause_only_if_it_favours_the_topi
     assert whole.expected_count == approx(200, abs=20)
 
 
+def test_what_a_topic_always_had_is_no_cause_though_the_others_gained_it_too(node):
+    def relearn(**metadata):
+        baking = documents(200, ["baking"], range(LAST + 1), "baking", **metadata)
+        node.learn([it | {"teach": ["kitchen", "baking"]} for it in baking])
+
+    relearn(mood="sour")
+    others = documents(100, OTHERS, [LAST], "others", mood="sour")
+    with adding(node, others, documents(80, ["baking"], [LAST], "more", mood="sour")):
+        found = explain(node, "baking")
+    relearn()
+    assert found.score > 3
+    assert not found.causes
+
+
 def test_a_new_topic_is_told_by_what_sets_it_apart(node):
     new = [
         it | {"teach": ["tennis"]} for it in documents(60, ["tennis"], [LAST], "t", source="web")
@@ -141,6 +155,15 @@ def test_a_new_topic_is_told_by_what_sets_it_apart(node):
             topic_id=node.get_documents(ids=[new[0]["id"]]).documents[0].path[1].topic_id
         )
     assert "source web" in names([found.causes[0], *found.causes[0].also])
+
+
+def test_all_documents_are_compared_by_the_time_that_they_cover(node):
+    half = explain(node, "all", end_time=MONDAY + timedelta(weeks=LAST + 0.5))
+    assert half.expected_count == approx(100, abs=10)
+    days = [{"text": f"day {n}", "time": MONDAY + timedelta(days=n // 20)} for n in range(100)]
+    node.learn([it | {"id": it["text"]} for it in days], collection="dates-alone")
+    found = node.explain_topic(topic_id=1, interval="INTERVAL_DAY", collection="dates-alone")
+    assert (found.document_count, found.expected_count) == (20, approx(20))
 
 
 def test_with_nothing_to_compare_it_says_only_the_counts(node):

@@ -61,10 +61,11 @@ def _draw(found: results.Explanation, scope: Scope) -> Iterator[str]:
         yield from ("", f"{rest:+7,}  Without these: {others}")
     elif is_clear:
         yield from ("", "No topic below it, word, source or metadata value stands out in that.")
+        yield from (f"  {dim(clean(it.id))}  {clean(it.excerpt)}" for it in found.examples)
     for shift in found.shifts:
         yield from (
             "",
-            f"The mix has changed, which does not account for it. {_shift(found, shift)}",
+            f"The mix has changed too. {_shift(found, shift)}",
         )
 
 

@@ -84,7 +84,7 @@ class Wording:
             for topic_id, label, it in pulling:
                 without = self.mean((self.overall.mean or 0) + it.impact)
                 own = f"{self.mean(it.mean)} over {count(it.count, 'document')}"
-                yield f"  {label} #{topic_id}: {own}. Without them the whole is {without}."
+                yield f"  {_numbered(label, topic_id)}: {own}. Without them the whole is {without}."
 
     def change(self, change: results.MeasureChange) -> str:
         before = f"{self.mean(change.before.mean)} in the periods before"
@@ -115,7 +115,7 @@ class Wording:
                 part.measure.count / self.overall.count,
             )
             means = " → ".join(self.mean(it.mean) for it in (part.before, part.measure))
-            name = f"{part.label} #{part.topic_id}"
+            name = _numbered(part.label, part.topic_id)
             return [name, " → ".join(f"{it:.1%}" for it in shares), means, *split(part)]
 
         rows = [row(it) for it in change.parts if it in shown]
@@ -124,6 +124,11 @@ class Wording:
         means = f"{self.mean(change.before.mean)} → {self.mean(self.overall.mean)}"
         rows.append(["All documents", "", means, *split(change)])
         return ["Topic", "Share", "Mean", "More or fewer", "Better or worse", "Together"], rows
+
+
+def _numbered(label: str, topic_id: int) -> str:
+    """A label that is like another's has its id already."""
+    return f"{label.removesuffix(f' #{topic_id}')} #{topic_id}"
 
 
 def report_sentences(report: results.Report) -> list[str]:

@@ -262,6 +262,7 @@ class ExplainTopicResponse(_message.Message):
     OTHER_COUNT_FIELD_NUMBER: _builtins.int
     UNEXPLAINED_FIELD_NUMBER: _builtins.int
     SHIFTS_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision that this answer reflects."""
     topic_id: _builtins.int
@@ -298,6 +299,10 @@ class ExplainTopicResponse(_message.Message):
     def shifts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cause]:
         """Changes of mix that are no cause, but concern a fifth or more of the topic. Their part is 0."""
 
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[_documents_pb2.StoredDocument]:
+        """Of the topic as a whole, if its change is beyond chance and has no cause."""
+
     def __init__(
         self,
         *,
@@ -314,10 +319,11 @@ class ExplainTopicResponse(_message.Message):
         other_count: _builtins.int = ...,
         unexplained: _builtins.float = ...,
         shifts: _abc.Iterable[Global___Cause] | None = ...,
+        examples: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["causes", b"causes", "counts", b"counts", "document_count", b"document_count", "expected_count", b"expected_count", "label", b"label", "named", b"named", "other_count", b"other_count", "periods", b"periods", "revision", b"revision", "score", b"score", "shifts", b"shifts", "topic_id", b"topic_id", "unexplained", b"unexplained"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["causes", b"causes", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "label", b"label", "named", b"named", "other_count", b"other_count", "periods", b"periods", "revision", b"revision", "score", b"score", "shifts", b"shifts", "topic_id", b"topic_id", "unexplained", b"unexplained"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

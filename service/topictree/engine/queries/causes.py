@@ -3,6 +3,7 @@
 The clearest is taken first. Its documents are then left out, and the others are judged again.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ from topictree.engine.state.search_index import Flags
 
 FEWEST_DOCUMENTS = 5
 _MOST_CAUSES, _MOST_ALIKE = 5, 6
-_FALSE_ALARMS = 0.001  # The most that chance may bring, among all features of one kind.
+# How often chance may at most bring a cause of one kind: where nothing changed, and where much did.
+_LEAST_RISK, _MOST_RISK = 0.00005, 0.03
 _LEAST_PART = 0.15  # Of the change.
 _SUDDEN = 4  # A topic that grew or shrank so many times over hardly has documents of both times.
+_ENOUGH_FOR_A_SHARE = 20
 _LARGE_SHIFT, _LEAST_CONCERNED = 2, 0.2
 
 
@@ -73,8 +76,8 @@ class _Judged(NamedTuple):
 class Contrast:
     """Documents that are in the topic or not, and in the period or before it."""
 
-    def __init__(self, inside: Flags, latest: Flags, expected: float) -> None:
-        """`expected` is what is usual for the topic in the period."""
+    def __init__(self, inside: Flags, latest: Flags, expected: float, score: float) -> None:
+        """`expected` is usual for the topic in the period, and `score` is that of its count."""
         self.inside, self.latest = inside, latest
         self._cells = 2 * inside + latest
         self._kept = np.ones(len(inside), bool)
@@ -82,6 +85,9 @@ class Contrast:
         count = float(self._whole.new)
         self._pace = expected / max(float(self._whole.old), 1)
         self.change = count - expected
+        self._least_part = max(_LEAST_PART * abs(self.change), FEWEST_DOCUMENTS / 2)
+        # The surer it is that the topic changed, the likelier it is that something made it.
+        self._log_risk = min(math.log(_LEAST_RISK) + score**2 / 2, math.log(_MOST_RISK))
         self.is_sudden = max(count, expected) >= _SUDDEN * min(count, expected) and not inside.all()
 
     def _left(self) -> Tally:
@@ -154,8 +160,8 @@ class Contrast:
         parts = (left.new - expected) - (rest.new - rest_expected)
         # What is common has a large part in any change, so it must also outdo the rest by that.
         excess = left.new - expected * (rest.new + 1) / (rest_expected + 1)
-        least = max(_LEAST_PART * abs(self.change), FEWEST_DOCUMENTS / 2)
-        passes = (scores >= _bar(features)) & (sign * parts >= least)
+        least = self._least_part
+        passes = (scores >= _bar(features, self._log_risk)) & (sign * parts >= least)
         if not self.is_sudden:
             passes &= (sign * excess >= least) & (sign * (left.new - expected) > 0)
         for at in np.flatnonzero(passes).tolist():
@@ -186,7 +192,10 @@ class Contrast:
         here, elsewhere = (_log_odds(*it) for it in tables)
         outgrew = sign * (here - elsewhere) / np.sqrt(sum(_variance(*it) for it in tables))
         commoner = np.minimum(np.abs(shift), sign * np.where(shift > 0, now, -then))
-        commoner[~_leading(features, own, shift)] = 0
+        # One that moved with the topic, as a mood does, must have a new share of it to tell much.
+        commoner = np.where(sign * shift > 0, np.minimum(commoner, scores), commoner)
+        is_large = sign * _mix_effect(own, left) >= self._least_part
+        commoner[~(is_large & _leading(features, own, shift))] = 0
         return np.where(mix, np.maximum(outgrew, commoner), scores), mix & (commoner > outgrew)
 
     def _described(self, judged: _Judged) -> v1.Cause:
@@ -222,9 +231,9 @@ def _alike(best: _Judged, others: list[_Judged], side: Flags) -> list[_Judged]:
     return alike[: 2 * _MOST_ALIKE]
 
 
-def _bar(features: Features) -> float:
+def _bar(features: Features, log_risk: float = math.log(_LEAST_RISK)) -> float:
     """Chance passes a score of z less often than once in exp(z² / 2), at any count."""
-    return float(np.sqrt(2 * np.log(max(features.tried, 1) / _FALSE_ALARMS)))
+    return math.sqrt(2 * (math.log(max(features.tried, 1)) - log_risk))
 
 
 def _outside(tally: Tally) -> tuple[Counts, Counts]:
@@ -235,6 +244,21 @@ def _shift(own: Tally, whole: Tally) -> Counts:
     """The score of each one's share of the documents outside the topic."""
     (old, new), (all_old, all_new) = _outside(own), _outside(whole)
     return _difference(new, all_new, old, all_old)
+
+
+def _mix_effect(own: Tally, whole: Tally) -> Counts:
+    """The documents that each one's new share alone would bring the topic.
+
+    They go by the topic's earlier share of it, or by the present one as far as it had too few.
+    """
+
+    def rate(of: Tally) -> Counts:
+        present = of.new / np.maximum(of.all_new, 1)
+        return (of.old + _ENOUGH_FOR_A_SHARE * present) / (of.all_old + _ENOUGH_FOR_A_SHARE)
+
+    gained = own.all_new - own.all_old * whole.all_new / np.maximum(whole.all_old, 1)
+    effect: Counts = gained * (rate(own) - rate(whole.less(own)))
+    return effect
 
 
 def _leading(features: Features, own: Tally, shift: Counts) -> Flags:

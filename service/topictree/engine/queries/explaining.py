@@ -1,5 +1,7 @@
 """Says why a topic rose or fell: by the topics below it, its words, sources and metadata."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from topictree import v1
@@ -45,14 +47,14 @@ def explain_topic(
     response.counts.extend(counts.tolist())
     response.document_count = response.other_count = counts[-1]
     if row == Row(ROOT_ID):
-        lengths = _lengths(state, slots, response)
+        lengths = _lengths(response.periods, request, now)
         [response.expected_count], [response.score] = rising(counts[None].astype(float), lengths)
     else:
         compared = Comparison(state, slots, period_of, size)
         response.expected_count, response.score = compared.expected(row), compared.score(row)
     latest = period_of == size - 1
     if latest.any() and not latest.all():
-        contrast = Contrast(inside, latest, response.expected_count)
+        contrast = Contrast(inside, latest, response.expected_count, response.score)
         examples = checks.amount(request, "example_count", _EXAMPLES)
         _add_causes(state, row, slots, homes, contrast, examples, response)
     change = response.document_count - response.expected_count
@@ -64,12 +66,16 @@ def _holds(state: State, row: Row, homes: Slots) -> Flags:
     return np.isin(homes, [row.topic_id] if row.unsorted else subjects.subtree(state, row.topic_id))
 
 
-def _lengths(state: State, slots: Slots, response: v1.ExplainTopicResponse) -> Counts:
-    """The microseconds of each period that lie between the first document and the last."""
-    moments = state.documents.times(slots)
-    edges = [it.start_time.ToMicroseconds() for it in response.periods]
-    edges.append(response.periods[-1].end_time.ToMicroseconds())
-    return np.diff(np.clip(edges, moments.min(), moments.max() + 1)).astype(float)
+def _lengths(periods: Sequence[v1.Period], request: v1.ExplainTopicRequest, now: int) -> Counts:
+    """The microseconds of each that can have documents."""
+    edges = [*(it.start_time for it in periods), periods[-1].end_time]
+    if periods[0].HasField("covered_start_time"):
+        edges[0] = periods[0].covered_start_time
+    if periods[-1].HasField("covered_end_time"):
+        edges[-1] = periods[-1].covered_end_time
+    end = min(now, request.end_time.ToMicroseconds()) if request.HasField("end_time") else now
+    moments = np.minimum([it.ToMicroseconds() for it in edges], end)
+    return np.maximum(np.diff(moments), 0).astype(float)
 
 
 def _add_causes(
@@ -102,6 +108,9 @@ def _add_causes(
 
     response.causes.extend(illustrated(it, examples) for it in found)
     response.other_count = contrast.other_count
+    if not found and abs(response.score) >= CLEAR:
+        side = contrast.inside & (contrast.latest == (way > 0))
+        response.examples.extend(_examples(state, slots[side], set(), examples))
     for features in fields:
         response.shifts.extend(contrast.shifts(features, response.causes))
 

@@ -87,8 +87,9 @@ function explanation(found, change, unit, list) {
     note(`Against the ${counted(periods.length - 1, unit)} before. `, !causes.length && nothing),
     causes.length > 0 &&
       h("ul.causes", {}, causes.map(item), row(rest, `Without these: ${others}`)),
+    found.examples.length > 0 && documentCards(found.examples, { topic: found.topic_id }),
     found.shifts.map((it) =>
-      note("The mix has changed, which does not account for it. ", shift(found, it)),
+      note("The mix has changed too. ", shift(found, it)),
     ),
   ];
 }
