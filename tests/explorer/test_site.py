@@ -6,6 +6,7 @@ import ssl
 import urllib.error
 import urllib.request
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
 
@@ -38,10 +39,10 @@ def test_a_call_by_another_sites_name_is_refused(api, host):
     assert post(f"{api}/ListCollections", host=host)[0] == 403
 
 
-def upload(api, call, file, **plan):
+def upload(api, call, file, line=-1, **plan):
     body = json.dumps({"collection": "uploaded", "name": "a.txt", **plan}).encode() + b"\n" + file
     status, answer = post(f"{api}/{call}", body, content_type="application/octet-stream")
-    return status, json.loads(answer.splitlines()[-1])
+    return status, json.loads(answer.splitlines()[line])
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def upload(api, call, file, **plan):
     ],
 )
 def test_a_preview_finds_the_text_of_a_file(api, name, file, text):
-    _, preview = upload(api, "PreviewFile", file, name=name)
+    _, preview = upload(api, "PreviewFile", file, line=0, name=name)
     assert preview["documents"][0]["excerpt"] == text
 
 
@@ -94,6 +95,26 @@ def test_an_upload_neither_doubles_nor_overwrites_rows(api, client):
     assert tally(turns, ["id"]) == {"added": 1, "refused": 1}
     assert tally(turns, ["id"], same_id="join") == {"replaced": 1}
     assert client.get(1)[0].excerpt == "red comet blue comet"
+
+
+def test_a_document_keeps_what_no_chosen_column_speaks_of(api, client):
+    def learn(file, **roles):
+        plan = {"name": "a.csv", "collection": client.get_collection().name}
+        roles |= {"id": ["id"], "text": ["text"]}
+        return +Counter(upload(api, "LearnFile", file, roles=roles, **plan)[1]["tally"])
+
+    known = {"time": datetime(2024, 3, 1, tzinfo=UTC), "source": "mail"}
+    metadata = {"plan": "pro", "status": "open"}
+    client.ingest({"id": it, "text": "red comet", "metadata": metadata} | known for it in "123")
+    file = b"id,text,status\n1,red comet,open\n2,blue comet,done\n3,red comet,\n"
+    assert learn(file, metadata=["status"]) == {"unchanged": 1, "replaced": 1, "updated": 1}
+    stored = client.get(["1", "2", "3"])
+    assert all({"time": it.time, "source": it.source} == known for it in stored)
+    assert [it.metadata for it in stored] == [
+        metadata,
+        metadata | {"status": "done"},
+        {"plan": "pro"},
+    ]
 
 
 def test_it_obeys_the_tokens_and_the_tls_of_grpc(start_server, sqlite_url, tmp_path):

@@ -132,33 +132,3 @@ def test_search_finds_what_the_tokeniser_cuts_in_two_and_every_label(visit, clie
     expect(part(page, "In labels").get_by_role("link")).to_have_count(len(topics))
     search(page, f"#{topics[-1].topic_id}")
     expect(part(page, "The topic with this id")).to_contain_text(f"Queue {topics[-1].topic_id}")
-
-
-def test_a_file_is_shown_as_it_will_be_read_and_then_learned(visit, client, shared_server):
-    rows = [
-        f"{it.id};0{n % 9 + 1}/03/2024;{it.area};{it.text}" for n, it in enumerate(planted(300))
-    ]
-    lines = ["Ticket;Created At;Área;Description", *rows, "odd;01/03/2024;x;too;many"]
-    file = {"name": "my tickets.csv", "mimeType": "", "buffer": "\r\n".join(lines).encode("cp1252")}
-    page = visit(client.page)
-    expect(page.locator("#first-command")).to_contain_text(f"--server {shared_server.address}")
-    page.locator("input[type=file]").set_input_files(file)
-    expect(page.locator("#upload .problem")).to_contain_text("“Encoding”")
-    page.get_by_label("Encoding").fill("cp1252")
-    page.keyboard.press("Tab")
-    expect(page.locator("#upload .problem")).to_contain_text("can be read in more than one way")
-    page.get_by_label("Date order").select_option("dmy")
-    expect(page.locator("#preview .card").first).to_contain_text("2024-03-01")
-    expect(page.get_by_label("Read Description as")).to_have_value("text")
-    page.get_by_label("Read Ticket as").select_option("Id")
-    page.get_by_label("Read Área as").select_option("Keep for filters")
-    area = planted(2)[1].area
-    expect(page.locator("#preview .card").nth(1)).to_contain_text(
-        f"doc-1 · 2024-03-02 · Área: {area}"
-    )
-    page.get_by_role("button", name="Learn this file").click()
-    expect(page.locator("#progress")).to_contain_text("my tickets.csv: 300 added, 1 refused")
-    expect(page.locator("#progress")).to_contain_text("Line 302: the row has 5 cells")
-    expect(page.get_by_role("treeitem").first).to_have_text("All topics300")
-    [stored] = client.get("doc-1")
-    assert (stored.time.day, stored.metadata) == (2, {"Área": area})

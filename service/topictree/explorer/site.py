@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Sequence
 from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,16 @@ from aiohttp import web
 from google.protobuf.message import Message
 
 from topictree import errors
-from topictree.explorer import upload
+from topictree.explorer import learning, upload
 from topictree.explorer.preview import without_path
+from topictree.text import stop_lists
 
 
 class Server(Protocol):
     """It serves the API's calls, guards all that is posted, and gives errors as JSON."""
+
+    encoders: Sequence[str]
+    """Those that a collection may have."""
 
     def permit(self, request: web.Request, name: str) -> None:
         """Raises unless the request's token allows the call."""
@@ -53,7 +57,7 @@ def create_app(server: Server) -> web.Application:
         app.router.add_get(f"/static/{file.name}", partial(_file, file))
     app.router.add_post("/api/DescribeServer", partial(_describe_server, server))
     room = asyncio.Semaphore(_FILES_AT_ONCE)
-    for name, use in ("PreviewFile", _preview), ("LearnFile", partial(_learn, server)):
+    for name, use in ("PreviewFile", learning.foretell), ("LearnFile", learning.learn):
         app.router.add_post(f"/api/{name}", partial(_with_file, server, room, use))
     app.on_response_prepare.append(_add_headers)
     return app
@@ -69,40 +73,44 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 
 async def _describe_server(server: Server, request: web.Request) -> web.Response:
     server.permit(request, "ListCollections")
+    may_create = False
+    with suppress(errors.PermissionDeniedError):
+        server.permit(request, "CreateCollection")
+        may_create = True
     return web.json_response(
-        {"client_options": server.client_options(request), "file_bytes": upload.MAX_FILE_BYTES}
+        {
+            "client_options": server.client_options(request),
+            "file_bytes": upload.MAX_FILE_BYTES,
+            "may_create": may_create,
+            "languages": stop_lists.codes_by_use(),
+            "encoders": server.encoders if may_create else [],
+        }
     )
 
 
 async def _with_file(
     server: Server,
     room: asyncio.Semaphore,
-    use: Callable[[web.Request, upload.Upload], Awaitable[web.StreamResponse]],
+    use: Callable[[upload.Upload, learning.Call], learning.Reports],
     request: web.Request,
 ) -> web.StreamResponse:
+    """Answers with lines of JSON. The work stops if the page goes away."""
     server.permit(request, "Ingest")
     if room.locked():
         message = "the server is busy with other files: try again shortly"
         raise errors.ResourceExhaustedError("QUEUE_FULL", message)
-    async with room, upload.received(request) as file:
-        return await use(request, file)
-
-
-async def _preview(_: web.Request, file: upload.Upload) -> web.Response:
-    return web.json_response(text=await upload.previewed(file))
-
-
-async def _learn(server: Server, request: web.Request, file: upload.Upload) -> web.StreamResponse:
-    """Answers with lines of JSON. Learning stops if the page goes away."""
     response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
-    with suppress(ConnectionError):
-        await response.prepare(request)
-        try:
-            async with aclosing(upload.learn(file, partial(server.call, request))) as reports:
-                async for report in reports:
-                    await response.write(f"{json.dumps(report)}\n".encode())
-        except errors.TopicTreeError as error:
-            message = without_path(error.message, file.path)
-            refusal = {"code": error.code, "reason": error.reason, "message": message}
-            await response.write(f"{json.dumps({'error': refusal})}\n".encode())
+    async with room, upload.received(request) as file:
+        with suppress(ConnectionError):
+            try:
+                async with aclosing(use(file, partial(server.call, request))) as reports:
+                    async for report in reports:
+                        await response.prepare(request)
+                        await response.write(f"{json.dumps(report)}\n".encode())
+            except errors.TopicTreeError as error:
+                if not response.prepared:
+                    raise
+                message = without_path(error.message, file.path)
+                refusal = {"code": error.code, "reason": error.reason, "message": message}
+                await response.write(f"{json.dumps({'refusal': refusal})}\n".encode())
     return response

@@ -1,4 +1,4 @@
-"""Takes a file from the page, and learns it as `topictree ingest` would.
+"""Takes a file from the page.
 
 The body of a request is a line of JSON, the plan, and then the file. Nothing outlasts the request.
 """
@@ -6,51 +6,35 @@ The body of a request is a line of JSON, the plan, and then the file. Nothing ou
 import asyncio
 import json
 import tempfile
-from collections import Counter
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import aclosing, asynccontextmanager
-from functools import partial
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from topictree import errors, v1
-from topictree.client import bulk
-from topictree.client.batching import BATCH_BYTES, BATCH_DOCUMENTS, Batch
-from topictree.client.documents import row_message
-from topictree.explorer import apart
-from topictree.explorer.preview import Roles, preview, with_roles, without_path
-from topictree.readers import (
-    DATE_ORDERS,
-    FORMATS,
-    SAME_ID,
-    Problem,
-    Reader,
-    ReadError,
-    ReadOptions,
-    Row,
-    limits,
-)
-from topictree.readers.held import HeldIds
+from topictree import errors
+from topictree.explorer.columns import Choices
+from topictree.explorer.preview import without_path
+from topictree.readers import DATE_ORDERS, FORMATS, SAME_ID, ReadError, ReadOptions
 
 MAX_FILE_BYTES = 256 << 20
-_SHOWN_PROBLEMS = 20
 _TEXT_OPTIONS = (
     *("format", "encoding", "date_order", "time_zone", "sheet", "delimiter", "quote", "same_id"),
-    "teach_separator",
+    *("date_language", "rows", "teach_separator"),
 )
 _BAD_PLAN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BAD_BODY = (HttpProcessingError, web.RequestPayloadError)
-_Call = Callable[[str, Any], Coroutine[Any, Any, Any]]
 
 
 class Upload(NamedTuple):
     path: Path
     collection: str
     options: ReadOptions
-    roles: Roles
+    choices: Choices
+    settings: dict[str, Any]
+    """Those that the collection is to be created with, if it needs any."""
 
 
 @asynccontextmanager
@@ -90,68 +74,9 @@ def _planned(plan: Any, folder: Path) -> Upload:
     if options.same_id not in SAME_ID:
         raise ValueError
     roles = {role: list(map(str, names)) for role, names in plan.get("roles", {}).items()}
+    choices = Choices(roles, list(map(str, plan.get("seen", []))), bool(plan.get("is_ordered")))
+    settings = {name: str(plan[name]) for name in ("language", "embed") if plan.get(name)}
     # The name tells the format, and must not lead out of the folder.
     name = "".join(it if it.isalnum() or it in "._-" else "_" for it in plan["name"][-60:])
-    return Upload(folder / (name.lstrip(".") or "file"), str(plan["collection"]), options, roles)
-
-
-async def previewed(upload: Upload) -> str:
-    """As JSON."""
-    [answer] = [it async for it in apart.each(partial(_preview, upload))]
-    return answer
-
-
-def _preview(upload: Upload) -> Iterator[str]:
-    yield json.dumps(preview(upload.path, upload.options, upload.roles))
-
-
-async def learn(upload: Upload, call: _Call) -> AsyncGenerator[dict[str, Any]]:
-    """Gives the progress so far after each batch. The last report says that it is `done`."""
-    tally: Counter[str] = Counter()
-    problems: list[str] = []
-    warnings: set[str] = set()
-
-    async def send(batch: Batch) -> Any:
-        request = v1.IngestRequest(collection=upload.collection, documents=batch.documents)
-        response = await call("Ingest", request)
-        warnings.update(response.warnings)
-        return response
-
-    def match(**fields: Any) -> Any:
-        """On another thread."""
-        request = v1.MatchDocumentsRequest(collection=upload.collection, **fields)
-        return asyncio.run_coroutine_threadsafe(call("MatchDocuments", request), loop).result()
-
-    loop, held = asyncio.get_running_loop(), HeldIds(match)
-    report: dict[str, Any] = {"tally": tally, "problems": problems}
-    async with aclosing(apart.each(partial(_batches, upload))) as batches:
-        async for some, share in batches:
-            rows = [item for item in some if isinstance(item, Row)]
-            bad = [item for item in some if isinstance(item, Problem)]
-            batch = Batch(await asyncio.to_thread(_messages, rows, held))
-            answers = await bulk.answer(batch, send, v1.IngestResult) if rows else []
-            for row, (result, _) in zip(rows, answers, strict=True):
-                if result.HasField("error"):
-                    bad.append(Problem(row.file, row.line, result.error.message))
-                else:
-                    tally[v1.IngestStatus.Name(result.status).rpartition("_")[2].lower()] += 1
-            tally["refused"] += len(bad)
-            problems += [f"Line {it.line}: {it.message}" for it in bad]
-            del problems[_SHOWN_PROBLEMS:]
-            yield report | {"share": share}
-    if upload.roles.get("teach") and tally.total() > tally["refused"]:
-        await call("Refine", v1.RefineRequest(collection=upload.collection, if_taught=True))
-    yield report | {"share": 1, "done": True, "warnings": sorted(warnings)}
-
-
-def _batches(upload: Upload) -> Iterator[tuple[list[Row | Problem], float]]:
-    """Each with the share of the file that has been read."""
-    reader = Reader(upload.path, with_roles(upload.options, upload.roles))
-    items = iter(reader)
-    while some := list(limits.first(items, BATCH_DOCUMENTS, BATCH_BYTES)):
-        yield some, reader.bytes_read / (reader.total_bytes or 1)
-
-
-def _messages(rows: list[Row], held: HeldIds) -> list[v1.Document]:
-    held.settle(rows)
-    return list(map(row_message, rows))
+    path = folder / (name.lstrip(".") or "file")
+    return Upload(path, str(plan["collection"]), options, choices, settings)

@@ -59,6 +59,13 @@ class HeldIds:
                 self._file_number += 1
             self._recognise(list(hashed))
 
+    def matches(self, rows: Sequence[Row]) -> list[int]:
+        """For settled rows: whether each id is absent, or has the row's content, or another."""
+        probes = [_probe(row, row.id) for row in rows]
+        for probe in probes:
+            probe.ClearField("time")
+        return self._ask(probes)[0]
+
     def _ask(self, probes: list[v1.Probe]) -> tuple[list[int], list[tuple[v1.Probe, v1.Copy]]]:
         if self._is_new or not probes:
             return [v1.MATCH_ABSENT] * len(probes), []

@@ -42,6 +42,8 @@ class Reader:
         self.name = str(self._path or "standard input")
         self.layout: dict[str, str] = {}
         """How the file is being read, for a person to check. It is filled by the first row."""
+        self.fields: list[str] = []
+        """The names in a file's first row, also of the cells that are empty."""
         self.notes: list[Problem] = []
         """What was left out on purpose so far, such as a footer, or may not be as it was meant."""
         self._records = RecordReader(self._options, self.layout)
@@ -80,7 +82,9 @@ class Reader:
     def _read_file(self, path: Path | None, name: str, place: str = "") -> Iterator[Row | Problem]:
         with _explained(name), self._open(path) as file:
             records = self._records.read(file, path, place)
-            yield from RowMaker(name, self._options, self.layout).rows(records, self.notes)
+            maker = RowMaker(name, self._options, self.layout)
+            self.fields = maker.fields
+            yield from maker.rows(records, self.notes)
 
     @contextmanager
     def _open(self, path: Path | None) -> Iterator[io.BufferedReader]:

@@ -31,6 +31,7 @@ class RowMaker:
         self._layout = layout
         self._teach_separator = options.teach_separator
         self._ids = RowIds()
+        self.fields: list[str] = []
 
     def rows(self, records: Iterator[Record], notes: list[Problem]) -> Iterator[Row | Problem]:
         records = chain(self._check_fields(records), records)
@@ -63,7 +64,8 @@ class RowMaker:
         if found and (absent or not has_content):
             sound = [record.fields for record in start if isinstance(record.fields, dict)]
             raise not_found(absent[0] if absent else None, sound)
-        self._describe(list(found))
+        self.fields += found
+        self._describe(self.fields)
         return start
 
     def _describe(self, found: list[str]) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import ipaddress
 import socket
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -26,8 +26,9 @@ class HttpPort:
 
     _gateway: Gateway
 
-    def __init__(self, config: ServerConfig, place: Address) -> None:
+    def __init__(self, config: ServerConfig, place: Address, encoders: Sequence[str]) -> None:
         self._config = config
+        self.encoders = encoders
         try:
             self._sockets = _bind(place)
         except OSError as error:

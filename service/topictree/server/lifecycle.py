@@ -39,7 +39,7 @@ async def _run(config: ServerConfig, options: Options, site: Site) -> None:
     stop = _stop_on_signals()
     # The ports come before the leases: holding its address is what proves a predecessor dead.
     grpc_port = GrpcPort(config, options.limits)
-    http_port = HttpPort(config, config.http) if config.http else None
+    http_port = HttpPort(config, config.http, options.encoders or ()) if config.http else None
     address = str(config.advertise or grpc_port.address.seen_from_outside())
     engine = await asyncio.to_thread(_load, config.store, replace(options, address=address))
     gateway = Gateway(engine, options.limits, Peers(config.tls))

@@ -32,14 +32,7 @@ def language_hint(
     if not codes or not texts:
         return ""
     # An odd step, since languages may take turns.
-    sample = texts[:: len(texts) // _SAMPLE | 1]
-    scanner = _scanner(known, *codes)
-    votes = Counter(_language_of(text[:_CHARACTERS], scanner) for text in sample)
-    found = sorted(
-        code
-        for code, count in votes.items()
-        if code and code not in codes and count >= _LEAST_SHARE_OF_TEXTS * len(sample)
-    )
+    found = sorted(languages_in(texts[:: len(texts) // _SAMPLE | 1], codes, known))
     if not found:
         return ""
     effect = (
@@ -52,6 +45,19 @@ def language_hint(
         f"{effect}, create a collection with --language {','.join([*codes, *found])} (or "
         f"{','.join(found)} alone), and ingest into that."
     )
+
+
+def languages_in(
+    texts: Sequence[str], but: Sequence[str] = (), known: frozenset[str] = frozenset()
+) -> list[str]:
+    """Those that many of the texts are plainly in, the commonest first."""
+    scanner = _scanner(known, *but)
+    votes = Counter(_language_of(text[:_CHARACTERS], scanner) for text in texts)
+    return [
+        code
+        for code, count in votes.most_common()
+        if code and code not in but and count >= _LEAST_SHARE_OF_TEXTS * len(texts)
+    ]
 
 
 def _language_of(text: str, scanner: Scanner) -> str:

@@ -66,9 +66,9 @@ export async function call(method, request = {}) {
 }
 
 /** Sends a file after a plan for it, and gives each line of the answer as it comes. */
-export async function* send(method, plan, file) {
+export async function* send(method, plan, file, signal) {
   const body = new Blob([JSON.stringify({ ...plan, name: file.name }), "\n", file]);
-  const response = await post(method, "application/octet-stream", body);
+  const response = await post(method, "application/octet-stream", body, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", done = false; !done;) {
     const piece = await reader.read().catch(refuse(NO_ANSWER));

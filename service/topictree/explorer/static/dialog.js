@@ -43,7 +43,8 @@ export function openDialog({ title, fields, advice, action, act }) {
     leaving.abort();
     dialog.remove();
   });
-  byId("panel").append(dialog);
+  (byId("panel").checkVisibility() ? byId("panel") : document.body).append(dialog);
   dialog.showModal();
   dialog.querySelector("input")?.select();
+  return dialog;
 }

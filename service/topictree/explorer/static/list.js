@@ -3,6 +3,7 @@
 import { unless } from "./api.js";
 import { total } from "./cards.js";
 import { cutOffSlider } from "./cut-off.js";
+import { deleteList } from "./deleting.js";
 import { button, choices, fill, h, labelled, textInput } from "./dom.js";
 import { download } from "./download.js";
 import { byMeaning, fieldFilters, filterOf, listFilters, orderOf } from "./filters.js";
@@ -36,11 +37,12 @@ export function listPage({ row, ...options }, refresh) {
   const [controls, fields, rows] = [
     listControls(options, set),
     fieldFilters(options, set),
-    new Rows(),
+    new Rows(refresh),
   ];
   let shown, page;
   const save = button("Download CSV", () => download(shown, request(), save));
-  const top = h("div.heading", {}, title, save);
+  const remove = button("Delete all", () => deleteList(shown, request(), remove, () => set({})));
+  const top = h("div.heading", {}, title, h("div.controls", {}, save, remove));
   const filters = [controls.element, fields.element];
   const element = h("div", {}, path, top, filters, size, rows.element, turns);
 
@@ -68,6 +70,7 @@ export function listPage({ row, ...options }, refresh) {
     rows.show(collection, page.documents, { order: "newest", ...options });
     fill(path, node && trail(node.path ?? [node]));
     fill(title, name);
+    remove.hidden = !page.documents.length;
     fill(size, note(extent(page, tokens.length * PAGE, options)), notices(page.warnings));
     fill(
       turns,

@@ -2,8 +2,10 @@
 
 import { card } from "./cards.js";
 import { corrections } from "./corrections.js";
-import { fill, h } from "./dom.js";
+import { askToDelete } from "./deleting.js";
+import { button, fill, h } from "./dom.js";
 import { percent } from "./format.js";
+import { say } from "./frame.js";
 import { badge } from "./parts.js";
 
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
@@ -11,20 +13,24 @@ const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 export class Rows {
   #list = h("ul.rows", { "aria-keyshortcuts": "j" });
   #all = h("input", { type: "checkbox", "aria-label": "Tick all on this page" });
+  #corrections = corrections(
+    () => [this.#collection, this.#chosen()],
+    () => this.#tick(() => false),
+  );
   #toolbar = h(
     "div.controls.toolbar",
     {},
     this.#all,
-    corrections(
-      () => [this.#collection, this.#chosen()],
-      () => this.#tick(() => false),
-    ),
+    this.#corrections,
+    button("Delete", () => this.#delete(), { title: "Take them out of the collection" }),
   );
+  #refresh;
   #collection;
   #documents = [];
   element = h("div", {}, this.#toolbar, this.#list);
 
-  constructor() {
+  constructor(refresh) {
+    this.#refresh = refresh;
     this.#all.addEventListener("change", () => this.#tick(() => this.#all.checked));
     this.#list.addEventListener("keydown", (event) => this.#press(event));
   }
@@ -33,9 +39,9 @@ export class Rows {
   show(collection, documents, list) {
     const ticked = this.#having(":checked").map(({ id }) => id);
     [this.#collection, this.#documents] = [collection, documents];
-    const { tree } = collection.settings;
-    this.#toolbar.hidden = !tree || !documents.length;
-    const tick = ({ id }) => tree && h("input", { type: "checkbox", "aria-label": `Tick ${id}` });
+    this.#toolbar.hidden = !documents.length;
+    for (const control of this.#corrections) control.hidden = !collection.settings.tree;
+    const tick = ({ id }) => h("input", { type: "checkbox", "aria-label": `Tick ${id}` });
     const row = (stored) => h("li", {}, tick(stored), card(stored, list, placesOf(stored)));
     fill(this.#list, documents.map(row));
     this.#tick(({ id }) => ticked.includes(id));
@@ -45,6 +51,13 @@ export class Rows {
     const row = this.#list.children[this.#documents.findIndex((stored) => stored.id === id)];
     row?.querySelector("a").focus({ preventScroll: true });
     row?.scrollIntoView({ block: "center" });
+  }
+
+  #delete() {
+    const ids = this.#having(":checked").map(({ id }) => id);
+    if (!ids.length) return say("Tick some documents first.");
+    const collection = this.#collection;
+    askToDelete(ids, (request) => collection.ask("DeleteDocuments", request), this.#refresh);
   }
 
   #tick(isTicked) {

@@ -1,33 +1,52 @@
 // The screen for a server or a collection with no documents, which also takes further files.
 
 import { call, Refusal, send } from "./api.js";
-import { button, byId, fill, h, onSubmit } from "./dom.js";
-import { counted, number, percent } from "./format.js";
+import { Creating } from "./creating.js";
+import { byId, fill, h, onSubmit } from "./dom.js";
 import { collectionLink, showProblem } from "./frame.js";
-import { previewOf, rolesIn } from "./preview.js";
+import { note } from "./parts.js";
+import { forecastOf, previewOf, withLevelRaised, withRole } from "./preview.js";
+import { Progress } from "./progress.js";
 import { go } from "./route.js";
+import { inFormWords, namesAnOption } from "./wording.js";
+
+// The others, such as the encoding, are a file's own.
+const REMEMBERED = ["date_order", "date_language", "time_zone", "same_id", "teach_separator"];
+const NOTHING_CHOSEN = { roles: {}, seen: [] };
+
+const memoryKey = (collection) => `topictree-upload ${collection}`;
 
 export class Start {
   #form = byId("upload");
+  #details = this.#form.querySelector("details");
   #problem = this.#form.querySelector(".problem");
+  #creating = new Creating();
+  #previewing = new AbortController();
+  #chosen = NOTHING_CHOSEN;
+  #isTouched = false;
   #refresh;
   #server;
   #name;
-  #latestPreview = 0;
 
   constructor(refresh) {
     this.#refresh = refresh;
     this.#form.addEventListener("change", ({ target }) => {
-      // Another file, or another way to read it, has other columns.
-      const roles = target.closest("#preview") ? rolesIn(this.#form) : {};
-      if (target.name !== "collection") this.#preview(roles);
+      const { column } = target.dataset;
+      if (target.closest("#creating")) return void (this.#isTouched = true);
+      if (target.name === "file" || (target.name === "collection" && !this.#isTouched))
+        return this.#begin();
+      this.#choose(column ? withRole(this.#chosen, column, target.value) : this.#chosen);
+    });
+    byId("preview").addEventListener("click", ({ target }) => {
+      const { level } = target.dataset;
+      if (level) this.#choose(withLevelRaised(this.#chosen, Number(level)));
     });
     onSubmit(this.#form, () => this.#learn());
     byId("start").addEventListener("dragover", (event) => event.preventDefault());
     byId("start").addEventListener("drop", (event) => {
       event.preventDefault();
       this.#form.elements.file.files = event.dataTransfer.files;
-      this.#preview({});
+      this.#begin();
     });
   }
 
@@ -41,7 +60,10 @@ export class Start {
     fill(byId("start-title"), title);
     byId("others").hidden = !isUnknown || !names.length;
     fill(byId("others").querySelector("ul"), names.map(other));
+    // What a preview said may no longer hold for another collection, or after a deletion.
+    const isStale = name !== this.#name || byId("start").hidden;
     if (name !== this.#name) this.#form.elements.collection.value = this.#name = name;
+    if (isStale && !this.#form.inert) this.#isTouched ? this.#preview() : this.#begin();
     // The name may come from a link, and this line is meant to be pasted into a shell.
     const safe = /^[a-z0-9][\w.-]*$/i.test(name) ? name : "NAME";
     const option = name === "default" ? "" : ` --collection ${safe}`;
@@ -49,7 +71,33 @@ export class Start {
     fill(byId("first-command"), command);
   }
 
-  #send(method, roles) {
+  /** A file starts from what was chosen for the collection's last one. */
+  #begin() {
+    const { collection } = this.#form.elements;
+    const last = JSON.parse(localStorage.getItem(memoryKey(collection.value))) ?? {};
+    const fields = [...this.#details.querySelectorAll("[name]")];
+    for (const field of fields) field.value = last.options?.[field.name] ?? "";
+    this.#details.open = fields.some((field) => field.value);
+    [this.#chosen, this.#isTouched] = [last.chosen ?? NOTHING_CHOSEN, false];
+    byId("remembered").hidden = !last.chosen;
+    this.#creating.forget();
+    fill(byId("preview"), note("Reading…"));
+    this.#preview();
+  }
+
+  #remember() {
+    const { elements } = this.#form;
+    const options = Object.fromEntries(REMEMBERED.map((name) => [name, elements[name].value]));
+    const last = JSON.stringify({ options, chosen: this.#chosen });
+    localStorage.setItem(memoryKey(elements.collection.value), last);
+  }
+
+  #choose(chosen) {
+    [this.#chosen, this.#isTouched] = [chosen, true];
+    this.#preview();
+  }
+
+  async *#send(method, signal) {
     const { file, ...plan } = Object.fromEntries(new FormData(this.#form));
     if (file.size >= this.#server.file_bytes) {
       const limit = `${this.#server.file_bytes >> 20} MiB`;
@@ -57,100 +105,76 @@ export class Start {
         message: `this page takes files of up to ${limit}: use the command below`,
       });
     }
-    return send(method, { ...plan, roles }, file);
+    for await (const line of send(method, { ...plan, ...this.#chosen }, file, signal)) {
+      if (line.refusal) throw new Refusal(line.refusal);
+      yield line;
+    }
   }
 
-  async #preview(roles) {
-    const turn = ++this.#latestPreview;
+  /** The answer has the first rows, and then what a reading of the whole file shows. */
+  async #preview() {
+    this.#previewing.abort();
+    const { signal } = (this.#previewing = new AbortController());
     const { file, learn } = this.#form.elements;
     learn.disabled = true;
     byId("reading").hidden = !file.files.length;
-    fill(this.#problem);
-    if (!Object.keys(roles).length) fill(byId("preview"), file.files.length > 0 && "Reading…");
-    if (!file.files.length) return;
+    for (const element of [this.#problem, byId("forecast")]) fill(element);
+    if (!file.files.length || !this.#server) return; // `show` will ask again.
     try {
-      const { value: preview } = await this.#send("PreviewFile", roles).next();
-      if (turn !== this.#latestPreview) return;
-      fill(byId("preview"), previewOf(preview));
-      if (preview.error) throw new Refusal({ message: preview.error });
-      learn.disabled = false;
+      for await (const line of this.#send("PreviewFile", signal)) {
+        if (signal.aborted) return;
+        if (line.columns) this.#showPreview(line);
+        else fill(byId("forecast"), forecastOf(line));
+        // A new collection has nothing to lose, so a long file need not be checked to its end.
+        if (line.is_new || line.done) learn.disabled = false;
+      }
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (turn !== this.#latestPreview) return;
-      if (!Object.keys(roles).length && !byId("preview").firstElementChild) fill(byId("preview"));
-      if (error.message.includes("--")) this.#form.querySelector("details").open = true;
-      showProblem(this.#problem, inFormWords(error));
+      if (signal.aborted) return;
+      learn.disabled = true;
+      fill(byId("forecast"));
+      if (!byId("preview").querySelector("select")) fill(byId("preview"));
+      this.#details.open ||= namesAnOption(error.message);
+      showProblem(this.#problem, reworded(error));
     }
+  }
+
+  #showPreview(preview) {
+    const seen = preview.columns.map(({ name }) => name);
+    this.#chosen = { ...this.#chosen, roles: preview.roles, seen };
+    fill(byId("preview"), previewOf(preview));
+    // One that the user has touched no longer follows its options' attributes.
+    for (const chooser of byId("preview").querySelectorAll("select"))
+      chooser.value = chooser.querySelector("[selected]").value;
+    this.#creating.show(this.#server, preview);
+    if (preview.error) throw new Refusal({ message: preview.error });
   }
 
   /** The tree is shown as it grows, under a bar that says how far the file has got. */
   async #learn() {
     const { file, learn, collection } = this.#form.elements;
-    const progress = new Progress(file.files[0].name);
+    const progress = new Progress(file.files[0].name, collection.value, this.#refresh);
     let report;
+    this.#previewing.abort();
+    this.#remember();
     learn.disabled = this.#form.inert = true;
     try {
-      for await (const latest of this.#send("LearnFile", rolesIn(this.#form))) {
-        if (latest.error) throw new Refusal(latest.error);
+      for await (const latest of this.#send("LearnFile")) {
         if (!report) go(collectionLink(collection.value));
         progress.advance((report = latest));
       }
       if (!report?.done) throw new Refusal({ message: "the server stopped answering" });
       progress.finish(report);
-      file.value = "";
-      this.#preview({});
+      [file.value, this.#isTouched] = ["", false];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      progress.finish(report, inFormWords(error));
-      learn.disabled = false;
+      progress.finish(report, reworded(error));
     } finally {
       this.#form.inert = false;
+      this.#preview();
       this.#refresh();
     }
   }
 }
 
-/** The readers name options as the command line does, and the form has each under that name. */
-function inFormWords(refusal) {
-  const named = (_, option) => `“${option[0].toUpperCase()}${option.slice(1).replace("-", " ")}”`;
-  refusal.message = refusal.message.replace(/--([a-z][a-z-]+)/g, named);
-  return refusal;
-}
-
-class Progress {
-  #element = byId("progress");
-  #staying = new AbortController();
-  #name;
-
-  constructor(name) {
-    this.#name = name;
-    addEventListener("beforeunload", (event) => event.preventDefault(), this.#staying);
-    this.#element.replaceChildren(h("p", {}, `Sending ${name}…`), h("progress"));
-    this.#element.hidden = false;
-  }
-
-  advance({ share, tally }) {
-    const text = `Learning ${this.#name}: ${percent(share)}, ${counted(rowCount(tally), "document")}`;
-    fill(this.#element, h("p", {}, text), h("progress", { value: share }));
-  }
-
-  finish(report, refusal) {
-    this.#staying.abort();
-    const { tally = {}, problems = [], warnings = [] } = report ?? {};
-    const parts = Object.entries(tally).filter(([, count]) => count);
-    const counts = parts.map(([status, count]) => `${number(count)} ${status}`).join(", ");
-    const outcome = refusal ? `Learning ${this.#name} stopped` : `Learned ${this.#name}`;
-    const summary = h("div", {}, h("p", {}, `${outcome}: ${counts || "nothing was added"}.`));
-    if (refusal) showProblem(summary.appendChild(h("p.problem")), refusal);
-    if (refusal && counts) summary.append("Sending the file again adds only what is missing.");
-    const unlisted = tally.refused > problems.length ? ["And more."] : [];
-    const lines = [...warnings, ...problems, ...unlisted].map((text) => h("li", {}, text));
-    summary.append(h("ul.note", {}, lines));
-    this.#element.replaceChildren(
-      summary,
-      button("Close", () => (this.#element.hidden = true)),
-    );
-  }
-}
-
-const rowCount = (tally) => Object.values(tally).reduce((total, count) => total + count, 0);
+const reworded = (refusal) => Object.assign(refusal, { message: inFormWords(refusal.message) });
