@@ -9,7 +9,16 @@ from setuptools import Extension, find_packages, setup
 ROOTS = {"topictree_core": "core", "topictree": "service"}
 HEADERS = Path("core/topictree_core")
 # Every CPU must get the same bits, so a multiply and an add are never fused.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+FLAGS = [
+    "-O2",
+    "-ftree-vectorize",
+    "-g0",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+]
+# Memory views take longer to compile than most modules, so all share one copy of their code.
+SHARED = "topictree_core._shared"
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -17,6 +26,7 @@ DIRECTIVES = {
     "initializedcheck": False,
     "cdivision": True,
     "auto_pickle": False,
+    "binding": False,
 }
 
 
@@ -33,11 +43,14 @@ def cython_modules(roots: dict[str, str]) -> list[Extension]:
         for package, root in roots.items()
         for source in sorted(Path(root, package).rglob("*.pyx"))
     ]
+    if "topictree_core" in roots:
+        extensions.append(Extension(SHARED, [], extra_compile_args=FLAGS))
     return cythonize(
         extensions,
         build_dir="build/cython",
         include_path=["core"],
         compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=SHARED,
         nthreads=os.cpu_count() or 1,
     )
 
