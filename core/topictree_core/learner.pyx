@@ -38,7 +38,6 @@ cdef enum:
 
 MAX_IDS_PER_OPERATION = IDS_PER_OPERATION
 REFINE_DOCUMENTS = REFINE_STEP
-cdef object new_tuple = tuple.__new__
 
 
 cdef double thread_seconds() noexcept nogil:
@@ -256,16 +255,11 @@ cdef class Learner:
         self.seats.release(slot)
         return 0
 
-    def take_answers(self, kind):
-        """For each arrival since the last call, its (id, value) pairs as tuples of this kind."""
-        cdef int i, start = 0, end
-        answers = []
-        for end in self.answer_ends.data[:self.answer_ends.size]:
-            answers.append([
-                new_tuple(kind, (self.answer_ids.data[i], self.answer_values.data[i]))
-                for i in range(start, end)
-            ])
-            start = end
+    def take_answers(self):
+        """Those of the arrivals since the last call."""
+        answers = results.Answers(
+            self.answer_ends.dump(), self.answer_ids.dump(), self.answer_values.dump()
+        )
         self.answer_ends.size = self.answer_ids.size = self.answer_values.size = 0
         return answers
 

@@ -4,7 +4,7 @@ import dataclasses
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,17 +18,13 @@ from topictree_core.rarity import Rarity
 from topictree_core.reordering import reorder
 from topictree_core.results import (
     ROOT_ID,
-    ROOT_PATH,
-    Arrival,
     Classification,
     Document,
     NonsenseError,
     Outcome,
     Part,
     Placement,
-    Step,
     Theme,
-    ThemeShare,
     Topic,
     Word,
 )
@@ -70,7 +66,6 @@ class Model:
         self._learners: list[Learner] = [it for it in (self._tree, self._themes) if it]
         self._runner = Runner(self._corpus, self._learners, threads)
         self._threads = threads
-        self._staged_adds = 0
 
     @property
     def document_count(self) -> int:
@@ -120,9 +115,7 @@ class Model:
         if self._steering and not self._steering.is_used:
             self._runner.release_first()
         number = self.sources.find(source)
-        slot = self._runner.stage_add(document.bag, number, document.vector, document.title_length)
-        self._staged_adds += 1
-        return slot
+        return self._runner.stage_add(document.bag, number, document.vector, document.title_length)
 
     def stage_delete(self, slot: int) -> None:
         self._runner.stage_delete(slot)
@@ -132,21 +125,12 @@ class Model:
 
     def run(self) -> Outcome:
         self._runner.run()
-        nothing: list[list[Any]] = [[]] * self._staged_adds
-        self._staged_adds = 0
-        paths = self._tree.take_answers(Step) if self._tree else nothing
-        shares = self._themes.take_answers(ThemeShare) if self._themes else nothing
-        return self._outcome(list(map(self._arrival, paths, shares)))
+        return self._outcome()
 
-    def _arrival(self, path: list[Step], themes: list[ThemeShare]) -> Arrival:
-        if not path:
-            return Arrival(ROOT_PATH if self._tree else [], themes, 0.0)
-        _, novelty = path.pop()
-        return Arrival(path, themes, novelty)
-
-    def _outcome(self, arrivals: list[Arrival]) -> Outcome:
+    def _outcome(self) -> Outcome:
         return Outcome(
-            arrivals,
+            self._tree.take_answers() if self._tree else None,
+            self._themes.take_answers() if self._themes else None,
             self._tree.take_events() if self._tree else [],
             self._themes.take_events() if self._themes else [],
             self._tree.take_labels() if self._tree else [],
@@ -157,7 +141,7 @@ class Model:
     def remove_words(self, words: Iterable[str], slots: Iterable[int] | None = None) -> Outcome:
         """Takes the words out of these documents, or of all, and out of the counts, at once."""
         self._runner.remove_words(words, slots)
-        return self._outcome([])
+        return self._outcome()
 
     def shorten(self, slot: int, bag: bytes, vector: bytes) -> Outcome:
         """Leaves a document only these of its words, at once. They must keep their order.
@@ -168,7 +152,7 @@ class Model:
         if vector and self.vector(slot):
             (self._tree or self._corpus).replace_vector(slot, vector)
         self._runner.shorten(slot, bag)
-        return self._outcome([])
+        return self._outcome()
 
     def reorder(self, slot: int, bag: bytes) -> None:
         """Puts a document's words in this order, at once. It stays where it is."""
@@ -180,7 +164,7 @@ class Model:
         if document.vector and self.vector(slot):
             (self._tree or self._corpus).replace_vector(slot, document.vector)
         self._runner.lengthen(slot, document.bag, document.title_length)
-        return self._outcome([])
+        return self._outcome()
 
     def configure(self, settings: Settings) -> None:
         """Takes those that can change. The tree follows over the operations to come."""
@@ -210,7 +194,7 @@ class Model:
 
     def edited(self) -> Outcome:
         """What the changes since the last run did, that were made at once and gave no outcome."""
-        return self._outcome([])
+        return self._outcome()
 
     def id_ceiling(self, operations: int) -> int:
         """No topic or theme will have a higher id after this many more operations."""

@@ -4,6 +4,7 @@ Documents are named by slot, and topics and themes by lasting id.
 """
 
 from enum import IntEnum
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 
@@ -151,14 +152,42 @@ class EventLabel(NamedTuple):
     """Otherwise these, if it has any words left."""
 
 
+class Answers(NamedTuple):
+    """A model's pairs of an id and a value, for one arrival after another."""
+
+    ends: bytes
+    """Of each arrival's pairs, in 32 bits. The others have 64."""
+    ids: bytes
+    values: bytes
+
+    def pairs(self) -> list[list[tuple[int, float]]]:
+        ids, values = memoryview(self.ids).cast("q"), memoryview(self.values).cast("d")
+        spans = pairwise([0, *memoryview(self.ends).cast("i")])
+        return [list(zip(ids[start:end], values[start:end], strict=True)) for start, end in spans]
+
+
 class Outcome(NamedTuple):
     """What one run did."""
 
-    arrivals: list[Arrival]
-    """One for each staged add, in order."""
+    paths: Answers | None
+    """Each staged add's steps and then its novelty, or nothing for the root. None with no tree."""
+    shares: Answers | None
     topic_events: list[Event]
     theme_events: list[Event]
     topic_labels: list[EventLabel]
     theme_labels: list[EventLabel]
     moves: bytes
     """Pairs of 32-bit numbers: an operation, and a slot whose leaf it changed."""
+
+    @property
+    def arrivals(self) -> list[Arrival]:
+        """The first two as objects."""
+        paths, shares = (it.pairs() if it else [] for it in (self.paths, self.shares))
+        return [
+            Arrival(
+                list(map(Step._make, path[:-1])) or (ROOT_PATH if self.paths else []),
+                list(map(ThemeShare._make, themes)),
+                path[-1][1] if path else 0.0,
+            )
+            for path, themes in zip_longest(paths, shares, fillvalue=list[tuple[int, float]]())
+        ]

@@ -171,12 +171,13 @@ def test_an_entry_that_passes_its_trial_is_blamed_only_for_repeated_deaths(
     node.crash()
     with tampering(sqlite_url) as (stored, _):
         *_, record = log.read(stored, log.Position(), 2)
-    for name in ["killed", *(f"{it}.retry" for it in range(retries))]:
-        (tmp_path / f"{deaths._prefix(record)}{name}").touch()
+    traces = [tmp_path / f"topictree-applying-{death}" for death in range(1 + retries)]
+    for death, trace in enumerate(traces):
+        trace.write_bytes(deaths._note(record) + deaths._RETRY * bool(death))
     with closing(Node(sqlite_url)) as node:
         [described] = node.engine.list_collections(v1.ListCollectionsRequest()).collections
         assert ("kills" in described.statistics.problem) == is_blamed
-    assert bool(list(tmp_path.glob("topictree-applying-*"))) == is_blamed
+    assert any(trace.exists() for trace in traces) == is_blamed
 
 
 def test_snapshots_of_a_collection_that_is_too_damaged_to_load(sqlite_url):

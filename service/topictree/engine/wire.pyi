@@ -1,10 +1,10 @@
 from collections.abc import Iterable, Mapping
 
 from topictree.v1.stored_pb2 import StoredOutcome
-from topictree_core.results import Step, ThemeShare
+from topictree_core.results import Answers
 
-def packed_arrival(path: list[Step], depth: int, novelty: float, word_count: int) -> bytes: ...
-def packed_themes(documents: list[list[ThemeShare]]) -> tuple[bytes, bytes]: ...
+def packed_paths(paths: Answers | None, word_counts: list[int], depth: int) -> list[bytes]: ...
+def packed_shares(shares: Answers | None, count: int) -> list[bytes]: ...
 def placement(
     path_field: int,
     path: Iterable[tuple[int, float]],

@@ -7,7 +7,7 @@ A call of protobuf for each step and theme costs far more. The numbers of the fi
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 cdef enum:
@@ -112,33 +112,47 @@ cdef class Writer:
         return self.close(field, start)
 
 
-def packed_arrival(list path not None, Py_ssize_t depth, float novelty, uint32_t word_count):
-    """A record of `arrival_type`."""
-    cdef bytes record = PyBytes_FromStringAndSize(NULL, 4 * (2 * depth + 2))
-    cdef uint32_t* numbers = <uint32_t*> <char*> record
-    cdef float* reals = <float*> numbers
-    cdef Py_ssize_t level
-    memset(numbers, 0, len(record))
-    for level in range(min(len(path), depth)):
-        numbers[level], reals[depth + level] = path[level][0], path[level][1]
-    reals[2 * depth], numbers[2 * depth + 1] = novelty, word_count
-    return record
+def packed_paths(paths, list word_counts not None, Py_ssize_t depth):
+    """A record of `arrival_type` for each of a run's arrivals, from the tree's `Answers`."""
+    cdef bytes record, ends, ids, values
+    ends, ids, values = paths or (bytes(4 * len(word_counts)), b"", b"")
+    cdef const int64_t* topics = <const int64_t*> <const char*> ids
+    cdef const double* numbers = <const double*> <const char*> values
+    cdef uint32_t* whole
+    cdef float* real
+    cdef Py_ssize_t level, end, start = 0
+    if len(ends) != 4 * len(word_counts):
+        raise ValueError("the tree has not answered for every arrival")
+    records = []
+    for end in (<const int32_t*> <const char*> ends)[:len(word_counts)]:
+        record = PyBytes_FromStringAndSize(NULL, 4 * (2 * depth + 2))
+        whole = <uint32_t*> memset(<char*> record, 0, len(record))
+        real = <float*> whole + depth
+        whole[0], real[0] = (1, 1) if paths is not None else (0, 0)  # The root.
+        for level in range(min(end - start - 1, depth)):
+            whole[level], real[level] = topics[start + level], numbers[start + level]
+        real[depth] = numbers[end - 1] if end > start else 0
+        whole[2 * depth + 1] = word_counts[len(records)]
+        records.append(record)
+        start = end
+    return records
 
 
-def packed_themes(list documents not None):
-    """An outcome's `theme_counts` and `themes`, from a list of shares for each document."""
-    cdef bytes counts = PyBytes_FromStringAndSize(NULL, len(documents) * sizeof(uint16_t))
-    cdef bytes shares = PyBytes_FromStringAndSize(NULL, sum(map(len, documents)) * sizeof(Share))
-    cdef uint16_t* count = <uint16_t*> <char*> counts
-    cdef Share* share = <Share*> <char*> shares
-    cdef list themes
-    for themes in documents:
-        count[0] = len(themes)
-        count += 1
-        for theme in themes:
-            share[0] = Share(theme[0], theme[1])
-            share += 1
-    return counts, shares
+def packed_shares(shares, Py_ssize_t count):
+    """What an outcome's `themes` has for each of so many arrivals, from the themes' `Answers`."""
+    cdef bytes ends, ids, values
+    ends, ids, values = shares or (bytes(4 * count), b"", b"")
+    cdef bytes packed = PyBytes_FromStringAndSize(NULL, len(ids) // 8 * sizeof(Share))
+    cdef Py_ssize_t at, end, start = 0
+    for at in range(len(ids) // 8):
+        (<Share*> <char*> packed)[at] = Share(
+            (<const int64_t*> <const char*> ids)[at], (<const double*> <const char*> values)[at]
+        )
+    pieces = []
+    for end in (<const int32_t*> <const char*> ends)[:len(ends) // 4]:
+        pieces.append(packed[start * sizeof(Share):end * sizeof(Share)])
+        start = end
+    return pieces
 
 
 def placement(int path_field, path, int themes_field, themes, labels, min_probability):

@@ -1,8 +1,8 @@
 """Recognises an entry that has killed a process on this machine, so that it kills no other.
 
-While an entry is applied, a locked file in the temporary folder bears its hash. One that is there
-and not locked was left by a death. That may have had any cause, so the entry is then tried in a
-process of its own.
+Each thread that applies entries has a locked file in the temporary folder, with the hash of the one
+in hand. A file that is not locked was left by a death. That may have had any cause, so the entry is
+then tried in a process of its own.
 """
 
 import fcntl
@@ -10,8 +10,10 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
+import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -21,62 +23,89 @@ from topictree.engine.snapshots import snapshot_file
 from topictree.engine.state.state import State
 
 _PREFIX = "topictree-applying-"
-_RETRY = ".retry"
+_RETRY = b" again"
+_NOTE_BYTES = 128
 _MOST_RETRIES = 2  # Of an entry that passes its trial, and still the process dies in it.
 _deadly: set[bytes] = set()
+_thread = threading.local()
 
 
 class Deaths:
     """Those from before its first question."""
 
     @cached_property
-    def _files(self) -> list[Path]:
-        try:
-            return list(Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"))
-        except OSError:
-            return []
+    def _notes(self) -> dict[Path, bytes]:
+        notes = {}
+        with suppress(OSError):
+            for path in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+                with suppress(OSError):
+                    if note := _abandoned_note(path):
+                        notes[path] = note
+        return notes
 
     def _traces(self, record: Record) -> list[Path]:
-        start = _prefix(record)
-        return [it for it in self._files if it.name.startswith(start) and _is_abandoned(it)]
+        start = _note(record)
+        return [path for path, note in self._notes.items() if note.startswith(start)]
 
     def is_deadly(self, record: Record, state: State) -> bool:
         """`state` is the one that it would be applied to."""
         key = record.position.entry_hash
         if key not in _deadly and (traces := self._traces(record)):
-            retries = sum(it.suffix == _RETRY for it in traces)
+            retries = sum(self._notes[it].endswith(_RETRY) for it in traces)
             if retries >= _MOST_RETRIES or not _survives_trial(record, state):
                 _deadly.add(key)
         return key in _deadly
 
     @contextmanager
     def watching(self, record: Record) -> Iterator[None]:
-        """With no temporary folder to write in, the entry goes unwatched."""
         traces = self._traces(record)
-        with ExitStack() as cleanup:
-            with suppress(OSError):
-                descriptor, path = tempfile.mkstemp(_RETRY if traces else "", _prefix(record))
-                cleanup.callback(os.close, descriptor)
-                traces.append(Path(path))
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            for trace in traces:
-                cleanup.callback(trace.unlink, missing_ok=True)
+        _write(_note(record) + _RETRY * bool(traces))
+        try:
             yield
+        finally:
+            _write(b"")
+            for trace in traces:
+                del self._notes[trace]
+                trace.unlink(missing_ok=True)
 
 
-def _prefix(record: Record) -> str:
-    return f"{_PREFIX}{record.position.entry_hash.hex()}-"
+def _note(record: Record) -> bytes:
+    return record.position.entry_hash.hex().encode()
 
 
-def _is_abandoned(path: Path) -> bool:
-    try:
-        if path.lstat().st_uid != os.getuid():
-            return False
-        with path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError:
-        return False
-    return True
+def _write(note: bytes) -> None:
+    """With no temporary folder to write in, entries go unwatched."""
+    with suppress(OSError):
+        if not hasattr(_thread, "file"):
+            _thread.file = _LockedFile()
+        os.pwrite(_thread.file.descriptor, note.ljust(_NOTE_BYTES), 0)
+
+
+class _LockedFile:
+    """It goes with its thread."""
+
+    def __init__(self) -> None:
+        self.descriptor, path = tempfile.mkstemp(prefix=_PREFIX)
+        weakref.finalize(self, _remove, self.descriptor, Path(path), os.getpid())
+        fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+
+
+def _remove(descriptor: int, path: Path, owner: int) -> None:
+    if os.getpid() == owner:
+        path.unlink(missing_ok=True)
+    os.close(descriptor)
+
+
+def _abandoned_note(path: Path) -> bytes:
+    """Raises OSError if it is in use. One of a process that died between entries is removed."""
+    if path.lstat().st_uid != os.getuid():
+        return b""
+    with path.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        note = file.read(_NOTE_BYTES)
+    if note.isspace():
+        path.unlink()
+    return note.strip()
 
 
 def _survives_trial(record: Record, state: State) -> bool:

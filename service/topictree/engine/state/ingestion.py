@@ -1,7 +1,10 @@
 """What an ingest does with each of its documents: adds, replaces, updates or refuses it."""
 
+from array import array
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import starmap
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +16,13 @@ from topictree.engine.state.documents import arrival_type
 from topictree.engine.state.passages import Arriving
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
-from topictree.engine.wire import packed_themes
 from topictree.v1.stored_pb2 import LoggedIngest, StoredOutcome
 from topictree_core import count_tokens
-from topictree_core.results import NonsenseError, ThemeShare
+from topictree_core.results import NonsenseError
 from topictree_core.steering import TooDeepError
 
 _LOCATED_AT_ONCE = 64
+_SHARE = Struct("<If")
 
 
 class Status(IntEnum):
@@ -69,9 +72,9 @@ class Ingestion:
                 arrivals[serials[-1]] = table.arrivals[slot].tobytes()
             yield costs.units(count_tokens(record.bag))
         staging.run()
-        arrivals |= {serial: record for serial, (record, _) in staging.arrivals.items()}
-        themes: list[list[ThemeShare]] = [
-            staging.arrivals[serial][1] if status in _ARRIVALS else []
+        arrivals |= staging.paths
+        themes = [
+            staging.shares[serial] if status in _ARRIVALS else b""
             for status, serial in zip(statuses, serials, strict=True)
         ]
         # A repeat gets its themes as they are after the whole entry. At any earlier point they
@@ -80,11 +83,12 @@ class Ingestion:
         for start in range(0, len(repeats), _LOCATED_AT_ONCE):
             positions, slots = zip(*repeats[start : start + _LOCATED_AT_ONCE], strict=True)
             for at, placement in zip(positions, self._state.model.locate(slots), strict=True):
-                themes[at] = placement.themes
+                themes[at] = b"".join(starmap(_SHARE.pack, placement.themes))
             yield len(slots)
         outcome.statuses = bytes(statuses)
         outcome.arrivals = b"".join(arrivals[serial] for serial in serials)
-        outcome.theme_counts, outcome.themes = packed_themes(themes)
+        outcome.theme_counts = array("H", [len(it) // _SHARE.size for it in themes]).tobytes()
+        outcome.themes = b"".join(themes)
 
     def _admit(self, record: DocumentRecord) -> tuple[Status, int]:
         """What becomes of a document, and its slot: -1 if it is refused."""

@@ -8,9 +8,9 @@ from topictree.engine.document_record import DocumentRecord
 from topictree.engine.state.history import History, words_of
 from topictree.engine.state.labels import Writing, wording
 from topictree.engine.state.state import State
-from topictree.engine.wire import packed_arrival
+from topictree.engine.wire import packed_paths, packed_shares
 from topictree_core import Document, count_tokens, labels, unpack_bag
-from topictree_core.results import Arrival, EventKind, EventLabel, Outcome, Term, ThemeShare
+from topictree_core.results import EventKind, EventLabel, Outcome, Term
 
 _LAST_KINDS = EventKind.MERGED, EventKind.RETIRED
 _RESHAPING_KINDS = EventKind.SPLIT, *_LAST_KINDS
@@ -20,8 +20,10 @@ class Staging:
     """Each operation is one revision. The state is whole again only after `run`."""
 
     def __init__(self, state: State, time: int) -> None:
-        self.arrivals: dict[int, tuple[bytes, list[ThemeShare]]] = {}
-        """By serial number: the arrival record and the themes of each add that has been run."""
+        self.paths: dict[int, bytes] = {}
+        """By serial number: the arrival record of each add that has been run."""
+        self.shares: dict[int, bytes] = {}
+        """The same for its themes."""
         self._state = state
         self._time = time
         self._revisions: list[int] = []  # Of each staged operation.
@@ -106,8 +108,8 @@ class Staging:
             outcome = self._state.model.run()
             self._state.forget_answers()
             self.record_events(outcome)
-            if outcome.arrivals:
-                self._record_arrivals(outcome.arrivals)
+            if self._added:
+                self._record_arrivals(outcome)
             self._revisions, self._added, self._former = [], [], {}
 
     def record_events(self, outcome: Outcome, by_person: bool = False) -> None:
@@ -150,12 +152,10 @@ class Staging:
         examples = [former.get(it) or state.writing(it) for it in term.examples]
         return wording(term.words, examples, state.configuration) or labels.plainly(term)
 
-    def _record_arrivals(self, arrivals: list[Arrival]) -> None:
+    def _record_arrivals(self, outcome: Outcome) -> None:
         table, depth = self._state.documents.arrivals, self._state.model.settings.depth
-        size, cells = table.itemsize, table.view(np.uint8).data
-        for (slot, serial, words), (path, themes, novelty) in zip(
-            self._added, arrivals, strict=True
-        ):
-            record = packed_arrival(path, depth, novelty, words)
-            cells[slot * size : (slot + 1) * size] = record
-            self.arrivals[serial] = record, themes
+        slots, serials, word_counts = map(list, zip(*self._added, strict=True))
+        paths = packed_paths(outcome.paths, word_counts, depth)
+        table[slots] = np.frombuffer(b"".join(paths), table.dtype)
+        self.paths.update(zip(serials, paths, strict=True))
+        self.shares.update(zip(serials, packed_shares(outcome.shares, len(slots)), strict=True))
