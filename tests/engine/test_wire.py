@@ -1,11 +1,14 @@
 """The compiled writer of answers gives the messages that protobuf itself would build."""
 
+from array import array
+from itertools import accumulate
+
 import pytest
 
 from topictree import v1
 from topictree.engine import paths, wire
 from topictree.v1.stored_pb2 import StoredOutcome
-from topictree_core.results import Step, ThemeShare
+from topictree_core.results import Answers, Step, ThemeShare
 
 LABELS = {1: ("", False), 300: ("é" * 20_000, True), 2**32 - 1: ("cards", False)}
 PATH = [Step(1, 1.0), Step(300, 0.75), Step(2**32 - 1, 0.25)]
@@ -20,9 +23,16 @@ def placed(steps):
     return {"path": path, "themes": [v1.ThemeShare(**it._asdict()) for it in THEMES]}
 
 
+def answers(*arrivals):
+    ids, values = zip(*(pair for pairs in arrivals for pair in pairs), strict=True)
+    columns = array("i", accumulate(map(len, arrivals))), array("q", ids), array("d", values)
+    return Answers(*map(bytes, columns))
+
+
 def outcome():
-    counts, themes = wire.packed_themes([THEMES, []])
-    arrivals = wire.packed_arrival(PATH, 4, 0.5, 200) + wire.packed_arrival([], 4, 0, 0)
+    counts, themes = bytes(array("H", [2, 0])), b"".join(wire.packed_shares(answers(THEMES, []), 2))
+    arrivals = wire.packed_paths(answers([*PATH, (0, 0.5)]), [200], 4)[0]
+    arrivals += wire.packed_paths(None, [0], 4)[0]
     return StoredOutcome(
         statuses=b"\1\2", depth=4, arrivals=arrivals, theme_counts=counts, themes=themes
     )

@@ -32,6 +32,7 @@ from topictree.engine.queries import (
     matching,
     measured,
     passages,
+    quick,
     report,
     search_summary,
     searching,
@@ -188,6 +189,11 @@ class Engine:
         yield from refining.parts(collection, entry, request, self._limits)
 
     # Asking
+
+    def answer_at_once(self, request: Message) -> Message | None:
+        """A small read, if that needs no waiting and so no thread of its own."""
+        collection = self._registry.peek(getattr(request, "collection", ""))
+        return quick.answer(collection.replica, request, self._limits) if collection else None
 
     def catching_up(self, request: Message) -> waiting.Wait | None:
         """What a read would wait for, so that a server can wait with no thread. It never blocks."""

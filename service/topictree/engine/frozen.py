@@ -6,12 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from topictree import v1
-from topictree.engine.ingest import intake
 from topictree.engine.ingest.vectors import Encoders
 from topictree.engine.options import Limits
 from topictree.engine.queries import classifying, themes, topics
 from topictree.engine.snapshots import snapshot_file
-from topictree.engine.state.passages import without_passages
 
 _ENCODERS = Encoders(allowed=None)  # Shared, so that a worker loads each once for all its tasks.
 
@@ -34,10 +32,7 @@ class FrozenModel:
 
     def classify(self, request: v1.ClassifyRequest) -> v1.ClassifyResponse:
         embed = partial(_ENCODERS.embed_questions, held=lambda: nullcontext(self._state))
-        batch = intake.read_questions(request.documents, self._state.prepared(), Limits(), embed)
-        batch.records = without_passages(self._state, batch.records)
-        texts = classifying.read_sentences(request, self._state.prepared())
-        return classifying.Classified(self._state, request, batch, texts).response()
+        return classifying.classify(self._state, request, Limits(), embed)
 
     def get_tree(self, request: v1.GetTreeRequest) -> v1.GetTreeResponse:
         return topics.get_tree(self._state, request)

@@ -46,6 +46,8 @@ class Gateway:
         return await (self._until_draining(writing) if method.lane == LANE_IN_PARTS else writing)
 
     async def _read(self, method: Method, request: Message, size: int) -> Message:
+        if size <= _SMALL_BYTES and (answer := self.engine.answer_at_once(request)) is not None:
+            return answer
         is_lookup = method.lane == LANE_LOOKUPS and size <= _SMALL_BYTES
         lane = self._lookups if is_lookup else self._queries
         party = collection_of(request), method.name  # One kind may be resting while others are not.

@@ -7,6 +7,8 @@ import signal
 import sys
 from dataclasses import replace
 
+import uvloop
+
 from topictree import errors
 from topictree.engine import Engine, Options
 from topictree.server.config import ServerConfig
@@ -32,7 +34,7 @@ def serve(config: ServerConfig, options: Options, site: Site) -> None:
         logger.warning("tokens and documents cross the network in the clear: give --tls-cert")
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(_YOUNG_OBJECTS)
-    asyncio.run(_run(config, options, site))
+    uvloop.run(_run(config, options, site))
 
 
 async def _run(config: ServerConfig, options: Options, site: Site) -> None:

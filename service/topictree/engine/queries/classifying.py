@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 
 from topictree import v1
 from topictree.engine import checks, paths
-from topictree.engine.ingest.intake import Batch
+from topictree.engine.ingest.intake import Batch, read_questions
+from topictree.engine.ingest.vectors import Embed
+from topictree.engine.options import Limits
 from topictree.engine.queries import subjects
 from topictree.engine.queries.mixtures import path_shares
 from topictree.engine.queries.sentences import Sentences
 from topictree.engine.state.configuration import Configuration
 from topictree.engine.state.cues import cues_of
+from topictree.engine.state.passages import without_passages
 from topictree.engine.state.state import State
 from topictree.passages import Text
 from topictree.text import markup
@@ -22,6 +25,16 @@ def read_sentences(request: v1.ClassifyRequest, configuration: Configuration) ->
     """Of each document, if a mixture is asked for."""
     asked = request.documents if request.mixture else ()
     return [Sentences(document.text, configuration.tokenizer) for document in asked]
+
+
+def classify(
+    state: State, request: v1.ClassifyRequest, limits: Limits, embed: Embed
+) -> v1.ClassifyResponse:
+    """All of it, on a state that is held still."""
+    batch = read_questions(request.documents, state.prepared(), limits, embed)
+    batch.records = without_passages(state, batch.records)
+    texts = read_sentences(request, state.prepared())
+    return Classified(state, request, batch, texts).response()
 
 
 class Classified:

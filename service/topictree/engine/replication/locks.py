@@ -28,16 +28,17 @@ class TurnLock:
         return 0.0 if self._writer_present else time.monotonic() - self._last_write
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self, waiting: bool = True) -> Iterator[bool]:
+        """Says whether it is held, as it always is if the caller allows for `waiting`."""
         reader = object()
         try:
             with self._changed:
-                if self._writer_present and not self._ahead_of_writer:
+                if not self._writer_present or self._ahead_of_writer:
+                    self._readers.add(reader)
+                elif waiting:
                     self._waiting.add(reader)
                     self._changed.wait_for(lambda: reader in self._readers)
-                else:
-                    self._readers.add(reader)
-            yield
+            yield reader in self._readers
         finally:
             with self._changed:
                 for group in self._readers, self._ahead_of_writer, self._waiting:

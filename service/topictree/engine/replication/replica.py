@@ -126,6 +126,14 @@ class Replica:
             self.raise_if_failed()
             yield self.state
 
+    @contextmanager
+    def reading_if_free(self, min_revision: int) -> Iterator[State | None]:
+        """None wherever `reading` would wait or refuse."""
+        self._last_read = time.monotonic()
+        with self.lock.reading(waiting=False) as held:
+            is_sound = held and not (self.failure or self.awaits_snapshot)
+            yield self.state if is_sound and self.state.revision >= min_revision else None
+
     @property
     def lag(self) -> TopicTreeError | None:
         """Why the state lacks entries that are in the log, and so must not be shown."""
