@@ -73,7 +73,7 @@ def test_a_value_error_in_the_middle_of_an_edit_is_a_fault_and_leaves_nothing(sq
         node.learn(BEFORE)
         before = node.topics()
         with (
-            mock.patch.object(Steering, "set_examples", side_effect=ValueError("late")),
+            mock.patch.object(Steering, "add_examples", side_effect=ValueError("late")),
             refused("ENTRY_FAILED", "ValueError"),
         ):
             node.create_topics(topics=[{"names": ["Billing"]}])

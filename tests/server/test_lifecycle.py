@@ -41,7 +41,8 @@ def test_sigterm_drains_the_streams_and_ends_with_a_snapshot(start_server, store
 
 
 def refusal_to_start(folder, *options):
-    command = [sys.executable, "-m", "topictree", "serve", "--listen", "127.0.0.1:0", *options]
+    port = [] if "--listen" in options else ["--listen", "127.0.0.1:0"]
+    command = [sys.executable, "-m", "topictree", "serve", *port, *options]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
     assert done.returncode != 0
     assert "Traceback" not in done.stderr

@@ -24,7 +24,9 @@ class ServerProcess(Process):
 
     def launch(self):
         """Start it without waiting until it serves."""
-        ports = ["--listen", self.address, "--http", self.http_address or "off"]
+        ports = ["--listen", self.address]
+        if "--http" not in self._options:
+            ports += ["--http", self.http_address]
         self.spawn([*self._launcher, "serve", *ports, *self._options], self._environment)
 
     def start(self):
