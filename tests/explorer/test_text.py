@@ -25,3 +25,12 @@ def test_a_text_is_shown_whole_with_what_became_of_it(visit, client):
     client.update_collection(text_length=20)
     page.reload()
     expect(page.get_by_text("Only the start of this text is kept.")).to_be_visible()
+
+
+def test_a_topics_page_quotes_its_line_as_text(visit, client):
+    client.ingest(messages(100))
+    leaf = client.tree().leaves[0].topic_id
+    client.title_topic(leaf, "Late", summary="They are <b>late</b>.")
+    expect(visit(f"{client.page}#topic={leaf}").locator("p.line")).to_have_text(
+        "They are <b>late</b>."
+    )
