@@ -156,8 +156,8 @@ def test_a_wrong_command_line_is_refused(learned, words):
     learned(f"label {words}", status=2)
 
 
-def test_the_tree_has_lines_on_request_and_never_in_its_page(learned, tmp_path):
-    lines = [it["line"] for it in learned.json("tree --lines")["topics"] if it.get("line")]
-    assert lines and lines[0][:20] in learned("tree --lines").stdout
-    assert not any(it.get("line") for it in learned.json("tree")["topics"])
-    learned(f"tree --lines --html {tmp_path / 'tree.html'}", status=2)
+def test_the_tree_has_lines_on_request_and_never_in_its_page(shell, tmp_path):
+    shell.client.ingest({"id": str(n), "text": f"The disk is full on web-{n}"} for n in range(30))
+    assert "“The disk is full on…”" in shell("tree --lines").stdout
+    assert not any(it.get("line") for it in shell.json("tree")["topics"])
+    shell(f"tree --lines --html {tmp_path / 'tree.html'}", status=2)

@@ -118,7 +118,7 @@ cdef class View:
         ], default=0)
 
     def rivals(self, topic_id, str word):
-        """Of its elder siblings with no name, the few that use the word most; and its parent or 0."""
+        """Of its elder siblings with no name, the few that use the word most; its parent or 0."""
         cdef int column, topic = self.tree.column_of(topic_id), parent = self.shown_parent(topic)
         cdef int32_t slot = self.tree.corpus.words.find(word.encode())
         cdef const Node* nodes = self.tree.nodes

@@ -25,6 +25,7 @@ _ADDRESSEE = re.compile(
 )
 # A mention, a mask, an address, a reference, or a text that was cut short.
 _UNFIT = re.compile(r"[@\[\]<>{}…]|://|www\.|\d{3}|\d\W+\d+\W+\d")
+_REFERENCE = re.compile(r"(?=.*\d).{4,}")  # With which a notice often ends.
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 
 
@@ -80,8 +81,12 @@ class _Lines:
             lines = SENTENCE_END.sub("\\g<0>\0", excerpt).split("\0")
         for line in lines:
             line = " ".join(_ADDRESSEE.sub("", line).split())
-            if len(line) <= _LONGEST and not _UNFIT.search(line) and line.count('"') % 2 == 0:
-                yield line
+            if len(line) <= _LONGEST and line.count('"') % 2 == 0:
+                if not _UNFIT.search(line):
+                    yield line
+                start, _, last = line.rpartition(" ")
+                if _REFERENCE.fullmatch(last) and not _UNFIT.search(start):
+                    yield f"{start}…"
 
     def _merit(self, line: str, words: list[str]) -> float:
         merit = sum(self._weights.get(it, 0) for it in words)
