@@ -52,6 +52,9 @@ class _Tokens(dict[str, bytes]):
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
+        self._plain_steps = None
+        if tokenizer.normalizer is not None and tokenizer.pre_tokenizer is None:
+            self._plain_steps = tokenizer.normalizer.normalize_str, tokenizer.model.tokenize
         # These change how the words beside them are cut.
         marks = ["▁", *(it.content for it in tokenizer.get_added_tokens_decoder().values())]
         self._marks = re.compile("|".join(map(re.escape, marks)))
@@ -69,12 +72,19 @@ class _Tokens(dict[str, bytes]):
     def __missing__(self, word: str) -> bytes:
         if not word or self._marks.search(word):
             raise KeyError(word)
-        ids = self._tokenise(word)
+        ids = self._tokenise_word(word)
         if len(self) >= _KEPT_WORDS:
             self.clear()
         if len(word) <= _KEPT_LENGTH:
             self[word] = ids
         return ids
+
+    def _tokenise_word(self, word: str) -> bytes:
+        """Without the offsets and marks that `encode` works out, where two steps are all."""
+        if not self._plain_steps:
+            return self._tokenise(word)
+        normalise, cut = self._plain_steps
+        return array("i", [token.id for token in cut(normalise(word))]).tobytes()
 
     def _tokenise(self, text: str) -> bytes:
         return array("i", self._tokenizer.encode(text, add_special_tokens=False).ids).tobytes()
