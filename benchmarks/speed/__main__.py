@@ -2,8 +2,8 @@
 
 python -m benchmarks.speed CORPORA [--only PART ...]
 
-Servers run in processes of their own, on a Redis that syncs each write to disk. The parts with
-"release" in their names need its build, which `make bench` makes.
+Servers run in processes of their own, on a Redis that syncs each write to disk. Some parts
+need the build of the last release, which `make bench` makes.
 """
 
 import argparse
@@ -13,13 +13,15 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks import corpora
 from benchmarks.speed import asking, breakdown, million, release, stream, vectors
 from benchmarks.speed.rig import Rig, Row
 
 PARTS = {
     "stream": stream.against_tomotopy,
-    "release": release.against_the_release,
+    "release": release.in_bulk,
+    "calls": release.one_by_one,
+    "leaves": release.by_leaves,
+    "embed": release.with_encoders,
     "threads": stream.two_threads_against_one,
     "breakdown": breakdown.where_the_time_goes,
     "classify": asking.classify_against_infer,
@@ -45,11 +47,12 @@ def main() -> None:
     parser.add_argument("--documents", type=int, help="take only so many of 20 Newsgroups")
     parser.add_argument("--generated", type=int, default=1_000_000, help="for the part `million`")
     options = parser.parse_args()
-    documents = corpora.shuffled(corpora.load(options.corpora, "20ng"), 0)[: options.documents]
     print("| Measure | Figure | Target |\n|---|---|---|")
     for name in filter(options.only.__contains__, PARTS):
         with tempfile.TemporaryDirectory() as folder:
-            rig = Rig(Path(folder), documents, options.runs, options.generated)
+            rig = Rig(
+                Path(folder), options.corpora, options.documents, options.runs, options.generated
+            )
             with rig.redis:
                 for row in PARTS[name](rig):
                     print("|", " | ".join(row), "|", flush=True)

@@ -87,7 +87,7 @@ def lookups_under_load(rig: Rig) -> Iterator[Row]:
     usual, slow = (median(np.percentile(run, rank) for run in runs) for rank in (50, 99))
     idle = np.percentile(empty, 99)
     yield Row("A path lookup under full ingest: p50 / p99", f"{usual:.1f} / {slow:.1f} ms")
-    yield Row("That p99 against an empty call's, idle", f"{slow / idle:.1f}x ({idle:.2f} ms)", "6x")
+    yield Row("That p99 against an empty call's, idle", f"{slow / idle:.1f}x ({idle:.2f} ms)", "5x")
     worst = f"{max(map(max, runs)):.0f} ms of {sum(map(len, runs)):,}"
     yield Row("The slowest lookup, with a snapshot every 5 s", worst, "250 ms")
     kept = f"{median(rates) / median(alone):.0%} ({median(rates):,.0f} documents/s)"

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.corpora import Labelled
+from benchmarks import corpora
 from tests.support.redis import RedisServer
 from tests.support.server import ServerProcess
 from topictree import Client, Document
@@ -28,14 +28,32 @@ class Row(NamedTuple):
 
 
 class Rig:
-    def __init__(self, folder: Path, labelled: list[Labelled], runs: int, generated: int) -> None:
-        self.labelled = labelled
-        self.documents = [Document(document.id, document.text) for document in labelled]
+    def __init__(
+        self, folder: Path, corpora_folder: Path, most: int | None, runs: int, generated: int
+    ) -> None:
+        """Its documents are 20 Newsgroups'."""
+        self._corpora = corpora_folder
+        self._take("20ng", most)
         self.runs = runs
         self.generated = generated
         self.redis = RedisServer(folder / "redis", appendfsync="always")
         self._folder = folder
         self._environment: dict[str, str] = {}
+
+    def _take(self, corpus: str, most: int | None) -> None:
+        """Tickets come in the order of their dates."""
+        labelled = corpora.load(self._corpora, corpus)
+        self.labelled = (labelled if corpus == "thunderbird" else corpora.shuffled(labelled, 0))[
+            :most
+        ]
+        self.documents = [Document(document.id, document.text) for document in self.labelled]
+
+    def of(self, corpus: str, most: int | None = None) -> "Rig":
+        """The same with other documents."""
+        rig = Rig(self._folder, self._corpora, 0, self.runs, self.generated)
+        rig.redis = self.redis
+        rig._take(corpus, most)
+        return rig
 
     @cached_property
     def released(self) -> "Rig":

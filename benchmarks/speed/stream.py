@@ -12,7 +12,6 @@ from topictree import Client
 from topictree.results import StoredDocument
 from topictree_core import Document, Model, Settings
 
-TARGET = "1.4x the release's"  # The part `release` times that in the same run.
 PEER_SWEEPS = 200
 CORE_BATCH = 256  # As the engine's slices.
 
@@ -38,14 +37,14 @@ def against_tomotopy(rig: Rig) -> Iterator[Row]:
             intact.append(_learned(client) == (digest, placed))
             leaves = len(client.tree().leaves)
     ours = median(times)
-    yield Row("20 Newsgroups through gRPC and Redis", rig.rate(ours), TARGET)
+    yield Row("20 Newsgroups through gRPC and Redis", rig.rate(ours))
     top, leaf = (_agreement(rig, placed, level) for level in (1, 2))
     yield Row("NMI of its top level / leaves", f"{top:.3f} / {leaf:.3f}", "0.52 / 0.56")
     yield Row("Its leaves", str(leaves), "at most 100")
     yield Row("Same digest and paths after kill -9", f"{sum(intact)} of {rig.runs} runs", "all")
     model, theirs = tomotopy_hlda(rig.tokens, PEER_SWEEPS)
     peer = f"{theirs / ours:.1f}x ({theirs:.1f} s in one run, {model.live_k} topics)"
-    yield Row(f"Against {PEER_SWEEPS} sweeps of tomotopy's hLDA", peer, TARGET)
+    yield Row(f"Against {PEER_SWEEPS} sweeps of tomotopy's hLDA", peer)
 
 
 def _learned(client: Client) -> tuple[str, list[StoredDocument]]:
