@@ -20,7 +20,7 @@ def text_of(kind, chance):
         return " ".join(chance.sample(SCATTER, 4))
     if kind == "praise":
         return chance.choice(["nice", "good", "very nice app", "great"])
-    return planted_text(kind, chance, 20)
+    return planted_text(kind, chance, 20) if kind in SUBJECTS else kind
 
 
 def report_after(node, usual, last, paths=None, **asked):
@@ -114,3 +114,10 @@ def test_a_period_that_the_documents_cover_in_part_is_marked_but_a_weekend_is_no
         )
     if partly[1]:
         assert answer.periods[-1].covered_end_time.ToDatetime(UTC) == moments[-1]
+
+
+def test_one_matter_in_two_topics_is_told_once(reference):
+    usual = USUAL | {"lost keys": 5, "keys lost": 5}
+    paths = {kind: [kind] for kind in usual}
+    report = report_after(reference, usual, {"lost keys": 60, "keys lost": 40}, paths)
+    assert [it.label for it in (*report.new, *report.rose)] == ["lost keys"]

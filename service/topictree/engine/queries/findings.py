@@ -1,7 +1,7 @@
 """Picks the topics that a report tells of: those that changed, and the largest reasons."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from topictree.engine.queries.matters import (
     headline,
     shared_matter,
 )
-from topictree.engine.queries.significance import Counts
+from topictree.engine.queries.significance import CLEAR, Counts
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
 from topictree_core.results import FEWEST_HOLDERS, ROOT_ID
@@ -31,6 +31,8 @@ _GOOD_PART = 1 / 4
 _MAIN_SHARE, _SHARED = 0.3, 0.6
 _REASON_SHARE = 0.2  # To pass over a large reason misleads more than to name a loose one.
 _IN_STREAM = 0.15  # Its main word must have changed by so much of it in the whole stream.
+# A score that passes by less needs a second word, and a main one that stands out in all the stream.
+_MARGIN = 1
 _STREAM_SAMPLE, _SAMPLE = 5000, 1000
 _MOST_TRIED = 100  # Topics, in the search for reasons.
 _BROADEST_NAMED = 1 / 3  # Of the documents. A larger reason is told by its children.
@@ -60,18 +62,17 @@ class Finder:
             (-1, compared.earlier, compared.latest),
         ):
             found = list(self._within(Row(ROOT_ID), sign))
-            gist, told = Gist(self._state, background), set[str]()
+            gist, told = Gist(self._state, background), list[Matter]()
             for row, matter in sorted(found, key=lambda it: -abs(compared.gain(it.row))):
                 rises = response.new if self._is_new(row, matter) else response.rose
                 findings = rises if sign > 0 else response.fell
-                # The tree may have one matter in two places.
-                if len(findings) == _MOST or (matter and matter.words[0] in told):
+                if len(findings) == _MOST or (matter and any(map(matter.repeats, told))):
                     continue
                 finding, own = compared.reported(row), slots[compared.holds(row, slots)]
                 finding.headline = headline(self._state, matter) if matter else finding.label
                 gist.describe(finding, np.array([*matter.holders]) if matter else own, examples)
                 findings.append(finding)
-                told.update(matter.words if matter else ())
+                told += [matter] if matter else []
 
     def _is_new(self, row: Row, matter: Matter | None) -> bool:
         """The topic had hardly any documents before, and no other topic had its matter."""
@@ -108,35 +109,33 @@ class Finder:
         def of_the_change(words: list[str], shares: Counts) -> Counts:
             return (high * shares - low * anyway.shares(words)) / (high - low)
 
-        matter = self._matter(
-            row, more, lambda it: sign * compared.gain(it), _MAIN_SHARE, of_the_change
-        )
-        if not matter or matter.share < _SHARED:
+        matter, strangers = self._matter(row, more, _MAIN_SHARE, of_the_change)
+        is_mixed = any(sign * compared.gain(it) >= _GOOD_PART * (high - low) for it in strangers)
+        if not matter or matter.share < _SHARED or is_mixed:
             return None
         # The tree makes topics of recent arrivals, so the word must have changed in all the stream.
         [change] = self._latest.shares(matter.words[:1]) - self._earlier.shares(matter.words[:1])
-        return matter if sign * change * len(compared.latest) >= _IN_STREAM * (high - low) else None
+        is_real = sign * change * len(compared.latest) >= _IN_STREAM * (high - low)
+        is_narrow = abs(compared.score(row)) < compared.least_score + _MARGIN
+        word_score = sign * self._latest.score(matter.words[0], self._earlier)
+        is_borne_out = word_score >= CLEAR and len(matter.words) > 1
+        return matter if is_real and (is_borne_out or not is_narrow) else None
 
     def _matter(
-        self,
-        row: Row,
-        among: Slots,
-        size: Callable[[Row], float],
-        main_share: float,
-        told: Told | None = None,
-    ) -> Matter | None:
-        """None too if a child that has a good part of its `size` is about something else."""
+        self, row: Row, among: Slots, main_share: float, told: Told | None = None
+    ) -> tuple[Matter | None, list[Row]]:
+        """With the children that are about something else."""
         state, holds = self._state, self._compared.holds
         others = Sample(state, self._all[~holds(row, self._all)], _SAMPLE)
         slots = among[holds(row, among)]
         if not (matter := shared_matter(state, slots, others, main_share, told)):
-            return None
-        for child in self._children.get(row, ()):
-            if size(child) >= _GOOD_PART * size(row):
-                own = Sample(state, slots[holds(child, slots)], _SAMPLE)
-                if own.shares(matter.words[:1])[0] < LEAST_SHARE:
-                    return None
-        return matter
+            return None, []
+
+        def lacks_it(child: Row) -> bool:
+            own = Sample(state, slots[holds(child, slots)], _SAMPLE)
+            return bool(own.shares(matter.words[:1])[0] < LEAST_SHARE)
+
+        return matter, list(filter(lacks_it, self._children.get(row, ())))
 
     def reasons(self) -> list[v1.ReportedTopic]:
         """The largest topics that are about one matter. A broader one gives way to its children."""
@@ -163,6 +162,6 @@ class Finder:
         gives_way = is_broad and row in self._children
         if self._is_fixed or (self._is_vouched_for(row) and not gives_way):
             return True
-        return bool(
-            self._matter(row, self._both, lambda it: compared.counts(it).sum(), _REASON_SHARE)
-        )
+        matter, strangers = self._matter(row, self._both, _REASON_SHARE)
+        strays = sum(compared.counts(it).sum() for it in strangers)
+        return bool(matter and strays < _GOOD_PART * compared.counts(row).sum())

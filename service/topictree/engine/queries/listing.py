@@ -139,11 +139,14 @@ class Filter:
         return self._on_any_path(slots) if self.any_path else slots
 
     def _on_any_path(self, slots: Slots) -> Slots:
-        model, asked = self._state.model, slots.tolist()
+        """The usual path is one of a document's paths, so only the others need weighing."""
+        model, keep = self._state.model, self._in_topic[slots]
+        asked = slots[~keep].tolist()
         words = sum(min(model.word_count(slot), MOST_WORDS) + _DOCUMENT_WORDS for slot in asked)
         self.spent += words * len(self._state.topics()) / _MIXTURE_BUDGET
-        keep = [any(it.topic_id in self._below for it in parts) for parts in model.mixtures(asked)]
-        return np.compress(keep, slots)
+        mixtures = model.mixtures(asked)
+        keep[~keep] = [any(it.topic_id in self._below for it in parts) for parts in mixtures]
+        return slots[keep]
 
 
 class _ByArrival:

@@ -8,20 +8,26 @@ from typing import NamedTuple
 import numpy as np
 
 from topictree.engine.queries.gist import spread
-from topictree.engine.queries.significance import Counts
+from topictree.engine.queries.significance import Counts, surprise
 from topictree.engine.state.documents import Slots
 from topictree.engine.state.state import State
 from topictree_core import unpack_bag
-from topictree_core.moods import is_bare_mood
+from topictree_core.moods import says_nothing
 from topictree_core.results import Term
 
 _SAMPLE = 120
 _MOST_WORDS, _LONGEST_HEADLINE, _EXAMPLES = 3, 4, 12
 _FEWEST_HOLDERS = 4
 _LIFT = 4  # A matter's word is so many times commoner in its documents than in the others.
+_EVERYWHERE = 0.2  # As the name of the product is.
 LEAST_SHARE = 0.15
 """A word that fewer documents have says nothing of them."""
 _PHRASE_SHARE = 0.3
+# These rise and fall with the calendar, whatever the matter.
+_WHEN = frozenset(
+    {"today", "tomorrow", "tonight", "yesterday", "morning", "afternoon", "evening", "night"}
+    | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "weekend"}
+)
 
 Told = Callable[[list[str], Counts], Counts]
 
@@ -30,10 +36,17 @@ class Sample:
     def __init__(self, state: State, slots: Slots, most: int) -> None:
         self._model, self._slots = state.model, spread(state, slots, most)
 
+    def _holders(self, words: list[str]) -> Counts:
+        return np.array(self._model.count_holders(self._slots, words), float)
+
     def shares(self, words: list[str]) -> Counts:
         """Of the documents, for each word."""
-        holders: Counts = np.array(self._model.count_holders(self._slots, words), float)
-        return holders / max(len(self._slots), 1)
+        return self._holders(words) / max(len(self._slots), 1)
+
+    def score(self, word: str, before: "Sample") -> float:
+        """How far the word's share stands out from the one that it had."""
+        here, there = self._holders([word]), before._holders([word])
+        return float(surprise(here, len(self._slots), there, len(before._slots))[0])
 
 
 class Matter(NamedTuple):
@@ -43,6 +56,11 @@ class Matter(NamedTuple):
     """Of what is to be told, how much has any of them."""
     holders: dict[int, list[str]]
     """Of a sample, the documents that have the main word, each with its words in order."""
+
+    def repeats(self, other: "Matter") -> bool:
+        """The tree may have one matter in two places, under the same word or another."""
+        with_its_word = sum(other.words[0] in bag for bag in self.holders.values())
+        return self.words[0] in other.words or 2 * with_its_word >= len(self.holders)
 
 
 def shared_matter(
@@ -58,10 +76,11 @@ def shared_matter(
     fewest = max(LEAST_SHARE * len(bags), _FEWEST_HOLDERS)
     words = sorted(it for it, count in uses.items() if count >= fewest and _may_be_shown(state, it))
     here, elsewhere = np.array([uses[it] / len(bags) for it in words]), others.shares(words)
-    parts = np.minimum(told(words, here) if told else here, 1) * (here >= _LIFT * elsewhere)
+    sets_apart = (here >= _LIFT * elsewhere) & (elsewhere < _EVERYWHERE)
+    parts = np.minimum(told(words, here) if told else here, 1) * sets_apart
     merits = parts * -np.log(elsewhere + 1 / _SAMPLE)
     ranked = [at for at in np.argsort(-merits, kind="stable").tolist() if parts[at] >= LEAST_SHARE]
-    main = next((at for at in ranked if parts[at] >= main_share), None)
+    main = next((at for at in ranked if min(parts[at], here[at]) >= main_share), None)
     if main is None or _is_mood(state, words[main]):
         return None
     with_main = {slot: bag for slot, bag in bags.items() if words[main] in bag}
@@ -78,37 +97,46 @@ def shared_matter(
 
 
 def _is_mood(state: State, word: str) -> bool:
-    return is_bare_mood(state.spellings.shown(word))
+    return says_nothing(state.spellings.shown(word))
 
 
 def _may_be_shown(state: State, word: str) -> bool:
-    is_impersonal = state.configuration.impersonal([state.spellings.shown(word)])
-    return bool(is_impersonal) and not state.model.rarity.is_rare(word)
+    is_impersonal = state.configuration.impersonal([shown := state.spellings.shown(word)])
+    return bool(is_impersonal) and shown not in _WHEN and not state.model.rarity.is_rare(word)
 
 
 def headline(state: State, matter: Matter) -> str:
     """Its words, each in the phrase that the documents have it in, if there is one."""
-    terms = list[Term]()
+    parts, said = list[str](), set[str]()
     for word in matter.words:
-        said = {it for term in terms for it in term.words}
         if word not in said and len(said) < _LONGEST_HEADLINE:
-            terms.append(_phrase_around(state, word, matter.holders, said))
-    return ", ".join(dict.fromkeys(map(state.worded, terms)))
+            term = _phrase_around(state, word, matter.holders, said)
+            parts.append(state.worded(term))
+            said.update(term.words)
+    return ", ".join(dict.fromkeys(parts))
 
 
 def _phrase_around(state: State, word: str, bags: dict[int, list[str]], said: set[str]) -> Term:
+    def term(words: tuple[str, ...], starts: dict[int, int]) -> Term:
+        return Term(words, sorted(starts, key=starts.__getitem__)[:_EXAMPLES])
+
     phrase: tuple[str, ...] = (word,)
     starts = {slot: bag.index(word) for slot, bag in bags.items() if word in bag}
     fewest = max(_PHRASE_SHARE * len(starts), _FEWEST_HOLDERS)
-    while len(phrase) < _MOST_WORDS:
-        longer = defaultdict[tuple[str, ...], dict[int, int]](dict)
+    for size in range(2, _MOST_WORDS + 1):
+        runs = defaultdict[tuple[str, ...], dict[int, int]](dict)
         for slot, start in starts.items():
-            for at in start - 1, start:
-                run = tuple(bags[slot][max(at, 0) : at + len(phrase) + 1])
-                if len(run) > len(phrase) and not said.intersection(run):
-                    longer[run][slot] = at
-        best = max(longer, key=lambda it: len(longer[it]), default=())
-        if len(longer[best]) < fewest or not all(_may_be_shown(state, it) for it in best):
+            for at in range(max(start - 1, 0), min(start, len(bags[slot]) - size) + 1):
+                runs[tuple(bags[slot][at : at + size])][slot] = at
+        longer = [
+            run
+            for run, own in runs.items()
+            if len(own) >= fewest
+            and all(it not in said and _may_be_shown(state, it) for it in run)
+            and ", " not in state.worded(term(run, own))  # Else the texts have them apart.
+        ]
+        if not longer:
             break
-        phrase, starts = best, longer[best]
-    return Term(phrase, sorted(starts, key=starts.__getitem__)[:_EXAMPLES])
+        phrase = max(longer, key=lambda it: len(runs[it]))
+        starts = runs[phrase]
+    return term(phrase, starts)
