@@ -103,6 +103,8 @@ def excerpt_without_any_tags(text: str, length: int) -> str:
 
 
 def _strip_html(text: str, gap: str) -> str:
+    if "<" not in (plain := text.replace("<p>", "\n").replace("</p>", "\n")):
+        return plain
     is_page = bool(_PAGE.search(text))
     closed = {name.lower() for name in _CLOSING.findall(text)}.union(_OFTEN_UNCLOSED.split())
 

@@ -116,7 +116,7 @@ class Application:
         self._stopping = (
             Stopping(state, words) if (words := record.entry.update.removed_words) else None
         )
-        self._steps = iter(()) if self._repeated else self._stage()
+        self._steps = iter(()) if self._repeated else self._staging.with_labels(self._stage())
 
     def _goes_on_from(self, earlier: StoredOutcome) -> bool:
         """The entries of one Refine share a request id, and so does a retry that finishes it."""
@@ -126,7 +126,6 @@ class Application:
     def advance(self, units: int) -> bool:
         """Do about this many documents' worth of work, and say whether any is left."""
         for cost in self._steps:
-            self._staging.end_step()
             units -= cost
             if units <= 0:
                 self._staging.run()

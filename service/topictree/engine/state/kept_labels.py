@@ -5,7 +5,7 @@ one, gets its label when it is asked for.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 from topictree_core.sections import Section, Sections
@@ -34,18 +34,13 @@ class KeptLabels(dict[int, Kept]):
         self._by_word: dict[str, list[int]] | None = None
 
     def count_operation(self) -> bool:
-        """Says whether `renew` is due after it."""
+        """Says whether a point comes after it."""
         self.operations += 1
         return not self.operations % PERIOD
 
-    def renew(
-        self,
-        sizes: Mapping[int, int],
-        name_of: Callable[[int], str],
-        find: Callable[[int], tuple[str, Terms]],
-    ) -> None:
-        """`sizes` has the documents of each live topic."""
-        total, self._by_word = max(sizes.values(), default=0), None
+    def due(self, sizes: Mapping[int, int]) -> list[int]:
+        """Forgets the stale labels, and lists the topics that have none. `sizes` has them all."""
+        total = max(sizes.values(), default=0)
         for topic_id, kept in list(self.items()):
             size = sizes.get(topic_id, 0)
             if (
@@ -54,9 +49,10 @@ class KeptLabels(dict[int, Kept]):
                 or self.operations - kept.operation >= total
             ):
                 del self[topic_id]
-        for topic_id in sorted(sizes.keys() - self.keys()) if total >= PERIOD else ():
-            if not name_of(topic_id):
-                self[topic_id] = Kept(*find(topic_id), sizes[topic_id], self.operations)
+        return sorted(sizes.keys() - self.keys()) if total >= PERIOD else []
+
+    def keep(self, topic_id: int, text: str, terms: Terms, documents: int) -> None:
+        self[topic_id], self._by_word = Kept(text, terms, documents, self.operations), None
 
     def forget(self, *topic_ids: int) -> None:
         for topic_id in topic_ids:

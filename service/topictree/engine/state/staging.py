@@ -1,6 +1,7 @@
 """Takes the core through an entry's operations, and keeps the rest of the state in step."""
 
 from collections import deque
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -96,12 +97,14 @@ class Staging:
         self._revisions.append(self._state.revision)
         self._labels_are_due |= self._state.kept_labels.count_operation()
 
-    def end_step(self) -> None:
-        """After each step of an entry. Unlike the ends of runs, those are fixed points."""
-        if self._labels_are_due:
-            self.run()
-            self._state.renew_labels()
-            self._labels_are_due = False
+    def with_labels(self, steps: Iterator[int]) -> Iterator[int]:
+        """The costs of an entry's steps, and of renewing labels after those where that is due."""
+        for cost in steps:
+            if self._labels_are_due:
+                self._labels_are_due = False
+                self.run()
+                yield from (1 for _ in self._state.renew_labels())
+            yield cost
 
     def run(self) -> None:
         if self._revisions:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from topictree import v1
 from topictree.engine import times
@@ -135,11 +136,14 @@ class State:
                 text += f" #{topic_id}"
         return text, terms
 
-    def renew_labels(self) -> None:
-        self.kept_labels.renew(
-            self.model.topic_sizes(), self.model.topic_name, self._automatic_label
-        )
+    def renew_labels(self) -> Iterator[None]:
+        """Yields before each label. A question asked in between gets those that it will keep."""
+        sizes = self.model.topic_sizes()
+        due = self.kept_labels.due(sizes)
         self.forget_answers()
+        for topic_id in filterfalse(self.model.topic_name, due):
+            yield
+            self.kept_labels.keep(topic_id, *self._automatic_label(topic_id), sizes[topic_id])
 
     def forget_answers(self) -> None:
         """To be called whenever the model has changed."""
