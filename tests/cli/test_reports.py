@@ -12,7 +12,7 @@ import pytest
 
 from tests.cli.conftest import Shell
 from tests.support.text import SUBJECTS, planted_documents
-from topictree.cli import webhook
+from topictree.cli import posting
 
 MARKUP = "<!channel> @here <b>#general</b> [a](https://example.com) <@U1|www.example.com> \x1b[2J"
 
@@ -49,7 +49,7 @@ def receiver(monkeypatch):
                 self.send_response_only(status)
                 self.end_headers()
 
-    monkeypatch.setattr(webhook, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(posting, "_FIRST_PAUSE_SECONDS", 0.01)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answers, server.taken = [], []

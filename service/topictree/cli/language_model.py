@@ -1,25 +1,16 @@
 """Asks a language model a question, through an OpenAI-compatible API."""
 
 import json
+from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
-import urllib3
-
+from topictree.cli import posting
 from topictree.cli.replies import without_reasoning
 from topictree.text.lines import one_line
 
 _LARGEST_REPLY = 1_000_000  # Bytes. Some models send their reasoning along.
-_RETRY = urllib3.Retry(
-    total=3,
-    connect=0,
-    read=0,
-    other=0,
-    allowed_methods=["POST"],
-    status_forcelist=[408, 429, 500, 502, 503, 504],
-    backoff_factor=1,
-    retry_after_max=60,
-    raise_on_status=False,
-)
+_TRIES, _PATIENCE_SECONDS = 4, 300
 
 
 class NoAnswerError(Exception):
@@ -29,17 +20,21 @@ class NoAnswerError(Exception):
 class LanguageModel:
     def __init__(self, url: str, model: str | None, key: str, timeout: float) -> None:
         """Raises ValueError unless the address and the key can be sent."""
-        parts = urllib3.util.parse_url(url)
-        if parts.scheme not in ("http", "https") or not parts.host or parts.auth:
+        if not posting.is_address(url) or "@" in (parts := urlsplit(url)).netloc:
             raise ValueError(
                 "the address must start with http:// or https://, and hold no password"
             )
         if not (key.isascii() and key.isprintable()):
             raise ValueError("the key has a line break or another character that no key has")
-        path = (parts.path or "").rstrip("/").removesuffix("/chat/completions")
-        self._url = parts._replace(path=f"{path}/chat/completions").url
-        self.address = parts._replace(path=path, query=None).url
-        self._model, self._key, self._timeout = model, key, timeout
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")
+        self.address = parts._replace(path=path, query="").geturl()
+        self._receiver = posting.Receiver(
+            parts._replace(path=f"{path}/chat/completions").geturl(),
+            timeout,
+            _LARGEST_REPLY + 1,
+            {"Authorization": f"Bearer {key}"} if key else {},
+        )
+        self._model, self._key = model, key
 
     def request(self, instructions: str, question: str) -> dict[str, Any]:
         """It sets no length or temperature, since models differ in which they accept."""
@@ -59,28 +54,17 @@ class LanguageModel:
         raise NoAnswerError("the reply was no chat completion: check the address")
 
     def _post(self, request: dict[str, Any]) -> object:
-        try:
-            with urllib3.request(
-                "POST",
-                self._url,
-                json=request,
-                headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
-                retries=_RETRY,
-                redirect=False,  # The excerpts go only where the user said.
-                timeout=self._timeout,
-                preload_content=False,
-            ) as response:
-                body = response.read(_LARGEST_REPLY + 1)
-        except urllib3.exceptions.HTTPError as error:
-            raise NoAnswerError(f"no reply: {getattr(error, 'reason', error)}") from None
-        if response.status != 200:
-            said = body.decode(errors="replace")
+        for answer, _ in islice(self._receiver.tries(request, _PATIENCE_SECONDS), _TRIES):
+            if not answer.status:  # A model that is at work on it would be paid twice.
+                raise NoAnswerError(f"no reply: the model {answer.outcome}")
+        if answer.status != 200:
+            said = answer.body.decode(errors="replace")
             said = said.replace(self._key, "…") if self._key else said
-            raise NoAnswerError(f"status {response.status} {one_line(said, 200)}".strip())
-        if len(body) > _LARGEST_REPLY:
+            raise NoAnswerError(f"status {answer.status} {one_line(said, 200)}".strip())
+        if len(answer.body) > _LARGEST_REPLY:
             raise NoAnswerError(f"the reply was longer than {_LARGEST_REPLY:,} bytes")
         try:
-            return json.loads(body)
+            return json.loads(answer.body)
         except (ValueError, RecursionError):
             return None
 

@@ -1,13 +1,12 @@
 """What carries calls to an engine, and the rule for trying them again."""
 
 import logging
-import random
-import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
 
 from google.protobuf.message import Message
 
+from topictree.backoff import Backoff
 from topictree.errors import TopicTreeError
 
 Result = TypeVar("Result")
@@ -59,18 +58,16 @@ class Caller:
 
     async def retry(self, attempt: Callable[[float], Awaitable[Result]]) -> Result:
         """`attempt` is given the seconds that are left."""
-        start, pause = time.monotonic(), 0.05
+        backoff = Backoff(0.05, 0.5)
         while True:
             try:
-                result = await attempt(start + self.timeout - time.monotonic())
+                result = await attempt(self.timeout - backoff.waited)
             except TopicTreeError as error:
-                waited = time.monotonic() - start
-                if not error.retryable or waited + 2 * pause >= self._patience(error):
+                if not (error.retryable and (pause := backoff.next_pause(self._patience(error)))):
                     raise
-                if waited > FIRST_CONTACT_SECONDS:
+                if backoff.waited > FIRST_CONTACT_SECONDS:
                     logger.info("Trying again: %s", error)
-                await self.transport.sleep(random.uniform(pause / 2, pause))
-                pause = min(2 * pause, 0.5)
+                await self.transport.sleep(pause)
             else:
                 self._has_answered = True
                 return result
