@@ -3,9 +3,11 @@
 import json
 from datetime import UTC, datetime
 
+import pandas
 import pytest
+from babel.dates import format_time
 
-from topictree.readers import Problem, ReadError
+from topictree.readers import Problem, Reader, ReadError, ReadOptions
 
 
 def texts(found):
@@ -31,6 +33,11 @@ def test_no_row_of_data_is_taken_for_the_header(rows, content, fields):
     assert caught.value.fields == fields
     found = rows("a.csv", content, text_fields=("Said",))
     assert len(found) == len(content.partition("Said\n")[2].splitlines())
+
+
+def test_columns_that_pandas_numbered_have_their_header_first(rows):
+    content = pandas.DataFrame([["ink", 1], ["lid", 0]]).to_csv(index=False)
+    assert texts(rows("a.csv", content, text_fields=("0",))) == ["ink", "lid"]
 
 
 def test_what_is_left_out_around_a_table_is_noted(rows, notes):
@@ -77,6 +84,37 @@ def test_of_two_arrays_with_the_text_the_user_chooses(rows):
     assert "no rows in" in rows("a.json", content, rows="tickets")[0].message
 
 
+def test_what_an_answer_refers_to_beside_its_data_is_no_row(rows):
+    content = json.dumps({"data": [{"text": "ink"}], "includes": {"tweets": [{"text": "older"}]}})
+    assert texts(rows("a.json", content)) == ["ink"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "table"])
+def test_json_as_pandas_writes_it(read, orient):
+    content = pandas.DataFrame({"id": [7, 8], "text": ["ink", "lid"]}).to_json(orient=orient)
+    assert read("a.json", content) == [("7", "ink"), ("8", "lid")]
+
+
+def test_an_object_called_source_is_no_source_unless_it_is_named(rows):
+    content = json.dumps([{"source": {"body": "ink", "author": "Ann"}}])
+    assert rows("a.json", content, text_fields=("source.body",))[0].source == ""
+    options = {"text_fields": ("source.body",), "source_field": "source"}
+    assert "Ann" in rows("a.json", content, **options)[0].source
+
+
+def test_slacks_channels_are_the_folders_of_its_files(save, tmp_path):
+    for channel in "help", "sales":
+        save(f"{channel}/2024-03-15.json", json.dumps([{"ts": "1710513000.0002", "text": channel}]))
+    found = Reader(tmp_path, ReadOptions(time_field="ts", source_field="folder"))
+    assert [(row.text, row.source) for row in found] == [("help", "help"), ("sales", "sales")]
+
+
+@pytest.mark.parametrize("time", ["15/Mar/24 2:30 PM", "2024-03-15 14:30", "15.03.2024 14:30"])
+def test_jira_writes_a_comments_time_as_its_settings_say(rows, time):
+    content = f"Summary,Comment\nink,{time};ann;No; it leaks\n"
+    assert texts(rows("a.csv", content, text_fields=("Comment",))) == ["No; it leaks"]
+
+
 @pytest.mark.parametrize(
     ("content", "path"),
     [
@@ -94,6 +132,7 @@ def test_an_object_with_a_text_or_an_id_of_its_own_stays_whole_with_a_note(rows,
     content = json.dumps({"id": 7, "said": "jam", "messages": SAID})
     for options in (
         {"text_fields": ("said",)},
+        {"text_fields": ("messages.said",)},
         {"text_fields": ("messages.said",), "id_field": "id"},
     ):
         assert [row.id for row in rows("a.json", content, **options)] == ["7"]
@@ -114,6 +153,11 @@ def test_telegrams_pieces_are_one_text(rows):
         "15/3/24 2:30 p.\u00a0m. - ",
         "15.03.24,\u00a014:30\u00a0-\u00a0",
         "15.3.2024 klo 14.30 - ",
+        "15.03.24 г., 14:30 ч. - ",
+        "2024-03-15, 14 h 30 - ",
+        "١٥\u200f/٣\u200f/٢٠٢٤، ٢:٣٠ م - ",
+        "2024. 3. 15. 오후 2:30 - ",
+        "[2024/3/15 下午2:30:00] ",
         "[15/03/2024, 14:30:00] ",
         "\u200e[3/15/24, 2:30:00 PM] ",
     ],
@@ -129,6 +173,30 @@ def test_a_whatsapp_chat_gives_messages_with_their_times(rows, stamp):
     assert texts(found) == ["Note: no ink", "The lid\n\nbroke", "", "", "jam"]
     assert {row.time for row in found} == {datetime(2024, 3, 15, 14, 30, tzinfo=UTC)}
     assert [(row.line, row.source) for row in found[:3:2]] == [(1, "Ann Lee"), (5, "Bo")]
+
+
+@pytest.mark.parametrize("language", ["de", "el", "es_MX", "hi", "ja", "pt", "ru", "tr", "zh_Hant"])
+@pytest.mark.parametrize("clock", ["h:mm a", "h:mm B"])
+def test_every_hour_on_a_clock_of_twelve(rows, language, clock):
+    times = [datetime(2024, 3, 15, hour, 5, tzinfo=UTC) for hour in range(24)]
+    lines = [f"15/03/2024, {format_time(it, clock, locale=language)} - Ann: ink\n" for it in times]
+    assert [row.time for row in rows("chat.txt", "".join(lines))] == times
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["[2024-03-15 14:30:00] shop.ERROR: no ink", "[2024-03-15 14:30:05] shop.INFO: ink"],
+        [f"15/03/2024 14:30 - {it}" for it in ("Paper jam", "She says: no ink", "Wants a refund")],
+    ],
+)
+def test_logs_and_notes_with_times_are_no_chat(rows, lines):
+    assert texts(rows("a.txt", "\n".join(lines))) == lines
+
+
+def test_a_group_may_have_more_notices_than_messages(rows):
+    content = "15/03/2024, 14:30 - Ann joined\n" * 30 + "15/03/2024, 14:31 - Ann: ink\n"
+    assert texts(rows("WhatsApp Chat with Owners.txt", content)) == ["ink"]
 
 
 def test_a_chat_may_start_inside_a_message(rows):

@@ -141,6 +141,7 @@ def test_a_damaged_subject_does_not_cost_the_message(rows):
     ("plain", "page", "text"),
     [
         ("View as HTML.", "<p>The lid came with a crack.", "The lid came with a crack."),
+        ("Your program cannot show HTML.", "<p>No ink", "No ink"),
         ("The lid *came* cracked.", "<p>The lid <b>came</b> cracked.", "The lid *came* cracked."),
         ("The lid came cracked.", "<p>See text", "See text\n\nThe lid came cracked."),
     ],
@@ -157,6 +158,21 @@ def test_what_a_page_hides_is_left_out(rows):
     assert rows("a.eml", bytes(letter(body=page, subtype="html")))[0].text == (
         "Café\nThe lid broke\nمی\u200cشود"
     )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<p class=List><![if !supportLists]><![endif]>No <o:p></o:p>ink</p>",
+        """<td nowrap>No</td><td><img alt="a > b" title = 'c > d'>ink""",
+        '<body style="visibility: hidden">No ink</body>',
+        '<div class="a hidden b" aria-hidden="true" style="overflow: hidden">No&nbsp ink</div>',
+        '<div hidden class="a">News</div>No ink' + '<a b="' * 50_000,
+    ],
+    ids=["word", "attributes", "body", "shown", "unclosed"],
+)
+def test_html_as_mail_programs_write_it(rows, page):
+    assert rows("a.eml", raw(b"Content-Type: text/html", page.encode()))[0].text == "No ink"
 
 
 def test_a_body_with_a_name_is_still_the_body(rows):

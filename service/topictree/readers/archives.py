@@ -15,7 +15,7 @@ _BY_MEMBER = {
     "xl/workbook.bin": "a binary Excel workbook; save it as .xlsx or CSV",
     "mimetype": "an OpenDocument file or an e-book; save it as .xlsx, CSV or plain text",
 }
-_CANNOT_OPEN = "the file is an archive that cannot be opened; unpack it first"
+_ENCRYPTED_OR_PATCHED = 0x61
 _MAX_SHARED_TEXT_BYTES = 512 << 20
 MAX_WORKBOOK_ITEMS = 5_000_000
 """The rows of a sheet, and the different texts of a workbook."""
@@ -33,14 +33,16 @@ def only_file(file: IO[bytes]) -> tuple[str, io.BufferedReader] | None:
         if member in names:
             raise ReadError(f"the file is {advice}")
     # The library unpacks other methods with no bound on what one read gives.
-    if {it.compress_type for it in archive.infolist()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise ReadError(_CANNOT_OPEN)
+    methods = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
+    for part in archive.infolist():
+        if part.compress_type not in methods or part.flag_bits & _ENCRYPTED_OR_PATCHED:
+            raise ReadError("the file is an archive that cannot be opened; unpack it first")
     if "[Content_Types].xml" in names:
         return None
     names = [name for name in names if not PurePosixPath(name).name.startswith(".")]
     if len(names) != 1 or names[0].lower().endswith(".zip"):
         raise ReadError("the file is an archive; unpack it and give the folder")
-    return PurePosixPath(names[0]).name, cast(io.BufferedReader, _opened(archive, names[0]))
+    return PurePosixPath(names[0]).name, cast(io.BufferedReader, archive.open(names[0]))
 
 
 def check_workbook(file: IO[bytes]) -> None:
@@ -50,7 +52,7 @@ def check_workbook(file: IO[bytes]) -> None:
     if limits.expands_too_far(file.seek(0, io.SEEK_END), unpacked):
         raise too_large(f"it unpacks to more than {limits.MAX_EXPANSION} times its size")
     for part in archive.infolist():
-        with _opened(archive, part.filename) as content:
+        with archive.open(part) as content:
             piece = content.read(1 << 16)
             if not (kind := _PARSED_PART.search(piece)):
                 continue
@@ -73,10 +75,3 @@ def check_workbook(file: IO[bytes]) -> None:
 
 def too_large(cause: str) -> ReadError:
     return ReadError(f"the workbook is too large: {cause}; save the sheet as CSV")
-
-
-def _opened(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
-    try:
-        return archive.open(name)
-    except RuntimeError:  # It has a password.
-        raise ReadError(_CANNOT_OPEN) from None

@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from topictree.readers.fields import FieldNames
 from topictree.readers.limits import MAX_ROW_CHARACTERS, TOO_LONG, is_too_long
@@ -17,6 +17,7 @@ ONE_COLUMN = "\x1f"
 
 _SPELLED_OUT = {"\\t": "\t", "tab": "\t"}
 _UNCLOSED = "a quote opens on this line and is not closed; --quote '' reads quotes as text"
+_Line = tuple[int, str | None]
 
 
 class Dialect:
@@ -96,28 +97,39 @@ def is_table(text: Text) -> bool:
 
 
 def read_rows(text: Text, dialect: Dialect) -> Iterator[TableRow]:
-    lines = _Lines(text.lines(), dialect.delimiter)
-    parser = dialect.parse(lines, strict=True)
-    width = 0
+    lines, width = text.lines(), 0
+    again: list[_Line] = []
     while True:
-        lines.taken.clear()
+        taken: list[_Line] = []
         try:
-            cells = next(parser)
-        except StopIteration:
+            for cells in dialect.parse(_fed(chain(again, lines), taken, dialect), strict=True):
+                width = len(cells) or width
+                yield TableRow(taken[0][0], cells)
+                taken.clear()
             return
         except csv.Error:
-            yield from _rescue(lines, dialect, width)
-        else:
-            width = len(cells) or width
-            yield TableRow(lines.taken[0][0], cells)
+            # The last line's quote may be the start of a sound cell of several lines.
+            again = [taken.pop()] if len(taken) > 1 else []
+            yield from _rescue(taken, dialect, width)
 
 
-def _rescue(lines: "_Lines", dialect: Dialect, width: int) -> Iterator[TableRow]:
+def _fed(lines: Iterator[_Line], taken: list[_Line], dialect: Dialect) -> Iterator[str]:
+    """Feeds the parser, and adds each line to `taken`, which holds those of the present row."""
+    length = cells = 0
+    for number, line in lines:
+        own_cells = (line or "").count(dialect.delimiter) + 1
+        if not taken:
+            length = cells = 0
+        length, cells = length + len(line or ""), cells + own_cells
+        taken.append((number, None if is_too_long(0, own_cells) else line))
+        if line is None or is_too_long(length, cells):
+            raise csv.Error(TOO_LONG)
+        yield line
+
+
+def _rescue(swallowed: list[_Line], dialect: Dialect, width: int) -> Iterator[TableRow]:
     """Reads one by one the lines that a stray quote ran together, so that it costs no other row."""
-    *swallowed, last = lines.taken
-    if swallowed:
-        lines.put_back(last)  # Its quote may be the start of a sound cell of several lines.
-    for index, (number, line) in enumerate(swallowed or [last]):
+    for index, (number, line) in enumerate(swallowed):
         if line is None:
             yield TableRow(number, TOO_LONG)
             continue
@@ -131,34 +143,3 @@ def _rescue(lines: "_Lines", dialect: Dialect, width: int) -> Iterator[TableRow]
             yield TableRow(number, f"the line belongs to the broken row on line {swallowed[0][0]}")
         else:
             yield TableRow(number, cells)
-
-
-class _Lines:
-    """Feeds the parser, and remembers which lines went into the present row."""
-
-    def __init__(self, lines: Iterator[tuple[int, str | None]], delimiter: str) -> None:
-        self._lines = lines
-        self._delimiter = delimiter
-        self._returned: list[tuple[int, str | None]] = []
-        self._length = self._cells = 0
-        self.taken: list[tuple[int, str | None]] = []
-
-    def put_back(self, line: tuple[int, str | None]) -> None:
-        self._returned.append(line)
-
-    def __iter__(self) -> "_Lines":
-        return self
-
-    def __next__(self) -> str:
-        number, line = self._returned.pop() if self._returned else next(self._lines)
-        if not self.taken:
-            self._length = self._cells = 0
-        if line is not None:
-            cells = line.count(self._delimiter) + 1
-            self._length += len(line)
-            self._cells += cells
-            line = None if is_too_long(0, cells) else line
-        self.taken.append((number, line))
-        if line is None or is_too_long(self._length, self._cells):
-            raise csv.Error(TOO_LONG)
-        return line

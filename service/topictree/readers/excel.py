@@ -13,7 +13,7 @@ from topictree.readers.results import ReadError, missing_extra
 from topictree.readers.tables import HEADER_SEARCH_ROWS, TableRow
 
 _ZERO_PADDED = re.compile("00+")
-_DAMAGED = (zipfile.BadZipFile, KeyError, ValueError, TypeError, IndexError, SyntaxError)
+_DAMAGED = (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError, RuntimeError)
 
 
 def read_rows(file: IO[bytes], names: FieldNames, sheet_name: str | None) -> Iterator[TableRow]:

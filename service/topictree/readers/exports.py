@@ -9,7 +9,9 @@ _SPREADSHEET_ERROR = re.compile(
     r"#(?:N/[ABD]|NV|Н/Д|GETTING_DATA|[¡¿]?(?:DIV/0|NULL?O?|NUM|REF|VALUE|NAME|SPILL|CALC|VALOR|"
     r"VALEUR|VALORE|WAARDE|WERT|BEZUG|RIF|VERW|ZAHL|NOM|NOME|NOMBRE|NAAM|ЗНАЧ|ССЫЛКА|ИМЯ|ДЕЛ/0)[!?])"
 )
-_JIRA_COMMENT_START = re.compile(r"\d\d?/[^/\s]{1,12}/\d{2,4} \d\d?:\d\d[^;\n]{0,9};[^;\n]{0,128};")
+_JIRA_COMMENT_START = re.compile(
+    r"\d+([./-])[^/\s]{1,12}\1\d+ \d\d?:\d\d[^;\n]{0,9};[^;\n]{0,128};"
+)
 _QUALTRICS_IMPORT_ID = re.compile(r"""\{["']ImportId["']:""")
 _QUALTRICS_ZONE = re.compile(r'"timeZone": ?"([\w/+-]+)"')
 _SURVEY_SUBHEADINGS = ("Response ID", "ResponseID", "Open-Ended Response")

@@ -8,7 +8,7 @@ from typing import Any
 
 from topictree.readers.options import ReadOptions
 from topictree.readers.results import ReadError
-from topictree.readers.streams import NOT_DECODED
+from topictree.readers.streams import NOT_DECODED, UNDECODED
 
 ALL_OTHERS = "*"
 CONTENT = ("text", "tokens", "counts")
@@ -16,7 +16,6 @@ MISSING: Any = object()
 SINGLE_QUOTES = 'the file seems to use single quotes, so give --quote "\'"'
 
 _SEPARATORS = re.compile(r"[\s_-]+")
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
 _PROSE = re.compile(
     r"[^\W\d][,.!?]? [^\W\d]|[\u0e00-\u0eff\u3040-\u9fff]"
 )  # Or an unspaced script.
@@ -107,7 +106,7 @@ def likely_texts(rows: Iterable[Mapping[str, Any]]) -> list[str]:
 def not_found(name: str | None, rows: Sequence[Mapping[str, Any]]) -> ReadError:
     """The error for a named field that is absent, or with None, for a text field that is."""
     names = list({found: None for row in rows for found, _ in flattened(row) if found})
-    if _UNDECODED.search("".join(names)):
+    if UNDECODED.search("".join(names)):
         return ReadError(NOT_DECODED)
     listed = ", ".join(repr(found_name[:40]) for found_name in names[:60])
     if names and all(len(one) > 2 and one[0] == one[-1] == "'" for one in names):

@@ -60,7 +60,8 @@ class RecordReader:
         signature = next(signed, None)
         stated = self._options.format or signature or _format_of_name(path)
         if not signature and stated not in ("excel", "parquet"):
-            yield from self._read_text(Text(stream, self._options.encoding), stated, path, place)
+            records = self._read_text(Text(stream, self._options.encoding), stated, path, place)
+            yield from self._in_folder(records, place) if place else records
             return
         with seekable(stream) as whole:
             if signature == "excel" and (only := archives.only_file(whole)):
@@ -82,9 +83,10 @@ class RecordReader:
     ) -> Iterator[Record]:
         if not stated:
             unreadable.refuse_binary(text)
-        if place and not stated and not self._holds_rows(text):
+        if place and not stated and not self._holds_rows(text, path):
             self._layout["format"] = _WHOLE
-            return self._read_whole(text, place)
+            is_mail = text.peek(1) and mail.is_message(text)
+            return mail.read_message(text, self._names) if is_mail else plain.read_whole(text)
         if not text.peek(1):
             return iter([])
         self._layout["format"] = self._text_format(text, stated, path)
@@ -101,24 +103,24 @@ class RecordReader:
                 return bags.read_ldac(text, bags.read_vocabulary(path, self._options))
             case "uci":
                 return bags.read_uci(text, bags.read_vocabulary(path, self._options))
-            case "mbox" | "eml" as kind:
-                read = mail.read_mbox if kind == "mbox" else mail.read_message
-                records = read(text, self._names)
-                return self._in_folder(records, place) if place else records
+            case "mbox":
+                return mail.read_mbox(text, self._names)
+            case "eml":
+                return mail.read_message(text, self._names)
         return self._read_table(text)
 
-    def _read_whole(self, text: Text, place: str) -> Iterator[Record]:
-        if text.peek(1) and mail.is_message(text):
-            return _with(self._in_folder(mail.read_message(text, self._names), place), id=place)
-        return _with(plain.read_whole(text), id=place, folder=place.rpartition("/")[0])
-
-    def _in_folder(self, messages: Iterator[Record], place: str) -> Iterator[Record]:
-        """One message among many may lack a header that is to be kept, as it may in an mbox."""
+    def _in_folder(self, records: Iterator[Record], place: str) -> Iterator[Record]:
         kept = list(filter(None, [*self._names.metadata, self._options.source_field]))
-        for message in _with(messages, folder=place.rpartition("/")[0]):
-            if isinstance(fields := message.fields, dict):
-                fields |= {name: None for name in kept if look_up(fields, name) is MISSING}
-            yield message
+        is_whole = self._layout.get("format") == _WHOLE
+        for record in records:
+            if isinstance(fields := record.fields, dict):
+                if is_whole:
+                    fields["id"] = place
+                if is_whole or record.mail or "folder" in kept:
+                    fields.setdefault("folder", place.rpartition("/")[0])
+                if record.mail:  # One among many may lack a header, as it may in an mbox.
+                    fields |= {name: None for name in kept if look_up(fields, name) is MISSING}
+            yield record
 
     def _read_table(self, text: Text) -> Iterator[Record]:
         options = self._options
@@ -130,7 +132,7 @@ class RecordReader:
             self._layout["delimiter"] = repr(dialect.delimiter)
         return tables.read_table(delimited.read_rows(text, dialect), self._names, options.columns)
 
-    def _holds_rows(self, text: Text) -> bool:
+    def _holds_rows(self, text: Text, path: Path | None) -> bool:
         """Whether a file in a folder, whose name does not tell, is more than one document."""
         if not text.peek(1) or mail.is_message(text):
             return False
@@ -139,7 +141,7 @@ class RecordReader:
             named - {"id", "text", "folder"}
             or self._options.columns
             or mail.is_mbox(text)
-            or plain.is_chat(text)
+            or plain.is_chat(text, path)
             or jsons.is_script(text)
             or jsons.starts_with_documents(text)
             or delimited.is_table(text)
@@ -163,7 +165,7 @@ class RecordReader:
                 return stated or "json"
         if stated:
             return stated
-        if plain.is_chat(text):
+        if plain.is_chat(text, path):
             return "whatsapp"
         if bags.LDAC_LINE.fullmatch(first) and ":" in first:
             return "ldac"
@@ -186,9 +188,3 @@ def _format_of_name(path: Path | None) -> str | None:
 
 def _suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
-
-
-def _with(records: Iterator[Record], **added: str) -> Iterator[Record]:
-    for record in records:
-        fields = record.fields
-        yield record if isinstance(fields, str) else record._replace(fields=fields | added)

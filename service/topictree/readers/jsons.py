@@ -88,11 +88,11 @@ def _unwrapped(cursor: "_Cursor", names: FieldNames, is_first: bool) -> Iterator
     is_wrapper = names.rows or (isinstance(value, dict) and not names.has_content(value))
     path = not is_wrapper and is_first and _path_of_rows(source, names)
     if path and not cursor.next_character():  # One object with a text, and others inside it.
-        has_id = names.id in names.required and plain_name(names.id) in map(plain_name, value)
+        has_id = plain_name(names.id) in map(plain_name, value)
         is_wrapper = not has_id and all(plain_name(it).startswith(path) for it in names.content)
         if not is_wrapper:
             yield Record(line, Note(f"this is one document; --rows {path[:-1]} reads those in it"))
-    if is_wrapper and not names.rows and (keyed := _keyed(value)):
+    if not names.rows and (keyed := _keyed(value, names)):
         yield from (Record(line, it) for it in keyed)
         return
     with suppress(*() if is_first else (ReadError,)):
@@ -109,6 +109,8 @@ def _rows(cursor: "_Cursor", names: FieldNames) -> Generator[Record, None, bool]
     for count, (path, line, item) in enumerate(cursor.items(names.rows)):
         plain = plain_name(path)
         if plain == (chosen or None) or (not names.rows and _is_row(plain, item, names)):
+            if chosen == "data." != plain:  # By custom, an answer has what it refers to beside it.
+                continue
             if (chosen := chosen or plain) != plain:
                 choice = f"--rows {chosen[:-1]} or --rows {plain[:-1]}"
                 raise ReadError(f"line {line}: two arrays have such a text; give {choice}")
@@ -146,12 +148,18 @@ def _no_text(
     return ReadError(error.message + advice, [it for it in error.fields if it.startswith(largest)])
 
 
-def _keyed(value: dict[str, Any]) -> list[dict[str, Any]]:
-    """Rows that are kept under their numbers, as in {"17": {...}, "18": {...}}."""
-    members = [it for it in value.values() if isinstance(it, dict)]
-    if len(members) == len(value) > 1 and any(map(str.isdigit, "".join(value))):
-        return members
-    return []
+def _keyed(value: Any, names: FieldNames) -> list[dict[str, Any]]:
+    """Rows that are kept under their numbers, as in {"17": {...}} and {"text": {"17": ...}}."""
+    if not (isinstance(value, dict) and all(isinstance(it, dict) for it in value.values())):
+        return []
+    rows: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    if all(number.isdecimal() for column in value.values() for number in column):
+        for name, column in value.items():
+            for number, cell in column.items():
+                rows[number][name] = cell
+    elif len(value) > 1 and any(map(str.isdigit, "".join(value))) and not names.has_content(value):
+        rows |= value
+    return list(rows.values())
 
 
 def _path_of_rows(source: str, names: FieldNames) -> str:
@@ -176,12 +184,11 @@ def is_json_lines(text: Text, names: FieldNames) -> bool:
     """Whether one of the first lines, which may be damaged, is a document and no wrapper."""
     for line in (start := text.glance(3)):
         with suppress(*_MALFORMED, ReadError):
-            if isinstance(value := _DECODER.decode(line), dict) and (
-                (len(start) > 1 or not _path_of_rows(line, names))
-                if names.has_content(value)
-                else not _keyed(value)
-                and not any(isinstance(it[2], dict) for it in _Cursor(iter([line])).items())
-            ):
+            if not isinstance(value := _DECODER.decode(line), dict) or _keyed(value, names):
+                continue
+            if names.has_content(value):
+                return len(start) > 1 or not _path_of_rows(line, names)
+            if not any(isinstance(item, dict) for _, _, item in _Cursor(iter([line])).items()):
                 return True
     return False
 
@@ -273,23 +280,18 @@ class _Cursor:
                 value, end = _DECODER.raw_decode(self._buffer, self._position)
             except json.JSONDecodeError as error:
                 line = self.line + self._buffer.count("\n", self._position, error.pos)
-                if not (self._may_be_cut_short(error) and self._read_more()):
+                is_cut = error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16
+                if not (is_cut and self._read_more()):
                     raise ReadError(f"line {line}: {_describe(error)}") from None
             except _MALFORMED as error:
                 raise ReadError(f"line {self.line}: {_describe(error)}") from None
             else:
                 # A number at the end of what is held may go on.
-                if end > len(self._buffer) - 3 and isinstance(value, int | Decimal):
-                    length = end - self._position
-                    if self._read_more():
-                        continue
-                    end = length
-                self._last_start = self._position
-                self._move_to(end)
-                return value
-
-    def _may_be_cut_short(self, error: json.JSONDecodeError) -> bool:
-        return error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16
+                may_go_on = end > len(self._buffer) - 3 and isinstance(value, int | Decimal)
+                if not (may_go_on and self._read_more()):
+                    self._last_start = self._position
+                    self._move_to(end)
+                    return value
 
     def _move_to(self, position: int) -> None:
         self.line += self._buffer.count("\n", self._position, position)
@@ -310,5 +312,6 @@ class _Cursor:
                 values += _values(piece)
                 if is_too_long(len(held) + added, max(values, len(parts))):
                     break
-        self._buffer, self._position = "".join(parts), 0
+        if added:
+            self._buffer, self._position = "".join(parts), 0
         return added > 0

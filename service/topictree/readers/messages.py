@@ -3,7 +3,6 @@
 import codecs
 import email
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -11,7 +10,6 @@ from email.errors import InvalidBase64LengthDefect, MessageError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
-from html.parser import HTMLParser
 from typing import Any, cast
 
 import webencodings
@@ -30,9 +28,6 @@ _CONTENT_HEADER = re.compile(r"(?im)^content-.*\n(?:[ \t].*\n)*+")
 _READ_TYPES = ("text/plain", "text/html", "multipart/", "message/rfc822")
 # A paragraph but for its last line. A signature's "-- " and another depth of quoting end one.
 _FLOWED = re.compile(r"(?m)^(>*+)(?:(?! ?-- $).* \n\1(?!>| ?(?:-- )?$) ?)+")
-_HIDDEN_TAGS = ("script", "style", "title")
-_HIDDEN_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
-_LINE_TAGS = re.compile(r"br|p|div|li|d[dt]|tr|table|h[1-6r]|blockquote|pre")
 
 
 def record_of(line: int, content: bytes, encoding: str, names: FieldNames) -> Record:
@@ -41,8 +36,7 @@ def record_of(line: int, content: bytes, encoding: str, names: FieldNames) -> Re
         message = email.message_from_bytes(content)
         body = "\n\n".join(_texts(message, encoding, is_first=True))
         headers = _headers(message, encoding, names)
-    # The HTML parser answers some broken declarations with an AssertionError.
-    except (MessageError, ValueError, LookupError, RecursionError, AssertionError) as error:
+    except (MessageError, ValueError, LookupError, RecursionError) as error:
         return Record(line, f"the message cannot be decoded: {error}")
     if not message.keys():
         return Record(line, "the message has no headers, such as From: and Subject:")
@@ -131,7 +125,9 @@ def _texts(part: Message, encoding: str, is_first: bool) -> Iterator[str]:
         text = _decode(_content(part), part.get_content_charset(), encoding).replace("\r\n", "\n")
         text = _UUENCODED.sub("", text)
         if kind == "text/html":
-            text = _Page().text_of(text)
+            from topictree.text.markup import page_text  # Slow to import.
+
+            text = page_text(text)
         elif f"{part.get_param('format')} {part.get_param('delsp')}".lower() == "flowed yes":
             text = _FLOWED.sub(lambda lines: re.sub(r" \n>* ?", "", lines[0]), text)
         if text.strip():
@@ -145,7 +141,8 @@ def _best(versions: Iterator[str]) -> list[str]:
     ours, theirs = (set(re.findall(r"\w+", it[:_TEXT_START].lower())) for it in (plain, rich))
     if 2 * len(ours & theirs) >= len(theirs):
         return [plain] if plain else []
-    return [rich] if len(rich) > len(plain) else [rich, plain]  # Either may be the stub.
+    is_stub = len(plain) < len(rich) or "html" in ours
+    return [rich] if is_stub else [rich, plain]  # Otherwise either may be it.
 
 
 def _content(part: Message) -> bytes:
@@ -171,38 +168,3 @@ def _decode(content: bytes, charset: str | None, default: str) -> str:
     if known and known.name == "replacement":
         raise ValueError(f"its charset {label} is not supported")
     return content.decode(default, errors="surrogateescape")
-
-
-class _Page(HTMLParser):
-    """The text of HTML in the lines that it shows, as a plain version of the message has it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._pieces: list[str] = []
-        # For each open element that is hidden, where it starts. One left open hides nothing.
-        self._open: defaultdict[str, list[int | None]] = defaultdict(list)
-
-    def text_of(self, html: str) -> str:
-        self.feed(html)
-        self.close()
-        lines = (" ".join(line.split()) for line in "".join(self._pieces).split("\n"))
-        return "\n".join(filter(None, lines))
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = dict(attrs)
-        hides = tag in _HIDDEN_TAGS or "hidden" in given
-        hides = hides or bool(_HIDDEN_STYLE.search(given.get("style") or ""))
-        self._open[tag].append(len(self._pieces) if hides else None)
-        self._pieces.append(_gap(tag))
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._open[tag] and (start := self._open[tag].pop()) is not None:
-            del self._pieces[start:]
-        self._pieces.append(_gap(tag))
-
-    def handle_data(self, data: str) -> None:
-        self._pieces.append(data.replace("\n", " "))
-
-
-def _gap(tag: str) -> str:
-    return "\n" if _LINE_TAGS.fullmatch(tag) else " " * (tag in ("td", "th"))

@@ -1,14 +1,17 @@
-"""Puts a date that names its month in another language into English, with Unicode's CLDR data."""
+"""Reads other languages' names of months and parts of the day, with Unicode's CLDR data."""
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
+from datetime import time
 from functools import cache
+from itertools import product
 from typing import Any
 
 LANGUAGES = (
     "ar bg ca cs da de de_AT el es es_MX et fi fr fr_CA he hi hr hu id it ja ko nb nl pl pt "
-    "pt_PT ro ru sk sl sv tr uk zh"
+    "pt_PT ro ru sk sl sv tr uk zh zh_Hant"
 )
 _ENGLISH = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"
 _OLDER_NAMES = {"de": {"MRZ": "MAR"}}
@@ -19,40 +22,54 @@ _LETTER = r"[^\W\d]"
 
 def in_english(spelling: str, languages: Iterable[str]) -> dict[str, str]:
     """A reading for each language that has a month in it. Words that it lacks stay as they are."""
-    folded = _fold(spelling)
-    return {name: english for name in languages if (english := _language(name).read(folded))}
-
-
-class _Language:
-    def __init__(self, name: str) -> None:
-        from babel import Locale  # Slow to import, and most files never need it.
-
-        locale = Locale.parse(name)
-        self._months = _month_names(locale) | _OLDER_NAMES.get(name, {})
-        periods = locale.day_periods["format"]["abbreviated"]
-        self._halves = {_fold(periods.get(half, half)): half.upper() for half in ("am", "pm")}
-        self._halves = {word.rstrip("."): half for word, half in self._halves.items()}
-        self._fillers = _fillers(locale)
-        words = sorted({*self._months, *self._halves, *self._fillers}, key=len, reverse=True)
-        self._words = re.compile(
-            rf"(?<!{_LETTER})(?!(?<=\d)\d)({'|'.join(map(re.escape, words))})(?!{_LETTER})\.?"
-        )
-
-    def read(self, spelling: str) -> str | None:
-        pieces = self._words.split(spelling)
-        words = pieces[1::2]
-        months = [word for word in words if word in self._months]
+    readings, folded = {}, _fold(spelling)
+    for language in languages:
+        pattern, names, fillers = _words(language)
+        pieces = pattern.split(folded)
+        months = [index for index in range(1, len(pieces), 2) if pieces[index] in names]
         # In Spanish, "mar" before another month is a Tuesday.
-        if not months or not self._fillers.issuperset(months[:-1]):
-            return None
-        pieces[1::2] = [self._months[word] if word == months[-1] else "" for word in words]
-        if len(months) > 1:
-            pieces[1 + 2 * words.index(months[0])] = ""
-        halves = [self._halves[word] for word in words if word in self._halves]
-        return " ".join(" ".join([*pieces, *halves]).replace("/", " ").split())
+        if months and fillers.issuperset(pieces[index] for index in months[:-1]):
+            pieces[months[-1] - 1] += f" {names[pieces[months[-1]]]}"
+            readings[language] = " ".join(" ".join(pieces[::2]).replace("/", " ").split())
+    return readings
 
 
-_language = cache(_Language)
+def in_24_hours(spelling: str) -> str:
+    """For a time of day with a word beside it, as in "下午2:30" and "2:30 nachts"."""
+    pattern, hours = _parts_of_day()
+    found = pattern.search(_fold(spelling))
+    if not found or int(found["hour"]) > 12 or not (word := found["before"] or found["after"]):
+        return spelling
+    early, usual = int(found["hour"]) % 12, hours[word.rstrip(".")]
+    # The nearer of the two, since programs differ on where a part of the day ends.
+    hour = min(early, early + 12, key=lambda it: min(abs((it - at + 12) % 24 - 12) for at in usual))
+    return found.string.replace(found[0], f" {hour}{found['rest']} ").strip()
+
+
+@cache
+def _parts_of_day() -> tuple[re.Pattern[str], dict[str, set[int]]]:
+    from babel.dates import format_time  # Slow to import, and most files never need it.
+
+    hours = defaultdict(set)
+    for language, hour, field in product(LANGUAGES.split(), range(24), "aB"):
+        hours[_fold(format_time(time(hour, 30), field, locale=language)).rstrip(".")].add(hour)
+    word = rf"(?<!{_LETTER})(?:{_any_of(hours)})(?!{_LETTER})\.?"
+    clock = r"(?<![\d:])(?P<hour>\d\d?)(?P<rest>(?::\d\d)+)"
+    return re.compile(rf"(?:(?P<before>{word}) ?)?{clock}(?: ?(?P<after>{word}))?"), hours
+
+
+@cache
+def _words(language: str) -> tuple[re.Pattern[str], dict[str, str], set[str]]:
+    from babel import Locale
+
+    locale = Locale.parse(language)
+    names, fillers = _month_names(locale) | _OLDER_NAMES.get(language, {}), _fillers(locale)
+    pattern = rf"(?<!{_LETTER})(?!(?<=\d)\d)({_any_of({*names, *fillers})})(?!{_LETTER})\.?"
+    return re.compile(pattern), names, fillers
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 
 def _month_names(locale: Any) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from topictree.readers.limits import TOO_LONG, joined
 from topictree.readers.results import Note, Record
@@ -9,10 +10,12 @@ from topictree.readers.streams import Text
 
 # "13/03/2025, 09:00 - Ann: " from Android, and "[13/03/2025, 09:00:41] Ann: " from an iPhone.
 _STAMP = re.compile(
-    r"\u200e?(?P<iphone>\[)?(?P<date>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?,?\s(?:(?:à|klo|kl\.)\s)?"
-    r"(?P<clock>[^\d\s]{0,4}\s?\d\d?[:.]\d\d(?(iphone)[:.]\d\d))(?P<half>[^\d\]:-]{0,16}?)"
+    r"[\u200e\u200f]?(?P<iphone>\[)?(?P<date>\d{1,4}(?:\u200f?[./-] ?\d{1,4}){2})(?:\.|\sг\.)?[,،]?"
+    r"\s(?:(?:à|klo|kl\.)\s)?(?P<before>[^\d\s]{0,4}\s?)"
+    r"(?P<clock>\d\d?(?:[:.]|\sh\s)\d\d(?(iphone)[:.]\d\d))(?:\sч\.)?(?P<after>[^\d\]:-]{0,16}?)"
     r"(?(iphone)\]|\s[-–])\s(?:(?P<sender>[^:\n]{1,80}):\s)?"
 )
+_LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b")
 # What stands for a picture, a call or a deletion. An iPhone puts U+200E before all of its own.
 _NOT_WRITTEN = re.compile(
     r"\u200e.*|\A(?:<[^<>\n]+>|null|This message was deleted|You deleted this message"
@@ -31,10 +34,14 @@ def read_whole(text: Text) -> Iterator[Record]:
     yield Record(1, TOO_LONG if whole is None else {"text": whole})
 
 
-def is_chat(text: Text) -> bool:
-    stamps = [_STAMP.match(line) for line in text.glance(20)]
-    sent = sum(bool(stamp and stamp["sender"]) for stamp in stamps)
-    return sent > (0 if stamps[0] else len(stamps) / 2)  # A copy may start anywhere.
+def is_chat(text: Text, path: Path | None) -> bool:
+    """Logs and people's notes start their lines with times too, but few go on with a sender."""
+    stamps = [_STAMP.match(line) for line in text.glance(200)]
+    senders = [stamp["sender"] for stamp in stamps if stamp]
+    sent = sum(bool(sender and not _LOG_LEVEL.search(sender)) for sender in senders)
+    if path and "whatsapp" in path.name.lower():  # A large group has more notices than messages.
+        return sent > 0
+    return 2 * sent >= len(senders if stamps[0] else stamps)  # A copy may start anywhere.
 
 
 def read_chat(text: Text) -> Iterator[Record]:
@@ -45,8 +52,8 @@ def read_chat(text: Text) -> Iterator[Record]:
         elif not (stamp := _STAMP.match(whole)):
             yield Record(number, "expected a message, as in '13/03/2025, 09:00 - Ann: Hello'")
         elif stamp["sender"] or stamp["iphone"]:
-            half = re.sub(r"[.\s]", "", stamp["half"])
-            time = f"{stamp['date']} {stamp['clock'].replace('.', ':')} {half}"
+            clock = ":".join(re.findall(r"\d+", stamp["clock"]))
+            time = f"{stamp['date']} {stamp['before']}{clock}{stamp['after']}"
             said = _NOT_WRITTEN.sub("", whole[stamp.end() :])
             yield Record(number, {"time": time, "sender": stamp["sender"], "text": said})
         else:

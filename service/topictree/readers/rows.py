@@ -105,7 +105,10 @@ class RowMaker:
         row.id = values.as_id(self._field(fields, self._names.id))
         self._read_content(row, fields)
         row.time = self._time(fields)
-        row.source = normalize("NFC", values.as_text(self._field(fields, self._names.source)))
+        source = self._field(fields, self._names.source)
+        # Intercom and Elasticsearch have the whole message under this name.
+        if not isinstance(source, dict) or self._names.source in self._names.required:
+            row.source = normalize("NFC", values.as_text(source))
         row.metadata = self._metadata(fields)
         if self._names.vector:
             row.vector = values.as_vector(self._field(fields, self._names.vector))

@@ -5,17 +5,14 @@ import pickle
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cached_property
 from operator import attrgetter
-from sqlite3 import Connection
 
 from topictree.content import Content, content_hash
 from topictree.readers.ids import scratch
-from topictree.readers.results import Mail, Problem, Row
+from topictree.readers.results import Problem, Row
 
 _JOINED_BYTES = 64 << 20
-_TABLES = """CREATE TABLE first (id PRIMARY KEY, said, file, line) WITHOUT ROWID;
-    CREATE TABLE mail (id PRIMARY KEY, hash) WITHOUT ROWID"""
+_TABLE = "CREATE TABLE first (id PRIMARY KEY, said, file, line) WITHOUT ROWID"
 
 _Items = Iterator[Row | Problem]
 
@@ -29,45 +26,42 @@ def content_of(row: Row) -> Content:
 class SharedIds:
     """Readers that feed one collection share it."""
 
+    def __init__(self) -> None:
+        self._first = scratch(self, _TABLE)
+
     def settled(self, items: _Items, same_id: str) -> _Items:
         for item in self._joined(items) if same_id == "join" else items:
             if isinstance(item, Problem) or item.id_is_hash:
                 yield item
             elif item.mail:
-                yield self._told_apart(item, item.mail)
+                # Some programs give many messages one Message-ID. The first and its copies keep it.
+                if self._other(item, item.mail.fingerprint):
+                    item.id = item.mail.own_id
+                yield item
             else:
                 yield item if same_id == "replace" else self._checked(item)
 
-    def _told_apart(self, row: Row, mail: Mail) -> Row:
-        """Some programs give many messages one Message-ID. The first and its copies keep it."""
-        entry = mail.message_id, mail.fingerprint
-        self._first.execute("INSERT OR IGNORE INTO mail VALUES (?, ?)", entry)
-        if not self._first.execute("SELECT 1 FROM mail WHERE id=? AND hash=?", entry).fetchone():
-            row.id = mail.own_id
-        return row
+    def _other(self, row: Row, said: int | str) -> tuple[bytes, int] | None:
+        """The file and line of the first row with this id, if that one says something else."""
+        entry = row.id, said, os.fsencode(row.file), row.line
+        if self._first.execute("INSERT OR IGNORE INTO first VALUES (?, ?, ?, ?)", entry).rowcount:
+            return None
+        query = "SELECT file, line FROM first WHERE id = ? AND said != ?"
+        return next(self._first.execute(query, entry[:2]), None)
 
     def _checked(self, row: Row) -> Row | Problem:
         """A row that repeats the text of the first loses nothing, as where two exports overlap."""
         said = content_hash(content_of(row), b"") >> 1  # SQLite's numbers have a sign.
-        entry = row.id, said, os.fsencode(row.file), row.line
-        if self._first.execute("INSERT OR IGNORE INTO first VALUES (?, ?, ?, ?)", entry).rowcount:
+        if not (other := self._other(row, said)):
             return row
-        _, first_said, file, line = self._first.execute(
-            "SELECT * FROM first WHERE id = ?", (row.id,)
-        ).fetchone()
-        if first_said == said:
-            return row
-        earlier = f"line {line}" if file == entry[2] else f"{os.fsdecode(file)}, line {line},"
+        file, line = os.fsdecode(other[0]), other[1]
+        earlier = f"line {line}" if file == row.file else f"{file}, line {line},"
         return Problem(
             row.file,
             row.line,
             f"{earlier} has the id {row.id[:80]!r} too, with other text. --same-id join makes one"
             " document of such rows in a file or folder, and --same-id replace keeps the last",
         )
-
-    @cached_property
-    def _first(self) -> Connection:
-        return scratch(self, _TABLES)
 
     def _joined(self, items: _Items) -> _Items:
         """The rows of an id may lie anywhere, so all wait on disk until the last has been read."""

@@ -19,6 +19,7 @@ NOT_DECODED = (
     "the text is not in the expected encoding (UTF-8 unless --encoding names another); "
     "for a file saved by Excel or Notepad, try --encoding cp1252"
 )
+UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 _PIECE_CHARACTERS = 1 << 20
 _PEEKED_CHARACTERS = 4 << 20

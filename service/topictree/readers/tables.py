@@ -40,7 +40,7 @@ def _find_header(rows: Sequence[TableRow], names: FieldNames) -> int:
         score = names.header_score(cells)
         if score == 1 and not names.required and wide and index > wide[0]:
             score = 0  # A cell of data may say "text".
-        return score, not _NUMBER.fullmatch(cells[0][:40]), index in wide
+        return score, score > 0 or not _NUMBER.fullmatch(cells[0][:40]), index in wide
 
     return max(filled, key=rank, default=0)
 

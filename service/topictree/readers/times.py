@@ -84,6 +84,10 @@ class TimeParser:
             return _from_number(spelling, len(number[1]))
         with suppress(ValueError):
             return datetime.fromisoformat(spelling)
+        spelling = re.sub("[\u200e\u200f]", "", spelling)
+        with suppress(ValueError):
+            return _from_words(self._in_iso_order(spelling), self._zone)
+        spelling = months.in_24_hours(spelling)
         with suppress(ValueError):
             return _from_words(self._in_iso_order(spelling), self._zone)
         return self._from_other_language(spelling)

@@ -12,9 +12,8 @@ from unicodedata import normalize
 from topictree.readers import exports
 from topictree.readers.fields import MISSING
 from topictree.readers.results import Cells
-from topictree.readers.streams import NOT_DECODED
+from topictree.readers.streams import NOT_DECODED, UNDECODED
 
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # UTF-8 that was read as Latin-1, Windows-1252 or -1251, or Mac Roman. It spares most texts ftfy.
 _MAY_BE_GARBLED = re.compile(r"[Â-ô√‚РСв](?:(?<=[^РСв])[\x80-¿ÄŒ-˜–-™]|(?<=[РС]).[РС]|Ђ)")
@@ -56,7 +55,7 @@ def as_text(value: Any, mends: bool = True) -> str:
         return ""
     if text.isascii() or not _SURROGATE.search(text):
         return text
-    if _UNDECODED.search(text):
+    if UNDECODED.search(text):
         raise ValueError(NOT_DECODED)
     return _SURROGATE.sub("\ufffd", text)  # Half an emoji, left by a program that cut a text short.
 

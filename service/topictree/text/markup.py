@@ -6,21 +6,33 @@ the character that could begin the next match.
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from topictree.text.lines import one_line
 
 # Groups repeat as (?>(...)*), since early releases of Python 3.11 get (...)*+ wrong.
+_UNSHOWN = r"""(?P<hidden>
+    (script|style)(?=[\s>]) (?>(?:[^<]++|<(?!/?\2))*) </\2\s*+>
+  | !-- (?>(?:[^<-]++|<(?!!--)|-(?!->))*) --> )"""
 _TAG = re.compile(
-    r"""<(?:
-        (?P<hidden>
-            (script|style)(?=[\s>]) (?>(?:[^<]++|<(?!/?\2))*) </\2\s*+>
-          | !-- (?>(?:[^<-]++|<(?!!--)|-(?!->))*) --> )
+    rf"""<(?: {_UNSHOWN}
       | (?:!doctype|\?xml) [^<>]*+ >
       | /?(?P<name>[a-z][a-z0-9:-]*+) (?: \s*+/? | \s[^<>=]*+=[^<>]*+ ) >  # Not "if a<b and c>d".
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+# In what is known to be HTML, whatever starts like a tag is one.
+_ANY_TAG = re.compile(
+    rf"""<(?: {_UNSHOWN} | [!?][^>]*+>?
+      | (?P<end>/?)(?P<name>[a-z][^\s/>]*+)
+        (?P<rest>(?>(?:=\s*+(?:"[^"]*+"|'[^']*+')|[^>])*)) >? )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HIDES = re.compile(
+    r"""(?i)(?<![\w-])(?:display\s*+:\s*+none|visibility\s*+:\s*+hidden)|\shidden(?=[=/]|$|\s\w+=)"""
+)
+_LINES = re.compile(r"br|p|div|li|d[dt]|tr|table|h[1-6r]|blockquote|pre")
 _PAGE = re.compile(r"<(?:!doctype html|html|body)[\s>]", re.IGNORECASE)
 _CLOSING = re.compile(r"</([a-z][a-z0-9:-]*+)", re.IGNORECASE)
 _OFTEN_UNCLOSED = "br hr wbr p li dd dt td th tr html body"
@@ -72,6 +84,24 @@ def readable(text: str) -> str:
         return text
     lines = (re.sub(r"(?<=\S) {2,}", " ", line.rstrip()) for line in stripped.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def page_text(page: str) -> str:
+    """What is known to be HTML, in the lines that it shows."""
+    page, pieces, end = page.replace("\n", " "), [], 0
+    # For each open element that is hidden, where it starts. One left open hides nothing.
+    opened: defaultdict[str, list[int | None]] = defaultdict(list)
+    for tag in _ANY_TAG.finditer(page):
+        pieces.append(page[end : tag.start()])
+        name, end = (tag["name"] or "").lower(), tag.end()
+        if name and not tag["end"]:
+            hides = name in ("title", "style") or (name != "body" and _HIDES.search(tag["rest"]))
+            opened[name].append(len(pieces) if hides else None)
+        elif opened[name] and (start := opened[name].pop()) is not None:
+            del pieces[start:]
+        pieces.append("\n" if _LINES.fullmatch(name) else " " * (name in ("td", "th")))
+    lines = "".join(map(html.unescape, [*pieces, page[end:]])).split("\n")
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
 def strip_all_tags(text: str) -> str:
