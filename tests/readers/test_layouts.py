@@ -72,7 +72,7 @@ def test_the_fields_of_each_array_are_offered(rows):
     with pytest.raises(ReadError, match=r"'people\.name', 'messages\.at'") as caught:
         rows("a.json", json.dumps(THREAD))
     assert caught.value.fields == ["messages.at", "messages.photo", "messages.said"]
-    with pytest.raises(ReadError, match=r"'rows\.id', 'rows\.said'"):
+    with pytest.raises(ReadError, match=r"'rows\.id', 'rows\.said'.*--rows rows"):
         rows("a.json", json.dumps({"id": 1, "rows": [{"id": 2, "said": "ink"}]}))
 
 

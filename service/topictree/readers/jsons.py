@@ -145,6 +145,8 @@ def _no_text(
     rows = [{path * clash + name: it[name] for name in it} for path, it in samples]
     error = not_found(names.texts[0] if names.texts else None, rows)
     largest = sizes.most_common(1)[0][0] * clash
+    if largest and names.id in paths:  # Or such a name would make one document of the wrapper.
+        advice = advice or f". For a document of each of its rows, give --rows {largest[:-1]}"
     return ReadError(error.message + advice, [it for it in error.fields if it.startswith(largest)])
 
 

@@ -37,7 +37,7 @@ class Reader:
         self._options = options or ReadOptions()
         self._path = None if source == STANDARD_INPUT else Path(source)
         self._file: io.BufferedReader | None = None
-        self._finished_bytes = 0
+        self._earlier_bytes = self._opened_bytes = 0
         self._shared = shared or SharedIds()
         self.name = str(self._path or "standard input")
         self.layout: dict[str, str] = {}
@@ -53,9 +53,9 @@ class Reader:
 
     @property
     def bytes_read(self) -> int:
-        file = self._file
-        is_open = file is not None and not file.closed and file.seekable()
-        return self._finished_bytes + (file.tell() if file and is_open else 0)
+        if self._file is None or self._file.closed or not self._file.seekable():
+            return self._opened_bytes
+        return self._earlier_bytes + self._file.tell()
 
     def __iter__(self) -> Iterator[Row | Problem]:
         if self._path is not None and self._path.is_dir():
@@ -80,21 +80,13 @@ class Reader:
                 yield Problem(str(path), 1, error.message.removeprefix(f"{path}: "))
 
     def _read_file(self, path: Path | None, name: str, place: str = "") -> Iterator[Row | Problem]:
-        with _explained(name), self._open(path) as file:
+        with _explained(name), path.open("rb") if path else _standard_input() as file:
+            self._file, self._earlier_bytes = file, self._opened_bytes
+            self._opened_bytes += path.stat().st_size if path else 0
             records = self._records.read(file, path, place)
             maker = RowMaker(name, self._options, self.layout)
             self.fields = maker.fields
             yield from maker.rows(records, self.notes)
-
-    @contextmanager
-    def _open(self, path: Path | None) -> Iterator[io.BufferedReader]:
-        with path.open("rb") if path else _standard_input() as file:
-            self._file = file
-            try:
-                yield file
-            finally:
-                self._file = None
-                self._finished_bytes += path.stat().st_size if path else 0
 
 
 def _standard_input() -> io.BufferedReader:
