@@ -47,6 +47,11 @@ def test_what_is_left_out_around_a_table_is_noted(rows, notes):
     assert (header, footer) == (2, 8) and "above" in above and "footer" in below
 
 
+def test_a_report_with_an_empty_margin_has_a_footer_too(read):
+    content = ",Owner,,id,text\n,Ann,,2,ink\n,,,7,lid\n,Total,Count,2,\n\n,Confidential,,,\n"
+    assert read("a.csv", content) == [("2", "ink"), ("7", "lid")]
+
+
 def test_a_last_row_is_no_footer_if_it_has_a_text_or_is_cut_short(rows):
     assert texts(rows("a.csv", "text,id\nink,1\n\nlid,\n")) == ["ink", "lid"]
     assert texts(rows("a.csv", "id,x,text\n1,a,ink\n2")) == ["ink", 3]
@@ -158,6 +163,8 @@ def test_telegrams_pieces_are_one_text(rows):
         "١٥\u200f/٣\u200f/٢٠٢٤، ٢:٣٠ م - ",
         "2024. 3. 15. 오후 2:30 - ",
         "[2024/3/15 下午2:30:00] ",
+        "[15/03/2024, 14:30] ",
+        "[2:30 pm, 15/03/2024] ",
         "[15/03/2024, 14:30:00] ",
         "\u200e[3/15/24, 2:30:00 PM] ",
     ],

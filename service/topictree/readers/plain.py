@@ -9,10 +9,12 @@ from topictree.readers.results import Note, Record
 from topictree.readers.streams import Text
 
 # "13/03/2025, 09:00 - Ann: " from Android, and "[13/03/2025, 09:00:41] Ann: " from an iPhone.
+# A copy from the browser has the clock first: "[09:00, 13/03/2025] Ann: ".
 _STAMP = re.compile(
-    r"[\u200e\u200f]?(?P<iphone>\[)?(?P<date>\d{1,4}(?:\u200f?[./-] ?\d{1,4}){2})(?:\.|\sг\.)?[,،]?"
-    r"\s(?:(?:à|klo|kl\.)\s)?(?P<before>[^\d\s]{0,4}\s?)"
-    r"(?P<clock>\d\d?(?:[:.]|\sh\s)\d\d(?(iphone)[:.]\d\d))(?:\sч\.)?(?P<after>[^\d\]:-]{0,16}?)"
+    r"[\u200e\u200f]?(?:(?P<iphone>\[)(?:(?P<copied>\d\d?:\d\d[^\d,]{0,6}),\s)?)?"
+    r"(?P<date>\d{1,4}(?:\u200f?[./-] ?\d{1,4}){2})(?:\.|\sг\.)?(?(copied)|[,،]?"
+    r"\s(?:(?:à|klo|kl\.)\s)?(?P<before>[^\d\s]{0,4}\s?)(?P<clock>\d\d?(?:[:.]|\sh\s)\d\d"
+    r"(?(iphone)(?:[:.]\d\d)?))(?:\sч\.)?(?P<after>[^\d\]:-]{0,16}?))"
     r"(?(iphone)\]|\s[-–])\s(?:(?P<sender>[^:\n]{1,80}):\s)?"
 )
 _LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b")
@@ -52,8 +54,9 @@ def read_chat(text: Text) -> Iterator[Record]:
         elif not (stamp := _STAMP.match(whole)):
             yield Record(number, "expected a message, as in '13/03/2025, 09:00 - Ann: Hello'")
         elif stamp["sender"] or stamp["iphone"]:
-            clock = ":".join(re.findall(r"\d+", stamp["clock"]))
-            time = f"{stamp['date']} {stamp['before']}{clock}{stamp['after']}"
+            digits = ":".join(re.findall(r"\d+", stamp["clock"] or ""))
+            clock = stamp["copied"] or f"{stamp['before']}{digits}{stamp['after']}"
+            time = f"{stamp['date']} {clock}"
             said = _NOT_WRITTEN.sub("", whole[stamp.end() :])
             yield Record(number, {"time": time, "sender": stamp["sender"], "text": said})
         else:

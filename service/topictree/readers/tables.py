@@ -88,7 +88,8 @@ def read_table(
 
 def _is_remark(cells: Sequence[Any], fields: dict[str, Any] | str, names: FieldNames) -> bool:
     """One short cell, in a row that is refused or has no text."""
-    is_lone = all(map(_is_empty, cells[1:])) and len(str(cells[0])) < 500
+    filled = [cell for cell in cells if not _is_empty(cell)]
+    is_lone = len(filled) == 1 and len(str(filled[0])) < 500
     return is_lone and (isinstance(fields, str) or not names.has_words(fields))
 
 
@@ -160,7 +161,8 @@ def _fields(cells: Sequence[Any], keys: list[str], names: FieldNames) -> dict[st
         if not names.has_content(fields) or len(cells) == 1 < len(keys) - 1:
             return f"the row has only {len(cells)} of the header's {len(keys)} cells"
         fields = dict.fromkeys(keys) | fields
-    if str(cells[0]).strip(" :").casefold() in _TOTALS and not names.has_words(fields):
+    label = str(next(filter(None, cells), "")).strip(" :").casefold()
+    if label in _TOTALS and not names.has_words(fields):
         return _TOTAL
     return fields
 
