@@ -1,5 +1,6 @@
 """Today's server, the last release's and scikit-learn, in turns: in bulk, and one by one."""
 
+import random
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -92,18 +93,19 @@ def one_by_one(rig: Rig) -> Iterator[Row]:
 
 
 def by_leaves(rig: Rig) -> Iterator[Row]:
-    """Of the last quarter of the tickets, by when both trees have about their size."""
-    tickets, costs = rig.of("thunderbird").documents, []
-    late = len(tickets) // 4
+    """Of the last tenth of all three corpora, by when both trees have about their size."""
+    mixed = [it._replace(id=f"{name}/{it.id}") for name in CORPORA for it in rig.of(name).documents]
+    random.Random(0).shuffle(mixed)
+    late, costs = len(mixed) // 10, []
     for settings in {"max_leaves": 100}, {"max_leaves": 1000, "granularity": 10}:
         with rig.serving(**settings) as (server, client):
-            client.ingest(tickets[:-late])
+            client.ingest(mixed[:-late])
             start = cpu_seconds(server.pid)
-            client.ingest(tickets[-late:])
+            client.ingest(mixed[-late:])
             costs.append((cpu_seconds(server.pid) - start, len(client.tree().leaves)))
     (low, few), (high, many) = costs
     yield Row(
-        f"Server CPU for a ticket at {many} leaves, against {few}", f"{high / low:.2f}x", "2x"
+        f"Server CPU for a document at {many} leaves, against {few}", f"{high / low:.2f}x", "2x"
     )
 
 
