@@ -287,14 +287,18 @@ class Steering:
             [topic_id], self._editor.carry(topic_id) if self._editor.holds(topic_id) else ()
         )
 
-    def split(self, topic_id: int, word: str, name: str) -> Iterator[int]:
-        """Yields the new leaf's id."""
+    def split(
+        self, topic_id: int, word: str, name: str, seeds: Sequence[Sequence[int]] = ()
+    ) -> Iterator[int]:
+        """Yields the new leaf's id.
+
+        With `seeds`, which are slots that stay and slots that leave, it may be any but the root.
+        """
         self._check_preset()
         topics = self._by_id()
         parent_ids = {it.parent_id for it in topics.values()} | {ROOT_ID}
-        if topic_id in parent_ids or (
-            topics[topic_id].level != self._tree.depth - 1 and not self._tree.uneven
-        ):
+        is_last = self._tree.uneven or topics[topic_id].level == self._tree.depth - 1
+        if topic_id == ROOT_ID or not (seeds or (is_last and topic_id not in parent_ids)):
             raise NonsenseError(f"topic {topic_id} is no leaf: move some of its children instead")
         if topics[topic_id].document_count < 2:
             raise NonsenseError(f"topic {topic_id} has too few documents to be split")
@@ -305,7 +309,7 @@ class Steering:
         if name and topics[topic_id].taught:
             self._check_paths([(topics[topic_id].parent_id, [name])])
         self._index = None
-        yield from self._editor.split(topic_id, word, name)
+        yield from self._editor.split(topic_id, word, name, seeds)
 
     def reverter(self) -> Reverter:
         """After a change through it, `replace_aliases` must follow."""

@@ -365,6 +365,24 @@ class Undo(NamedTuple):
     revision: int
 
 
+class Suggestion(NamedTuple):
+    """An edit that the learner would make if it might."""
+
+    suggestion_id: str
+    kind: Literal["merge", "split", "move", "create"]
+    description: str
+    evidence: str
+    topic_id: int
+    """The one to merge away, split or move. For a new topic, the nearest that there is."""
+    other_id: int
+    """The survivor of a merge, or the parent of what is moved or made."""
+    document_count: int
+    examples: list[StoredDocument]
+    other_examples: list[StoredDocument]
+    words: list[str]
+    other_words: list[str]
+
+
 class TopicDetails(NamedTuple):
     topic: Topic
     ancestors: list[Topic]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.text import planted, planted_documents
+from topictree import Document
 
 OUTLINE = "# Our queues\nCafé: espresso, flat white\n  - Milk\n\n  - Beans:\nPost: parcel\n"
 TAXONOMY = [{"name": "Café", "words": ["espresso"], "children": ["Milk", "Beans"]}, "Post"]
@@ -35,6 +36,20 @@ def test_a_file_is_taught_corrected_and_edited(shell):
     assert shell.json("undo 4")["edit"]["kind"] == "merge"
     assert [it["label"] for it in shell.json("path 4")["path"][1:]] == ["Billing", "Unpaid"]
     assert shell("edits").stdout.count("(taken back)") == 2
+
+
+def test_a_suggestion_is_listed_with_examples_and_accepted(shell):
+    shell.client.ingest(
+        Document(it.id, it.text, teach=[it.subject.replace("tennis", "baking")])
+        for it in planted(300)
+    )
+    [found] = shell.json("suggestions --full")["suggestions"]
+    assert found["examples"][0]["excerpt"] in shell("suggestions").stdout
+    shell("suggestions --name Tennis", status=2)
+    accepting = f"suggestions --accept {found['suggestion_id']} --name Tennis"
+    assert shell(accepting).stdout.startswith("Made edit 1: Split “Tennis”")
+    assert "no longer holds" in shell(accepting, status=1).stderr
+    assert shell("suggestions").stdout == "No suggestions.\n"
 
 
 def test_a_tree_is_deepened_and_a_merge_is_opened(shell):

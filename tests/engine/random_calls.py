@@ -26,6 +26,7 @@ _REFUSALS = {
     "THEME_MERGED",
     "EDIT_NOT_FOUND",
     "LATER_EDITS",
+    "SUGGESTION_NOT_FOUND",
 }
 
 
@@ -161,6 +162,12 @@ class Caller:
         recent = [it.edit_id for it in self.node.list_edits(page_size=8).edits]
         return "undo", {"edit_id": self.random.choice([0, *recent])}
 
+    def decide(self):
+        ids = [it.suggestion_id for it in self.node.list_suggestions().suggestions]
+        name, dismiss = self.random.choice([*_NAMES, ""]), self.random.random() < 0.3
+        chosen = self.random.choice(ids or ["split-1"])
+        return "decide_suggestion", {"suggestion_id": chosen, "name": name, "dismiss": dismiss}
+
     def update(self):
         changes = [
             {"max_leaves": self.random.choice([3, 50])},
@@ -188,7 +195,7 @@ class Caller:
                 raise
             assert self.node.digest() == before, "a refused call changed the collection"
             return False
-        if earlier and getattr(answer, "edit_id", 0):
+        if earlier and name != "undo" and getattr(getattr(answer, "edit", answer), "edit_id", 0):
             self.node.undo()
             after = decided(self.node)
             differences = {it: (earlier.get(it), after.get(it)) for it in earlier | after}
@@ -224,6 +231,7 @@ _WEIGHTS = {
     Caller.open: 4,
     Caller.lock: 1,
     Caller.undo: 5,
+    Caller.decide: 2,
     Caller.update: 1,
     Caller.snapshot: 2,
 }

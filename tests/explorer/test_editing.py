@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.explorer.looking import heading, part
 from tests.support.text import planted, planted_documents
+from topictree import Document
 
 
 def edit(page, button, *fields):
@@ -83,6 +84,22 @@ def test_a_merge_goes_to_the_exact_name_and_is_taken_back(visit, client):
     page.get_by_role("button", name="Undo edit 5").click()
     expect(page.get_by_role("treeitem", name="Fares")).to_be_attached()
     assert [it.undo_author for it in client.edits()[:2]] == ["the explorer"] * 2
+
+
+def test_a_suggestion_is_dismissed_brought_back_and_accepted(visit, client):
+    twins = {"tennis": ["Tennis", "<b>Rackets"]}
+    client.ingest(
+        Document(it.id, it.text, teach=[twins.get(it.subject, [it.subject] * 2)[at % 2]])
+        for at, it in enumerate(planted(400))
+    )
+    page = visit(f"{client.page}#suggestions")
+    expect(page.locator(".suggestion h3")).to_contain_text("<b>Rackets")
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#page")).to_contain_text("None for now.")
+    page.keyboard.press("u")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.locator("#outline .taught")).to_have_count(6)
+    assert [it.kind for it in client.edits()] == ["merge", "dismiss"]
 
 
 def test_the_least_certain_documents_are_corrected_one_or_several_at_a_time(visit, client):

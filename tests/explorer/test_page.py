@@ -129,7 +129,7 @@ def test_a_leaf_can_be_reached_and_renamed_by_keyboard_alone(visit, client):
     expect(page.get_by_role("treeitem").first).to_be_visible()
 
     def tab_to(locator):
-        for _ in range(12):
+        for _ in range(16):
             page.keyboard.press("Tab")
             if locator.evaluate("element => element === document.activeElement"):
                 return

@@ -20,11 +20,13 @@ WRITES = {
     *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "OpenTopic", "LockTopic"),
     "MatchDocuments",
     "Undo",
+    "DecideSuggestion",
 }
 READS = {
     *("GetDocuments", "ListDocuments", "Classify", "GetTree", "GetTopic", "ListThemes"),
     *("SearchDocuments", "ExplainTopic"),
     "ListEdits",
+    "ListSuggestions",
     *("Evaluate", "FindCandidates"),
     *("GetTheme", "ListSources", "SearchWord", "GetTrends", "Watch", "ListSnapshots"),
     *("ListPassages", "FindSimilar", "ListChanges", "GetReport", "NextAlert"),

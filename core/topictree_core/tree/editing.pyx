@@ -21,7 +21,7 @@ from topictree_core.tree.learning cimport Tree
 from topictree_core.tree.scoring cimport Scorer
 from topictree_core.tree.store cimport (
     HIDDEN, IN_LOCK, IS_EDITED, IS_LOCKED, IS_MADE, NOWHERE, ROOT, Node, ancestor_at, has_mark,
-    home_of, is_hidden, is_under, shown_as, vector_of,
+    home_of, is_hidden, is_under, lesson_of, shown_as, vector_of,
 )
 from topictree_core.tree.stream.dividing cimport Divider
 from topictree_core.tree.teaching.tuning cimport tuning
@@ -414,13 +414,25 @@ cdef class Editor:
             raise NonsenseError("its documents do not fall into two parts: give a word to split by")
         return divider
 
-    def split(self, topic_id, str word not None, str name not None):
+    cdef Divider seeded(self, seeds):
+        """With the documents that stay on side 0, and those that leave on side 1."""
+        cdef Divider divider = Divider(Scorer(self.tree))
+        divider.begin(ROOT)
+        for side, slots in enumerate(seeds):
+            for slot in slots:
+                divider.scorer.score_member(slot)
+                divider.take(slot)
+                divider.members[divider.size - 1].side = side
+        divider.take_sides()
+        return divider
+
+    def split(self, topic_id, str word not None, str name not None, seeds):
         """Yields the new leaf's id. If it raises NonsenseError, nothing has changed."""
         cdef Tree tree = self.tree
-        cdef int home, leaf = tree.column_of(topic_id), leaving = 1
+        cdef int home, leaf = tree.column_of(topic_id), leaving = 1, end = NOWHERE
         cdef int32_t slot, known = tree.corpus.words.find(word.encode())
         cdef Ints slots = self.members_of(leaf)
-        cdef Divider divider = None if word else self.bisect(leaf)
+        cdef Divider divider = None
         cdef Py_ssize_t at
         if word:
             sides = {slot: self.uses(slot, known) for slot in slots.data[:slots.size]}
@@ -428,8 +440,13 @@ cdef class Editor:
                 many = "every" if any(sides.values()) else "no"
                 raise NonsenseError(f"{many} document of it uses {word!r}")
         else:
+            inside = {slot for slot in slots.data[:slots.size]} if seeds else ()
+            seeds = [[it for it in side if it in inside] for side in seeds]
+            if not all(seeds):
+                raise NonsenseError("the documents to split it by have gone")
+            divider = self.seeded(seeds) if seeds else self.bisect(leaf)
             sides = {it.slot: it.side for it in divider.members[:divider.size]}
-            leaving = divider.sides[1].documents <= divider.sides[0].documents
+            leaving = bool(seeds) or divider.sides[1].documents <= divider.sides[0].documents
         self.begin(topic_id)
         cdef int offshoot = tree.open_node(tree.nodes[leaf].parent, False)
         new_id = tree.nodes[offshoot].id
@@ -445,8 +462,10 @@ cdef class Editor:
                 divider.scorer.score_member(slot)
                 sides[slot] = divider.side_for()
             if sides[slot] == leaving:
-                tree.place(slot, offshoot, NULL)
-                if tree.lessons.of(slot) != NULL and tree.lessons.of(slot).topic == leaf:
+                if end == NOWHERE:
+                    end = offshoot if tree.uneven else tree.open_path(offshoot, tree.depth - 1)
+                tree.place(slot, end, NULL)
+                if tree.lessons.of(slot) != NULL and is_under(tree, lesson_of(tree, slot), leaf):
                     tree.teacher.assign(tree.lessons.of(slot), offshoot)
                     tree.teacher.study(tree.lessons.of(slot))
                 tree.prune(home, NOWHERE)

@@ -86,13 +86,19 @@ cdef class Reverter:
                 rows[at, 3] = lesson.is_correction
         return found.view(STANDING)[:, 0]
 
-    def misplaced(self):
-        """The slots of the documents that are outside what they were taught."""
-        cdef int32_t slot
-        return [
-            slot for slot in self.tree.members.data[:self.tree.members.size]
-            if not self.allows(lesson_of(self.tree, slot), home_of(self.tree, slot))
-        ]
+    def misplaced(self, int64_t arrivals):
+        """The slots of the documents that are outside what they were taught.
+
+        The first so many may be anywhere under it, as a tree of fixed depth may have left them.
+        """
+        cdef int32_t slot, home, taught
+        found = []
+        for slot in self.tree.members.data[:self.tree.members.size]:
+            home, taught = home_of(self.tree, slot), lesson_of(self.tree, slot)
+            is_early = self.tree.corpus.sequences.data[slot] <= arrivals
+            if not (is_under(self.tree, home, taught) if is_early else self.allows(taught, home)):
+                found.append(slot)
+        return found
 
     cdef bint allows(self, int taught, int column) noexcept:
         return taught == ROOT or admits(self.tree, taught, column)
@@ -231,7 +237,7 @@ cdef class Reverter:
             lesson = lesson if lesson != NULL else tree.teacher.enrol(slot, taught)
             tree.teacher.assign(lesson, taught)
             lesson.tag, lesson.is_correction = tag, is_correction
-        if goal in self.closing or goal != NOWHERE and not self.allows(taught, goal):
+        if goal in self.closing or goal != NOWHERE and not is_under(tree, goal, taught):
             goal = NOWHERE
         if goal == NOWHERE or home == NOWHERE or goal != shown_as(tree, home):
             tree.reshaper.visitor.settle(slot, self.end_for(slot, goal, taught, as_part))

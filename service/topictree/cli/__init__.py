@@ -35,6 +35,7 @@ _MODULES = {
     "topic": "steering",
     "edits": "edits",
     "undo": "edits",
+    "suggestions": "suggestions",
     "trends": "changes",
     "report": "report",
     "explain": "explain",

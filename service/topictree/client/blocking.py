@@ -161,6 +161,9 @@ class Client:
     unlock_topic = blocking(Operations.unlock_topic)
     edits = blocking(Operations.edits)
     undo = blocking(Operations.undo)
+    suggestions = blocking(Operations.suggestions)
+    accept_suggestion = blocking(Operations.accept_suggestion)
+    dismiss_suggestion = blocking(Operations.dismiss_suggestion)
 
     create_snapshot = blocking(Operations.create_snapshot)
     snapshots = blocking(Operations.snapshots)

@@ -677,6 +677,21 @@ class Operations:
         """Take back an edit, by default the latest that stands. What has arrived since is kept."""
         return read(results.Undo, await self._call("Undo", edit_id=edit_id))
 
+    async def suggestions(self, *, min_revision: int = 0) -> list[results.Suggestion]:
+        """The edits that the learner would make to people's own topics, if it might."""
+        response = await self._call("ListSuggestions", min_revision=min_revision)
+        return _read_all(results.Suggestion, response.suggestions)
+
+    async def accept_suggestion(self, suggestion_id: str, *, name: str = "") -> results.Edit:
+        """Make that edit. `name` is for the topic that it makes, if any."""
+        response = await self._call("DecideSuggestion", suggestion_id=suggestion_id, name=name)
+        return read(results.Edit, response.edit)
+
+    async def dismiss_suggestion(self, suggestion_id: str) -> results.Edit:
+        """It is not suggested again, unless this edit is taken back."""
+        response = await self._call("DecideSuggestion", suggestion_id=suggestion_id, dismiss=True)
+        return read(results.Edit, response.edit)
+
     # Snapshots
 
     async def create_snapshot(self, name: str = "") -> results.Snapshot:

@@ -18,6 +18,7 @@ from topictree.engine.ingest.entries import Entries
 from topictree.engine.ingest.vectors import Encoders, first_size
 from topictree.engine.options import Figures, Health, Options
 from topictree.engine.queries import (
+    accepting,
     alerts,
     candidates,
     classifying,
@@ -39,6 +40,7 @@ from topictree.engine.queries import (
     similar,
     sources,
     subjects,
+    suggestions,
     themes,
     topics,
     trends,
@@ -64,6 +66,7 @@ from topictree.errors import (
 )
 from topictree.store import Store
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
+from topictree_core.suggesting import Finding, Kind
 
 _HEARTBEAT_SECONDS = 0.9
 _WATCH_PAUSE_SECONDS = 0.05
@@ -374,6 +377,10 @@ class Engine:
         return v1.TeachResponse(**_made(outcome), found=map(bool, outcome.statuses))
 
     def create_topics(self, request: v1.CreateTopicsRequest) -> v1.CreateTopicsResponse:
+        outcome = self._steer(request.collection, self._making(request))
+        return v1.CreateTopicsResponse(**_made(outcome), topic_ids=outcome.ids)
+
+    def _making(self, request: v1.CreateTopicsRequest) -> LogEntry:
         checks.batch((), request.ByteSize(), self._limits)
         configuration = self._find_or_create(request.collection, ()).replica.configuration()
         entry = self._entries.make(request, configuration, self._encoders.embed)
@@ -382,8 +389,7 @@ class Engine:
             listed = candidates.listing_for(topic, request.collection, 0)
             with self._listing(listed) as (state, sent):
                 candidates.Survey(state, topic, logged, listed, sent).log()
-        outcome = self._steer(request.collection, entry)
-        return v1.CreateTopicsResponse(**_made(outcome), topic_ids=outcome.ids)
+        return entry
 
     def find_candidates(self, request: v1.FindCandidatesRequest) -> v1.FindCandidatesResponse:
         checks.batch((), request.ByteSize(), self._limits)
@@ -434,6 +440,33 @@ class Engine:
         with collection.replica.reading() as state:
             edit = edits.edit_with_id(state, outcome.edit_id)
         return v1.UndoResponse(revision=outcome.revision, edit=edit, kept_topic_ids=outcome.ids)
+
+    def list_suggestions(self, request: v1.ListSuggestionsRequest) -> v1.ListSuggestionsResponse:
+        return suggestions.list_suggestions(partial(self._reading, request))
+
+    def decide_suggestion(self, request: v1.DecideSuggestionRequest) -> v1.DecideSuggestionResponse:
+        collection = self._registry.find(request.collection)
+        collection.writer()  # A follower says so before the survey.
+        bare, reading = self._entries.bare(request), collection.replica.reading
+        with reading() as state:
+            is_retry = state.outcomes.find(bare.request_key) is not None
+        entry = accepting.nothing()  # For a retry, which gets its first answer.
+        if not is_retry:
+            entry = self._decision(request, suggestions.with_id(reading, request.suggestion_id))
+        entry.MergeFrom(bare)
+        outcome = self._steer(request.collection, entry)
+        with reading() as state:
+            edit = edits.edit_with_id(state, outcome.edit_id)
+        return v1.DecideSuggestionResponse(revision=outcome.revision, edit=edit)
+
+    def _decision(self, request: v1.DecideSuggestionRequest, finding: Finding) -> LogEntry:
+        if request.dismiss:
+            return accepting.dismissal(finding)
+        with self._registry.find(request.collection).replica.reading() as state:
+            if finding.kind != Kind.CREATE:
+                return accepting.reshaping(state, finding, checks.label(request.name))
+            topic = accepting.new_topic(state, finding, request.name)
+        return self._making(v1.CreateTopicsRequest(collection=request.collection, topics=[topic]))
 
     # Snapshots
 

@@ -12,6 +12,7 @@ from topictree.v1.routing_pb2 import *
 from topictree.v1.search_pb2 import *
 from topictree.v1.snapshots_pb2 import *
 from topictree.v1.steering_pb2 import *
+from topictree.v1.suggestions_pb2 import *
 from topictree.v1.topics_pb2 import *
 
 SERVICE = _service.DESCRIPTOR.services_by_name["TopicTreeService"]

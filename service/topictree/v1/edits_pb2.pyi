@@ -110,7 +110,7 @@ class Edit(_message.Message):
     themes: _builtins.bool
     """Whether those ids are of themes."""
     document_count: _builtins.int
-    """The documents that it put into another topic, or taught otherwise."""
+    """The documents that it gave another path or lesson."""
     undo_author: _builtins.str
     """Who or what took it back."""
     @_builtins.property

@@ -13,6 +13,7 @@ from topictree.v1 import routing_pb2 as topictree_dot_v1_dot_routing__pb2
 from topictree.v1 import search_pb2 as topictree_dot_v1_dot_search__pb2
 from topictree.v1 import snapshots_pb2 as topictree_dot_v1_dot_snapshots__pb2
 from topictree.v1 import steering_pb2 as topictree_dot_v1_dot_steering__pb2
+from topictree.v1 import suggestions_pb2 as topictree_dot_v1_dot_suggestions__pb2
 from topictree.v1 import topics_pb2 as topictree_dot_v1_dot_topics__pb2
 
 GRPC_GENERATED_VERSION = '1.76.0'
@@ -223,6 +224,16 @@ class TopicTreeServiceStub(object):
                 '/topictree.v1.TopicTreeService/Undo',
                 request_serializer=topictree_dot_v1_dot_edits__pb2.UndoRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_edits__pb2.UndoResponse.FromString,
+                _registered_method=True)
+        self.ListSuggestions = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/ListSuggestions',
+                request_serializer=topictree_dot_v1_dot_suggestions__pb2.ListSuggestionsRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_suggestions__pb2.ListSuggestionsResponse.FromString,
+                _registered_method=True)
+        self.DecideSuggestion = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/DecideSuggestion',
+                request_serializer=topictree_dot_v1_dot_suggestions__pb2.DecideSuggestionRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_suggestions__pb2.DecideSuggestionResponse.FromString,
                 _registered_method=True)
         self.CreateSnapshot = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/CreateSnapshot',
@@ -564,6 +575,20 @@ class TopicTreeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListSuggestions(self, request, context):
+        """Gives the edits that the learner would make to people's own topics, with evidence.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DecideSuggestion(self, request, context):
+        """Accepts or dismisses one of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateSnapshot(self, request, context):
         """Saves the present state in the store.
         """
@@ -849,6 +874,16 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.Undo,
                     request_deserializer=topictree_dot_v1_dot_edits__pb2.UndoRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_edits__pb2.UndoResponse.SerializeToString,
+            ),
+            'ListSuggestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSuggestions,
+                    request_deserializer=topictree_dot_v1_dot_suggestions__pb2.ListSuggestionsRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_suggestions__pb2.ListSuggestionsResponse.SerializeToString,
+            ),
+            'DecideSuggestion': grpc.unary_unary_rpc_method_handler(
+                    servicer.DecideSuggestion,
+                    request_deserializer=topictree_dot_v1_dot_suggestions__pb2.DecideSuggestionRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_suggestions__pb2.DecideSuggestionResponse.SerializeToString,
             ),
             'CreateSnapshot': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSnapshot,
@@ -1876,6 +1911,60 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/Undo',
             topictree_dot_v1_dot_edits__pb2.UndoRequest.SerializeToString,
             topictree_dot_v1_dot_edits__pb2.UndoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSuggestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/ListSuggestions',
+            topictree_dot_v1_dot_suggestions__pb2.ListSuggestionsRequest.SerializeToString,
+            topictree_dot_v1_dot_suggestions__pb2.ListSuggestionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DecideSuggestion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/DecideSuggestion',
+            topictree_dot_v1_dot_suggestions__pb2.DecideSuggestionRequest.SerializeToString,
+            topictree_dot_v1_dot_suggestions__pb2.DecideSuggestionResponse.FromString,
             options,
             channel_credentials,
             insecure,

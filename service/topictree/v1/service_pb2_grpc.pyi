@@ -15,6 +15,7 @@ from topictree.v1 import routing_pb2 as _routing_pb2
 from topictree.v1 import search_pb2 as _search_pb2
 from topictree.v1 import snapshots_pb2 as _snapshots_pb2
 from topictree.v1 import steering_pb2 as _steering_pb2
+from topictree.v1 import suggestions_pb2 as _suggestions_pb2
 from topictree.v1 import topics_pb2 as _topics_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -138,6 +139,10 @@ class TopicTreeServiceStub:
     """Pages through people's recent edits, newest first."""
     Undo: _grpc.UnaryUnaryMultiCallable[_edits_pb2.UndoRequest, _edits_pb2.UndoResponse]
     """Takes back one edit, and keeps what has arrived since."""
+    ListSuggestions: _grpc.UnaryUnaryMultiCallable[_suggestions_pb2.ListSuggestionsRequest, _suggestions_pb2.ListSuggestionsResponse]
+    """Gives the edits that the learner would make to people's own topics, with evidence."""
+    DecideSuggestion: _grpc.UnaryUnaryMultiCallable[_suggestions_pb2.DecideSuggestionRequest, _suggestions_pb2.DecideSuggestionResponse]
+    """Accepts or dismisses one of them."""
     CreateSnapshot: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]
     """Saves the present state in the store."""
     ListSnapshots: _grpc.UnaryUnaryMultiCallable[_snapshots_pb2.ListSnapshotsRequest, _snapshots_pb2.ListSnapshotsResponse]
@@ -275,6 +280,10 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Pages through people's recent edits, newest first."""
     Undo: _aio.UnaryUnaryMultiCallable[_edits_pb2.UndoRequest, _edits_pb2.UndoResponse]  # type: ignore[assignment]
     """Takes back one edit, and keeps what has arrived since."""
+    ListSuggestions: _aio.UnaryUnaryMultiCallable[_suggestions_pb2.ListSuggestionsRequest, _suggestions_pb2.ListSuggestionsResponse]  # type: ignore[assignment]
+    """Gives the edits that the learner would make to people's own topics, with evidence."""
+    DecideSuggestion: _aio.UnaryUnaryMultiCallable[_suggestions_pb2.DecideSuggestionRequest, _suggestions_pb2.DecideSuggestionResponse]  # type: ignore[assignment]
+    """Accepts or dismisses one of them."""
     CreateSnapshot: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.CreateSnapshotRequest, _snapshots_pb2.CreateSnapshotResponse]  # type: ignore[assignment]
     """Saves the present state in the store."""
     ListSnapshots: _aio.UnaryUnaryMultiCallable[_snapshots_pb2.ListSnapshotsRequest, _snapshots_pb2.ListSnapshotsResponse]  # type: ignore[assignment]
@@ -619,6 +628,22 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_edits_pb2.UndoResponse, _abc.Awaitable[_edits_pb2.UndoResponse]]:
         """Takes back one edit, and keeps what has arrived since."""
+
+    @_abc_1.abstractmethod
+    def ListSuggestions(
+        self,
+        request: _suggestions_pb2.ListSuggestionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_suggestions_pb2.ListSuggestionsResponse, _abc.Awaitable[_suggestions_pb2.ListSuggestionsResponse]]:
+        """Gives the edits that the learner would make to people's own topics, with evidence."""
+
+    @_abc_1.abstractmethod
+    def DecideSuggestion(
+        self,
+        request: _suggestions_pb2.DecideSuggestionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_suggestions_pb2.DecideSuggestionResponse, _abc.Awaitable[_suggestions_pb2.DecideSuggestionResponse]]:
+        """Accepts or dismisses one of them."""
 
     @_abc_1.abstractmethod
     def CreateSnapshot(

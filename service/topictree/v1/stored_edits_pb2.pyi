@@ -20,7 +20,7 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class StoredEdits(_message.Message):
+class RecentEdits(_message.Message):
     """The remembered edits. Nothing in this file is part of the API."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -36,7 +36,7 @@ class StoredEdits(_message.Message):
 
     @_builtins.property
     def dismissed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The ids of the dismissed suggestions, oldest first."""
+        """What the dismissed suggestions are known by, oldest first."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class StoredEdits(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___StoredEdits: _TypeAlias = StoredEdits  # noqa: Y015
+Global___RecentEdits: _TypeAlias = RecentEdits  # noqa: Y015
 
 @_typing.final
 class StoredEdit(_message.Message):
@@ -73,7 +73,7 @@ class StoredEdit(_message.Message):
     arrivals: _builtins.int
     """How many documents had arrived. A slot with a later one is no longer that of its row."""
     suggestion_id: _builtins.str
-    """The id of the suggestion that it dismissed."""
+    """What the suggestion that it dismissed is known by."""
     @_builtins.property
     def edit(self) -> _edits_pb2.Edit:
         """With no description."""

@@ -55,6 +55,7 @@ class LogEntry(_message.Message):
     UNLOCK_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
     UNDO_FIELD_NUMBER: _builtins.int
+    DISMISS_FIELD_NUMBER: _builtins.int
     FAILED_FIELD_NUMBER: _builtins.int
     SCRUB_SOURCES_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
@@ -141,6 +142,10 @@ class LogEntry(_message.Message):
         """Split a leaf."""
 
     @_builtins.property
+    def dismiss(self) -> Global___LoggedEdit:
+        """Dismiss a suggestion."""
+
+    @_builtins.property
     def cut(self) -> _stored_cut_pb2.Cut:
         """With a create. A collection of the first release gets it with its next ingest or new word."""
 
@@ -171,17 +176,18 @@ class LogEntry(_message.Message):
         unlock: _builtins.int = ...,
         open: _builtins.int = ...,
         undo: _builtins.int = ...,
+        dismiss: Global___LoggedEdit | None = ...,
         failed: _builtins.bytes = ...,
         scrub_sources: _builtins.bool = ...,
         cut: _stored_cut_pb2.Cut | None = ...,
         steps_left: _builtins.int = ...,
         author: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "teach", b"teach", "undo", b"undo", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "dismiss", b"dismiss", "expire", b"expire", "failed", b"failed", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "restore", b"restore", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "teach", b"teach", "undo", b"undo", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "expire", b"expire", "failed", b"failed", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "undo", b"undo", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "change", b"change", "checkpoint", b"checkpoint", "create", b"create", "cut", b"cut", "delete", b"delete", "dismiss", b"dismiss", "expire", b"expire", "failed", b"failed", "id_ceiling", b"id_ceiling", "ingest", b"ingest", "label", b"label", "lock", b"lock", "make", b"make", "merge", b"merge", "move", b"move", "open", b"open", "refine", b"refine", "request_fingerprint", b"request_fingerprint", "request_key", b"request_key", "restore", b"restore", "sampler_version", b"sampler_version", "scrub_labels", b"scrub_labels", "scrub_sources", b"scrub_sources", "split", b"split", "steps_left", b"steps_left", "teach", b"teach", "time", b"time", "undo", b"undo", "unlock", b"unlock", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock", "open", "undo", "failed", "scrub_sources"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["create", "ingest", "delete", "refine", "label", "update", "expire", "restore", "checkpoint", "scrub_labels", "teach", "make", "merge", "move", "split", "lock", "unlock", "open", "undo", "dismiss", "failed", "scrub_sources"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -585,7 +591,7 @@ Global___LoggedTopic: _TypeAlias = LoggedTopic  # noqa: Y015
 
 @_typing.final
 class LoggedEdit(_message.Message):
-    """A merge, a move or a split."""
+    """A merge, a move, a split, or a dismissal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -594,6 +600,8 @@ class LoggedEdit(_message.Message):
     THEMES_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    LEAVING_FIELD_NUMBER: _builtins.int
+    STAYING_FIELD_NUMBER: _builtins.int
     target_id: _builtins.int
     """The survivor of a merge, or the new parent."""
     themes: _builtins.bool
@@ -601,10 +609,18 @@ class LoggedEdit(_message.Message):
     word: _builtins.str
     """What to split by, as the vocabulary spells it."""
     name: _builtins.str
-    """For the new leaf of a split."""
+    """For the new leaf of a split. For a dismissal, what the suggestion is known by."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Those that are merged away, or the one that is moved or split."""
+        """Those that are merged away, the one that is moved or split, or those of a suggestion."""
+
+    @_builtins.property
+    def leaving(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """For a split by example: the ids of some documents that go."""
+
+    @_builtins.property
+    def staying(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """And of some that stay."""
 
     def __init__(
         self,
@@ -614,10 +630,12 @@ class LoggedEdit(_message.Message):
         themes: _builtins.bool = ...,
         word: _builtins.str = ...,
         name: _builtins.str = ...,
+        leaving: _abc.Iterable[_builtins.bytes] | None = ...,
+        staying: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "name", b"name", "target_id", b"target_id", "themes", b"themes", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "leaving", b"leaving", "name", b"name", "staying", b"staying", "target_id", b"target_id", "themes", b"themes", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -67,6 +67,7 @@ cdef class Divider:
     # Each side needs so many documents, unless `one_will_do`: then only such sides have a gain.
     # A smaller side of more than `most` would cost an id, and gains less.
     cdef double search(self, double fewest, double most, bint one_will_do) except? -1 nogil
+    cdef int take_sides(self) except -1 nogil  # In place of a search: as the members have them.
     cdef int side_for(self) except -1 nogil  # Of one more, which the scorer has just scored.
 
     cdef float* row(self, int index) noexcept nogil

@@ -178,6 +178,15 @@ cdef class Divider:
             gain /= tuning.id_price
         return gain * max(promises[0] / promises[1], promises[1] / promises[0])
 
+    cdef int take_sides(self) except -1 nogil:
+        cdef int i
+        self.make_room()
+        self.best = 0
+        for i in range(self.size):
+            self.project(i)
+            self.move(i, 1 << STARTS * self.members[i].side)
+        return 0
+
     cdef int side_for(self) except -1 nogil:
         cdef int32_t word, known = self.words.size
         self.take(-1)

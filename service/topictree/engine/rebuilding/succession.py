@@ -73,6 +73,9 @@ def succeed(
         bags = new.prepared().tokenizer.bags([title.text, title.summary])
         words = list(filter(new.knows_word, unpack_bag(bags[0]) | unpack_bag(bags[1])))
         new.titles[old_id] = title._replace(words=words)
+    # Topics keep their ids, but documents have other places in the order of arrival.
+    new.edits.dismissed = {it: None for it in old.edits.dismissed if not it.startswith("create")}
+    new.edits.last_id = old.edits.last_id
     new.revision = max(new.revision, old.revision)
     return carrier.report
 

@@ -14,7 +14,7 @@ from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
 
 FIRST_FORMAT = 3
 """The writers of earlier logs answered every decision at once."""
-_KEEP_THE_SHAPE = "label", "teach", "lock", "unlock"
+_KEEP_THE_SHAPE = "label", "teach", "lock", "unlock", "dismiss"
 
 
 class Subject(NamedTuple):

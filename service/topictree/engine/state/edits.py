@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from topictree.engine import times
 from topictree.engine.compatibility import refuse_unknown_fields
-from topictree.v1.stored_edits_pb2 import StoredEdit, StoredEdits
+from topictree.v1.stored_edits_pb2 import RecentEdits, StoredEdit
 from topictree_core.sections import Section, Sections
 from topictree_core.tree.reverting import STANDING
 
@@ -34,11 +34,13 @@ class Edits:
         """Gives it an id, and returns those that are forgotten to make room."""
         self.last_id = stored.edit.edit_id = self.last_id + 1
         self.by_id[self.last_id] = stored
-        forgotten, documents = [], sum(it.edit.document_count for it in self.by_id.values())
-        while len(self.by_id) > (1 if documents > MAX_DOCUMENTS else MAX_EDITS):
+        self.memory_bytes += len(stored.documents)
+        forgotten = []
+        while len(self.by_id) > (
+            1 if self.memory_bytes > MAX_DOCUMENTS * ROW.itemsize else MAX_EDITS
+        ):
             forgotten.append(self.by_id.pop(next(iter(self.by_id))))
-            documents -= forgotten[-1].edit.document_count
-        self.memory_bytes = documents * ROW.itemsize
+            self.memory_bytes -= len(forgotten[-1].documents)
         return forgotten
 
     def standing(self, after: int = 0) -> list[StoredEdit]:
@@ -66,13 +68,13 @@ class Edits:
 
     def save(self) -> Iterator[Section]:
         if self.last_id:
-            stored = StoredEdits(
+            stored = RecentEdits(
                 edits=self.by_id.values(), last_id=self.last_id, dismissed=self.dismissed
             )
             yield Section("edits", {"message": stored.SerializeToString()})
 
     def load(self, sections: Sections) -> None:
-        stored = StoredEdits.FromString(sections.get("edits").get("message", b""))
+        stored = RecentEdits.FromString(sections.get("edits").get("message", b""))
         refuse_unknown_fields(stored, "the snapshot")
         self.last_id, self.dismissed = stored.last_id, dict.fromkeys(stored.dismissed)
         self.by_id = {it.edit.edit_id: it for it in stored.edits}

@@ -106,6 +106,11 @@ def _difference(edit: v1.Edit, before: _Picture, after: _Picture) -> StoredEdit 
     rows = rows[rows["before"] != rows["after"]]
     stored.documents, stored.arrivals = rows.tobytes(), before.arrivals
     stored.edit.document_count = changes = len(rows)
+    if edit.kind in (v1.EDIT_KIND_MERGE, v1.EDIT_KIND_MOVE):  # Those of a branch keep their leaves.
+        below = [
+            it for it, marks in before.marks.items() if {it, *marks.line} & {*edit.subject_ids}
+        ]
+        stored.edit.document_count = np.isin(before.rows["before"]["leaf"], below).sum()
     for it in before.marks | after.marks:
         has_new_examples = before.examples_of(it) != after.examples_of(it)
         has_new_examples |= before.hints.get(it) != after.hints.get(it)
@@ -133,10 +138,22 @@ def recorded(state: State, entry: LogEntry, outcome: StoredOutcome) -> Iterator[
             slots = np.frombuffer(stored.documents, ROW)["slot"].tolist()
             stored.document_ids.extend(map(state.documents.id_of, slots))
         state.titles |= titles  # A topic that comes back has its title again.
-        remember(state, stored, outcome)
+        _remember(state, stored, outcome)
 
 
-def remember(state: State, stored: StoredEdit, outcome: StoredOutcome) -> None:
+def dismiss(state: State, entry: LogEntry, outcome: StoredOutcome) -> None:
+    if entry.dismiss.name and entry.dismiss.name not in state.edits.dismissed:
+        state.edits.dismiss(entry.dismiss.name)
+        stored = StoredEdit(edit=_described(entry, outcome), suggestion_id=entry.dismiss.name)
+        stored.edit.kind = v1.EDIT_KIND_DISMISS
+        for it in filter(state.topic_ids().__contains__, entry.dismiss.ids):
+            same = SubjectState(name=state.model.steering.name(it))
+            stored.subjects.add(id=it, before=same, after=same)
+            stored.edit.subject_ids.append(it)
+        _remember(state, stored, outcome)
+
+
+def _remember(state: State, stored: StoredEdit, outcome: StoredOutcome) -> None:
     for forgotten in state.edits.add(stored):
         for it in () if forgotten.edit.themes else forgotten.subjects:
             if it.id not in state.topic_ids():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from topictree import v1
 from topictree.engine.state.examples import MAX_EXAMPLES, example_key, examples_of
-from topictree.engine.state.recording import recorded
+from topictree.engine.state.recording import dismiss, recorded
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.engine.state.undoing import undo
@@ -13,7 +13,7 @@ from topictree.v1.stored_pb2 import LogEntry, LoggedEdit, LoggedTopic, StoredOut
 from topictree_core.results import NonsenseError
 from topictree_core.routing import Hints
 
-CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock", "undo"
+CHANGES = "teach", "make", "merge", "move", "split", "open", "lock", "unlock", "undo", "dismiss"
 _UNITS_PER_STEP = 32
 
 
@@ -76,8 +76,11 @@ class Edit:
         if entry.HasField("undo"):
             yield from _costs(undo(self._state, entry, self._outcome))
             return
-        with recorded(self._state, entry, self._outcome):
-            yield from self._changes(entry)
+        if entry.HasField("dismiss"):
+            dismiss(self._state, entry, self._outcome)
+        else:
+            with recorded(self._state, entry, self._outcome):
+                yield from self._changes(entry)
         if self._outcome.edit_id or not entry.HasField("teach"):
             yield 1
 
@@ -168,7 +171,9 @@ class Edit:
 
     def _split(self, edit: LoggedEdit) -> Iterator[int]:
         (topic_id,) = map(self._live, edit.ids)
-        for new_id in self._state.model.steering.split(topic_id, edit.word, edit.name):
+        sides = (edit.staying, edit.leaving) if edit.leaving or edit.staying else ()
+        seeds = [list(map(self._state.documents.find, ids)) for ids in sides]
+        for new_id in self._state.model.steering.split(topic_id, edit.word, edit.name, seeds):
             self._outcome.ids[:] = [new_id]
             yield _UNITS_PER_STEP
         self._outcome.number = self._state.topics()[self._outcome.ids[0]].document_count

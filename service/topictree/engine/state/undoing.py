@@ -137,14 +137,19 @@ class _TreeUndo:
         return None
 
     def _check_names(self, wanted: dict[int, Marks]) -> None:
+        """A namesake that the learner has brought there is no obstacle."""
+
         def key(marks: Marks | None) -> object:
             return marks and (marks.line[-1:], marks.name)
 
-        changed_here = {it.id for it in self._stored.subjects}
-        others = {key(it): at for at, it in self._present.items() if at not in changed_here}
+        own = {it.id for it in self._stored.subjects if changed(it)}
+        others = {key(it): at for at, it in self._present.items() if at not in own}
+        later = self._state.edits.standing(after=self._stored.edit.edit_id)
+        placed = {it.id for one in later for it in one.subjects if changed(it) & {"name", "place"}}
         for topic_id, marks in wanted.items():
-            twin = marks.name and key(marks) != key(self._present.get(topic_id))
-            if twin and (twin_id := others.get(key(marks))):
+            is_new = marks.name and key(marks) != key(self._present.get(topic_id))
+            twin_id = others.get(key(marks), 0) if is_new else 0
+            if twin_id in placed or (twin_id and marks.made and self._present[twin_id].made):
                 raise NonsenseError(
                     f"topic {topic_id} cannot be {marks.name!r} again while topic {twin_id} is"
                     " called that: rename that one, or take back the edit that named it"
@@ -285,7 +290,7 @@ class _TreeUndo:
             tree.put(slot, leaf, taught, tag, is_correction, as_part)
             self._state.feed.touch(slot, self._state.revision + 1)
             yield
-        strays = np.array(tree.misplaced(), np.int64)
+        strays = np.array(tree.misplaced(self._stored.arrivals), np.int64)
         for slot, (_, taught, tag, is_correction) in zip(
             strays.tolist(), tree.standings(strays).tolist(), strict=True
         ):

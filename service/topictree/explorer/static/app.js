@@ -17,6 +17,7 @@ import { currentRoute, followRoutes, setSetting, setting } from "./route.js";
 import { searchPage } from "./search.js";
 import { Start } from "./start.js";
 import { subjectPage, themesPage } from "./subject.js";
+import { suggestionsPage } from "./suggestions.js";
 import { editsPage, handleUndo } from "./undo.js";
 
 const POLL_MS = 1000;
@@ -36,6 +37,7 @@ function pageFor({ kind, value, options }) {
   if (["topic", "theme"].includes(kind))
     return subjectPage(kind, Number(value) || value, options, refresh);
   if (kind === "accuracy") return accuracyPage(options, refresh);
+  if (kind === "suggestions") return suggestionsPage();
   if (kind === "edits") return editsPage();
   if (kind === "themes") return themesPage();
   if (kind === "documents") return listPage(options, refresh);

@@ -26,8 +26,8 @@ export function showHeader(names, name, collection) {
   ];
   fill(byId("totals"), totals?.filter(Boolean).join(" · "));
   byId("models").hidden = !(settings?.tree && settings.themes);
-  byId("uncertain").hidden = !settings?.tree;
   byId("accuracy").hidden = ![...(topics?.nodes.values() ?? [])].some((node) => node.taught);
+  byId("uncertain").hidden = byId("suggestions").hidden = !settings?.tree;
   byId("sign-out").hidden = !token();
 }
 

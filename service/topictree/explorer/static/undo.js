@@ -30,7 +30,7 @@ export function editItem(edit) {
 }
 
 export function editsPage() {
-  const list = h("div");
+  const list = h("section");
   const advice = note("Any one can be taken back. The documents that have come since are kept.");
   async function load(collection) {
     const { edits } = await collection.ask("ListEdits", { page_size: SHOWN });
@@ -50,8 +50,9 @@ export function handleUndo(present) {
     latest.dataset.undo = own.at(-1)?.id ?? "";
   }
   addEventListener("edit", ({ detail: { name, answer } }) => {
-    own = own.filter(({ id }) => id !== answer.edit?.edit_id);
-    if (answer.edit_id) own.push({ name, id: answer.edit_id });
+    const { edit_id, undo_time } = answer.edit ?? answer;
+    own = own.filter(({ id }) => id !== edit_id);
+    if (edit_id && !undo_time) own.push({ name, id: edit_id });
     offer();
   });
   addEventListener("popstate", () => {
