@@ -47,7 +47,7 @@ from topictree.engine.queries import (
     waiting,
 )
 from topictree.engine.rebuilding.rebuilds import Rebuilds
-from topictree.engine.replication import expiry, restoring, saving
+from topictree.engine.replication import deaths, expiry, restoring, saving
 from topictree.engine.replication.collection import Collection
 from topictree.engine.replication.registry import Registry
 from topictree.engine.replication.replica import REVISION_WAIT_SECONDS
@@ -110,6 +110,7 @@ class Engine:
             self._rebuilds.end()
             self._registry.close()
             self._answering.shutdown()
+            deaths.remove_blank_files()
 
     def health(self) -> Health:
         return self._registry.health()

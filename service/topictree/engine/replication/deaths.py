@@ -1,8 +1,8 @@
 """Recognises an entry that has killed a process on this machine, so that it kills no other.
 
-Each thread that applies entries has a locked file in the temporary folder, with the hash of the one
-in hand. A file that is not locked was left by a death. That may have had any cause, so the entry is
-then tried in a process of its own.
+While an entry is applied, a locked file in the temporary folder holds its hash. One that is there
+and not locked was left by a death. That may have had any cause, so the entry is then tried in a
+process of its own.
 """
 
 import fcntl
@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,7 +26,7 @@ _RETRY = b" again"
 _NOTE_BYTES = 128
 _MOST_RETRIES = 2  # Of an entry that passes its trial, and still the process dies in it.
 _deadly: set[bytes] = set()
-_thread = threading.local()
+_blank_files: list["_LockedFile"] = []  # They are used again.
 
 
 class Deaths:
@@ -58,12 +57,18 @@ class Deaths:
 
     @contextmanager
     def watching(self, record: Record) -> Iterator[None]:
-        traces = self._traces(record)
-        _write(_note(record) + _RETRY * bool(traces))
+        """With no temporary folder to write in, the entry goes unwatched."""
+        traces, file = self._traces(record), None
+        with suppress(OSError):
+            file = _blank_file()
+            file.write(_note(record) + _RETRY * bool(traces))
         try:
             yield
         finally:
-            _write(b"")
+            if file:
+                with suppress(OSError):
+                    file.write(b"")
+                    _blank_files.append(file)
             for trace in traces:
                 del self._notes[trace]
                 trace.unlink(missing_ok=True)
@@ -73,21 +78,25 @@ def _note(record: Record) -> bytes:
     return record.position.entry_hash.hex().encode()
 
 
-def _write(note: bytes) -> None:
-    """With no temporary folder to write in, entries go unwatched."""
-    with suppress(OSError):
-        if not hasattr(_thread, "file"):
-            _thread.file = _LockedFile()
-        os.pwrite(_thread.file.descriptor, note.ljust(_NOTE_BYTES), 0)
+def remove_blank_files() -> None:
+    _blank_files.clear()
+
+
+def _blank_file() -> "_LockedFile":
+    try:
+        return _blank_files.pop()
+    except IndexError:
+        return _LockedFile()
 
 
 class _LockedFile:
-    """It goes with its thread."""
-
     def __init__(self) -> None:
         self.descriptor, path = tempfile.mkstemp(prefix=_PREFIX)
         weakref.finalize(self, _remove, self.descriptor, Path(path), os.getpid())
         fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+
+    def write(self, note: bytes) -> None:
+        os.pwrite(self.descriptor, note.ljust(_NOTE_BYTES), 0)
 
 
 def _remove(descriptor: int, path: Path, owner: int) -> None:
