@@ -100,6 +100,13 @@ def test_json_as_pandas_writes_it(read, orient):
     assert read("a.json", content) == [("7", "ink"), ("8", "lid")]
 
 
+def test_columns_as_lists_are_a_table_only_in_a_file_of_their_own(read):
+    columns = json.dumps({"id": [7, 8], "text": ["ink", "lid"]})
+    assert read("a.json", columns) == [("7", "ink"), ("8", "lid")]
+    pieces = json.dumps({"tags": ["a", "b"], "text": ["ink", "lid"]})
+    assert len(read("a.json", f"{pieces}\n{pieces.replace('ink', 'jam')}")) == 2
+
+
 def test_an_object_called_source_is_no_source_unless_it_is_named(rows):
     content = json.dumps([{"source": {"body": "ink", "author": "Ann"}}])
     assert rows("a.json", content, text_fields=("source.body",))[0].source == ""

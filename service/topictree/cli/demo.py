@@ -109,7 +109,7 @@ def _temporary_server() -> Iterator[_Server]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     environment = {key: value for key, value in os.environ.items() if "TOPICTREE_" not in key}
     with tempfile.TemporaryDirectory(prefix="topictree-demo-") as folder:
-        log = Path(folder, "server.log")
+        log, environment["TMPDIR"] = Path(folder, "server.log"), folder
         command = [sys.executable, "-m", "topictree", "serve", "--store", f"{folder}/demo.db"]
         command += ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--log-format", "json"]
         with (

@@ -92,7 +92,8 @@ def _unwrapped(cursor: "_Cursor", names: FieldNames, is_first: bool) -> Iterator
         is_wrapper = not has_id and all(plain_name(it).startswith(path) for it in names.content)
         if not is_wrapper:
             yield Record(line, Note(f"this is one document; --rows {path[:-1]} reads those in it"))
-    if not names.rows and (keyed := _keyed(value, names)):
+    is_alone = is_first and not cursor.next_character()
+    if not names.rows and (keyed := _keyed(value, names, is_alone)):
         yield from (Record(line, it) for it in keyed)
         return
     with suppress(*() if is_first else (ReadError,)):
@@ -150,8 +151,17 @@ def _no_text(
     return ReadError(error.message + advice, [it for it in error.fields if it.startswith(largest)])
 
 
-def _keyed(value: Any, names: FieldNames) -> list[dict[str, Any]]:
-    """Rows that are kept under their numbers, as in {"17": {...}} and {"text": {"17": ...}}."""
+def _keyed(value: Any, names: FieldNames, is_alone: bool) -> list[dict[str, Any]]:
+    """Rows that are kept under their numbers, as in {"17": {...}} and {"text": {"17": ...}}.
+
+    A file's only value may also be a table of lists, as in {"id": [7, 8], "text": ["a", "b"]}.
+    """
+    lists = list(value.values()) if is_alone and isinstance(value, dict) else []
+    if len(lists) > 1 and all(
+        isinstance(it, list) and len(it) == len(lists[0]) > 1 for it in lists
+    ):
+        cells = [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
+        return [] if isinstance(lists[0][0], dict | list) or not names.has_content(value) else cells
     if not (isinstance(value, dict) and all(isinstance(it, dict) for it in value.values())):
         return []
     rows: defaultdict[str, dict[str, Any]] = defaultdict(dict)
@@ -186,7 +196,8 @@ def is_json_lines(text: Text, names: FieldNames) -> bool:
     """Whether one of the first lines, which may be damaged, is a document and no wrapper."""
     for line in (start := text.glance(3)):
         with suppress(*_MALFORMED, ReadError):
-            if not isinstance(value := _DECODER.decode(line), dict) or _keyed(value, names):
+            value = _DECODER.decode(line)
+            if not isinstance(value, dict) or _keyed(value, names, len(start) == 1):
                 continue
             if names.has_content(value):
                 return len(start) > 1 or not _path_of_rows(line, names)
