@@ -19,7 +19,7 @@ NAMES = [f"customer-{number:02}" for number in range(12)]
 
 @pytest.fixture
 def unvisited(monkeypatch):
-    """So that only the roll and the collections' own times can give them a turn."""
+    """So that only heartbeats and the collections' own times can give them a turn."""
     monkeypatch.setattr(registry, "_VISIT_SECONDS", 3600)
 
 
@@ -55,7 +55,7 @@ def test_threads_and_commands_do_not_grow_with_idle_collections(tmp_path, open_n
             node.close()
 
 
-def test_a_lapsed_lease_stays_with_its_holder_until_that_leaves_the_roll(
+def test_a_lapsed_lease_stays_with_its_holder_until_its_heartbeat_stops(
     redis_url, open_node, unvisited
 ):
     writer, follower = (open_node(redis_url, address=address) for address in ("a:1", "b:1"))
@@ -89,7 +89,7 @@ def test_retention_and_snapshots_come_unasked(start, unvisited):
     eventually(lambda: figures(node, "snapshot_bytes")["kept"])
 
 
-def test_the_roll_tells_of_a_store_that_was_emptied(tmp_path, open_node, unvisited):
+def test_heartbeats_tell_of_a_store_that_was_emptied(tmp_path, open_node, unvisited):
     with RedisServer(tmp_path) as redis:
         node = open_node(redis.url, address="a:1")
         fill(node, NAMES[:3])

@@ -194,12 +194,12 @@ def test_a_new_writer_discards_an_unfinished_snapshot(log, lease):
     assert (log.get_chunk("whole", 0), log.get_chunk("half", 0)) == (b"kept", None)
 
 
-def test_the_roll_gives_each_sessions_last_note(store):
-    assert store.call_roll("one", b"first \xff\n note") == {}
-    assert store.call_roll("two", b"other") == {"one": b"first \xff\n note"}
-    store.call_roll("one", b"second")
+def test_heartbeats_give_each_sessions_last_note(store):
+    assert store.exchange_heartbeats("one", b"first \xff\n note") == {}
+    assert store.exchange_heartbeats("two", b"other") == {"one": b"first \xff\n note"}
+    store.exchange_heartbeats("one", b"second")
     for _ in range(2):
-        assert store.call_roll("reader", None) == {"one": b"second", "two": b"other"}
+        assert store.exchange_heartbeats("reader", None) == {"one": b"second", "two": b"other"}
 
 
 def test_the_head_names_the_session_that_has_the_lease(log):

@@ -77,13 +77,13 @@ class _EvenTree:
         kept = self._live & (self._kinds & _STOP == 0) if self._layered else self._shown
         parents = np.where(kept, self._nearest(kept)[self._parents], 0)
         parents[0] = -1
-        faces = np.arange(len(kept)) if self._layered else self._faces()
+        stand_ins = np.arange(len(kept)) if self._layered else self._stand_ins()
         levels = self._levels[self._leaves] - self._shortfalls
-        homes = faces[self._ancestors(self._leaves, levels)]
+        homes = stand_ins[self._ancestors(self._leaves, levels)]
         for fields in lessons:
             taught = fields["pupil"] >= 0
             slots, topics = fields["pupil"][taught], fields["topic"].copy()
-            topics[taught] = faces[
+            topics[taught] = stand_ins[
                 self._ancestors(self._leaves[slots], fields.pop("level")[taught])
             ]
             yield Section("tree.lessons", {**fields, "topic": topics})
@@ -109,20 +109,20 @@ class _EvenTree:
             nearest[column] = column if wanted[column] else nearest[self._parents[column]]
         return nearest
 
-    def _faces(self) -> NDArray[np.int64]:
+    def _stand_ins(self) -> NDArray[np.int64]:
         """What stood for a hidden column: its only shown child, or else what its parent was."""
         below: dict[int, list[int]] = {column: [] for column in [0, *self._order]}
         for column in reversed(self._order):
             below[self._parents[column]] += [column] if self._shown[column] else below[column]
-        faces = np.zeros(len(self._ids), np.int64)
+        stand_ins = np.zeros(len(self._ids), np.int64)
         for column in self._order:
             if self._shown[column]:
-                faces[column] = column
+                stand_ins[column] = column
             elif len(below[column]) == 1 and not self._kinds[column] & _WORDLESS:
-                faces[column] = below[column][0]
+                stand_ins[column] = below[column][0]
             else:
-                faces[column] = faces[self._parents[column]]
-        return faces
+                stand_ins[column] = stand_ins[self._parents[column]]
+        return stand_ins
 
 
 def _filled(values: NDArray[Any], size: int, default: int) -> NDArray[np.int64]:

@@ -30,7 +30,7 @@ class Lease:
 
     @property
     def session(self) -> str:
-        """Its holder's name on the roll. The first release had none."""
+        """Its holder's name in its heartbeats. The first release had none."""
         return self.token.partition(".")[2]
 
 
@@ -156,7 +156,7 @@ class Store(ABC):
         """No fewer than there are names, and quick however many those are."""
 
     @abstractmethod
-    def call_roll(self, session: str, note: bytes | None) -> dict[str, bytes]:
+    def exchange_heartbeats(self, session: str, note: bytes | None) -> dict[str, bytes]:
         """Return the notes of the last LEASE_SECONDS by session, and then post this one, if any.
 
         It replaces the session's earlier note, and is let into a full store.

@@ -47,7 +47,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {_SCHEMA_VERSION}",
 )
 # The first release has no such table, and passes over it.
-_ROLL = """CREATE TABLE IF NOT EXISTS roll (
+_HEARTBEATS = """CREATE TABLE IF NOT EXISTS roll (
     session TEXT PRIMARY KEY, expires REAL NOT NULL, note BLOB NOT NULL)"""
 
 
@@ -133,7 +133,7 @@ class SqliteStore(Store):
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in _SCHEMA:
                     database.execute(statement)
-            database.execute(_ROLL)
+            database.execute(_HEARTBEATS)
 
     def _refuse_foreign_file(self, database: sqlite3.Connection) -> None:
         foreign = errors.UnsuitableError(f"{self.description} is not a topictree store")
@@ -207,7 +207,7 @@ class SqliteStore(Store):
         with self.reading() as database:
             return int(database.execute("SELECT count(*) FROM collections").fetchone()[0])
 
-    def call_roll(self, session: str, note: bytes | None) -> dict[str, bytes]:
+    def exchange_heartbeats(self, session: str, note: bytes | None) -> dict[str, bytes]:
         with self.writing() if note else self.reading() as database:
             rows = database.execute("SELECT * FROM roll").fetchall()
             notes = {row["session"]: row["note"] for row in rows if _lasts(row)}

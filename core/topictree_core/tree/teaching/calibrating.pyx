@@ -63,17 +63,17 @@ cdef void make_up_for(Advice advice, const Lesson* lesson) noexcept nogil:
 
 
 cdef void step_sharpness(Advice advice, int topic) noexcept nogil:
-    """Up the gradient of the topic's log probability. A few lessons flatter themselves, since the
+    """Up the gradient of the topic's log probability. A few lessons seem too sure, since the
     tree has gathered other documents around them, so the sharpness that they favour is toned down.
     """
     cdef Calibration* now = &advice.lessons.calibration
     cdef const double* margins = advice.margins.data
     cdef double lead, weight, best = margins[advice.best_class()]
-    cdef double flattery = 1 + tuning.flattery / advice.tree.nodes[topic].lessons
+    cdef double overconfidence = 1 + tuning.overconfidence / advice.tree.nodes[topic].lessons
     cdef double mass = 0, mean = 0, own_mass = 0, own_mean = 0
     cdef int column
     for column in advice.classes.data[:advice.classes.size]:
-        lead = max(flattery * (margins[column] - best), -10)
+        lead = max(overconfidence * (margins[column] - best), -10)
         weight = exp(now.sharpness * lead)
         mass, mean = mass + weight, mean + weight * lead
         if is_under(advice.tree, column, topic):

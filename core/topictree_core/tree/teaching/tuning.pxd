@@ -6,7 +6,7 @@ cdef struct Tuning:
     double hint_margin, hint_lessons
     int taught_studies, other_studies
     double least_loss, most_loss, loss_share, bias_step, most_bias
-    double usual_excess, doubt, strangeness_weight, strangeness_prior, flattery
+    double usual_excess, doubt, strangeness_weight, strangeness_prior, overconfidence
 
 
 cdef Tuning tuning

@@ -25,7 +25,7 @@ DEFAULTS = dict(
     bias_step=0.01, most_bias=1.2,
     # What words that only untaught documents use add to that bias, and their pseudo-count.
     strangeness_weight=1, strangeness_prior=8,
-    flattery=3,  # The sharpness from a topic of so many lessons is halved.
+    overconfidence=3,  # The sharpness from a topic of so many lessons is halved.
 )
 
 

@@ -11,9 +11,9 @@ from topictree import store
 from topictree.engine import log, store_errors
 from topictree.engine.options import Options
 from topictree.engine.replication import expiry, loss, relearning, saving, tombstones
+from topictree.engine.replication.heartbeats import Heartbeats
 from topictree.engine.replication.replica import Replica
 from topictree.engine.replication.role import Role
-from topictree.engine.replication.roll import Roll
 from topictree.engine.replication.snapshot_schedule import SnapshotSchedule
 from topictree.engine.replication.writer import Writer
 from topictree.engine.state.state import State
@@ -40,7 +40,11 @@ class Collection:
     """
 
     def __init__(
-        self, home: store.Store, stored: store.StoredCollection, options: Options, roll: Roll
+        self,
+        home: store.Store,
+        stored: store.StoredCollection,
+        options: Options,
+        heartbeats: Heartbeats,
     ) -> None:
         self._home = home
         self._options = options
@@ -55,7 +59,7 @@ class Collection:
         self.obsolete = False
         """Whether it was deleted, or must be loaded afresh."""
         self.replica = Replica(stored, options.threads)
-        self.role = Role(self.replica, options, roll, self._closing)
+        self.role = Role(self.replica, options, heartbeats, self._closing)
         self._snapshots = SnapshotSchedule(self.replica, options.snapshot_interval)
         self._step()
 

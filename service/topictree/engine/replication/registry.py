@@ -16,8 +16,8 @@ from topictree.engine import checks, log, store_errors
 from topictree.engine.options import Health, Options
 from topictree.engine.replication import tombstones
 from topictree.engine.replication.collection import POLL_SECONDS, Collection
+from topictree.engine.replication.heartbeats import Heartbeats
 from topictree.engine.replication.keeper import Keeper
-from topictree.engine.replication.roll import Roll
 from topictree.engine.snapshots.archive import Archive
 from topictree.errors import (
     AlreadyExistsError,
@@ -50,7 +50,7 @@ def _start(name: str, target: Callable[[], None]) -> threading.Thread:
 
 
 class Registry:
-    """A collection gets a turn when it is in use, when the roll has news of it, or at its own time.
+    """A collection gets a turn when it is in use, on a heartbeat's news, or at its own time.
 
     A server loads all that it serves in the background, and at once any that a call needs.
     """
@@ -68,9 +68,9 @@ class Registry:
         self._closing, self._closed = threading.Event(), threading.Event()
         self._next_survey = 0.0
         self._keeper = Keeper(self._tend)
-        self._roll = Roll(home)
-        self._roll.call()
-        self._threads = [_start("roll", self._keep_calling_roll)]
+        self._heartbeats = Heartbeats(home)
+        self._heartbeats.exchange()
+        self._threads = [_start("heartbeats", self._keep_exchanging_heartbeats)]
         if options.address:
             self._threads.append(_start("survey", self._keep_surveying))
 
@@ -101,7 +101,7 @@ class Registry:
         troubled = filter(None, map(self._loaded, sorted(self._troubled.copy())))
         problems += [(it.name, problem) for it in troubled if (problem := it.problem)]
         lines = [
-            self._store_problem or self._roll.problem,
+            self._store_problem or self._heartbeats.problem,
             *(f"collection {name}: {error}" for name, error in problems),
         ]
         return Health(("closed",) if self._closing.is_set() else tuple(filter(None, lines)))
@@ -174,7 +174,7 @@ class Registry:
         if failure and incarnation == stored.incarnation:
             raise failure.with_traceback(None)
         try:
-            collection = Collection(self._store, stored, self._options, self._roll)
+            collection = Collection(self._store, stored, self._options, self._heartbeats)
         except (DataLossError, FailedPreconditionError) as error:
             _logger.error("collection %s cannot be loaded: %s", name, error)
             self._unloadable[name] = stored.incarnation, error
@@ -202,7 +202,7 @@ class Registry:
                     stored = self._store.create(name, log.first_record(entry))
             except store.ExistsError:
                 return self._existing(name, entry, exist_ok)
-            self._roll.announce(name)
+            self._heartbeats.announce(name)
             return self._load(stored)
 
     def _require_room(self) -> None:
@@ -236,7 +236,7 @@ class Registry:
                     raise _not_found(name) from error
             self._unloadable.pop(name, None)
             self._drop(name)
-            self._roll.announce(name)
+            self._heartbeats.announce(name)
             return loaded.replica.state.revision if loaded else 0
 
     def _note_trouble(self, collection: Collection) -> None:
@@ -271,17 +271,19 @@ class Registry:
         except Exception:
             _logger.exception("collection %s cannot be loaded", name)
 
-    def _keep_calling_roll(self) -> None:
+    def _keep_exchanging_heartbeats(self) -> None:
         unvisited: list[str] = []
         next_visit = time.monotonic() + _VISIT_SECONDS
         while not self._closed.wait(POLL_SECONDS):
-            news = self._roll.call()
+            news = self._heartbeats.exchange()
             names = set(filter(self._serves, news.changed))
             if news.incomplete:
                 self._look_at_all()
             elif news.departed:
                 names.update(it.name for it in self.loaded() if it.role.session in news.departed)
-            if time.monotonic() >= next_visit and not (self._store_problem or self._roll.problem):
+            if time.monotonic() >= next_visit and not (
+                self._store_problem or self._heartbeats.problem
+            ):
                 next_visit = time.monotonic() + _VISIT_SECONDS
                 if unvisited := unvisited or list(self._collections.copy()):
                     names.add(unvisited.pop())
@@ -302,7 +304,7 @@ class Registry:
             except (TopicTreeError, store.StoreError) as error:
                 self._store_problem = str(error)
             else:
-                if self._store_problem:  # One shard may have gone back, and the roll's not.
+                if self._store_problem:  # One shard may have gone back, and the heartbeats' not.
                     self._look_at_all()
                 self._store_problem = ""
             self._closing.wait(_CHECK_SECONDS)
@@ -320,7 +322,7 @@ class Registry:
             _logger.info("%d collections are loaded", len(self._collections))
 
     def close(self) -> None:
-        """The roll is called to the end, so that no lease is taken before its last snapshot."""
+        """Heartbeats go on to the end, so that no lease is taken before its last snapshot."""
         self._closing.set()
         with self._locks_lock:
             loading = list(self._locks)
@@ -332,5 +334,5 @@ class Registry:
         for thread in self._threads:
             thread.join()
         self._keeper.close()
-        self._roll.leave()
+        self._heartbeats.leave()
         self._store.close()

@@ -8,8 +8,8 @@ from topictree import store
 from topictree.engine import log, store_errors
 from topictree.engine.options import Options
 from topictree.engine.replication import relearning, restoring
+from topictree.engine.replication.heartbeats import Heartbeats
 from topictree.engine.replication.replica import Replica
-from topictree.engine.replication.roll import Roll
 from topictree.engine.replication.writer import Writer
 from topictree.engine.state.state import State
 
@@ -20,7 +20,7 @@ class Role:
     """Any thread may look at it. To call a method, hold the collection's admin lock."""
 
     def __init__(
-        self, replica: Replica, options: Options, roll: Roll, closing: threading.Event
+        self, replica: Replica, options: Options, heartbeats: Heartbeats, closing: threading.Event
     ) -> None:
         self.writer: Writer | None = None
         """None for a follower. One that has ended stays until `drop_ended_writer`."""
@@ -30,7 +30,7 @@ class Role:
         """What was set aside and what was kept, when an operator last accepted that."""
         self._replica = replica
         self._options = options
-        self._roll = roll
+        self._heartbeats = heartbeats
         self._closing = closing
         self._blocked_at = 0  # The log's end when the replica got its obstacle.
 
@@ -47,16 +47,20 @@ class Role:
 
     @property
     def holder(self) -> str | None:
-        """The writer's address. A lease that has lapsed counts while its holder is on the roll."""
+        """The writer's address. A lease that has lapsed counts while its holder has a heartbeat."""
         head = self.head
-        return head.lease.address if head.lease and self._roll.has(self.session) else head.writer
+        return (
+            head.lease.address if head.lease and self._heartbeats.has(self.session) else head.writer
+        )
 
     @property
     def will_hear(self) -> bool:
-        """Whether the roll will tell this follower of whatever it must act on."""
+        """Whether heartbeats will tell this follower of whatever it must act on."""
         if self._replica.awaits_snapshot:
             return False
-        return self._roll.has(self.session) or (self.holder is None and not self._options.address)
+        return self._heartbeats.has(self.session) or (
+            self.holder is None and not self._options.address
+        )
 
     def _look(self) -> store.Head:
         self.head = head = self._replica.stored.head()
@@ -76,7 +80,7 @@ class Role:
         replica.catch_up(self._look().last, self._closing.is_set)
         # A library leaves the lease alone, unless only a writer can bring it up to date, or others
         # take it for the writer.
-        wanted = own or replica.awaits_snapshot or self.session == self._roll.session
+        wanted = own or replica.awaits_snapshot or self.session == self._heartbeats.session
         if wanted and self._is_free() and not self._closing.is_set():
             self.take_over()
         return replica.state.position != before
@@ -139,6 +143,6 @@ class Role:
 
     def _new_writer(self) -> Writer:
         replica, options = self._replica, self._options
-        lease = replica.stored.acquire(options.address, self._roll.session)
-        announce = partial(self._roll.announce, replica.stored.name)
+        lease = replica.stored.acquire(options.address, self._heartbeats.session)
+        announce = partial(self._heartbeats.announce, replica.stored.name)
         return Writer(replica, lease, options.limits.queued_bytes, announce)

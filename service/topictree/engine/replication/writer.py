@@ -2,7 +2,7 @@
 
 Entries that arrive while the store is busy are stored together in the next append, and a batch is
 logged while the one before it is still being learned. The threads end when entries stop coming.
-The lease is then left to lapse, and stays good, since its holder is on the roll.
+The lease is then left to lapse, and stays good, since its holder has a heartbeat.
 
 An entry that comes alone gains nothing by changing threads, so its caller may do both steps.
 """

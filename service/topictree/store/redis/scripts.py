@@ -104,22 +104,22 @@ end
 # Takes the set of names as its one key. A full Redis would refuse a plain SADD.
 ADD_NAME = f"{_WRITES}return redis.call('SADD', KEYS[1], ARGV[1])"
 
-# Takes the roll as its one key: for each session, the time at which its note lapses, and the note.
-ROLL = f"""{_WRITES}{_HELPERS}
-local roll, session, note = KEYS[1], unpack(ARGV)
-local all, time, notes = redis.call('HGETALL', roll), now(), {{}}
+# Its one key has for each session the time at which its note lapses, and the note.
+HEARTBEATS = f"""{_WRITES}{_HELPERS}
+local beats, session, note = KEYS[1], unpack(ARGV)
+local all, time, notes = redis.call('HGETALL', beats), now(), {{}}
 for index = 1, #all, 2 do
   local expires, text = string.match(all[index + 1], '^(%d+) (.*)')
   if expires - time > 0 and expires - time <= {LEASE_SECONDS * 2000:.0f} then
     notes[#notes + 1] = all[index]
     notes[#notes + 1] = text
   elseif #note > 0 then
-    redis.call('HDEL', roll, all[index])
+    redis.call('HDEL', beats, all[index])
   end
 end
 if #note > 0 then
   local expires = string.format('%.0f ', time + {LEASE_SECONDS * 1000:.0f})
-  redis.call('HSET', roll, session, expires .. note)
+  redis.call('HSET', beats, session, expires .. note)
 end
 return notes
 """

@@ -19,7 +19,7 @@ class RedisStore(Store):
         self._link = Link(url)
         self.room = fitness.Room(self._link)
         self._names_key = f"{url.prefix}:names"
-        self._roll_key = f"{url.prefix}:roll"
+        self._heartbeats_key = f"{url.prefix}:roll"
         try:
             fitness.vet(self._link)
         except errors.StoreError:
@@ -64,9 +64,9 @@ class RedisStore(Store):
         with self._link.client() as client:
             return int(client.scard(self._names_key))
 
-    def call_roll(self, session: str, note: bytes | None) -> dict[str, bytes]:
+    def exchange_heartbeats(self, session: str, note: bytes | None) -> dict[str, bytes]:
         with self._link.client() as client:
-            flat = client.eval(scripts.ROLL, 1, self._roll_key, session, note or b"")
+            flat = client.eval(scripts.HEARTBEATS, 1, self._heartbeats_key, session, note or b"")
         return {name.decode(): data for name, data in zip(flat[::2], flat[1::2], strict=True)}
 
     def open(self, name: str) -> StoredCollection:

@@ -1,8 +1,8 @@
 """How the processes on one store tell each other that they live, and what they have changed.
 
-Each keeps one note on the store's roll, whatever the number of its collections. That is all the
-polling that idle collections need. Nothing here guards the log, which is the fence's job: a note
-that is missed or false can only delay a follower, or move a lease needlessly.
+Each keeps one note in the store, its heartbeat, whatever the number of its collections. That is all
+the polling that idle collections need. Nothing here guards the log, which is the fence's job: a
+note that is missed or false can only delay a follower, or move a lease needlessly.
 """
 
 import json
@@ -22,13 +22,13 @@ class News(NamedTuple):
     changed: set[str]
     """The collections whose log or lease has changed, here or elsewhere."""
     departed: set[str]
-    """The sessions that have left the roll."""
+    """The sessions whose heartbeats have stopped."""
     incomplete: bool = False
     """Whether anything else may have changed too."""
 
 
-class Roll:
-    """Any thread may announce and ask. One at a time calls the roll."""
+class Heartbeats:
+    """Any thread may announce and ask. One at a time exchanges heartbeats."""
 
     def __init__(self, home: store.Store) -> None:
         self.session = secrets.token_hex(8)
@@ -44,7 +44,7 @@ class Roll:
         self._others: dict[str, int] = {}  # The beat last read from each.
 
     def announce(self, name: str) -> None:
-        """The first announcement puts this process on the roll. One that only reads stays off."""
+        """The first announcement starts this process's heartbeat. One that only reads has none."""
         with self._lock:
             self._announced.add(name)
 
@@ -52,13 +52,13 @@ class Roll:
         """Whether that is another process, and alive."""
         return session in self._others
 
-    def call(self) -> News:
+    def exchange(self) -> News:
         now = time.monotonic()
         with self._lock:
             changed, self._announced = self._announced, set()
         note, before = self._next_note(changed, now), self._others
         try:
-            notes = self._store.call_roll(self.session, note)
+            notes = self._store.exchange_heartbeats(self.session, note)
         except store.StoreError as error:
             self.problem = str(error)
             if now - self._read_at > store.LEASE_SECONDS:
@@ -81,7 +81,7 @@ class Roll:
     def leave(self) -> None:
         """Post the last news. The note then lapses."""
         if self._announced or self._unposted:
-            self.call()
+            self.exchange()
 
     def _next_note(self, changed: set[str], now: float) -> bytes | None:
         self._unposted |= bool(changed)
