@@ -19,7 +19,6 @@ import topictree
 from benchmarks.corpora import Labelled, load
 from benchmarks.quality.vectors import vectors_of
 
-TAGGED = 0.8
 KINDS = "merge", "split", "move", "create"
 # banking77 has no areas. An intent goes to the first of these whose words its name has.
 AREAS = {
@@ -58,8 +57,10 @@ def plant(areas: dict[str, str], chance: random.Random) -> Faults:
     return Faults(twins, dict(zip(lumped, hosts, strict=True)), moves, gaps)
 
 
-def tags_of(name: str, areas: dict[str, str], faults: Faults, chance: random.Random) -> list[str]:
-    if name in faults.gaps or chance.random() > TAGGED:
+def tags_of(
+    name: str, areas: dict[str, str], faults: Faults, chance: random.Random, tagged: float
+) -> list[str]:
+    if name in faults.gaps or chance.random() > tagged:
         return []
     name = faults.lumps.get(name, name)
     twin = " too" if name in faults.twins and chance.random() < 0.5 else ""
@@ -100,7 +101,8 @@ def learn(
     encoder = arguments.encoder
     vectors = vectors_of(arguments.corpora, arguments.corpus, encoder) if encoder else None
     client = topictree.open(
-        folder / f"{arguments.corpus}-{encoder}-{seed}-{planted}{arguments.documents or ''}.db"
+        folder
+        / f"{arguments.corpus}-{encoder}-{seed}-{planted}-{arguments.tagged}-{arguments.documents or ''}.db"
     )
     if not client.collections():
         client.create_collection(
@@ -110,7 +112,7 @@ def learn(
             topictree.Document(
                 documents[at].id,
                 documents[at].text,
-                teach=tags_of(documents[at].labels[-1], areas, faults, chance),
+                teach=tags_of(documents[at].labels[-1], areas, faults, chance, arguments.tagged),
                 vector=None if vectors is None or not vectors[at].any() else vectors[at],
             )
             for at in chance.sample(range(len(documents)), len(documents))[: arguments.documents]
@@ -124,6 +126,7 @@ def main() -> None:
     parser.add_argument("--corpus", default="banking77")
     parser.add_argument("--encoder", default="")
     parser.add_argument("--seeds", type=int, nargs="+", default=[4, 5, 6])
+    parser.add_argument("--tagged", type=float, default=0.8, help="The share with a tag.")
     parser.add_argument("--documents", type=int, help="Learn only so many.")
     parser.add_argument("--stores", type=Path, help="A folder in which to keep them between runs.")
     parser.add_argument("--show", action="store_true", help="Print each suggestion.")
