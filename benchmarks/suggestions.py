@@ -100,10 +100,8 @@ def learn(
     faults = plant(areas, chance) if planted else Faults([], {}, {}, [])
     encoder = arguments.encoder
     vectors = vectors_of(arguments.corpora, arguments.corpus, encoder) if encoder else None
-    client = topictree.open(
-        folder
-        / f"{arguments.corpus}-{encoder}-{seed}-{planted}-{arguments.tagged}-{arguments.documents or ''}.db"
-    )
+    case = arguments.corpus, encoder, seed, planted, arguments.tagged, arguments.documents
+    client = topictree.open(folder / f"{'-'.join(map(str, case))}.db")
     if not client.collections():
         client.create_collection(
             themes=False, dimensions=0 if vectors is None else vectors.shape[1]
