@@ -55,6 +55,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         stop_words: str | Collection[str] | None = None,
         stem: bool = True,
         embed: str | None = None,
+        embed_prefix: str = "",
         random_state: int | None = 0,
     ) -> None:
         self.depth = depth
@@ -65,6 +66,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.stop_words = stop_words
         self.stem = stem
         self.embed = embed
+        self.embed_prefix = embed_prefix
         self.random_state = random_state
 
     def fit(self, X: Any, y: object = None) -> Self:
@@ -87,6 +89,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 seed=_seed(self.random_state),
                 excerpt_length=0,
                 embed=self.embed or "",
+                embed_prefix=self.embed_prefix,
                 dimensions=sum(len(to_message(it).vector) for it in first if it.vector is not None),
             )
         except errors.InvalidArgumentError as error:
@@ -155,7 +158,7 @@ class TopicTree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __setstate__(self, state: dict[str, Any]) -> None:
         snapshot = state.pop("snapshot", None)
         # The first release had no such parameters.
-        super().__setstate__({"embed": None, "variable_depth": None, **state})
+        super().__setstate__({"embed": None, "embed_prefix": "", "variable_depth": None, **state})
         if snapshot is not None:
             with tempfile.TemporaryDirectory() as folder:
                 (file := Path(folder, "snapshot")).write_bytes(snapshot)

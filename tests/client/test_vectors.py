@@ -49,7 +49,9 @@ def test_documents_that_are_only_vectors_get_ids_of_their_own(client):
 def test_the_estimator_takes_an_encoder_or_vectors(own):
     texts = [it.text for it in planted(60)]
     X = [Document(text=it, vector=VECTORS[n % 6]) for n, it in enumerate(texts)] if own else texts
-    fitted = TopicTree(embed=None if own else "static").fit(iter(X))
+    encoder = {} if own else {"embed": "static", "embed_prefix": "query: "}
+    fitted = TopicTree(**encoder).fit(iter(X))
+    assert encoder.items() <= fitted.client_.get_collection().settings.items()
     assert fitted.n_documents_ == 60
     assert fitted.client_.get_collection().settings["dimensions"] == (200 if own else 256)
     assert (pickle.loads(pickle.dumps(fitted)).predict(X) == fitted.predict(X)).all()

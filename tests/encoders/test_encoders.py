@@ -4,11 +4,11 @@ import os
 import socket
 import subprocess
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import ModelInfo, constants
 
 from tests.support.encoders import TEXTS, copy_of
 from topictree import encoders
@@ -117,14 +117,56 @@ def test_what_else_the_cache_holds_matters_only_to_the_collections_that_were_mad
     assert set(fetched) == {"onnx/model_quantized.onnx"}
 
 
-@pytest.mark.parametrize(("limit", "asked"), [("1", None), ("1", 4), ("4", 1)])
-def test_threads_keep_to_the_cores_that_are_allowed_and_asked_for(monkeypatch, limit, asked):
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", limit)  # Counted like a container's limit.
-    encoder, started = encoders.load("sentence"), []
-    start = threading.Thread.start
-    monkeypatch.setattr(threading.Thread, "start", lambda it: (started.append(it), start(it)))
-    assert encoder.encode(TEXTS, asked).any(1).all()
-    assert not started
+def test_a_hub_model_with_no_onnx_file_is_explained_and_asked_about_again(tmp_path, monkeypatch):
+    sentence = find("sentence")
+    held = {"tokenizer.json": sentence.tokenizer, "config.json": tmp_path / "config.json"}
+    held["config.json"].write_text("{}")
+
+    def model_info(*_, **__):
+        return ModelInfo(id="a/b", sha="c0ffee", siblings=[{"rfilename": it} for it in held])
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, file, revision: held[file])
+    monkeypatch.setattr("huggingface_hub.model_info", model_info)
+    with pytest.raises(FailedPreconditionError, match=r"no ONNX file.* export onnx --model a/b"):
+        encoders.load("a/b")
+    held["onnx/model.onnx"] = sentence.weights
+    assert encoders.load("a/b").dimensions == 384
+
+
+@pytest.mark.parametrize(
+    ("quota", "asked", "threads"),
+    [("max", None, 8), ("200000", None, 2), ("200000", 4, 2), ("max", 3, 3), ("50000", 4, 1)],
+)
+def test_threads_keep_to_the_containers_quota_and_to_what_is_asked_for(
+    tmp_path, monkeypatch, quota, asked, threads
+):
+    """On a machine of eight cores, whose kernel's file of the quota is ours."""
+    (tmp_path / "cpu.max").write_text(f"{quota} 100000")
+
+    def redirected(function):
+        def call(path, *rest, **options):
+            if str(path).startswith("/sys/fs/cgroup/"):
+                path = tmp_path / str(path).rpartition("/")[2]
+            return function(path, *rest, **options)
+
+        return call
+
+    with monkeypatch.context() as machine:
+        machine.setattr("builtins.open", redirected(open))
+        machine.setattr(os.path, "exists", redirected(os.path.exists))
+        machine.setattr(os, "cpu_count", lambda: 8)
+        machine.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
+        encoder = encoders.load("sentence")
+    pools = []
+
+    def pool(size, name):
+        pools.append(size)
+        return ThreadPoolExecutor(size, name)
+
+    monkeypatch.setattr("topictree.encoders.network.ThreadPoolExecutor", pool)
+    assert encoder.encode([f"card {number}" for number in range(10)], asked).any(1).all()
+    assert max(pools, default=1) == threads
 
 
 def test_a_machine_with_no_network_is_told_which_folder_to_supply(tmp_path):

@@ -81,7 +81,7 @@ def _setting_option(field: Any, kind: Any, help: str) -> Decorator:
     if kind is bool:
         return option(f"--{name}/--no-{name}", default=None, help=help)
     if kind is str:
-        return option(f"--{name}", metavar="NAME", help=help)
+        return option(f"--{name}", metavar="NAME" if name == "embed" else "TEXT", help=help)
     if get_origin(kind) is Literal:
         return option(f"--{name}", type=click.Choice(get_args(kind)), help=help)
     if kind is int:

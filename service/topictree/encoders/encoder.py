@@ -65,6 +65,13 @@ def find(name: str) -> Recipe:
     model = files.complete(name)
     for weights in recipes.weights_in(model):
         return recipes.recipe(model, weights)
+    is_unexported = model("config.json") and model("tokenizer.json")
+    files.forget_listing(name)
+    if is_unexported:
+        raise ValueError(
+            "it has no ONNX file, and PyTorch's weights cannot be run. Name a copy of it that has"
+            f" one, or a folder made by `optimum-cli export onnx --model {name} FOLDER`"
+        )
     raise ValueError(f"it needs {files.CONTENTS}")
 
 

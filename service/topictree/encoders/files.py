@@ -74,6 +74,13 @@ def complete(name: str) -> Files:
     return get
 
 
+def forget_listing(name: str) -> None:
+    """So that the hub is asked again: a model that cannot be run may yet get the files for it."""
+    if place := _place_on_hub(name):
+        with suppress(OSError):
+            _kept_listing(*place).unlink()
+
+
 def _place_on_hub(name: str) -> tuple[str, str] | None:
     if name == "sentence":
         return _SENTENCE
@@ -98,11 +105,15 @@ def _cache_of(repository: str) -> Path:
     return Path(constants.HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
 
 
+def _kept_listing(repository: str, revision: str) -> Path:
+    return _cache_of(repository) / f"topictree-{quote(revision, safe='')}.json"
+
+
 def _listing(repository: str, revision: str) -> list[str]:
     """A commit and then its files. It is kept with them: a cache cannot tell what it lacks."""
     from huggingface_hub import model_info
 
-    kept = _cache_of(repository) / f"topictree-{quote(revision, safe='')}.json"
+    kept = _kept_listing(repository, revision)
     with suppress(OSError, ValueError):
         return list(json.loads(kept.read_bytes()))
     model = model_info(repository, revision=revision)

@@ -55,7 +55,8 @@ class Encoders:
         return [
             f"an earlier release left a part of the encoder {settings.embed} out of its vectors or"
             " its fingerprint, and this collection goes on in that way: `topictree collection"
-            f" rebuild --in-place --embed {settings.embed}` would be better"
+            f" rebuild --in-place --embed {settings.embed}` would be better, with --file for the"
+            " texts that it has not kept"
         ]
 
     def embed(self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str]) -> None:
