@@ -5,6 +5,7 @@ import json
 import pytest
 
 from topictree import v1
+from topictree.explorer.advice import advised
 from topictree.explorer.columns import Choices
 from topictree.explorer.preview import preview
 from topictree.readers import ReadOptions
@@ -14,9 +15,8 @@ from topictree.readers import ReadOptions
 def shown(tmp_path):
     def show(lines, roles=(), settings=None, name="a.csv", encoding="utf-8", **chosen):
         (file := tmp_path / name).write_text("\n".join(lines))
-        return preview(
-            file, ReadOptions(encoding=encoding), Choices(dict(roles), **chosen), settings
-        )
+        options = ReadOptions(encoding=encoding)
+        return advised(preview(file, options, Choices(dict(roles), **chosen)), settings)
 
     return show
 
@@ -73,6 +73,11 @@ def test_categories_are_put_in_order_and_checked(shown):
     assert "“Detail” looks like a part of “Area”" in answer["doubts"][0]
     assert "room for 2 levels" in shown(lines, chosen, v1.Settings(tree=True, depth=3))["error"]
     assert "cannot be taught" in shown(lines, chosen, v1.Settings(depth=6))["error"]
+
+
+def test_markup_is_neither_shown_nor_measured(shown):
+    answer = shown(["text", f"<p class={'x' * 400}>red comet</p>"])
+    assert (answer["documents"][0]["excerpt"], answer["usual_length"]) == ("red comet", 9)
 
 
 def test_a_text_of_numbers_is_doubted(shown):

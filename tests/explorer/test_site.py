@@ -117,6 +117,44 @@ def test_a_document_keeps_what_no_chosen_column_speaks_of(api, client):
     ]
 
 
+def test_a_preview_counts_as_the_upload_then_does(api, client):
+    known = {"text": "red comet", "time": datetime(2024, 3, 1, tzinfo=UTC), "source": "mail"}
+    known |= {"metadata": {"plan": "pro", "status": "open"}, "kind": "Sky"}
+    client.ingest((known | {"id": it} for it in range(1, 9)), teach="kind")
+    client.label_topic(client.get(1)[0].path[1].topic_id, "Heavens")
+    file = b"""id,text,time,source,status,kind
+1,red comet,2024-03-01,mail,open,Sky
+2,red comet,2024-03-01,mail,open,-
+3,red comet,2024-03-02,mail,open,Sky
+4,red comet,2024-03-01,chat,open,Sky
+5,red comet,2024-03-01,mail,done,Sky
+6,red comet,2024-03-01,mail,open,Sea
+7,red comet,,mail,open,Sky
+8,blue comet,2024-03-01,mail,open,Sky
+9,red comet,2024-03-01,mail,open,Sky
+10,red comet,soon,mail,open,Sky"""
+    roles = {it: [it] for it in ("id", "text", "time", "source")}
+    roles |= {"metadata": ["status"], "teach": ["kind"]}
+    plan = {"name": "a.csv", "collection": client.get_collection().name, "roles": roles}
+    foretold, done = (upload(api, it, file, **plan)[1] for it in ("PreviewFile", "LearnFile"))
+    expected = {"unchanged": 2, "updated": 5, "replaced": 1, "added": 1, "refused": 1}
+    assert foretold["tally"] == done["tally"] == expected
+
+
+def test_choices_are_kept_with_the_collection_and_are_none_of_its_settings(api, client):
+    where = {"collection": (before := client.create_collection()).name}
+
+    def save(choices):
+        return post(f"{api}/SaveUploadChoices", json.dumps(where | {"choices": choices}).encode())[
+            0
+        ]
+
+    assert (save("[1]"), save("x" * 20_000)) == (200, 400)
+    assert client.update_collection(max_leaves=9).settings == before.settings | {"max_leaves": 9}
+    answer = json.loads(post(f"{api}/GetCollection", json.dumps(where).encode())[1])
+    assert answer["collection"]["settings"]["upload_choices"] == "[1]"
+
+
 def test_it_obeys_the_tokens_and_the_tls_of_grpc(start_server, sqlite_url, tmp_path):
     files = Certificates(tmp_path / "tls")
     tls = ["--tls-cert", files.cert, "--tls-key", files.key]

@@ -18,7 +18,7 @@ def test_a_first_file_and_the_next_one(visit, client, shared_server):
     header = "Ticket ID;Created At;Subject;Área;Description"
     rows = [
         f"{it.id};0{n % 9 + 1}/03/2024;{it.subject};{it.area};{it.text}"
-        for n, it in enumerate(planted(300))
+        for n, it in enumerate(planted(60))
     ]
     page = visit(client.page)
     problem, forecast, progress = map(page.locator, ("#upload .problem", "#forecast", "#progress"))
@@ -36,14 +36,15 @@ def test_a_first_file_and_the_next_one(visit, client, shared_server):
     second = planted(2)[1]
     card = page.locator("#preview .card").nth(1)
     expect(card).to_contain_text(f"doc-1 · 2024-03-02 · {second.area} › {second.subject}")
-    expect(forecast).to_contain_text("300 will be added, 1 left out")
+    expect(forecast).to_contain_text("60 will be added, 1 left out")
     press(page, "Learn this file")
-    expect(progress).to_contain_text("my tickets.csv: 300 added, 1 refused")
-    expect(progress).to_contain_text("Line 302, id 'odd': the time 'soon'")
+    expect(progress).to_contain_text("my tickets.csv: 60 added, 1 left out")
+    expect(progress).to_contain_text("Line 62, id 'odd': the time 'soon'")
     expect(progress).to_contain_text("or leave that column out")
-    expect(page.get_by_role("treeitem").first).to_have_text("All topics300")
+    expect(page.get_by_role("treeitem").first).to_have_text("All topics60")
     assert [it.label for it in client.get("doc-1")[0].path[1:3]] == [second.area, second.subject]
 
+    page.evaluate("localStorage.clear(), sessionStorage.clear()")  # As in another browser.
     page.reload()
     page.get_by_role("link", name="Add a file").click()
     later = ["new;09/03/2024;x;y;red comet", "doc-0;01/03/2024;x;y;blue comet"]
@@ -58,11 +59,24 @@ def test_a_first_file_and_the_next_one(visit, client, shared_server):
     press(page, "Delete what it added")
     press(page, "Delete")
     expect(progress).to_be_hidden()
-    assert client.stats().document_count == 300 and client.get("new")[0].error
+    assert client.stats().document_count == 60 and client.get("new")[0].error
+
+    after_a_narrower_file = """async (collection) => {
+      const { recall, remember } = await import("./static/memory.js");
+      await remember(collection, {}, { roles: { id: ["Key"] }, seen: ["Key", "Description"] });
+      return (await recall(collection)).chosen.roles;
+    }"""
+    roles = page.evaluate(after_a_narrower_file, client.get_collection().name)
+    assert roles == {"id": ["Key"], "time": ["Created At"], "teach": ["Área", "Subject"]}
 
 
-def test_a_new_collection_gets_its_language_and_an_encoder(visit, client):
-    page = visit(client.page)
+def test_after_a_file_with_no_words_a_new_collection_gets_a_language_and_an_encoder(visit, client):
+    page = visit(f"{client.page}-wrong")
+    choose(page, "a.txt", ["it is", "12"])
+    press(page, "Learn this file")
+    expect(page.locator("#progress")).to_contain_text("2 documents had no usable words")
+
+    page.goto(client.page)
     complaint = "Das Paket ist nicht angekommen, und ich habe es schon bezahlt"
     choose(page, "a.txt", [complaint, f"{complaint} gestern", "12"])
     expect(page.locator("#creating")).to_contain_text("The first texts are in German")
@@ -71,13 +85,6 @@ def test_a_new_collection_gets_its_language_and_an_encoder(visit, client):
     expect(page.locator("#progress")).to_contain_text("3 added")
     settings = client.get_collection().settings
     assert (settings["language"], settings["embed"]) == ("de", "static")
-
-
-def test_a_file_with_no_usable_words_is_told_so(visit, client):
-    page = visit(client.page)
-    choose(page, "a.txt", ["it is", "12"])
-    press(page, "Learn this file")
-    expect(page.locator("#progress")).to_contain_text("2 documents had no usable words")
 
 
 def test_documents_are_deleted_from_a_list(visit, client):

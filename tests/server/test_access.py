@@ -19,6 +19,7 @@ WRITES = {
     *("Ingest", "StreamIngest", "DeleteDocuments", "Refine", "SetLabel", "Teach"),
     *("CreateTopics", "MergeTopics", "MoveTopic", "SplitTopic", "OpenTopic", "LockTopic"),
     "MatchDocuments",
+    "SaveUploadChoices",
     "Undo",
     "DecideSuggestion",
 }

@@ -95,6 +95,7 @@ def test_every_call_answers_as_described_and_reads_answer_as_grpc_does(shared_se
         "GetTrends": {"interval": "INTERVAL_YEAR", "min_revision": "1"},
         "Teach": {"ids": ["a"], "topic_id": topic_id},
         "LockTopic": {"topic_id": 1},
+        "SaveUploadChoices": {"choices": "{}"},
         "CreateSnapshot": {"name": "kept"},
         "RestoreSnapshot": {"snapshot": "kept"},
         "DeleteSnapshot": {"snapshot": "kept"},

@@ -9,9 +9,10 @@ from typing import Any
 
 import click
 
-from topictree import explorer, server
+from topictree import server
 from topictree.encoders import BUILT_IN
 from topictree.engine import Limits, Options
+from topictree.explorer import site
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _HTTP_OFFSET = 1000
@@ -116,7 +117,7 @@ def serve(
         encoders=tuple(name for name in encoders if name != "none"),
     )
     server.configure_logging(as_json=log_format == "json")
-    server.serve(config, options, explorer.create_app)
+    server.serve(config, options, site.create_app)
 
 
 def _http_address(choice: str | None, grpc: server.Address) -> server.Address | None:

@@ -72,7 +72,11 @@ def _converter(type_name: str) -> Callable[[Any], Any]:
         case "StoredDocument":
             return lambda document: read_placed(results.StoredDocument, document)
         case "Settings":
-            return lambda given: {it.name: _getter(it)(given) for it, _ in given.ListFields()}
+            return lambda given: {
+                it.name: _getter(it)(given)
+                for it, _ in given.ListFields()
+                if it.name in results.Settings.__annotations__
+            }
     kind = getattr(results, type_name)
     return lambda message: read(kind, message)
 

@@ -599,6 +599,14 @@ class Engine:
             revision=described.statistics.revision, collection=described
         )
 
+    def save_upload_choices(
+        self, request: v1.SaveUploadChoicesRequest
+    ) -> v1.SaveUploadChoicesResponse:
+        writer = self._registry.find(request.collection).writer()
+        with writer.paused() as state:
+            outcome = writer.write(self._entries.upload_choices(request, state))
+        return v1.SaveUploadChoicesResponse(revision=outcome.revision)
+
     def rebuild_collection(
         self, request: v1.RebuildCollectionRequest
     ) -> v1.RebuildCollectionResponse:

@@ -23,7 +23,8 @@ _LINK_PATTERN = re.compile(r"(?=.{,2000}\Z)https?://[^\s/?#{}\\]+[/?#][^\s{]*\{i
 LISTS = "stop_words", "keep_words", "ignore_patterns", "keep_passages"
 _MOST_KEPT_PASSAGES, _LONGEST_KEPT_PASSAGE = 100, 1000
 _CORE_DEFAULTS = dataclasses.asdict(topictree_core.Settings())
-_CHANGEABLE = set(v1.Settings.DESCRIPTOR.fields_by_name).intersection(
+_LONGEST_UPLOAD_CHOICES = 16_384
+_CHANGEABLE = {"upload_choices"} | set(v1.Settings.DESCRIPTOR.fields_by_name).intersection(
     v1.UpdateCollectionRequest.DESCRIPTOR.fields_by_name
 )
 
@@ -118,6 +119,14 @@ def update(
     )
 
 
+def with_upload_choices(present: v1.Settings, choices: str, limits: Limits) -> LoggedUpdate:
+    update = LoggedUpdate(settings=present)
+    update.settings.upload_choices = choices
+    with _as_invalid_settings():
+        _check(update.settings, limits)
+    return update
+
+
 def _edit_lists(
     settings: v1.Settings, request: v1.UpdateCollectionRequest, tokenizer: Tokenizer
 ) -> None:
@@ -164,6 +173,10 @@ def _check(settings: v1.Settings, limits: Limits) -> None:
     if settings.excerpt_length > MAX_EXCERPT_LENGTH:
         raise ValueError(f"excerpt_length must be at most {MAX_EXCERPT_LENGTH}")
     check_text_settings(settings)
+    if len(settings.upload_choices) > _LONGEST_UPLOAD_CHOICES:
+        raise ValueError(
+            f"an upload's choices can have at most {_LONGEST_UPLOAD_CHOICES} characters"
+        )
     if len(settings.keep_passages) > _MOST_KEPT_PASSAGES:
         raise ValueError(f"a collection can have at most {_MOST_KEPT_PASSAGES} passages to keep")
     if not all(len(it) <= _LONGEST_KEPT_PASSAGE and words_of(it) for it in settings.keep_passages):

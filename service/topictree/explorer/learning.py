@@ -2,21 +2,24 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextlib import aclosing
 from functools import partial
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 from topictree import errors, v1
 from topictree.client import bulk
-from topictree.client.batching import BATCH_BYTES, BATCH_DOCUMENTS, Batch
+from topictree.client.batching import Batch
 from topictree.client.documents import row_message
 from topictree.content import content_hash
 from topictree.explorer import apart
-from topictree.explorer.columns import Choices, with_roles
-from topictree.explorer.preview import preview, worded
+from topictree.explorer.advice import advised
+from topictree.explorer.columns import Choices
+from topictree.explorer.parts import SHOWN_PROBLEMS, Part, parts, preview_and_parts
+from topictree.explorer.preview import worded
 from topictree.explorer.upload import Upload
-from topictree.readers import Problem, Reader, Row, limits
+from topictree.readers import Problem, Row
 from topictree.readers.held import HeldIds
 from topictree.readers.ids import scratch
 from topictree.readers.same_id import content_of
@@ -24,68 +27,35 @@ from topictree.readers.same_id import content_of
 Call = Callable[[str, Any], Coroutine[Any, Any, Any]]
 Reports = AsyncGenerator[dict[str, Any]]
 
-_SHOWN_PROBLEMS = 20
-_FORETOLD: dict[int, str] = {
-    v1.MATCH_ABSENT: "added",
-    v1.MATCH_SAME: "unchanged",
-    v1.MATCH_OTHER: "replaced",
-}
-
-
-class _Part(NamedTuple):
-    rows: list[Row]
-    problems: list[Problem]
-    notes: list[Problem]
-    """All so far."""
-    share: float
-    """Of the file, that has been read."""
-
 
 async def foretell(upload: Upload, call: Call) -> Reports:
     """The preview, and then reports like those of `learn`. Nothing is changed."""
     run = _Run(upload, call)
     collection = await run.collection()
-    stored = collection and collection.settings.SerializeToString()
-    [shown] = [it async for it in apart.each(partial(_preview, upload, stored))]
-    yield shown
-    if "error" not in shown:
+    read = partial(preview_and_parts, upload.path, upload.options, upload.choices)
+    async with aclosing(apart.each(read)) as items:
+        settings = collection.settings if collection else None
+        yield (shown := await asyncio.to_thread(advised, await anext(items), settings))
+        if "error" in shown:
+            return
         run.upload = upload._replace(choices=Choices(shown["roles"]))
-        async with aclosing(run.reports(run.count)) as reports:
-            async for report in reports:
-                yield report
-        yield run.report | {"share": 1, "done": True}
+        async for part in items:
+            yield await run.report_on(part, run.count)
+    yield run.report | {"share": 1, "done": True}
 
 
 async def learn(upload: Upload, call: Call) -> Reports:
     """Gives the progress after each batch, with the ids that it added. The last says `done`."""
     run = _Run(upload, call)
-    async with aclosing(run.reports(run.ingest)) as reports:
-        async for report in reports:
-            yield report
+    read = partial(parts, upload.path, upload.options, upload.choices.roles)
+    async with aclosing(apart.each(read)) as items:
+        async for part in items:
+            yield await run.report_on(part, run.ingest)
     if collection := await run.collection():
         if upload.choices.roles.get("teach"):
             await call("Refine", v1.RefineRequest(collection=upload.collection, if_taught=True))
         run.warnings.update(collection.statistics.warnings)
     yield run.report | {"share": 1, "done": True, "warnings": sorted(run.warnings)}
-
-
-def _preview(upload: Upload, stored: bytes | None) -> Iterator[dict[str, Any]]:
-    settings = None if stored is None else v1.Settings.FromString(stored)
-    yield preview(upload.path, upload.options, upload.choices, settings)
-
-
-def _parts(upload: Upload) -> Iterator[_Part]:
-    reader = Reader(upload.path, with_roles(upload.options, upload.choices.roles))
-    items, is_over = iter(reader), False
-    while not is_over:  # A note may come after the last row.
-        some = list(limits.first(items, BATCH_DOCUMENTS, BATCH_BYTES))
-        is_over = not some
-        yield _Part(
-            [item for item in some if isinstance(item, Row)],
-            [item for item in some if isinstance(item, Problem)],
-            reader.notes[:_SHOWN_PROBLEMS],
-            reader.bytes_read / (reader.total_bytes or 1),
-        )
 
 
 class _Run:
@@ -98,7 +68,7 @@ class _Run:
         self.report: dict[str, Any] = {"tally": self._tally, "problems": [], "wordless": 0}
         self._call, self._loop = call, asyncio.get_running_loop()
         self._held = HeldIds(partial(self._ask, "MatchDocuments"))
-        self._met = scratch(self, "CREATE TABLE met (id PRIMARY KEY, said) WITHOUT ROWID")
+        self._met = scratch(self, "CREATE TABLE met (id PRIMARY KEY, said, details, teach)")
         self._must_create = bool(upload.settings)
 
     async def collection(self) -> v1.Collection | None:
@@ -109,22 +79,22 @@ class _Run:
             return None
         return found
 
-    async def reports(self, take: Callable[[_Part], Coroutine[Any, Any, list[str]]]) -> Reports:
-        async with aclosing(apart.each(partial(_parts, self.upload))) as parts:
-            async for part in parts:
-                await asyncio.to_thread(self._held.settle, part.rows)
-                added = await take(part) if part.rows else []
-                self._tally["refused"] += len(part.problems)
-                shown = self.report["problems"]
-                shown += map(worded, part.problems[: _SHOWN_PROBLEMS - len(shown)])
-                self.report["notes"] = list(map(worded, part.notes))
-                yield self.report | {"share": part.share, "added": added}
+    async def report_on(
+        self, part: Part, take: Callable[[Part], Coroutine[Any, Any, list[str]]]
+    ) -> dict[str, Any]:
+        await asyncio.to_thread(self._held.settle, part.rows)
+        added = await take(part) if part.rows else []
+        self._tally["refused"] += len(part.problems)
+        shown = self.report["problems"]
+        shown += map(worded, part.problems[: SHOWN_PROBLEMS - len(shown)])
+        self.report["notes"] = list(map(worded, part.notes))
+        return self.report | {"share": part.share, "added": added}
 
-    async def count(self, part: _Part) -> list[str]:
+    async def count(self, part: Part) -> list[str]:
         await asyncio.to_thread(self._count, part.rows)
         return []
 
-    async def ingest(self, part: _Part) -> list[str]:
+    async def ingest(self, part: Part) -> list[str]:
         if self._must_create:  # Only now, so that a file which is refused makes no collection.
             settings = v1.Settings(stem=None if part.rows[0].text is not None else False)
             settings.MergeFrom(v1.Settings(**self.upload.settings))
@@ -154,36 +124,74 @@ class _Run:
         return asyncio.run_coroutine_threadsafe(self._call(name, request), self._loop).result()
 
     def _count(self, rows: list[Row]) -> None:
-        for row, match in zip(rows, self._held.matches(rows), strict=True):
-            said = content_hash(content_of(row), b"") >> 1  # SQLite's numbers have a sign.
-            earlier = self._met.execute("SELECT said FROM met WHERE id = ?", (row.id,)).fetchone()
-            if earlier:
-                match = v1.MATCH_SAME if earlier == (said,) else v1.MATCH_OTHER
-            self._met.execute("INSERT OR REPLACE INTO met VALUES (?, ?)", (row.id, said))
-            self._tally[_FORETOLD[match]] += 1
+        stored = self._stored(rows, same_text := self._held.matches(rows))
+        hashes = [content_hash(content_of(row), b"") for row in rows]
+        taught = [
+            v1.Probe(id=row.id, content_hash=said, teach=row.teach)
+            for row, said in zip(rows, hashes, strict=True)
+            if row.teach and row.id in stored
+        ]
+        answers = self._in_halves("MatchDocuments", "probes", taught, attrgetter("matches"))
+        retaught = {
+            it.id for it, match in zip(taught, answers, strict=True) if match != v1.MATCH_SAME
+        }
+        for row, said, match in zip(rows, hashes, same_text, strict=True):
+            old = stored.get(row.id)
+            now = f"{said:x}", _details(self._message(row, old)), repr(row.teach)
+            query = "SELECT said, details, teach FROM met WHERE id = ?"
+            before = self._met.execute(query, (row.id,)).fetchone()
+            if old and not before:
+                before = (
+                    now[0] if match == v1.MATCH_SAME else None,
+                    _details(old),
+                    None if row.id in retaught else now[2],
+                )
+            self._met.execute("INSERT OR REPLACE INTO met VALUES (?, ?, ?, ?)", (row.id, *now))
+            if not before or before[0] != now[0]:
+                self._tally["replaced" if before else "added"] += 1
+            else:
+                self._tally["unchanged" if before == now else "updated"] += 1
 
     def _messages(self, rows: list[Row]) -> list[v1.Document]:
-        """A document that is there keeps what no chosen column speaks of."""
-        pairs = zip(rows, self._held.matches(rows), strict=True)
-        stored = self._stored([row.id for row, match in pairs if match != v1.MATCH_ABSENT])
-        roles, messages = self.upload.choices.roles, list(map(row_message, rows))
-        for message in messages:
-            if old := stored.get(message.id):
-                if not roles.get("source"):
-                    message.source = old.source
-                if not roles.get("time") and old.time != old.arrival_time:
-                    message.time.CopyFrom(old.time)
-                for key in set(old.metadata).difference(
-                    message.metadata, roles.get("metadata", [])
-                ):
-                    message.metadata[key] = old.metadata[key]
-        return messages
+        stored = self._stored(rows, self._held.matches(rows))
+        return [self._message(row, stored.get(row.id)) for row in rows]
 
-    def _stored(self, ids: list[str]) -> dict[str, v1.StoredDocument]:
-        try:
-            found = self._ask("GetDocuments", ids=ids).documents if ids else []
-        except errors.TopicTreeError as error:
-            if error.reason != "BATCH_TOO_LARGE" or not (half := len(ids) // 2):
-                raise
-            return self._stored(ids[:half]) | self._stored(ids[half:])
+    def _message(self, row: Row, old: v1.StoredDocument | None) -> v1.Document:
+        """A document that is there keeps what no chosen column speaks of."""
+        roles, message = self.upload.choices.roles, row_message(row)
+        if old:
+            if not roles.get("source"):
+                message.source = old.source
+            if not roles.get("time") and old.HasField("time"):
+                message.time.CopyFrom(old.time)
+            for key in set(old.metadata).difference(message.metadata, roles.get("metadata", [])):
+                message.metadata[key] = old.metadata[key]
+        return message
+
+    def _stored(self, rows: list[Row], matches: list[int]) -> dict[str, v1.StoredDocument]:
+        """By id. One that came with no time of its own has none here."""
+        pairs = zip(rows, matches, strict=True)
+        ids = [row.id for row, match in pairs if match != v1.MATCH_ABSENT]
+        found = self._in_halves("GetDocuments", "ids", ids, attrgetter("documents"))
+        for document in found:
+            if document.time == document.arrival_time:
+                document.ClearField("time")
         return {it.id: it for it in found if not it.HasField("error")}
+
+    def _in_halves(
+        self, name: str, field: str, items: list[Any], answers: Callable[[Any], Any]
+    ) -> list[Any]:
+        """The answers for all items, however few the server takes at once."""
+        try:
+            return list(answers(self._ask(name, **{field: items}))) if items else []
+        except errors.TopicTreeError as error:
+            if error.reason != "BATCH_TOO_LARGE" or not (half := len(items) // 2):
+                raise
+        halves = items[:half], items[half:]
+        return [it for some in halves for it in self._in_halves(name, field, some, answers)]
+
+
+def _details(document: v1.Document | v1.StoredDocument) -> str:
+    """What an ingest updates in a document whose text stays."""
+    time = document.HasField("time") and document.time.ToMicroseconds()
+    return repr((time, document.source, sorted(document.metadata.items())))

@@ -93,7 +93,7 @@ class _MatchEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Match.ValueType
     MATCH_SAME: _Match.ValueType  # 2
     """The same document."""
     MATCH_OTHER: _Match.ValueType  # 3
-    """One with other content, or of another time."""
+    """One with other content, or of another time or category."""
 
 class Match(_Match, metaclass=_MatchEnumTypeWrapper):
     """What an id stands for in a collection."""
@@ -105,7 +105,7 @@ MATCH_ABSENT: Match.ValueType  # 1
 MATCH_SAME: Match.ValueType  # 2
 """The same document."""
 MATCH_OTHER: Match.ValueType  # 3
-"""One with other content, or of another time."""
+"""One with other content, or of another time or category."""
 Global___Match: _TypeAlias = Match  # noqa: Y015
 
 @_typing.final
@@ -1022,6 +1022,7 @@ class Probe(_message.Message):
     LIST_COPIES_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     TEXT_START_FIELD_NUMBER: _builtins.int
+    TEACH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """An id that it may be held under."""
     content_hash: _builtins.int
@@ -1038,6 +1039,10 @@ class Probe(_message.Message):
     def time(self) -> _timestamp_pb2.Timestamp:
         """Its own time. If unset, any will do."""
 
+    @_builtins.property
+    def teach(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its categories, as in Document. With any, one that was last sent with others is not the same."""
+
     def __init__(
         self,
         *,
@@ -1047,10 +1052,11 @@ class Probe(_message.Message):
         list_copies: _builtins.bool = ...,
         source: _builtins.str = ...,
         text_start: _builtins.str = ...,
+        teach: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content_hash", b"content_hash", "id", b"id", "list_copies", b"list_copies", "source", b"source", "text_start", b"text_start", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content_hash", b"content_hash", "id", b"id", "list_copies", b"list_copies", "source", b"source", "teach", b"teach", "text_start", b"text_start", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

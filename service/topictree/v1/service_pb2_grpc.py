@@ -280,6 +280,11 @@ class TopicTreeServiceStub(object):
                 request_serializer=topictree_dot_v1_dot_collections__pb2.UpdateCollectionRequest.SerializeToString,
                 response_deserializer=topictree_dot_v1_dot_collections__pb2.UpdateCollectionResponse.FromString,
                 _registered_method=True)
+        self.SaveUploadChoices = channel.unary_unary(
+                '/topictree.v1.TopicTreeService/SaveUploadChoices',
+                request_serializer=topictree_dot_v1_dot_collections__pb2.SaveUploadChoicesRequest.SerializeToString,
+                response_deserializer=topictree_dot_v1_dot_collections__pb2.SaveUploadChoicesResponse.FromString,
+                _registered_method=True)
         self.ListCollections = channel.unary_unary(
                 '/topictree.v1.TopicTreeService/ListCollections',
                 request_serializer=topictree_dot_v1_dot_collections__pb2.ListCollectionsRequest.SerializeToString,
@@ -655,6 +660,13 @@ class TopicTreeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SaveUploadChoices(self, request, context):
+        """Keeps how the explorer read a file, for whoever brings the collection's next one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListCollections(self, request, context):
         """Pages through the collections that this server serves, by name.
         """
@@ -929,6 +941,11 @@ def add_TopicTreeServiceServicer_to_server(servicer, server):
                     servicer.UpdateCollection,
                     request_deserializer=topictree_dot_v1_dot_collections__pb2.UpdateCollectionRequest.FromString,
                     response_serializer=topictree_dot_v1_dot_collections__pb2.UpdateCollectionResponse.SerializeToString,
+            ),
+            'SaveUploadChoices': grpc.unary_unary_rpc_method_handler(
+                    servicer.SaveUploadChoices,
+                    request_deserializer=topictree_dot_v1_dot_collections__pb2.SaveUploadChoicesRequest.FromString,
+                    response_serializer=topictree_dot_v1_dot_collections__pb2.SaveUploadChoicesResponse.SerializeToString,
             ),
             'ListCollections': grpc.unary_unary_rpc_method_handler(
                     servicer.ListCollections,
@@ -2208,6 +2225,33 @@ class TopicTreeService(object):
             '/topictree.v1.TopicTreeService/UpdateCollection',
             topictree_dot_v1_dot_collections__pb2.UpdateCollectionRequest.SerializeToString,
             topictree_dot_v1_dot_collections__pb2.UpdateCollectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SaveUploadChoices(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/topictree.v1.TopicTreeService/SaveUploadChoices',
+            topictree_dot_v1_dot_collections__pb2.SaveUploadChoicesRequest.SerializeToString,
+            topictree_dot_v1_dot_collections__pb2.SaveUploadChoicesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -167,6 +167,8 @@ class TopicTreeServiceStub:
     """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
     An answer can pass 4 MiB.
     """
+    SaveUploadChoices: _grpc.UnaryUnaryMultiCallable[_collections_pb2.SaveUploadChoicesRequest, _collections_pb2.SaveUploadChoicesResponse]
+    """Keeps how the explorer read a file, for whoever brings the collection's next one."""
     ListCollections: _grpc.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _grpc.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]
@@ -308,6 +310,8 @@ class TopicTreeServiceAsyncStub(TopicTreeServiceStub):
     """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
     An answer can pass 4 MiB.
     """
+    SaveUploadChoices: _aio.UnaryUnaryMultiCallable[_collections_pb2.SaveUploadChoicesRequest, _collections_pb2.SaveUploadChoicesResponse]  # type: ignore[assignment]
+    """Keeps how the explorer read a file, for whoever brings the collection's next one."""
     ListCollections: _aio.UnaryUnaryMultiCallable[_collections_pb2.ListCollectionsRequest, _collections_pb2.ListCollectionsResponse]  # type: ignore[assignment]
     """Pages through the collections that this server serves, by name."""
     DeleteCollection: _aio.UnaryUnaryMultiCallable[_collections_pb2.DeleteCollectionRequest, _collections_pb2.DeleteCollectionResponse]  # type: ignore[assignment]
@@ -722,6 +726,14 @@ class TopicTreeServiceServicer(metaclass=_abc_1.ABCMeta):
         """Adds stop words, or changes the tree's size or the retention. Ids and names stay.
         An answer can pass 4 MiB.
         """
+
+    @_abc_1.abstractmethod
+    def SaveUploadChoices(
+        self,
+        request: _collections_pb2.SaveUploadChoicesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_collections_pb2.SaveUploadChoicesResponse, _abc.Awaitable[_collections_pb2.SaveUploadChoicesResponse]]:
+        """Keeps how the explorer read a file, for whoever brings the collection's next one."""
 
     @_abc_1.abstractmethod
     def ListCollections(

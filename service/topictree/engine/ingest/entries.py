@@ -125,3 +125,10 @@ class Entries:
             entry.MergeFrom(LogEntry(cut=state.configuration.unstored_cut))
         entry.update.CopyFrom(settings.update(state.settings, request, tokenizer, self._limits))
         return entry
+
+    def upload_choices(self, request: v1.SaveUploadChoicesRequest, state: State) -> LogEntry:
+        """The caller holds the state still."""
+        entry = self.bare(request)
+        update = settings.with_upload_choices(state.settings, request.choices, self._limits)
+        entry.update.CopyFrom(update)
+        return entry

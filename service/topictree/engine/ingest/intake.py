@@ -21,6 +21,10 @@ from topictree.v1.stored_pb2 import DocumentDetails, LogEntry
 _BLANKS = frozenset(["null", "(null)", "n/a", "#n/a", "nan", "\\n"])
 
 
+def category_names(sent: Sequence[str]) -> list[str]:
+    return list(takewhile(_is_category, map(label, sent)))
+
+
 def _is_category(name: str) -> bool:
     """Exports have many ways to leave a cell empty."""
     return bool(name.strip("-\u2013\u2014")) and name.lower() not in _BLANKS
@@ -204,7 +208,7 @@ class _Intake:
             record.categories = self._categories(document.teach)
 
     def _categories(self, sent: Sequence[str]) -> str:
-        names, settings = list(takewhile(_is_category, map(label, sent))), self._settings
+        names, settings = category_names(sent), self._settings
         if names and (not settings.tree or settings.preset == "paper"):
             message = "only a tree of the stream preset can be taught"
             raise InvalidArgumentError("INVALID_CATEGORIES", message)

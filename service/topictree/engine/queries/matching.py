@@ -9,6 +9,8 @@ import numpy as np
 
 from topictree import v1
 from topictree.engine import checks, times
+from topictree.engine.ingest.intake import category_names
+from topictree.engine.state.categories import tag_of
 from topictree.engine.state.documents import DocumentTable
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
@@ -50,6 +52,8 @@ def _match(state: State, probe: v1.Probe) -> "v1.Match.ValueType":
         is_same = time == held_time or times.NO_TIME in (time, held_time)
     else:
         is_same = time == held_time != times.NO_TIME and _starts_alike(state, slot, probe)
+    if is_same and state.settings.tree and (names := category_names(probe.teach)):
+        is_same = state.model.steering.lesson(slot)[1] == tag_of("\n".join(names))
     return v1.MATCH_SAME if is_same else v1.MATCH_OTHER
 
 

@@ -5,7 +5,7 @@ import { counted, moment, number, percent } from "./format.js";
 import { note } from "./parts.js";
 import { inFormWords, sentence } from "./wording.js";
 
-const ROLES = {
+export const ROLES = {
   "": "Leave out",
   text: "Text",
   id: "Id",
@@ -75,20 +75,24 @@ export function previewOf({ columns, roles, documents = [], doubts = [] }) {
 /** What a reading of the whole file has shown so far. */
 export function forecastOf({ tally, problems, notes, share, done }) {
   if (!done) return note(`Checking the whole file: ${percent(share)}`);
-  const { added = 0, unchanged = 0, replaced = 0, refused = 0 } = tally;
+  const { added = 0, unchanged = 0, updated = 0, replaced = 0, refused = 0 } = tally;
   const counts = [
     `${number(added)} will be added`,
     unchanged && `${number(unchanged)} unchanged`,
+    updated && `${number(updated)} updated`,
     replaced && `${number(replaced)} replaced`,
     refused && `${number(refused)} left out`,
   ];
   const loss =
     `${counted(replaced, "document")} will lose the text that is there, for another of the same id.` +
     " If this file numbers other things, leave out its id, or learn it into another collection";
-  const lines = [...problems.slice(0, SHOWN_PROBLEMS), ...notes];
+  const update = `${counted(updated, "document")} will get another time, source, filter or category.`;
+  const more = refused > SHOWN_PROBLEMS ? [`And ${number(refused - SHOWN_PROBLEMS)} more.`] : [];
+  const lines = [...problems.slice(0, SHOWN_PROBLEMS), ...more, ...notes];
   return [
     h("p", {}, h("b", {}, `${counts.filter(Boolean).join(", ")}.`)),
     replaced > 0 && notice(loss),
+    updated > 0 && note(update),
     lines.map((line) => note(inFormWords(line))),
   ];
 }

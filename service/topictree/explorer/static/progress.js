@@ -8,6 +8,7 @@ import { showProblem } from "./frame.js";
 import { inFormWords } from "./wording.js";
 
 const STATUSES = ["added", "unchanged", "updated", "replaced", "refused"];
+const worded = (status) => (status === "refused" ? "left out" : status);
 
 export class Progress {
   #element = byId("progress");
@@ -34,7 +35,7 @@ export class Progress {
     this.#staying.abort();
     const { tally = {}, problems = [], notes = [], warnings = [], wordless } = report ?? {};
     const statuses = STATUSES.filter((status) => tally[status]);
-    const counts = statuses.map((status) => `${number(tally[status])} ${status}`).join(", ");
+    const counts = statuses.map((it) => `${number(tally[it])} ${worded(it)}`).join(", ");
     const outcome = refusal ? `Learning ${this.#name} stopped` : `Learned ${this.#name}`;
     const summary = h("div", {}, h("p", {}, `${outcome}: ${counts || "nothing was added"}.`));
     const unsorted = `${counted(wordless ?? 0, "document")} had no usable words, and so no topic.`;

@@ -4,6 +4,7 @@ import { call, Refusal, send } from "./api.js";
 import { Creating } from "./creating.js";
 import { byId, fill, h, onSubmit } from "./dom.js";
 import { collectionLink, showProblem } from "./frame.js";
+import { recall, remember } from "./memory.js";
 import { note } from "./parts.js";
 import { forecastOf, previewOf, withLevelRaised, withRole } from "./preview.js";
 import { Progress } from "./progress.js";
@@ -13,8 +14,6 @@ import { inFormWords, namesAnOption } from "./wording.js";
 // The others, such as the encoding, are a file's own.
 const REMEMBERED = ["date_order", "date_language", "time_zone", "same_id", "teach_separator"];
 const NOTHING_CHOSEN = { roles: {}, seen: [] };
-
-const memoryKey = (collection) => `topictree-upload ${collection}`;
 
 export class Start {
   #form = byId("upload");
@@ -72,24 +71,33 @@ export class Start {
   }
 
   /** A file starts from what was chosen for the collection's last one. */
-  #begin() {
-    const { collection } = this.#form.elements;
-    const last = JSON.parse(localStorage.getItem(memoryKey(collection.value))) ?? {};
+  async #begin() {
+    const { collection, file } = this.#form.elements;
+    const signal = this.#startOver();
+    [this.#chosen, this.#isTouched] = [NOTHING_CHOSEN, false];
+    this.#creating.forget();
+    byId("remembered").hidden = true;
+    fill(byId("preview"), note("Reading…"));
+    if (!file.files.length) return;
+    const last = await recall(collection.value);
+    if (signal.aborted) return;
     const fields = [...this.#details.querySelectorAll("[name]")];
     for (const field of fields) field.value = last.options?.[field.name] ?? "";
     this.#details.open = fields.some((field) => field.value);
-    [this.#chosen, this.#isTouched] = [last.chosen ?? NOTHING_CHOSEN, false];
-    byId("remembered").hidden = !last.chosen;
-    this.#creating.forget();
-    fill(byId("preview"), note("Reading…"));
+    this.#chosen = last.chosen;
+    byId("remembered").hidden = !last.chosen.seen.length;
     this.#preview();
   }
 
-  #remember() {
-    const { elements } = this.#form;
-    const options = Object.fromEntries(REMEMBERED.map((name) => [name, elements[name].value]));
-    const last = JSON.stringify({ options, chosen: this.#chosen });
-    localStorage.setItem(memoryKey(elements.collection.value), last);
+  /** Drops what the last preview said, and gives the signal that ends the next. */
+  #startOver() {
+    this.#previewing.abort();
+    this.#previewing = new AbortController();
+    const { file, learn } = this.#form.elements;
+    learn.disabled = true;
+    byId("reading").hidden = !file.files.length;
+    for (const element of [this.#problem, byId("forecast")]) fill(element);
+    return this.#previewing.signal;
   }
 
   #choose(chosen) {
@@ -113,12 +121,8 @@ export class Start {
 
   /** The answer has the first rows, and then what a reading of the whole file shows. */
   async #preview() {
-    this.#previewing.abort();
-    const { signal } = (this.#previewing = new AbortController());
+    const signal = this.#startOver();
     const { file, learn } = this.#form.elements;
-    learn.disabled = true;
-    byId("reading").hidden = !file.files.length;
-    for (const element of [this.#problem, byId("forecast")]) fill(element);
     if (!file.files.length || !this.#server) return; // `show` will ask again.
     try {
       for await (const line of this.#send("PreviewFile", signal)) {
@@ -156,11 +160,15 @@ export class Start {
     const progress = new Progress(file.files[0].name, collection.value, this.#refresh);
     let report;
     this.#previewing.abort();
-    this.#remember();
+    const chosen = this.#chosen;
+    const options = Object.fromEntries(REMEMBERED.map((it) => [it, this.#form.elements[it].value]));
     learn.disabled = this.#form.inert = true;
     try {
       for await (const latest of this.#send("LearnFile")) {
-        if (!report) go(collectionLink(collection.value));
+        if (!report) {
+          go(collectionLink(collection.value));
+          await remember(collection.value, options, chosen);
+        }
         progress.advance((report = latest));
       }
       if (!report?.done) throw new Refusal({ message: "the server stopped answering" });
