@@ -167,6 +167,7 @@ export class Start {
       for await (const latest of this.#send("LearnFile")) {
         if (!report) {
           go(collectionLink(collection.value));
+          scrollTo(0, 0);
           await remember(collection.value, options, chosen);
         }
         progress.advance((report = latest));
