@@ -8,12 +8,13 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 # Builds share build/lib, so each module is compiled once for the checkout and the wheel alike.
 SHARING_BUILDS := DIST_EXTRA_CONFIG=$(CURDIR)/.ci/setuptools.cfg
 INSTALL_PROJECT := $(SHARING_BUILDS) $(INSTALL) --no-build-isolation-package topictree --editable
-EXTRAS := demo,embed,excel,icu,parquet,sklearn,stemming
+EXTRAS := demo,embed,excel,icu,mcp,parquet,sklearn,stemming
 RELEASES := 0.1.0 0.2.0
 COMMIT_OF_0.1.0 := fc2ad89
 COMMIT_OF_0.2.0 := 6d473ae
 WORKERS ?= auto
 MAKERS ?= build/makers
+RAY ?= build/ray
 TORCH ?= torch==2.13.0
 # A file's tests share its servers, so each file goes to one worker.
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist loadfile
@@ -23,7 +24,7 @@ HEADERS := $(shell find core service -name '*.h')
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
 
-.PHONY: help demo test lint pytest wheel upgrade-test makers-test bench format programs clean
+.PHONY: help demo test lint pytest wheel upgrade-test makers-test ray-test bench format programs clean
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -65,6 +66,10 @@ upgrade-test: programs $(VENV)/dev.installed build/compiled $(RELEASES:%=build/r
 # In an environment of its own, since PyTorch is large.
 makers-test: $(MAKERS)/installed build/compiled ## Compare the encoders' vectors with sentence-transformers'
 	PYTHONPATH=core:service ORT_DISABLE_TELEMETRY=1 $(MAKERS)/bin/pytest tests/makers
+
+# Likewise, since Ray is large.
+ray-test: programs $(RAY)/installed build/compiled ## Back-fill on a local Ray cluster, and kill a node
+	PYTHONPATH=$(CURDIR)/core:$(CURDIR)/service $(RAY)/bin/pytest tests/ray
 
 bench: programs $(VENV)/bench.installed build/releases/0.2.0/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
@@ -108,6 +113,12 @@ $(MAKERS)/installed: pyproject.toml | $(UV)
 	$(MAKERS)/bin/pip install --quiet $(TORCH)
 	$(UV) pip install --quiet --python $(MAKERS)/bin/python --requirements pyproject.toml \
 		--extra embed --group makers
+	@touch $@
+
+$(RAY)/installed: pyproject.toml | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(BIN)/python $(RAY)
+	$(UV) pip install --quiet --python $(RAY)/bin/python --requirements pyproject.toml \
+		--extra embed --extra ray pytest pytest-timeout
 	@touch $@
 
 $(VENV)/bench.installed: $(VENV)/build.installed build/benchmarks.compiled

@@ -41,6 +41,7 @@ _MODULES = {
     "explain": "explain",
     "alerts": "alerts",
     "watch": "changes",
+    "mcp": "mcp",
     "stats": "collections",
     "health": "collections",
     "collection": "collections",

@@ -3,6 +3,7 @@
 import os
 import re
 import textwrap
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ import click
 
 from topictree.cli import drawing, files, terminal
 from topictree.cli.filters import filter_options
+from topictree.cli.ray_option import RayCommand, ray_option
 from topictree.cli.session import (
     Session,
     in_session,
@@ -18,6 +20,7 @@ from topictree.cli.session import (
     option,
 )
 from topictree.cli.terminal import clean
+from topictree.results import Classification
 
 _FILE_NAME = re.compile(r"\S+\.(jsonl?|[ct]sv|txt|xlsx|parquet|mbox|eml|zip|gz|bz2|xz|zst)", re.I)
 
@@ -43,7 +46,7 @@ def path(session: Session, ids: tuple[str, ...], min_probability: float, mixture
         raise SystemExit(1)
 
 
-@click.command()
+@click.command(cls=RayCommand)
 @click.argument("inputs", metavar="TEXT|FILE|FOLDER|-...", nargs=-1, required=True)
 @option(
     "--paths",
@@ -55,6 +58,7 @@ def path(session: Session, ids: tuple[str, ...], min_probability: float, mixture
 )
 @min_probability_option
 @mixture_option
+@ray_option("Place the files' rows")
 @files.reading_options
 @in_session()
 def classify(
@@ -63,19 +67,29 @@ def classify(
     paths: int,
     min_probability: float,
     mixture: bool,
+    ray: str | None,
     **reading: Any,
 ) -> None:
     """Say where texts would belong, and learn nothing.
 
     An argument that names a file or folder is read as `ingest` reads it, and any other is a text.
     """
-    ask = partial(
-        session.client.classify_stream,
-        path_count=paths,
-        min_probability=min_probability,
-        mixture=mixture,
-    )
+    asked: dict[str, Any] = {
+        "path_count": paths,
+        "min_probability": min_probability,
+        "mixture": mixture,
+    }
     reading["same_id"] = reading["same_id"] or "replace"  # Nothing is stored, so nothing is lost.
+    if ray:
+        from topictree.cli.backfill import classify_on_ray
+
+        if text := next((it for it in inputs if not _is_file(it)), None):
+            raise click.UsageError(f"--ray takes files, and there is none named {text[:80]!r}.")
+        classify_on_ray(session, ray, inputs, files.read_options(**reading), asked)
+        return
+    ask: Callable[[Any], Iterator[Classification]] = partial(
+        session.client.classify_stream, **asked
+    )
     failed = False
     for given in inputs:
         feed = files.Feed([given], files.read_options(**reading)) if _is_file(given) else None

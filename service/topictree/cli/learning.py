@@ -14,6 +14,7 @@ from topictree import errors, results
 from topictree.cli import drawing, files, terminal
 from topictree.cli.held_ids import held_by
 from topictree.cli.progress import Progress
+from topictree.cli.ray_option import RayCommand, ray_option
 from topictree.cli.session import (
     WHOLE_NUMBER,
     Session,
@@ -27,7 +28,7 @@ from topictree.readers import Row
 _DRY_RUN_ROWS = 5
 
 
-@click.command()
+@click.command(cls=RayCommand)
 @click.argument("sources", metavar="FILE|FOLDER|-...", nargs=-1, required=True)
 @files.reading_options
 @option(
@@ -44,6 +45,7 @@ _DRY_RUN_ROWS = 5
     metavar="NAME",
     help="Create the collection with this encoder: sentence, static, a hub name or a folder.",
 )
+@ray_option("Encode the texts")
 @option("--dry-run", is_flag=True, help="Show how the first rows are read, and send nothing.")
 @option("--each", is_flag=True, help="Print where each document was put, in place of a summary.")
 @min_probability_option
@@ -52,6 +54,7 @@ def ingest(
     session: Session,
     sources: tuple[str, ...],
     embed: str | None,
+    ray: str | None,
     dry_run: bool,
     each: bool,
     min_probability: float,
@@ -68,6 +71,10 @@ def ingest(
             if embed:
                 _require_encoder(session, embed)
             documents = itertools.chain([first], documents)
+            if ray:
+                from topictree.cli.backfill import encoded_on_ray
+
+                documents = encoded_on_ray(session.client, ray, documents)
             yield from session.client.ingest_stream(documents, min_probability=min_probability)
 
     feed = files.Feed(sources, files.read_options(**reading))

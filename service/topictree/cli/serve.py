@@ -15,7 +15,7 @@ from topictree.engine import Limits, Options
 from topictree.explorer import site
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_HTTP_OFFSET = 1000
+HTTP_OFFSET = 1000
 _LIMITS = asdict(Limits())
 
 
@@ -32,7 +32,7 @@ def _option(name: str, **settings: Any) -> Callable[[Any], Any]:
 @_option(
     "--http",
     metavar="HOST:PORT|off",
-    help=f"Where to serve the explorer and metrics; by default, {_HTTP_OFFSET} ports above gRPC.",
+    help=f"Where to serve the explorer and metrics; by default, {HTTP_OFFSET} ports above gRPC.",
 )
 @_option(
     "--snapshot-interval",
@@ -123,7 +123,7 @@ def serve(
 def _http_address(choice: str | None, grpc: server.Address) -> server.Address | None:
     if choice is not None:
         return None if choice == "off" else server.Address.parse(choice)
-    port = grpc.port + _HTTP_OFFSET
+    port = grpc.port + HTTP_OFFSET
     return server.Address(grpc.host, port if grpc.port and port < 1 << 16 else 0)
 
 

@@ -70,12 +70,19 @@ class FrozenModel:
     """The models in a snapshot file, which answer and never learn. It can be pickled."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._operations = Operations(_Transport(engine.FrozenModel(path)), "", timeout=0)
+        self._model = engine.FrozenModel(path)
+        self._operations = Operations(_Transport(self._model), "", timeout=0)
 
     classify = blocking(Operations.classify)
     classify_stream = iterating(Operations.classify_stream)
     tree = blocking(Operations.tree)
     themes = blocking(Operations.themes)
+
+
+def add_vectors(model: FrozenModel, documents: list[v1.Document]) -> None:
+    """For the command line: encodes their texts here, which spares an ingest that work."""
+    for document in documents:
+        model._model.add_vector(document)
 
 
 class _Transport:

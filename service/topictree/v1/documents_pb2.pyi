@@ -143,6 +143,7 @@ class Document(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
     TEACH_FIELD_NUMBER: _builtins.int
+    ENCODED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the caller. Ingest needs one; Classify only echoes it."""
     text: _builtins.str
@@ -177,6 +178,10 @@ class Document(_message.Message):
         names, which is made if needed. An empty name ends them. Classify ignores them.
         """
 
+    @_builtins.property
+    def encoded(self) -> Global___EncodedText:
+        """What `ingest --ray` sends so that the server need not encode the text. Classify ignores it."""
+
     def __init__(
         self,
         *,
@@ -189,16 +194,43 @@ class Document(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         vector: _abc.Iterable[_builtins.float] | None = ...,
         teach: _abc.Iterable[_builtins.str] | None = ...,
+        encoded: Global___EncodedText | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "text", b"text", "time", b"time", "tokens", b"tokens"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "encoded", b"encoded", "text", b"text", "time", b"time", "tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "id", b"id", "metadata", b"metadata", "source", b"source", "teach", b"teach", "text", b"text", "time", b"time", "tokens", b"tokens", "vector", b"vector"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "counts", b"counts", "encoded", b"encoded", "id", b"id", "metadata", b"metadata", "source", b"source", "teach", b"teach", "text", b"text", "time", b"time", "tokens", b"tokens", "vector", b"vector"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_content: _TypeAlias = _typing.Literal["text", "tokens", "counts"]  # noqa: Y015
     _WhichOneofArgType_content: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_content) -> _WhichOneofReturnType_content | None: ...
 
 Global___Document: _TypeAlias = Document  # noqa: Y015
+
+@_typing.final
+class EncodedText(_message.Message):
+    """A vector from a copy of the collection's encoder. If it does not fit, the server makes its own."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    VECTOR_FIELD_NUMBER: _builtins.int
+    key: _builtins.bytes
+    """A hash of the encoder, and of the text as the encoder was given it."""
+    vector: _builtins.bytes
+    """One signed byte for each dimension."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.bytes = ...,
+        vector: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EncodedText: _TypeAlias = EncodedText  # noqa: Y015
 
 @_typing.final
 class Tokens(_message.Message):

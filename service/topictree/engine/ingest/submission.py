@@ -50,7 +50,7 @@ class Ingest:
         def embed(settings: v1.Settings, records: list[DocumentRecord], texts: list[str]) -> None:
             with replica.reading() as state:
                 reuse_vectors(records, state)
-            self._encoders.embed_arrivals(settings, records, texts, writer.paused)
+            self._encoders.embed_arrivals(settings, records, texts, writer.paused, self._documents)
 
         while True:
             writer, configuration = collection.writer(), replica.configuration()

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 
 from topictree import encoders, v1
 from topictree.engine.document_record import DocumentRecord
-from topictree.engine.ingest import rests
+from topictree.engine.ingest import encoded, rests
 from topictree.engine.state.state import State
 from topictree.errors import FailedPreconditionError, InvalidArgumentError, PermissionDeniedError
 from topictree_core import MAX_DIMENSIONS, pack_vector
@@ -70,13 +70,24 @@ class Encoders:
         self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str], held: Held
     ) -> None:
         """Without their passages. No lock is held while the encoder works."""
-        if self._needs_rests(settings, records):
-            with held() as state:
-                texts = rests.of_questions(state, records, texts)
-        self.embed(settings, records, texts)
+        self.embed(settings, records, self.read_of_questions(settings, records, texts, held))
+
+    def read_of_questions(
+        self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str], held: Held
+    ) -> list[str]:
+        """What the encoder is given of each."""
+        if not self._needs_rests(settings, records):
+            return texts
+        with held() as state:
+            return rests.of_questions(state, records, texts)
 
     def embed_arrivals(
-        self, settings: v1.Settings, records: list[DocumentRecord], texts: list[str], held: Held
+        self,
+        settings: v1.Settings,
+        records: list[DocumentRecord],
+        texts: list[str],
+        held: Held,
+        sent: Iterable[v1.Document] = (),
     ) -> None:
         """Likewise. `held` must give the state as it is after all the entries before theirs."""
         if self._needs_rests(settings, records):
@@ -85,6 +96,7 @@ class Encoders:
             vectors = self._encode(settings, [it.text for it in earlier])
             for rest, vector in zip(earlier, vectors, strict=True):
                 rest.cause.add_revised_vector(rest.id, vector)
+        encoded.take(sent, settings, records, texts)
         self.embed(settings, records, texts)
 
     def _needs_rests(self, settings: v1.Settings, records: list[DocumentRecord]) -> bool:

@@ -1,0 +1,1 @@
+"""What `topictree mcp` serves. Only this package needs the extra `mcp`."""
