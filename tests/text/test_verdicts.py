@@ -50,6 +50,12 @@ def test_a_user_can_keep_the_words_of_verdicts_or_stop_them():
             "Nie mogę wysłać wiadomości, bo jest to zablokowane",
             "mogę wysłać wiadomości zablokowane",
         ),
+        (
+            "It is the parcel that I was to have had. Ich habe es nicht, und das ist ein Problem",
+            "parcel problem",
+        ),
+        (f"{'It is a parcel. ' * 30} Je ne suis pas avec le colis", "parcel colis"),
+        ("The man who was in the war is to die in the hat", "man war die hat"),
         ("die cast model of a war plane", "die cast model war plane"),
         ("Los Angeles to Las Vegas", "los angeles las vegas"),
     ],

@@ -38,3 +38,5 @@ cdef class Lexicon:
 cdef uint64_t secret_multiplier() noexcept nogil  # For `hash_word`.
 # The bit of the list whose function words the text plainly uses, or 0.
 cdef uint64_t plain_language(Lexicon languages, const Opening* opening) noexcept nogil
+# The same for a text that has a part in such a language, by the words that were counted in it.
+cdef uint64_t second_language(Lexicon languages, const WordTable* counted) noexcept nogil

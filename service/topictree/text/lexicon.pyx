@@ -17,6 +17,7 @@ cdef extern from *:
 
 cdef enum:
     MOST_LISTS = 64
+    LEAST_OF_A_PART = 6
     MOST_BYTES = 1 << 20
     FIRST_SYLLABLE = 0x3400
 
@@ -105,6 +106,28 @@ cdef uint64_t plain_language(Lexicon languages, const Opening* opening) noexcept
         if at > most and 5 * at >= words and theirs[number] >= 2 + 2 * (own - shared[number]):
             best, most = <uint64_t> 1 << number, at
     return best
+
+
+cdef uint64_t second_language(Lexicon languages, const WordTable* counted) noexcept nogil:
+    """Six of the distinct words, and a tenth of them, must be on its list."""
+    cdef int theirs[MOST_LISTS]
+    cdef int number, best = 0
+    cdef uint64_t lists
+    cdef Word word
+    if counted.size < LEAST_OF_A_PART:
+        return 0
+    memset(theirs, 0, sizeof(theirs))
+    for word in counted.words[:counted.size]:
+        lists = languages.lists_of(word, hash_word(word, MULTIPLIER))
+        while lists:
+            theirs[lowest_bit(lists)] += 1
+            lists &= lists - 1
+    for number in range(MOST_LISTS):
+        if theirs[number] > theirs[best]:
+            best = number
+    if theirs[best] < LEAST_OF_A_PART or 10 * theirs[best] < <int> counted.size:
+        return 0
+    return <uint64_t> 1 << best
 
 
 cdef inline bint came_before(const Opening* opening, int at) noexcept nogil:

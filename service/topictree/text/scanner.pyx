@@ -15,7 +15,7 @@ from libc.stdlib cimport free
 
 from topictree.text.lexicon cimport (
     OPENING_WORDS, STOPPED, UNUSABLE, USED, Lexicon, Met, Opening, Use, plain_language,
-    secret_multiplier,
+    second_language, secret_multiplier,
 )
 from topictree.text.outline cimport (
     COUNTED, LONGEST_OUTLINE, Outline, end_outline, note_separator, note_word,
@@ -92,8 +92,8 @@ cdef class Scanner:
     """`kinds` gives each code point's Kind flags. It never changes, so threads can share it.
 
     One of `keep_words` counts though it is a number, a single letter, a mention or a redaction.
-    A text that is plainly in one of `languages` loses its words too. With `verdicts`, a text that
-    is one counts as its kind, and one that has no words as its emoji.
+    A text that is plainly in one of `languages`, or has a part that is, loses its words too. With
+    `verdicts`, a text that is one counts as its kind, and one with no words as its emoji.
     """
 
     cdef bytes _kinds_owner
@@ -198,6 +198,7 @@ cdef class Scanner:
                 return 0
         if self._languages is not None:
             language = plain_language(self._languages, opening)
+            language = language or second_language(self._languages, table)
             if language:
                 clear_table(table, min(source.length, <Py_ssize_t> self._max_words))
                 outline.length, outline.is_open = 0, False
