@@ -13,13 +13,14 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks.speed import asking, breakdown, million, release, stream, vectors
+from benchmarks.speed import asking, breakdown, consuming, million, release, stream, vectors
 from benchmarks.speed.rig import Rig, Row
 
 PARTS = {
     "stream": stream.against_tomotopy,
     "release": release.in_bulk,
     "calls": release.one_by_one,
+    "consume": consuming.against_the_client,
     "leaves": release.by_leaves,
     "embed": release.with_encoders,
     "threads": stream.two_threads_against_one,

@@ -2,14 +2,16 @@
 
 import json
 import shlex
+import threading
 import uuid
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from click.testing import CliRunner
 
 import topictree
 from tests.client.corpus import DOCUMENTS
-from topictree.cli import main
+from topictree.cli import main, posting
 
 
 class Shell:
@@ -62,3 +64,26 @@ def learned(shared_server):
     with Shell(shared_server.address) as shell:
         shell.client.ingest(DOCUMENTS)
         yield shell
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """It gives each of its `answers` in turn, and then 200. With None, it hangs up."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if status := server.answers.pop(0) if server.answers else 200:
+                server.taken += [body] * (status == 200)
+                self.send_response_only(status)
+                self.end_headers()
+                self.wfile.write(f"no_text\n\x1b at {self.path} {'long ' * 5000}".encode())
+
+    monkeypatch.setattr(posting, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answers, server.taken = [], []
+        server.url = f"http://127.0.0.1:{server.server_port}/secret"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()

@@ -2,17 +2,15 @@
 
 import json
 import re
-import threading
 from datetime import datetime, timedelta
 from html.parser import HTMLParser
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from tests.cli.conftest import Shell
 from tests.support.text import SUBJECTS, planted_documents
-from topictree.cli import posting
+from topictree.cli import chat_forms
 
 MARKUP = "<!channel> @here <b>#general</b> [a](https://example.com) <@U1|www.example.com> \x1b[2J"
 
@@ -35,28 +33,6 @@ def outage(shared_server):
         )
         shell.client.label_topic(shell.client.get(documents[-1]["id"])[0].topic_id, MARKUP[:-4])
         yield shell
-
-
-@pytest.fixture
-def receiver(monkeypatch):
-    """It gives each of its `answers` in turn, and then 200. With None, it hangs up."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if status := server.answers.pop(0) if server.answers else 200:
-                server.taken += [body] * (status == 200)
-                self.send_response_only(status)
-                self.end_headers()
-
-    monkeypatch.setattr(posting, "_FIRST_PAUSE_SECONDS", 0.01)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.answers, server.taken = [], []
-        server.url = f"http://127.0.0.1:{server.server_port}/secret"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
 
 
 class Page(HTMLParser):
@@ -112,6 +88,7 @@ def test_an_alert_is_retried_kept_until_it_is_taken_and_sent_once(outage, receiv
         receiver.answers = [status]
         failure = outage(command, status=1).stderr
         assert str(status) in failure and "secret" not in failure
+        assert "no_text \\x1b at /*** long" in failure and len(failure) < 400
     receiver.answers = [500, None, 429]
     [alert] = outage.objects(command)
     assert not outage.objects(command)
@@ -120,6 +97,38 @@ def test_an_alert_is_retried_kept_until_it_is_taken_and_sent_once(outage, receiv
     assert f"{alert['document_count']} of {alert['arrival_count']} documents" in text
     assert "&lt;!channel&gt; @here" in text.replace("\u200b", "")
     assert not re.search(r"[<>\x1b]|[@#.]\w|://|\]\(", text)
+
+
+def test_each_chat_gets_its_own_form_in_which_text_stays_text(outage, receiver):
+    for form in "google-chat", "teams":
+        outage(f"alerts --once --since 2024-03-01 --webhook {receiver.url} --webhook-form {form}")
+    google, teams = receiver.taken
+    assert list(google) == ["text"]
+    [attachment] = teams["attachments"]
+    assert teams["type"] == "message" and attachment["content"]["type"] == "AdaptiveCard"
+    assert attachment["contentType"] == "application/vnd.microsoft.card.adaptive"
+    runs = [run for block in attachment["content"]["body"] for run in block["inlines"]]
+    assert {run["type"] for run in runs} == {"TextRun"}
+    for text in google["text"], "\n".join(run["text"] for run in runs):
+        assert "<!channel> @here" in text.replace("\u200b", "")
+        assert not re.search(r"<[^\u200b]|\x1b|[@#.]\w|://|\]\(", text)
+    assert chat_forms.message("google-chat", ["``` *a*"])["text"].count("```") == 2
+    for form in chat_forms.FORMS:
+        assert 15_000 < len(json.dumps(chat_forms.message(form, ["長" * 900] * 50))) < 28_000
+
+
+@pytest.mark.parametrize(
+    ("host", "form"),
+    [
+        ("hooks.slack.com", "slack"),
+        ("chat.example.com/chat.googleapis.com", "slack"),
+        ("chat.googleapis.com", "google-chat"),
+        ("a.b.environment.api.powerplatform.com:443", "teams"),
+        ("prod-1.westus.logic.azure.com:443", "teams"),
+    ],
+)
+def test_an_address_tells_its_form(host, form):
+    assert chat_forms.form_at(f"https://{host}/a?b=c") == form
 
 
 def test_alerts_start_from_now_and_keep_their_place_unasked(shell, tmp_path):

@@ -19,6 +19,7 @@ _MODULES = {
     "demo": "demo",
     "serve": "serve",
     "ingest": "learning",
+    "consume": "consume",
     "delete": "learning",
     "refine": "learning",
     "path": "asking",

@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from topictree import results
-from topictree.cli import drawing, report_wording, terminal
+from topictree.cli import chat_forms, drawing, report_wording, terminal
 from topictree.cli.filters import examples_option
 from topictree.cli.session import NEW_FILE, Session, in_session, option, parse_time
 from topictree.cli.webhook import Webhook
@@ -26,7 +26,12 @@ _PAUSE_SECONDS = 2
     "--webhook",
     metavar="URL",
     envvar="TOPICTREE_WEBHOOK",
-    help="Also post each here, as Slack takes it. TOPICTREE_WEBHOOK keeps it out of sight.",
+    help="Also post each to this chat. TOPICTREE_WEBHOOK keeps it out of sight.",
+)
+@option(
+    "--webhook-form",
+    type=click.Choice(list(chat_forms.FORMS)),
+    help="When the address does not tell, it is slack.",
 )
 @option("--state", type=NEW_FILE, help="Keep the place here, and not in your folder of settings.")
 @option(
@@ -47,6 +52,7 @@ _PAUSE_SECONDS = 2
 def alerts(
     session: Session,
     webhook: str | None,
+    webhook_form: str | None,
     state: Path | None,
     since: datetime | None,
     once: bool,
@@ -59,7 +65,8 @@ def alerts(
     """
     session.full = True  # An example is of no use without its excerpt.
     patience = session.connection["timeout"] if once else math.inf
-    receiver = Webhook(webhook, patience) if webhook else None
+    receiver = Webhook(webhook, patience, "--webhook") if webhook else None
+    form = webhook_form or chat_forms.form_at(webhook or "")
     place = _Place(state or (None if since else _usual_file(session, webhook)))
     has_answered = False
     with suppress(KeyboardInterrupt):
@@ -83,7 +90,7 @@ def alerts(
                 terminal.note("Starting from now. --since TIME looks at earlier documents.")
             has_answered = True
             if found.alert:
-                _tell(session, found.alert, receiver)
+                _tell(session, found.alert, receiver, form)
             place.keep(found.cursor)
             if found.caught_up:
                 if once:
@@ -91,7 +98,7 @@ def alerts(
                 time.sleep(_PAUSE_SECONDS)
 
 
-def _tell(session: Session, alert: results.Alert, receiver: Webhook | None) -> None:
+def _tell(session: Session, alert: results.Alert, receiver: Webhook | None, form: str) -> None:
     kind = "New topic" if alert.kind == "new" else "Spike"
     # A subject that has no topic yet lands in an old one, whose label would mislead.
     about = ", ".join(alert.words[:3]) or alert.label
@@ -104,7 +111,7 @@ def _tell(session: Session, alert: results.Alert, receiver: Webhook | None) -> N
         *(f"  {line}" for line in drawing.evidence(alert)),
     ]
     if receiver:
-        receiver.post(map(click.unstyle, lines))
+        receiver.send(chat_forms.message(form, map(click.unstyle, lines)))
     session.answer(alert, [*lines, ""])
 
 

@@ -35,15 +35,9 @@ _Answer = TypeVar("_Answer", results.IngestResult, results.Classification)
 _SHOWN_ALIKE, _LISTED_ALIKE, _MOST_KINDS = 3, 30, 1000
 _PARTICULARS = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")|\d+""")
 
-reading_options = options(
+field_options = options(
     [
-        option("--format", type=click.Choice(FORMATS), help="When the name does not tell."),
-        option("--id", metavar="FIELD", help="The field of ids. With none, a row is hashed."),
-        option(
-            "--same-id",
-            type=click.Choice(SAME_ID),
-            help="For rows that share an id: refuse the later ones, join them, or keep the last.",
-        ),
+        option("--id", metavar="FIELD", help="The field of ids. With none, an id is made."),
         option("--text", metavar="FIELD", multiple=True, help="The field of text. Repeat to join."),
         option(
             "--time",
@@ -54,15 +48,26 @@ reading_options = options(
         option("--source", metavar="FIELD", help="The field of sources; '' for none."),
         option("--vector", metavar="FIELD", help="The field of your own vectors."),
         option("--metadata", metavar="FIELD", multiple=True, help="A field to keep; '*' for all."),
+        option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 03/04/2024."),
+        option("--date-language", metavar="CODE", help="Of a month's name that two have, as hr."),
+        option("--time-zone", metavar="ZONE", default="UTC", help="For times that name none."),
+    ]
+)
+reading_options = options(
+    [
+        option("--format", type=click.Choice(FORMATS), help="When the name does not tell."),
+        field_options,
+        option(
+            "--same-id",
+            type=click.Choice(SAME_ID),
+            help="For rows that share an id: refuse the later ones, join them, or keep the last.",
+        ),
         option("--delimiter", metavar="CHARACTER", help="What parts the cells of a table."),
         option(
             "--quote", metavar="CHARACTER", default='"', help="What quotes a cell; '' for none."
         ),
         option("--columns", metavar="A,B,...", help="The names for a table with no header."),
         option("--encoding", metavar="NAME", default="utf-8", help="Such as cp1252."),
-        option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 03/04/2024."),
-        option("--date-language", metavar="CODE", help="Of a month's name that two have, as hr."),
-        option("--time-zone", metavar="ZONE", default="UTC", help="For times that name none."),
         option("--vocabulary", type=EXISTING_FILE, help="The words of an LDA-C or UCI file."),
         option("--sheet", metavar="NAME", help="The sheet of an Excel file."),
         option("--rows", metavar="PATH", help="The array of rows in JSON, as chats.messages."),
@@ -77,8 +82,8 @@ def read_options(
     source: str | None,
     vector: str | None,
     metadata: tuple[str, ...],
-    columns: str | None,
-    same_id: str | None,
+    columns: str | None = None,
+    same_id: str | None = None,
     teach: tuple[str, ...] = (),
     **same_names: Any,
 ) -> ReadOptions:
@@ -99,7 +104,7 @@ def read_options(
     )
 
 
-class _Complaints:
+class Complaints:
     """Prints the first problems of each kind, then one a minute, and at last sums up the rest."""
 
     def __init__(self, sources: Collection[str]) -> None:
@@ -144,7 +149,7 @@ class Feed:
         self.readers = [Reader(source, options, shared) for source in sources]
         self.bad_rows = 0
         self.unfinished_files = 0
-        self._complaints = _Complaints({reader.name for reader in self.readers})
+        self._complaints = Complaints({reader.name for reader in self.readers})
         click.get_current_context().call_on_close(self._complaints.sum_up)
 
     def fraction_done(self) -> float | None:

@@ -1,40 +1,41 @@
-"""Posts messages to a webhook, in the form that Slack and those that copy it accept."""
+"""Posts to a webhook until it takes the message, and says why if it does not."""
 
-import html
 import re
-from collections.abc import Iterable
+from urllib.parse import unquote
 
 import click
 
 from topictree.cli import posting, terminal
 
 _ANSWER_SECONDS = 15
-_LINE_LENGTH = 500
-# Where a space of no width breaks a mention, a channel, an address, an emoji or a Markdown link.
-_ACTIVE = re.compile(r"(?<=[@#:.。\]/])(?=\S)")
-
-
-def message(lines: Iterable[str]) -> dict[str, object]:
-    """Receivers differ in the switches that they heed, so the text is made harmless as well."""
-    short = (line[:_LINE_LENGTH] for line in map(terminal.clean, lines))
-    text = html.escape(_ACTIVE.sub("\u200b", "\n".join(short)), quote=False)
-    return {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+_BODY_BYTES, _SHOWN_LENGTH = 8192, 200
+_SHORTEST_SECRET = 6
 
 
 class Webhook:
     """Its address is a secret, so no message shows it."""
 
-    def __init__(self, address: str, patience_seconds: float) -> None:
+    def __init__(self, address: str, patience_seconds: float, option: str) -> None:
         if not posting.is_address(address):
-            raise click.UsageError("--webhook must be an address that starts with https://.")
-        self._receiver = posting.Receiver(address, _ANSWER_SECONDS, uses_proxy=True)
+            raise click.UsageError(
+                f"A webhook in {option} is an address that starts with https://."
+            )
+        self._receiver = posting.Receiver(address, _ANSWER_SECONDS, _BODY_BYTES, uses_proxy=True)
         self._patience_seconds = patience_seconds
+        parts = re.findall(r"[\w%.~-]+", f"{address} {unquote(address)}")
+        self._secrets = sorted((it for it in parts if len(it) >= _SHORTEST_SECRET), key=len)[::-1]
 
-    def post(self, lines: Iterable[str]) -> None:
+    def send(self, message: object) -> None:
         """Tries until the message is taken, refused, or patience runs out."""
-        for answer, pause in self._receiver.tries(message(lines), self._patience_seconds):
-            said = terminal.clean(f"The webhook {answer.outcome}.")
+        for answer, pause in self._receiver.tries(message, self._patience_seconds):
             if pause is not None:
-                terminal.note(f"{said} Trying again in {pause:.1f} s.")
+                terminal.note(f"{self._said(answer)} Trying again in {pause:.1f} s.")
             elif not 200 <= answer.status < 300:
-                raise click.ClickException(f"{said} The alert was not sent.")
+                raise click.ClickException(f"{self._said(answer)} The next run sends it again.")
+
+    def _said(self, answer: posting.Answer) -> str:
+        body = " ".join(answer.body.decode(errors="replace").split())
+        for secret in self._secrets:  # A page of errors often repeats the address.
+            body = body.replace(secret, "***")
+        start = body[:_SHOWN_LENGTH] + "…" * (len(body) > _SHOWN_LENGTH)
+        return terminal.clean(f"The webhook {answer.outcome}{f': {start}' * bool(start)}.")

@@ -35,13 +35,17 @@ class _TooLongError(ReadError):
 
 def read_lines(text: Text, names: FieldNames) -> Iterator[Record]:
     for number, line in text.lines():
-        if line is None or (len(line) > MAX_ROW_VALUES and _values(line) > MAX_ROW_VALUES):
-            yield Record(number, TOO_LONG)
-        elif line.strip():
-            try:
-                yield _record(number, _decode(line.rstrip().removesuffix(","), names.vector))
-            except _MALFORMED as error:
-                yield Record(number, _describe(error))
+        if line is None or line.strip():
+            yield record_of(number, line, names)
+
+
+def record_of(number: int, line: str | None, names: FieldNames) -> Record:
+    if line is None or (len(line) > MAX_ROW_VALUES and _values(line) > MAX_ROW_VALUES):
+        return Record(number, TOO_LONG)
+    try:
+        return _record(number, _decode(line.rstrip().removesuffix(","), names.vector))
+    except _MALFORMED as error:
+        return Record(number, _describe(error))
 
 
 def _values(text: str) -> int:

@@ -39,6 +39,8 @@ class Record(NamedTuple):
     numbered: bool = False
     """Whether an id such as 1001.0 is a whole number, as it is in a table with no id like 1.5."""
     mail: Mail | None = None
+    id: str = ""
+    """For a row that has none of its own, in place of a hash."""
 
 
 class Note(str):
@@ -82,7 +84,8 @@ class Problem:
 
     def __str__(self) -> str:
         id = f", id {self.id[:80]!r}" if self.id else ""
-        return f"{self.file}, line {self.line}{id}: {self.message}"
+        line = f", line {self.line}" if self.line else ""  # A queue's message has none.
+        return f"{self.file}{line}{id}: {self.message}"
 
 
 def missing_extra(what: str, extra: str) -> ReadError:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import chain, tee
 from typing import Any
 from unicodedata import normalize
@@ -27,7 +28,10 @@ class RowMaker:
     def __init__(self, file: str, options: ReadOptions, layout: dict[str, str]) -> None:
         self._file = file
         self._names = FieldNames(options)
-        self._times = TimeParser(options.date_order, options.time_zone, options.date_language)
+        self._new_times = partial(
+            TimeParser, options.date_order, options.time_zone, options.date_language
+        )
+        self._times = self._new_times()
         self._layout = layout
         self._teach_separator = options.teach_separator
         self._ids = RowIds()
@@ -45,6 +49,15 @@ class RowMaker:
                 records, ahead = tee(records)
                 yield self._settled(record, ahead)
                 del ahead  # Or it would keep every later record.
+
+    def alone(self, record: Record) -> Row | Problem:
+        """One that is read as if no other came before or after it."""
+        self._times = self._new_times()
+        try:
+            return self._outcome(record)
+        except AmbiguousDateError as error:
+            date = self._field(record.fields, self._names.time)
+            return Problem(self._file, record.line, f"the date {date!r} {error}")
 
     def _check_fields(self, records: Iterator[Record]) -> list[Record]:
         """Reads until every field that is needed has appeared, and gives back what it read."""
@@ -102,7 +115,7 @@ class RowMaker:
             return Problem(self._file, record.line, cause, row.id)
 
     def _filled(self, row: Row, record: Record, fields: dict[str, Any]) -> Row:
-        row.id = values.as_id(self._field(fields, self._names.id))
+        row.id = values.as_id(self._field(fields, self._names.id)) or record.id
         self._read_content(row, fields)
         row.time = self._time(fields)
         source = self._field(fields, self._names.source)
