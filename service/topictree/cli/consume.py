@@ -25,7 +25,14 @@ _REDIS = "redis", "rediss", "unix"
 
 @click.command()
 @click.argument("url", envvar="TOPICTREE_QUEUE")
-@option("--from", "origin", metavar="NAME", required=True, help="The stream or topic to read.")
+@option(
+    "--from",
+    "origin",
+    metavar="NAME",
+    envvar="TOPICTREE_CONSUME_FROM",
+    required=True,
+    help="The stream or topic to read.",
+)
 @option("--to", metavar="NAME|URL", required=True, help="The stream, topic or webhook for routes.")
 @option("--aside", metavar="NAME", help="Where bad messages go; by default FROM.aside.")
 @option("--group", default="topictree", metavar="NAME", help="Consumers of one group share work.")
