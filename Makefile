@@ -8,7 +8,7 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 # Builds share build/lib, so each module is compiled once for the checkout and the wheel alike.
 SHARING_BUILDS := DIST_EXTRA_CONFIG=$(CURDIR)/.ci/setuptools.cfg
 INSTALL_PROJECT := $(SHARING_BUILDS) $(INSTALL) --no-build-isolation-package topictree --editable
-EXTRAS := demo,embed,excel,icu,mcp,parquet,sklearn,stemming
+EXTRAS := demo,embed,excel,icu,kafka,mcp,parquet,sklearn,stemming
 RELEASES := 0.1.0 0.2.0
 COMMIT_OF_0.1.0 := fc2ad89
 COMMIT_OF_0.2.0 := 6d473ae
@@ -24,7 +24,7 @@ HEADERS := $(shell find core service -name '*.h')
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
 
-.PHONY: help demo test lint pytest wheel upgrade-test makers-test ray-test bench format programs clean
+.PHONY: help demo test lint pytest wheel upgrade-test kafka-test makers-test ray-test bench format programs clean
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -62,6 +62,9 @@ wheel: $(VENV)/dev.installed build/compiled ## Build dist/ and try the wheel wit
 
 upgrade-test: programs $(VENV)/dev.installed build/compiled $(RELEASES:%=build/releases/%/compiled) ## Upgrade from each release
 	$(PYTEST) tests/upgrade
+
+kafka-test: $(VENV)/dev.installed build/compiled ## Run consume on a mock Kafka cluster
+	$(PYTEST) tests/kafka
 
 # In an environment of its own, since PyTorch is large.
 makers-test: $(MAKERS)/installed build/compiled ## Compare the encoders' vectors with sentence-transformers'

@@ -146,6 +146,22 @@ def test_consumers_share_a_group_and_one_leaves(tmp_path, kafka, start_server, s
         assert len(routed) == len(kafka.read("tickets")) == client.stats().document_count
 
 
+def test_it_stops_while_the_brokers_are_down(tmp_path, kafka, start_server, sqlite_url):
+    server = start_server(sqlite_url)
+    kafka.options = ()  # With sessions of the usual length.
+    with Consumer(tmp_path / "log", kafka, server.address) as consumer:
+        kafka.put([{"text": "a parcel"}])
+        eventually(lambda: consumer.metric("routed_total"))
+        server.pause()
+        kafka.put([{"text": "a refund"}])
+        kafka.wait_until_taken()
+        kafka.kill()
+        server.resume()
+        kafka.wait_for_outage(consumer)
+        assert consumer.stop() == 1
+        assert "Stopped before 1 message" in consumer.log and consumer.log.count("Kafka:") < 5
+
+
 def test_mistakes_are_told_at_the_start(kafka, sqlite_url, tmp_path):
     kafka.control("topic_set_error", b"absent", UNKNOWN_TOPIC)
     assert "the topic absent" in consume_once(kafka, sqlite_url, "--aside", "absent").stderr

@@ -19,7 +19,7 @@ from topictree.queues.router import Router
 from topictree.readers import Problem
 from topictree.readers.queued import MessageReader
 
-_GRACE_SECONDS = 8  # Docker kills after 10.
+_GRACE_SECONDS = 5  # Leaving a group takes time too, and Docker kills after 10.
 _REDIS = "redis", "rediss", "unix"
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
+from threading import Thread
+from time import monotonic
 from typing import Any
 
 from topictree.errors import FailedPreconditionError, InvalidArgumentError, UnavailableError
@@ -19,7 +21,7 @@ except ImportError:
 
 logger = logging.getLogger(__name__)
 
-_ANSWER_SECONDS = 10
+_ANSWER_SECONDS, _BRIEF_SECONDS = 10, 4
 _USUAL = {"auto.offset.reset": "earliest", "auto.commit.interval.ms": 1000}
 _PROMISED = {
     "enable.auto.commit": True,
@@ -47,7 +49,7 @@ class Kafka:
             raise InvalidArgumentError("INVALID_QUEUE", advice)
         if fixed := sorted(settings.keys() & {*_PROMISED, "bootstrap.servers", "group.id"}):
             raise InvalidArgumentError("INVALID_QUEUE", f"consume sets {', '.join(fixed)} itself")
-        self._last_complaint = 0
+        self._quiet_until: dict[int, float] = {}  # By the code of an error.
         self._unread: set[int] | None = None  # Its partitions, but for those read to their end.
         config: dict[str, Any] = {
             "client.id": names.member,
@@ -79,9 +81,9 @@ class Kafka:
                 raise FailedPreconditionError("INVALID_QUEUE", f"the topic {name}: {error.str()}")
 
     def _complain(self, error: KafkaError) -> None:
-        if error.code() != self._last_complaint:
+        if monotonic() >= self._quiet_until.get(error.code(), 0):
+            self._quiet_until[error.code()] = monotonic() + 60
             logger.warning("Kafka: %s", error.str())
-        self._last_complaint = error.code()
 
     def _explain(self, error: KafkaError) -> Exception:
         lasts = error.fatal() or error.code() in _LASTING
@@ -180,13 +182,19 @@ class Kafka:
     def lag(self) -> int | None:
         source, lag = self._names.source, 0
         with self._translated():
-            numbers = self._watcher.list_topics(source, _ANSWER_SECONDS).topics[source].partitions
+            numbers = self._watcher.list_topics(source, _BRIEF_SECONDS).topics[source].partitions
             partitions = [TopicPartition(source, number) for number in numbers]
-            for it in self._watcher.committed(partitions, _ANSWER_SECONDS):
-                first, end = self._watcher.get_watermark_offsets(it, _ANSWER_SECONDS)
+            for it in self._watcher.committed(partitions, _BRIEF_SECONDS):
+                first, end = self._watcher.get_watermark_offsets(it, _BRIEF_SECONDS)
                 lag += max(0, end - max(first, it.offset))
         return lag
 
     def close(self) -> None:
-        self._consumer.close()
-        self._watcher.close()
+        """The last commit would wait out a whole session for brokers that are down."""
+
+        def leave() -> None:
+            self._consumer.close()
+            self._watcher.close()
+
+        (leaving := Thread(target=leave, daemon=True)).start()
+        leaving.join(_BRIEF_SECONDS)
