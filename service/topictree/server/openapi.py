@@ -20,6 +20,7 @@ Schema = dict[str, Any]
 
 _SCALARS: dict[int, Schema] = {
     Field.TYPE_BOOL: {"type": "boolean"},
+    Field.TYPE_BYTES: {"type": "string", "format": "byte"},
     Field.TYPE_DOUBLE: {"type": "number", "format": "double"},
     Field.TYPE_FLOAT: {"type": "number", "format": "float"},
     Field.TYPE_STRING: {"type": "string"},
