@@ -8,6 +8,8 @@ from pytest import approx
 
 from tests.cli.conftest import Shell
 from tests.support.text import planted
+from topictree.cli.measures import Wording
+from topictree.results import Measure, MeasureSummary
 
 MARKUP = "<b>partner</b>\x1b[2J"
 
@@ -58,9 +60,21 @@ def test_a_key_that_none_has_is_said_and_without_a_measure_nothing_is_added(rate
     for command in "tree", "trends", "report":
         assert "only with --metadata" in rated(f"{command} --measure score").stdout
         assert "only with --metadata" in rated(f"{command} --measure score=1").stdout
+        assert "holds for" not in rated(f"{command} --measure score=1").stdout
+        assert "None has that value" in rated(f"{command} --measure rating=One").stdout
         assert "measure" not in rated(f"{command} --json").stdout
     assert rated.json("tree --measure score")["topics"][0]["measure"]["mean"] is None
     assert "a measure is a metadata key" in rated("tree --measure =1", status=1).stderr
+
+
+def test_only_topics_that_differ_beyond_chance_are_said_to_pull_the_mean():
+    overall = MeasureSummary("rating", False, 100, 3.0, 2.8, 3.2, 0, 0, [])
+    rows = [
+        (2, "unsure", Measure(40, 2.5, 0.33, 1.9, 3.1)),
+        (3, "sure", Measure(10, 1.0, 0.22, 1.0, 1.2)),
+    ]
+    _, only = Wording(overall).pulls(rows)
+    assert only.startswith("  sure #3")
 
 
 def test_a_report_says_which_topics_moved_the_mean(rated, tmp_path):
@@ -89,5 +103,8 @@ def test_explain_names_a_new_source_and_its_figures_add_up(rated):
     parts = map(int, re.findall(r"(?m)^ +([+-]\d+)  ", text))
     assert f"a rise of {sum(parts)}." in text
     assert "\x1b" not in text
+    before, now = found["counts"]
+    assert f"{before} ({before / 200:.1%}) → {now} ({now / 300:.1%})" in text
+    assert rated("explain 1 --since 2999-01-01").stdout.count("partly covered") <= 1
     assert "none just before" in rated("explain 1 --by year").stdout
     assert "there is no topic 999" in rated("explain 999", status=1).stderr

@@ -146,6 +146,22 @@ def test_what_a_topic_always_had_is_no_cause_though_the_others_gained_it_too(nod
     assert not found.causes
 
 
+def test_a_usual_value_that_goes_with_a_rise_gives_way_to_what_the_documents_say(node):
+    """Only most of the new documents have the word, so the value marks them out more clearly."""
+    said = documents(90, KITCHEN, [LAST], "said", words="gateway", plan="b")
+    with adding(node, said, documents(20, KITCHEN, [LAST], "unsaid", plan="b")):
+        first = explain(node).causes[0]
+    assert names([first, *first.also]) == ["word gateway", "plan b"]
+
+
+def test_a_usual_value_that_grew_in_all_topics_is_a_shift_and_no_cause(node):
+    here = documents(300, KITCHEN, [LAST], "here", plan="b")
+    with adding(node, here, documents(150, OTHERS, [LAST], "there", plan="b")):
+        found = explain(node)
+    assert found.score > 3
+    assert (names(found.causes), names(found.shifts)) == ([], ["plan b"])
+
+
 def test_a_new_topic_is_told_by_what_sets_it_apart(node):
     new = [
         it | {"teach": ["tennis"]} for it in documents(60, ["tennis"], [LAST], "t", source="web")

@@ -39,7 +39,7 @@ def explain(
 def _draw(found: results.Explanation, scope: Scope) -> Iterator[str]:
     earlier = found.periods[:-1]
     yield label(title(found, scope), named=False, bold=True)
-    yield from coverage(found.periods, scope)
+    yield from dict.fromkeys(coverage(found.periods, scope))
     size = count(found.document_count, "document") + clean(scope.narrowing)
     if not any(it.document_count for it in earlier):
         yield f"{size}. There are none just before to compare with: try a shorter period with --by."
@@ -49,8 +49,7 @@ def _draw(found: results.Explanation, scope: Scope) -> Iterator[str]:
     is_clear = abs(found.score) >= _CLEAR
     verdict += "" if is_clear or found.causes else ", which is within its usual swings"
     yield f"{size}, {usual(found.expected_count)}: {verdict}." if change else f"{size}, as usual."
-    before = ", ".join(f"{it:,}" for it in found.counts[:-1])
-    yield f"It had {before} in the period{'s' * (len(earlier) > 1)} before."
+    yield _history(found)
     for cause in found.causes:
         heading = click.style(_capital(_name(cause)), bold=True)
         yield from ("", f"{round(cause.part):+7,}  {heading}: {_size(cause)}")
@@ -67,6 +66,18 @@ def _draw(found: results.Explanation, scope: Scope) -> Iterator[str]:
             "",
             f"The mix has changed too. {_shift(found, shift)}",
         )
+
+
+def _history(found: results.Explanation) -> str:
+    """With shares, since a topic can rise against the rest while its number falls."""
+    totals = [it.document_count for it in found.periods]
+    is_part = found.counts != totals
+    *earlier, latest = (
+        f"{own:,}" + f" ({own / max(total, 1):.1%})" * is_part
+        for own, total in zip(found.counts, totals, strict=True)
+    )
+    said = f"Period by period: {' → '.join([*earlier, latest])}."
+    return said + " Usual is what would keep its share of all documents." * is_part
 
 
 def _capital(text: str) -> str:

@@ -1,6 +1,7 @@
 """How a measure reads: its figures, and the sentences and tables about it."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 from topictree import results
@@ -53,11 +54,18 @@ class Wording:
     def summary(self) -> Iterator[str]:
         """The overall mean, and what could not be used."""
         overall = self.overall
+        is_unknown = overall.count in (0, overall.missing_count) and not overall.mean
+        if overall.missing_count and is_unknown and not overall.unreadable_count:
+            yield f"No document has metadata for {overall.name}."
+            yield "A key's capitals matter, and ingest keeps a field only with --metadata."
+            return
         if overall.count:
             mean, documents = self.mean(overall.mean), count(overall.count, "document")
             interval = f" (95% interval {it})" if (it := self.interval(overall)) else ""
             if overall.is_share:
                 yield f"{overall.name} holds for {mean} of {documents}{interval}."
+                if not overall.mean and re.search(r"(?<![<>!])=", overall.name):
+                    yield "None has that value. It must be written as in the file, capitals too."
             else:
                 yield f"The mean of {overall.name} is {mean} over {documents}{interval}."
         if overall.unreadable_count:
@@ -70,19 +78,24 @@ class Wording:
                 yield f"For the share that has one value, measure {condition!r}."
         if overall.missing_count:
             yield f"{count(overall.missing_count, 'document')} had no value for it."
-            none_has = overall.count in (0, overall.missing_count) and not overall.mean
-            if none_has and not overall.unreadable_count:
-                yield "Ingest keeps a field only with --metadata."
 
     def pulls(self, rows: Sequence[tuple[int, str, results.Measure | None]]) -> Iterator[str]:
-        """The rows, given by id and label, that move the overall mean most in each direction."""
-        measured = [(topic_id, label, it) for topic_id, label, it in rows if it]
+        """The rows, given by id and label, that move the overall mean most in each direction.
+
+        One whose interval holds the overall mean may do so by chance, and is passed over.
+        """
+        mean = self.overall.mean or 0
+        measured = [
+            (topic_id, label, it)
+            for topic_id, label, it in rows
+            if it and it.low is not None and it.high is not None and not it.low <= mean <= it.high
+        ]
         for sign, way in (1, "down"), (-1, "up"):
             ranked = sorted(measured, key=lambda row: -sign * row[2].impact)[:_MOST_PULLS]
             if pulling := [row for row in ranked if sign * row[2].impact > 0]:
                 yield f"Pulling it {way} most:"
             for topic_id, label, it in pulling:
-                without = self.mean((self.overall.mean or 0) + it.impact)
+                without = self.mean(mean + it.impact)
                 own = f"{self.mean(it.mean)} over {count(it.count, 'document')}"
                 yield f"  {_numbered(label, topic_id)}: {own}. Without them the whole is {without}."
 

@@ -1,6 +1,9 @@
 """Finds the kinds of a topic's documents that changed in number unlike the rest of them.
 
 The clearest is taken first. Its documents are then left out, and the others are judged again.
+
+Metadata can follow from what a document says, as a rating does. So a value that is not new is
+judged only after what the documents say, and not at all where it moved in the whole stream.
 """
 
 import math
@@ -71,6 +74,7 @@ class _Judged(NamedTuple):
     mix: bool
     features: Features
     number: int
+    may_follow: bool = False
 
 
 class Contrast:
@@ -116,6 +120,10 @@ class Contrast:
                 break
             best, *others = sorted(judged, key=lambda it: -round(it.score, 6))
             side = self.inside & self._kept & (self.latest == (sign > 0))
+            if best.may_follow:
+                alike = _alike(best, others, side)
+                if said := next((it for it in alike if it.features.keys is None), None):
+                    best, others = said, [best, *(it for it in others if it is not said)]
             also = [self._found(it, []) for it in _alike(best, others, side)]
             found.append(self._found(best, also))
             in_topic = best.features.keys is None
@@ -164,8 +172,11 @@ class Contrast:
         passes = (scores >= _bar(features, self._log_risk)) & (sign * parts >= least)
         if not self.is_sudden:
             passes &= (sign * excess >= least) & (sign * (left.new - expected) > 0)
+        may_follow = _is_usual_metadata(features, own, left)
+        if may_follow.any():
+            passes &= ~(may_follow & (np.abs(_shift(own, left)) >= _bar(features)))
         for at in np.flatnonzero(passes).tolist():
-            yield _Judged(scores[at], parts[at], mix[at], features, at)
+            yield _Judged(scores[at], parts[at], mix[at], features, at, may_follow[at])
 
     def _scores(
         self, features: Features, own: Tally, left: Tally, sign: int
@@ -229,6 +240,14 @@ def _alike(best: _Judged, others: list[_Judged], side: Flags) -> list[_Judged]:
         if 2 * shared > min(own.sum(), side[holders].sum()) and words < _MOST_ALIKE:
             alike.append(other)
     return alike[: 2 * _MOST_ALIKE]
+
+
+def _is_usual_metadata(features: Features, own: Tally, whole: Tally) -> Flags:
+    """Those whose share of all documents is of the same order before and in the period."""
+    is_metadata = any(it.kind == v1.CAUSE_KIND_METADATA for it in features.names[:1])
+    then, now = own.all_old * whole.all_new, own.all_new * whole.all_old
+    usual: Flags = is_metadata & (np.maximum(then, now) < _SUDDEN * np.minimum(then, now))
+    return usual
 
 
 def _bar(features: Features, log_risk: float = math.log(_LEAST_RISK)) -> float:
