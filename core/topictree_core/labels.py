@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from topictree_core.learner import Learner
-from topictree_core.moods import is_bare_mood, says_nothing
+from topictree_core.moods import is_bare_mood, moods_of, says_nothing
 from topictree_core.rarity import Rarity
 from topictree_core.results import Term, Word
 
@@ -11,6 +11,8 @@ Label = tuple[str, bool]
 """The text, and whether a person set it."""
 ROOT_LABEL: Label = "all", False
 Wording = Callable[[Term], str]
+Spelling = Callable[[str], str]
+"""Gives the real word behind a stem."""
 _SPARE_WORDS = 100
 _LEADING_SHARE = 0.3
 
@@ -55,12 +57,24 @@ def _common_terms(learner: Learner, rarity: Rarity, subject_id: int) -> tuple[li
     return terms, min(shown, len(terms))
 
 
+def _without_padding(terms: list[Term], shown: int, spelled: Spelling) -> tuple[list[Term], int]:
+    """After the first term, one that names no subject stays only for a mood that is unsaid."""
+    texts = [" ".join(map(spelled, it.words)) for it in terms]
+    kept = [
+        at
+        for at, text in enumerate(texts)
+        if not (at and says_nothing(text) and moods_of(text) <= moods_of(" ".join(texts[:at])))
+    ]
+    return [terms[at] for at in kept], sum(at < shown for at in kept)
+
+
 def label_apart(
     learner: Learner,
     rarity: Rarity,
     ids: Iterable[int],
     rivals: Callable[[int, str], tuple[Sequence[int], int]],
     wording: Wording,
+    spelled: Spelling = str,
 ) -> dict[int, Label]:
     """One that would read as a rival does shows more of its terms, or else its id.
 
@@ -71,7 +85,9 @@ def label_apart(
 
     def terms_of(subject_id: int) -> tuple[list[Term], int]:
         if subject_id not in found:
-            found[subject_id] = _common_terms(learner, rarity, subject_id)
+            found[subject_id] = _without_padding(
+                *_common_terms(learner, rarity, subject_id), spelled
+            )
         return found[subject_id]
 
     def automatic(subject_id: int) -> str:

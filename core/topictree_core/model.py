@@ -351,12 +351,16 @@ class Model:
         return _on(self._tree).name(topic_id)
 
     def topic_labels(
-        self, topic_ids: Iterable[int], wording: labels.Wording = labels.plainly
+        self,
+        topic_ids: Iterable[int],
+        wording: labels.Wording = labels.plainly,
+        spelled: labels.Spelling = str,
     ) -> dict[int, labels.Label]:
         tree, wanted = _on(self._tree), dict.fromkeys(topic_ids)
         root = {ROOT_ID: labels.ROOT_LABEL} if ROOT_ID in wanted and not tree.name(ROOT_ID) else {}
         others = wanted.keys() - root
-        return root | labels.label_apart(tree, self.rarity, others, tree.view.rivals, wording)
+        rivals = tree.view.rivals
+        return root | labels.label_apart(tree, self.rarity, others, rivals, wording, spelled)
 
     def themes(self, source: str | None = None) -> list[Theme]:
         """The themes that matter, largest first; in one source, if the model keeps them apart."""

@@ -32,15 +32,19 @@ WORDS = {
 }
 """Padding adds nothing to a verdict: "great app", "so far so good"."""
 EMOJI = {"praise": _PLEASED, "criticism": _DISPLEASED}
-_MOODS = frozenset(
-    [*WORDS["praise"], *WORDS["criticism"], *_PLEASED, *_DISPLEASED, *EMOJI, "better", "worse"]
-)
-_BARE = _MOODS.union(*WORDS.values(), ["the", "this", "a", "it", "is", "so", "very", "really"])
+_MOODS = {word: mood for mood in EMOJI for word in (mood, *WORDS[mood], *EMOJI[mood])}
+_MOODS |= {"better": "praise", "worse": "criticism"}
+_BARE = set(_MOODS).union(*WORDS.values(), ["the", "this", "a", "it", "is", "so", "very", "really"])
 
 
 def is_bare_mood(shown: str) -> bool:
     """Whether a word or phrase, as it is shown and not as its stem, only praises or blames."""
-    return says_nothing(shown) and not _MOODS.isdisjoint(_words(shown))
+    return says_nothing(shown) and bool(moods_of(shown))
+
+
+def moods_of(shown: str) -> set[str]:
+    """Which of praise and criticism it has a word of."""
+    return {_MOODS[it] for it in _words(shown) if it in _MOODS}
 
 
 def says_nothing(shown: str) -> bool:

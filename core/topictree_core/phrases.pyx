@@ -15,6 +15,8 @@ from topictree_core.terms cimport (
     has_form_of,
 )
 
+from topictree_core.results import FEWEST_HOLDERS as FEWEST_HOLDERS_SHOWN
+
 cdef extern from *:
     int count_bits "__builtin_popcountll"(uint64_t) nogil
 
@@ -33,6 +35,11 @@ cdef double FEWEST_HOLDERS = 0.06  # or down to this, if no telling word is comm
 cdef double ENOUGH_HOLDERS = 0.6  # Once so many have one of its terms, a label is complete.
 cdef double ENOUGH_IN_BRANCH = 0.8
 cdef double WEAKEST_WORTH = 0.6  # Of a later term, against the first one's last word.
+cdef double TELLING = 2.5  # A later term has a word that is so much commoner than outside the topic.
+cdef double UNSHOWN = FEWEST_HOLDERS_SHOWN - 1  # A phrase that so few documents have is rare.
+cdef double AFTERTHOUGHT = 0.2  # A rarer word adds only noise to a leaf that is told apart.
+cdef double LAST_RESORT = 1e-6
+cdef double JOINED = 0.3  # A term and a later word are one if so many uses of each are together.
 cdef double CENTRAL = 0.8  # The first term needs a word that is about as good as the best.
 cdef double TOLD_ALREADY = 0.25  # What a document counts for if it has an earlier term.
 cdef double HALVING_PLACE = 16  # A word that comes so late on average is worth half.
@@ -57,6 +64,7 @@ cdef struct Candidate:
     float worth
     float apart  # From SHARED to 1: how far it tells the topic from its siblings.
     float elsewhere  # Of a word: the share of other branches' documents that have it.
+    bint is_filler  # Each of its words is nearly as common outside the topic.
 
 
 cdef struct Summary:
@@ -111,7 +119,7 @@ cdef class Phrases:
                 size = sizeof(Summary) + (summary.size + 1) * sizeof(Candidate)
                 memcpy(self.summaries.allocate(topic, size), summary, size)
             compare_words(tally, self.counts, around)
-            size = weigh_phrases(tally, self.corpus)
+            size = weigh_phrases(tally, self.corpus, around.is_branch)
             choose_terms(tally, self.corpus, slots, label, size, around.is_branch)
         finally:
             free(tally)
@@ -137,7 +145,7 @@ cdef inline void hold(Holders* holders, int document, bint held) noexcept nogil:
 cdef inline uint16_t add_candidate(Tally* tally, uint16_t start, int32_t word) noexcept nogil:
     tally.summary.size += 1
     tally.candidates[tally.summary.size] = Candidate(
-        Holders(0, 0), Holders(0, 0), word, start, tally.summary.size, 1, 0, 0, 0, 0, 0, 1, 0
+        Holders(0, 0), Holders(0, 0), word, start, tally.summary.size, 1, 0, 0, 0, 0, 0, 1, 0, False
     )
     return tally.summary.size
 
@@ -236,8 +244,18 @@ cdef void compare_words(Tally* tally, WordCounts counts, const Surroundings* aro
     cdef Candidate* it
     for it in tally.candidates[1:tally.summary.words + 1]:
         it.worth /= 1 + it.places / (HALVING_PLACE * it.count)
-        if around.places != NULL and it.count >= tally.summary.fewest:
+        if around.places != NULL and (around.is_branch or it.count >= tally.summary.fewest):
             compare_word(it, &counts.rows[it.word], around)
+            it.is_filler = is_filler(
+                it.count / <double>tally.summary.documents, counts.rows[it.word].frequency, around
+            )
+
+
+cdef bint is_filler(double share, double frequency, const Surroundings* around) noexcept nogil:
+    """By documents: among very short texts, even a word that all topics use has many tokens."""
+    cdef double inside = around.documents[<int>INSIDE], outside = around.documents[<int>SIBLING]
+    outside += around.documents[<int>KINDRED] + around.documents[<int>ELSEWHERE]
+    return share * outside < TELLING * (frequency - share * inside)
 
 
 cdef void compare_word(Candidate* it, const Row* row, const Surroundings* around) noexcept nogil:
@@ -327,13 +345,16 @@ cdef void drop_rare_phrases(Tally* tally) noexcept nogil:
     tally.summary.size = kept
 
 
-cdef int weigh_phrases(Tally* tally, Corpus corpus) noexcept nogil:
-    """Lists the common candidates in `table`, which has done its work, and says how many."""
+cdef int weigh_phrases(Tally* tally, Corpus corpus, bint broad) noexcept nogil:
+    """Lists the common candidates in `table`, which has done its work, and says how many.
+
+    A branch has a use for rarer words too, lest it be named for its largest leaf alone.
+    """
     cdef Candidate* it
     cdef int index, listed = 0
     for index in range(1, tally.summary.size + 1):
         it = &tally.candidates[index]
-        if is_common(tally, index):
+        if is_common(tally, index) or broad and it.length == 1:
             if it.length > 1:
                 weigh_phrase(tally, index)
             it.worth *= tally.candidates[it.end].elsewhere < UBIQUITOUS
@@ -346,6 +367,7 @@ cdef void weigh_phrase(Tally* tally, int candidate) noexcept nogil:
     cdef Candidate* it = &tally.candidates[candidate]
     cdef const Candidate* word = it
     cdef double best = 0, second = 0, total = 0, holders = 0, apart = 0
+    it.is_filler = tally.candidates[it.start].is_filler and tally.candidates[it.end].is_filler
     if not tally.candidates[it.start].worth:
         it.worth = 0
         return
@@ -383,37 +405,76 @@ cdef void choose_terms(
     cdef const Candidate* it
     cdef double merit, most, weakest = 0
     cdef int index, best, fresh, covered, words = 0
+    cdef int chosen[LABEL_TERMS]
     cdef bint enough
     cdef double central = 0, wanted = ENOUGH_IN_BRANCH if broad else ENOUGH_HOLDERS
     for index in tally.table[:listed]:
-        central = max(central, CENTRAL * best_word(tally, index))
+        central = max(central, CENTRAL * best_word(tally, index) * is_common(tally, index))
     label.size = label.shown = 0
     while label.size < LABEL_TERMS:
         best, most = 0, 0
         for index in tally.table[:listed]:
             it = &tally.candidates[index]
-            if it.worth * <double>it.count <= most:
+            if it.worth * <double>it.count <= most or label.size and it.is_filler:
                 continue
             fresh = count_bits(it.holders.low & ~told.low)
             fresh += count_bits(it.holders.high & ~told.high)
             merit = it.worth * (fresh + TOLD_ALREADY * (it.count - fresh))
             merit *= sqrt(it.apart) if label.size else it.apart
-            if merit > most and it.worth >= weakest and is_unsaid(tally, corpus, label, index):
+            # One word alone seldom names a matter, so a weak second is better than none.
+            if it.worth < weakest or not is_common(tally, index):
+                merit *= LAST_RESORT * (words == 1)
+            if merit > most and is_unsaid(tally, corpus, label, index):
                 if label.size or best_word(tally, index) >= central:
                     best, most = index, merit
         if not best:
             return
         it = &tally.candidates[best]
+        if it.length == 1 and words < SHOWN_WORDS and join(tally, listed, best, chosen, slots, label):
+            words += 1
+            continue
         covered = count_bits(told.low) + count_bits(told.high)
         enough = covered >= wanted * tally.summary.documents
+        if covered and not broad and it.length == 1:
+            enough |= it.count < AFTERTHOUGHT * tally.summary.documents
         if label.shown == label.size < SHOWN_TERMS and words + it.length <= SHOWN_WORDS:
             label.shown += words < 2 or not enough
         write_term(tally, best, slots, &label.terms[label.size])
+        chosen[label.size] = best
         if label.size == 0 and not broad:
             weakest = WEAKEST_WORTH * tally.candidates[it.end].worth
         label.size, words = label.size + 1, words + it.length
         if broad or it.apart >= DISTINCT:
             told = Holders(told.low | it.holders.low, told.high | it.holders.high)
+
+
+cdef bint join(
+    Tally* tally, int listed, int word, int* chosen, const int32_t* slots, Label* label
+) noexcept nogil:
+    """Adds the word to a shown term that it often stands beside. Says whether there was one."""
+    cdef const Candidate* it
+    cdef int at, index, term, best = 0, place = 0
+    cdef double most = max(JOINED * tally.candidates[word].count, UNSHOWN)
+    for index in tally.table[:listed]:
+        it = &tally.candidates[index]
+        if it.length > 1 and it.count > most:
+            for at in range(label.shown if label.shown == label.size else 0):
+                term = chosen[at]
+                if it.count > JOINED * tally.candidates[term].count and (
+                    is_pair(tally, index, term, word) or is_pair(tally, index, word, term)
+                ):
+                    best, place, most = index, at, it.count
+    if best:
+        chosen[place] = best
+        write_term(tally, best, slots, &label.terms[place])
+    return best
+
+
+cdef bint is_pair(const Tally* tally, int phrase, int first, int second) noexcept nogil:
+    """Whether the phrase is the first candidate and then the second."""
+    while phrase and second and tally.candidates[phrase].word == tally.candidates[second].word:
+        phrase, second = tally.candidates[phrase].start, tally.candidates[second].start
+    return not second and phrase == first
 
 
 cdef double best_word(const Tally* tally, int at) noexcept nogil:

@@ -110,6 +110,13 @@ def test_an_events_label_has_real_words_and_not_stems(reference):
     assert {it.label for it in reference.events(themes=True)} == {"deliveries"}
 
 
+def test_an_events_label_does_not_take_a_stop_word_for_a_stem(reference):
+    texts = ["stuck on planes"] * 6 + ["my add-ons"]
+    reference.create(stem=True, ignore_passages=False)
+    reference.learn([{"id": str(n), "text": it} for n, it in enumerate(texts)])
+    assert "stuck on planes" in {it.label for it in reference.events()}
+
+
 SUBJECTS = {
     "exchange rate": "euro dollars abroad holiday conversion markup",
     "Bank of England": "governor inflation minutes committee forecast gilts",
@@ -263,6 +270,32 @@ def test_praise_and_criticism_get_leaves_of_their_own(reference):
     labels = {(it.excerpt, it.path[-1].label) for it in documents}
     assert {label for text, label in labels if text in praise} == {"praise"}
     assert {label for text, label in labels if text in criticism} == {"criticism"}
+
+
+def label_of_leaf(node, texts):
+    """Among tickets of which a third mention Acme."""
+    others = [
+        it | {"text": it["text"] + " Acme" * (n % 3 == 0)} for n, it in enumerate(tickets(600))
+    ]
+    own = [{"id": f"own-{n}", "text": it, "teach": ["own"]} for n, it in enumerate(texts)]
+    node.create(ignore_passages=False).learn([*others, *own])
+    [leaf] = [it.topic_id for it in node.get_tree().topics if it.label == "own"]
+    node.set_label(topic_id=leaf, label="")
+    return node.get_topic(topic_id=leaf).topic.label
+
+
+@pytest.mark.parametrize(
+    ("texts", "label"),
+    [
+        (["crashes", "crashes", "Acme, so it crashes"], "crashes"),
+        (["poor seating", "poor seating", "seating. Terrible", "horrible"], "poor seating"),
+        (["sitting on the runway", "sitting", "sitting", "runway"], "sitting on the runway"),
+        (["seat belts"] * 3 + ["seat", "belts", "Tuesday"], "seat belts"),
+    ],
+    ids=["filler", "a second mood", "words that stand together", "an afterthought"],
+)
+def test_a_label_is_no_list_of_words_that_add_nothing(reference, texts, label):
+    assert label_of_leaf(reference, texts * 10) == label
 
 
 def test_a_leafs_label_leads_with_what_its_siblings_lack(reference):

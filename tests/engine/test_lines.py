@@ -25,8 +25,11 @@ def line_for(node, texts, **settings):
     [
         (f"Hi team, @ada {PLAIN.lower()} Sort it out.", PLAIN),
         (f"Parcel is late, no courier\n{PLAIN}", "Parcel is late, no courier"),
+        ("@ada's parcel is late and never came.", "Parcel is late and never came."),
+        ("The parcel is late and never came !!!😡😡", "The parcel is late and never came!"),
+        (f"Parcel is late since 20240101\n{PLAIN}", "Parcel is late…"),
     ],
-    ids=["sentence", "title"],
+    ids=["sentence", "title", "possessive", "flourishes", "reference"],
 )
 def test_a_line_is_a_title_or_a_sentence_without_its_addressee(reference, text, line):
     assert line_for(reference, [text] * 30) == line

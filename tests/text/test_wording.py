@@ -24,6 +24,12 @@ from topictree.text.wording import worded
             "parcel was lost, driver",
         ),
         ("working", ["It isn’t working", "still not working", "working?"], "not working"),
+        ("login", ["I can't login", "Can't even login", "login fails"], "can't login"),
+        ("hold", ["still on hold", "On hold again", "hold it"], "on hold"),
+        ("hold", ["still on hold", "hold it"], "hold"),
+        ("easy", ["Easy to use", "so easy to use"], "easy to use"),
+        ("people follow", ["people i don't follow"], "people I don't follow"),
+        ("photos videos", ["photos and videos"], "photos and videos"),
         ("top", ["my top-up failed", "Top up", "stop"], "top up"),
         ("interested", ["interested in it", "interested in you"], "interested"),
         (
@@ -50,7 +56,12 @@ def test_stems_become_the_words_of_the_phrase():
 
 def test_a_word_that_only_starts_like_a_stem_is_not_taken_for_it():
     texts = ["the main window", "main menu", "two mails"]
-    assert worded(["mail"], texts, STOP_WORDS, stemmed=True, forms={"mails"}) == "mails"
+    assert worded(["mail"], texts, STOP_WORDS, stemmed=True, forms={"mails": "mail"}) == "mails"
+
+
+def test_two_stems_that_start_alike_are_not_taken_for_each_other():
+    forms = {"cart": "cart", "card": "card"}
+    assert worded(["cart", "card"], ["Cart? Card!"], STOP_WORDS, True, forms) == "cart, card"
 
 
 def test_a_word_with_digits_between_its_capitals_keeps_them():

@@ -36,7 +36,7 @@ cpdef tuple word_and_stem(bytes spelling):
 
 
 def forms_of(stems, bytes packed not None):
-    """The words that these spellings have for any of the stems."""
+    """The words that these spellings have for any of the stems, each with its stem."""
     cdef const char* text = packed
     cdef const char* sought
     cdef Py_ssize_t at, start, shared, size = len(packed)
@@ -52,7 +52,7 @@ def forms_of(stems, bytes packed not None):
             if start + shared == at or text[start + shared] == c"|":
                 likely.add(packed[start:at])
             at += 1
-    return {word for word, stem in map(word_and_stem, likely) if stem in stems}
+    return {word: stem for word, stem in map(word_and_stem, likely) if stem in stems}
 
 
 @cython.final

@@ -22,7 +22,7 @@ def _without_rarities(state: State, topic_id: int, label: str) -> str:
     terms = (state.topic_history if topic_id else state.theme_history).terms(label)
     common = state.model.rarity.common_terms(terms)
     text = label if common == terms else labels.text_of(common, labels.plainly)
-    return state.shown_label((text, False))[0]
+    return state.shown_label((text, False), {word for it in terms for word in it.words})[0]
 
 
 def _labelled(state: State, events: Sequence[v1.Event]) -> list[v1.Event]:

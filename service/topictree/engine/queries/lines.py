@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import regex
 
 from topictree.engine.queries.sentences import SENTENCE_END
 from topictree.engine.state.state import State
@@ -21,11 +22,16 @@ _LONGEST = 100
 _SHORTEST = 20  # Fewer characters are seldom a sentence.
 _NAMING_SHARE = 0.1  # As for a word of a label.
 _ADDRESSEE = re.compile(
-    r"^(?:\W*@\w+|(?:hi|hello|hey|dear)\b(?: \w+){0,2}[,!:]|(?:re|fwd?):|[\s,:-])+", re.IGNORECASE
+    r"^(?:\W*@\w+(?:['’]s)?|(?:hi|hello|hey|dear)\b(?: \w+){0,2}[,!:]|(?:re|fwd?):|[\s,:-])+",
+    re.IGNORECASE,
 )
 # A mention, a mask, an address, a reference, or a text that was cut short.
 _UNFIT = re.compile(r"[@\[\]<>{}…]|://|www\.|\d{3}|\d\W+\d+\W+\d")
 _REFERENCE = re.compile(r"(?=.*\d).{4,}")  # With which a notice often ends.
+_EMOJI = regex.compile(
+    r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{RI}\ufe0f--[©®™]]", regex.V1
+)
+_INSISTENCE = re.compile(r" ?([!?.])[!?.]*(?!\w)")
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 
 
@@ -80,13 +86,18 @@ class _Lines:
             excerpt = self._configuration.masked(state.documents.details(slot).excerpt)
             lines = SENTENCE_END.sub("\\g<0>\0", excerpt).split("\0")
         for line in lines:
-            line = " ".join(_ADDRESSEE.sub("", line).split())
-            if len(line) <= _LONGEST and line.count('"') % 2 == 0:
+            line, *after_emoji = _EMOJI.split(_ADDRESSEE.sub("", line))
+            line = _INSISTENCE.sub(r"\1", " ".join(line.split()))
+            is_whole = not any(map(_WORD.search, after_emoji))
+            if is_whole and len(line) <= _LONGEST and line.count('"') % 2 == 0:
                 if not _UNFIT.search(line):
                     yield line
-                start, _, last = line.rpartition(" ")
-                if _REFERENCE.fullmatch(last) and not _UNFIT.search(start):
-                    yield f"{start}…"
+                *start, last = line.split(" ")
+                if _REFERENCE.fullmatch(last):
+                    while start and start[-1].lower() in self._configuration.function_words:
+                        start.pop()
+                    if not _UNFIT.search(cut := " ".join(start)):
+                        yield f"{cut}…"
 
     def _merit(self, line: str, words: list[str]) -> float:
         merit = sum(self._weights.get(it, 0) for it in words)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import filterfalse
 
 from topictree import v1
@@ -106,12 +106,17 @@ class State:
         kept = set(self.configuration.impersonal(it.word for it in real))
         return [v1.Word(**it._asdict()) for it in real if it.word in kept]
 
-    def shown_label(self, label: Label) -> Label:
+    def shown_label(self, label: Label, stems: Container[str] | None = None) -> Label:
+        """All its words are taken for stems, unless it is known which may be."""
         text, named = label
         if named:
             return label
+
+        def shown(word: re.Match[str]) -> str:
+            return self.spellings.shown(word[0]) if stems is None or word[0] in stems else word[0]
+
         if self.spellings:
-            text = re.sub(r"[^ ,]+", lambda word: self.spellings.shown(word[0]), text)
+            text = re.sub(r"[^ ,]+", shown, text)
         return self.configuration.masked(text), False
 
     def writing(self, slot: int) -> Writing:
@@ -129,7 +134,7 @@ class State:
             terms.append(list(term.words))
             return self.worded(term)
 
-        text, _ = self.model.topic_labels([topic_id], worded)[topic_id]
+        text, _ = self.model.topic_labels([topic_id], worded, self.spellings.shown)[topic_id]
         if alike := {key for key, it in self.kept_labels.items() if it.text == text} - {topic_id}:
             topics = self.topics()
             if topics[topic_id].parent_id in {topics[it].parent_id for it in alike & topics.keys()}:
