@@ -35,7 +35,7 @@ cdef double FEWEST_HOLDERS = 0.06  # or down to this, if no telling word is comm
 cdef double ENOUGH_HOLDERS = 0.6  # Once so many have one of its terms, a label is complete.
 cdef double ENOUGH_IN_BRANCH = 0.8
 cdef double WEAKEST_WORTH = 0.6  # Of a later term, against the first one's last word.
-cdef double TELLING = 2.5  # A later term has a word that is so much commoner than outside the topic.
+cdef double TELLING = 2.5  # A later term has a word that is so much commoner than outside.
 cdef double UNSHOWN = FEWEST_HOLDERS_SHOWN - 1  # A phrase that so few documents have is rare.
 cdef double AFTERTHOUGHT = 0.2  # A rarer word adds only noise to a leaf that is told apart.
 cdef double LAST_RESORT = 1e-6
@@ -409,7 +409,8 @@ cdef void choose_terms(
     cdef bint enough
     cdef double central = 0, wanted = ENOUGH_IN_BRANCH if broad else ENOUGH_HOLDERS
     for index in tally.table[:listed]:
-        central = max(central, CENTRAL * best_word(tally, index) * is_common(tally, index))
+        if is_common(tally, index):
+            central = max(central, CENTRAL * best_word(tally, index))
     label.size = label.shown = 0
     while label.size < LABEL_TERMS:
         best, most = 0, 0
@@ -430,7 +431,9 @@ cdef void choose_terms(
         if not best:
             return
         it = &tally.candidates[best]
-        if it.length == 1 and words < SHOWN_WORDS and join(tally, listed, best, chosen, slots, label):
+        if words < SHOWN_WORDS and it.length == 1 and join(
+            tally, listed, best, chosen, slots, label
+        ):
             words += 1
             continue
         covered = count_bits(told.low) + count_bits(told.high)

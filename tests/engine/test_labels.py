@@ -278,7 +278,7 @@ def label_of_leaf(node, texts):
         it | {"text": it["text"] + " Acme" * (n % 3 == 0)} for n, it in enumerate(tickets(600))
     ]
     own = [{"id": f"own-{n}", "text": it, "teach": ["own"]} for n, it in enumerate(texts)]
-    node.create(ignore_passages=False).learn([*others, *own])
+    node.create(ignore_passages=False, depth=2).learn([*others, *own])
     [leaf] = [it.topic_id for it in node.get_tree().topics if it.label == "own"]
     node.set_label(topic_id=leaf, label="")
     return node.get_topic(topic_id=leaf).topic.label

@@ -145,7 +145,9 @@ def test_ingest_hints_at_another_language(node, reference):
     [hint] = node.ingest(documents=documents).warnings
     assert "--language en,de" in hint
     assert not reference.create(language="en,de").ingest(documents=documents).warnings
-    assert shown(reference) <= {"scanner", "gestern", "netz", "verbunden", "toner", "is", "empty"}
+    within_phrases = {"is", "ist", "seit"}
+    counted = {"scanner", "gestern", "netz", "verbunden", "toner", "empty"}
+    assert shown(reference) <= counted | within_phrases
 
 
 @pytest.mark.parametrize(

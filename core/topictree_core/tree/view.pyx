@@ -192,7 +192,7 @@ cdef class View:
         cdef uint8_t places[MAX_COLUMNS]
         cdef Surroundings around
         around.places = NULL if self.tree.layered else &places[0]
-        around.is_branch = nodes[topic].children > 0
+        around.is_branch = nodes[topic].shown_children > 0
         memset(around.documents, 0, sizeof(around.documents))
         cdef int column, above = topic, top = ancestor_at(self.tree, topic, 1)
         while above != ROOT and nodes[above].documents == nodes[topic].documents:
