@@ -35,6 +35,10 @@ class Routing:
     def set_cues(self, slot: int, cues: bytes) -> None:
         self._tree.set_cues(slot, cues)
 
+    def restudy(self) -> None:
+        """Fits the lessons to cues that have changed, with nothing staged."""
+        self._tree.restudy()
+
     @property
     def is_sorting_due(self) -> bool:
         """Whether so much has been taught since the last refining that the others would move."""

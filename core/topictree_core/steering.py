@@ -190,7 +190,7 @@ class Steering:
         """A topic of 0 takes the lesson back, and a tag of 0 keeps the one that it has."""
         made = self._tree.made_count
         if topic_id:
-            self._editor.teach(slot, topic_id, tag)
+            (self._editor.teach_category if tag else self._editor.teach)(slot, topic_id, tag)
         else:
             self._editor.forget(slot)
         if made != self._tree.made_count:  # A named topic lost its last document, and now lasts.

@@ -141,6 +141,7 @@ def test_tags_are_read_as_help_desks_have_them(shell):
     taught = {it.label for it in shell.client.tree() if it.taught}
     assert taught == {"Billing", "Refund", "Billing > Tax", "a, b", "b, a"}
     assert [it.id for it in shell.client.documents() if not it.taught_topic_id] == ["3", "4", "5"]
+    assert "needs --teach" in shell("ingest tags.jsonl --teach-separator ::", status=2).stderr
     shell("ingest tags.jsonl --metadata tag")
     assert [it.id for it in shell.client.documents(metadata={"tag": "b"})] == ["6", "7", "list"]
     assert len(list(shell.client.documents(metadata=["tag!=a"]))) == len(rows) - 2
@@ -162,3 +163,4 @@ def test_categories_sort_a_learned_collection_and_are_evaluated(shell):
     assert {"thresholds", "confusions"} <= found.keys()
     assert "of 100 tagged documents" in shell("evaluate --precision 0.9 --all").stdout
     assert "stay where people put them" in shell("topic create Lobs --search lob").stderr
+    assert '"Lobs"' in shell("topic create LOBS").stdout

@@ -8,6 +8,8 @@ import pytest
 from tests.engine.harness import refused, topic_ids
 from tests.engine.steering import documents, labels, named, subject_of
 from tests.support.text import SUBJECTS
+from topictree_core.sections import Sections
+from topictree_core.tree.teaching.teaching import LESSON
 
 OPENINGS = {"Howto": "How do I", "Complaint": "Why did you"}
 COMETS = {"names": ["Sky"], "examples": ["A comet in orbit past the planet, by telescope"]}
@@ -36,8 +38,9 @@ def share_right(placed):
 
 
 def copy_of(node):
-    node.upload(node.download(), collection="copy")
-    return node.get_collection(collection="copy", digest=True).collection.statistics.digest
+    name = f"{node.collection}-copy"
+    node.upload(node.download(), collection=name)
+    return node.get_collection(collection=name, digest=True).collection.statistics.digest
 
 
 def test_stop_words_route_questions_arrivals_and_documents_from_before(node):
@@ -52,6 +55,71 @@ def test_stop_words_route_questions_arrivals_and_documents_from_before(node):
     assert share_right(node.learn(later)) > 0.95
     node.delete_documents(ids=[it["id"] for it in later[:30] + requests(30, "taught")])
     assert copy_of(node) == node.digest()
+
+
+def test_tags_sort_the_earlier_documents_with_no_refining_in_any_batches(reference):
+    earlier, digests = documents(800), set()
+    tagged = documents(60, ["subject"]) + documents(60, ["subject"], prefix="new", seed=1)
+    for batch in 500, 7:
+        reference.collection = f"by{batch}"
+        node = reference.create(themes=False)
+        node.learn(earlier)
+        for some in tagged[:60], tagged[60:]:  # Sent again with tags, and then new.
+            node.learn(some, batch)
+            assert share_right(node.listed()) > 0.9
+        digests.add(node.digest())
+    assert len(digests) == 1
+
+
+def saved(node, name):
+    with node.engine._registry.find(node.collection).replica.reading() as state:
+        return [it for it in state.model.save_tree() if it.name == name]
+
+
+def test_cues_keep_nothing_of_what_was_masked_deleted_or_cut(reference):
+    def cues_after(name, *texts, **update):
+        reference.collection = name
+        node = reference.create(themes=False)
+        node.learn([{"id": f"{at}", "text": it, "teach": ["A"]} for at, it in enumerate(texts)])
+        node.delete_documents(ids=["1"])
+        if update:
+            node.update_collection(**update)
+        assert copy_of(node) == node.digest()
+        return saved(node, "tree.cues")
+
+    plain = cues_after("plain", "why pay ann@example.com", "the parcel")
+    assert cues_after("masked", "why pay not.me@example.com", "how is my parcel?") == plain
+    assert cues_after("other", "how pay ann@example.com", "the parcel") != plain
+    why, how = (cues_after(it, f"{it} pay", "a fee", text_length=0) for it in ("why", "how"))
+    assert why == how
+
+
+def test_lessons_from_before_cues_route_by_them_from_the_first_tag(node):
+    """As those of an earlier release do."""
+    sent = requests(300, "old", taught=False)
+    node.learn(sent)
+    made = node.create_topics(topics=[{"names": [it]} for it in OPENINGS])
+    for kind, topic_id in zip(OPENINGS, made.topic_ids, strict=True):
+        node.teach(ids=[it["id"] for it in sent if kind in it["id"]], topic_id=topic_id)
+    node.learn(requests(1, "taught"))
+    assert share_right(node.classify(documents=requests(100, "later", False)).results) > 0.95
+
+
+def test_a_mended_tag_has_its_new_topic_studied_again(node):
+    """Its lessons had pulled against the mistake. Left so, they would now draw strangers."""
+    sent = documents(1000, ["subject"], length=1)
+    mistake = next(it for it in sent if it["teach"] == ["tennis"])
+    mistake["teach"] = ["baking"]
+    node.learn(sent)
+
+    def lessons():
+        return Sections(saved(node, "tree.lessons")).require("tree.lessons").records(LESSON)
+
+    before = lessons()
+    node.teach(ids=[mistake["id"]], topic_id=named(node)["tennis"].topic_id)
+    after = lessons()
+    [topic] = after["topic"][before["topic"] != after["topic"]]
+    assert np.count_nonzero((before != after) & (before["topic"] == topic)) > 6
 
 
 def test_the_accuracy_is_that_of_later_documents_and_asking_changes_nothing(node):
@@ -152,6 +220,20 @@ def test_answers_stand_and_an_existing_name_erases_nothing(node):
     with refused("DOCUMENT_NOT_FOUND"):
         node.create_topics(topics=[{"names": ["New"], "accept": ["absent"]}])
     assert "New" not in named(node)
+
+
+def test_a_rebuild_keeps_the_answers_and_the_candidates(node):
+    odd = node.learn(documents(300))
+    best = node.find_candidates(topic=COMETS).candidates[0].document.id
+    loaf = next(it.id for it in odd if subject_of(it) == "baking")
+    [sky] = node.create_topics(topics=[COMETS | {"reject": [best], "accept": [loaf]}]).topic_ids
+    before = set(node.ids(topic_id=sky))
+    node.rebuild_collection(settings={"stem": False})
+    node.refine()
+    after = {it.id: it.taught_topic_id for it in node.listed(topic_id=sky)}
+    assert best not in after
+    assert after[loaf] == sky
+    assert len(before & after.keys()) > 0.9 * len(before)
 
 
 def test_a_topic_is_made_from_a_search_and_takes_taught_documents_only_if_asked(node):

@@ -250,6 +250,7 @@ cdef class Editor:
             admit(tree, slot)
         scorer.score_member(slot)
         cdef Lesson* lesson = tree.lessons.of(slot)
+        cdef bint mends = lesson != NULL and lesson.topic != topic
         if lesson == NULL:
             lesson = tree.teacher.enrol(slot, topic)
         tree.teacher.assign(lesson, topic)
@@ -262,6 +263,13 @@ cdef class Editor:
         lesson.tag = tag or lesson.tag
         tree.teacher.study_others(tuning.taught_studies)
         tree.teacher.study(lesson)
+        if mends:  # They had pulled against the mistake, and would now pull too far.
+            tree.teacher.study_kin(topic, tuning.kin_studies)
+        self.finish()
+
+    def teach_category(self, int32_t slot, topic_id, int32_t tag):
+        self.teach(slot, topic_id, tag)
+        self.tree.sort_untaught(lesson_of(self.tree, slot))
         self.finish()
 
     def forget(self, int32_t slot):

@@ -27,3 +27,4 @@ cdef class Tree(Store):
     cdef Longs expected  # By slot, in pairs: the topic id and the tag of a staged arrival.
 
     cdef Scorer new_scorer(self)
+    cdef int sort_untaught(self, int topic) except -1 nogil

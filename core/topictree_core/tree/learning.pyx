@@ -57,9 +57,15 @@ cdef class Tree(Store):
         self.expected.data[2 * slot], self.expected.data[2 * slot + 1] = topic_id, tag
 
     def set_cues(self, int32_t slot, bytes cues not None):
-        """Of a staged document, or of one that has had none."""
         self.steered = True
         self.teacher.set_cues(slot, cues)
+
+    def restudy(self):
+        cdef int _
+        self.prepare()
+        with nogil:
+            for _ in range(tuning.restudies):
+                self.teacher.study_others(self.lessons.size)
 
     cdef int arrive(self, int32_t slot) except -1 nogil:
         cdef int topic
@@ -102,7 +108,20 @@ cdef class Tree(Store):
         if self.lessons.of(slot) == NULL:
             return self.teacher.study_others(tuning.other_studies)
         self.teacher.study(self.lessons.of(slot))
-        return self.teacher.study_others(tuning.taught_studies)
+        self.teacher.study_others(tuning.taught_studies)
+        return self.sort_untaught(lesson_of(self, slot))
+
+    cdef int sort_untaught(self, int topic) except -1 nogil:
+        """A category's first tags change where the others belong, so each pays for some visits."""
+        if self.nodes[topic].lessons > tuning.many_tags:
+            return 0
+        cdef int _, surplus = self.members.size - 2 * self.lessons.size
+        cdef int64_t last_id = self.next_id + IDS_PER_OPERATION // 4
+        cdef double visits = tuning.sorting_passes * surplus / self.lessons.size
+        for _ in range(<int>min(visits, tuning.most_sorted)):
+            if self.next_id + self.depth - 1 <= last_id:
+                self.seating.resample(self.pick_next())
+        return 0
 
     cdef int remove(self, int32_t slot) except -1 nogil:
         if self.lessons.of(slot) != NULL:

@@ -89,6 +89,8 @@ def read_options(
 ) -> ReadOptions:
     if len(time) > 2 or (len(time) == 2 and not all(time)):
         raise click.UsageError("--time takes one field, or two for a date and a time of day.")
+    if same_names.get("teach_separator") and not teach:
+        raise click.UsageError("--teach-separator needs --teach FIELD.")
     return ReadOptions(
         id_field=id,
         same_id=same_id or "refuse",

@@ -97,12 +97,16 @@ def create(
     with suppress(errors.NotFoundError, errors.FailedPreconditionError):  # Creating says why.
         held = None if file or take_held else session.client.candidates(topics[0], count=1)
     ids = session.client.create_topics(topics)
-    sizes = {it.topic_id: it.document_count for it in session.client.tree(word_count=0)}
-    lines = [
-        f"Topic {topic_id} is {' > '.join(terminal.label(it, named=True) for it in new.names)}"
-        + f", with {count(sizes.get(topic_id, 0), 'document')}" * bool(sizes.get(topic_id))
-        for topic_id, new in zip(ids, topics, strict=True)
-    ]
+    made, lines = {it.topic_id: it for it in session.client.tree(word_count=0)}, []
+    for topic_id, new in zip(ids, topics, strict=True):
+        *above, name = new.names
+        size = 0
+        if present := made.get(topic_id):  # One that was there keeps its spelling.
+            name, size = present.label, present.document_count
+        path = " > ".join(terminal.label(it, named=True) for it in (*above, name))
+        lines.append(
+            f"Topic {topic_id} is {path}" + f", with {count(size, 'document')}" * (size > 0)
+        )
     session.answer({"topic_ids": ids} if file else {"topic_id": ids[0]}, lines)
     if held and held.held_count:
         terminal.note(routing.held_note(held))

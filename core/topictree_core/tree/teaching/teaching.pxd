@@ -31,6 +31,7 @@ cdef class Teacher:
     cdef int drop(self, Lesson* lesson) except -1 nogil
     cdef int study(self, Lesson* lesson) except -1 nogil
     cdef int study_others(self, int count) except -1 nogil
+    cdef int study_kin(self, int topic, int count) except -1 nogil
     cdef int add_example(self, int topic, example) except -1
     # With its hints. To the root: drops them.
     cdef int pass_examples(self, int topic, int heir) except -1 nogil

@@ -34,7 +34,7 @@ LESSON = np.dtype([
     ("scale", "<f4"), ("columns", "<i4", (AMOUNTS,)), ("amounts", "<i4", (AMOUNTS,)),
     ("has_cues", "<i4"),
 ])
-cdef int SECTION_LESSONS = 16_384
+cdef int SECTION_LESSONS = 16_384, KIN_TRIES = 200
 
 
 def _sections(name, bytes memory, count):
@@ -144,6 +144,17 @@ cdef class Teacher:
                 self.study_hint(self.lessons.hint(index - size))
         return 0
 
+    cdef int study_kin(self, int topic, int count) except -1 nogil:
+        """Up to so many of a topic's lessons, as far as a bounded search finds them."""
+        cdef Lesson* lesson
+        cdef int _
+        for _ in range(min(KIN_TRIES * count, self.lessons.size)):
+            lesson = self.lessons.at(below(&self.tree.random, self.lessons.size))
+            if lesson.topic == topic and count:
+                self.study(lesson)
+                count -= 1
+        return 0
+
     cdef void solve(self, Lesson* lesson) noexcept nogil:
         """The lesson's own amount makes up a part of each shortfall, and that against the rival the
         rest. The classes above its topic have no weights against it, since those would be its own.
@@ -175,9 +186,9 @@ cdef class Teacher:
         cdef double doubt = tuning.distrust * max(rivals[1] - own, 0) if size > 1 else 0
         if not in_made(self.tree, lesson.topic):
             own -= tuning.learned_margin
-        elif lesson.is_correction:
+        elif lesson.is_correction and not (lesson.tag and doubt == 0):
             own -= tuning.correction_margin
-        else:
+        else:  # A tag; or one that was mended to what the others say, which needs no more pull.
             own -= 1
             softness += (tuning.tag_softness + doubt) * tags / (tags + tuning.many_tags)
         cdef double part = 0, total = 0, stiffness = 1 + softness / square
@@ -310,10 +321,12 @@ cdef class Teacher:
         return 0
 
     cdef int set_cues(self, int32_t slot, bytes cues) except -1:
-        cdef bint is_taught = self.lessons.of(slot) != NULL
+        cdef const Lesson* lesson = self.lessons.of(slot)
+        if lesson != NULL:
+            self.lend(slot, self.document(lesson), self.vector(lesson), -1)
         put_cues(self.lessons.weights.cues, slot, cues)
-        if is_taught:
-            self.lessons.weights.count_cues(slot, 1)
+        if lesson != NULL:
+            self.lend(slot, self.document(lesson), self.vector(lesson), 1)
         self.has_cues = True
         return 0
 

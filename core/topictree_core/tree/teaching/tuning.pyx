@@ -17,6 +17,11 @@ DEFAULTS = dict(
     correction_margin=1.5, learned_margin=0.5,
     # Earlier lessons that are studied again for each taught arrival, and for any other.
     taught_studies=8, other_studies=1,
+    kin_studies=16,  # And those of its new topic, for a lesson that is changed.
+    restudies=4,  # Passes over the lessons when their cues have changed.
+    # Where few documents are tagged, a tag visits others: all of them so many times while the tags
+    # grow by a factor of e, and at most so many at once.
+    sorting_passes=8, most_sorted=96,
 
     # The share of the lessons that the bias may lose to the topics outside. It rises from the least
     # once untaught documents go there so many times as often as lessons would. `doubt` lessons are

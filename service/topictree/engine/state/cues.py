@@ -9,7 +9,8 @@ def cues_of(state: State, details: bytes) -> bytes:
 
 
 def give_cues_to_all(state: State) -> None:
-    """Once, when the first categories come, with nothing staged."""
+    """When the first categories come, or the excerpts have been cut, with nothing staged."""
     table, routing = state.documents, state.model.routing
     for slot in table.live_slots().tolist():
         routing.set_cues(slot, cues_of(state, table.packed_details(slot)))
+    routing.restudy()

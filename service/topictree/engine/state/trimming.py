@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from topictree import v1
 from topictree.engine.document_record import DocumentRecord
+from topictree.engine.state.cues import give_cues_to_all
 from topictree.engine.state.state import State
 from topictree.engine.text_length import limited
 from topictree.passages import Finder
@@ -28,6 +29,10 @@ def trim(state: State, before: v1.Settings) -> Iterator[int]:
             _trim(state, slot)
         state.forget_answers()
         yield len(slots)
+    if state.model.has_cues and now.text_length < before.excerpt_length:
+        state.revision += 1
+        give_cues_to_all(state)
+        state.forget_answers()
 
 
 def _trim(state: State, slot: int) -> None:
