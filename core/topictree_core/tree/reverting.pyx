@@ -200,7 +200,8 @@ cdef class Reverter:
         cdef int column
         empty = [it for it in self.subtree(ROOT)[1:] if not self.tree.nodes[it].documents]
         for column in empty:
-            if self.tree.is_named(column) and not has_mark(self.tree, column, IN_LOCK):
+            lasts = any([has_mark(self.tree, it, IS_MADE | IN_LOCK) for it in self.subtree(column)])
+            if self.tree.is_named(column) and not lasts:
                 self.tree.nodes[column].marks |= IS_MADE
                 self.tree.steered = True
         self.tree.list_nodes()
