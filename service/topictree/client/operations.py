@@ -51,10 +51,11 @@ class Operations:
     gets its mean and its impact on the overall mean, and those with the largest impact come first.
     """
 
+    _author = ""  # Of the class, since a pickled model may have none.
+
     def __init__(self, transport: Transport, collection: str, timeout: float) -> None:
         self._caller = Caller(transport, timeout)
         self._collection = collection
-        self._author = ""
 
     def using(self, collection: str) -> Self:
         """The same connection, turned to another collection."""
