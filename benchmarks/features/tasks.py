@@ -38,6 +38,8 @@ def _summaries(client: Client) -> Iterator[Task]:
 
     trends = partial(client.trends, "week")
     yield Task("Tree", "tree", client.tree)
+    yield Task("Tree with lines", "tree --lines", partial(client.tree, lines=True))
+    yield Task("Tree by a measure", "tree --measure score", partial(client.tree, measure="score"))
     yield Task("Themes", "themes", client.themes)
     yield Task("Statistics", "stats", client.stats)
     yield Task("Passages", "passages", client.passages)
@@ -54,6 +56,8 @@ def _summaries(client: Client) -> Iterator[Task]:
         "report --metadata plan=team",
         partial(client.report, metadata=["plan=team"]),
     )
+    largest = max(client.tree().leaves, key=lambda it: it.document_count).topic_id
+    yield Task("Explain", f"explain {largest}", partial(client.explain, largest))
     yield Task("Alerts over all", f"alerts --once --since {START:%Y-%m-%d}", backlog)
 
 
@@ -86,6 +90,11 @@ def _edits(client: Client) -> Iterator[Task]:
     into = client.create_topic("Taught")
     teach = partial(client.teach, taught, into)
     yield Task(f"Teach {BATCH}", f"teach {words(taught)} --topic {into}", teach)
+    yield Task("Evaluate", "evaluate", client.evaluate)
+    yield Task("Suggestions", "suggestions", client.suggestions)
+    yield Task("Undo", "undo", client.undo)
+    new = partial(client.create_topic, "Printing", words=["printer"])
+    yield Task("New topic", "topic create Printing --word printer", new)
     for count in 50, 500:
         ids = client.create_topics(NewTopic(f"{at} of {count}") for at in range(count))
         for document_id, topic_id in enumerate(ids, taught.stop + count):
