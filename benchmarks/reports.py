@@ -1,4 +1,4 @@
-"""Draw findings from the reports on three real streams, and print them with documents to judge by.
+"""Draw findings from the reports on real streams, and print them with documents to judge by.
 
 python -m benchmarks.reports CORPORA
 
@@ -21,6 +21,9 @@ STREAMS = {
     "airline_tweets": [("2015-02-18T14:00", hours) for hours in (24, 19, 13, 9, 6, 4, 2)],
     "threads_reviews": [("2023-07-06T14:00", hours) for hours in (168, 72, 24, 13, 6, 2)],
     "thunderbird": [("2024-10-15T00:00", 24 * days) for days in (56, 35, 24, 14, 9, 4)],
+    "reuters21578": [("1987-03-02T12:00", hours) for hours in (120, 48, 24)],
+    "20ng": [("1993-04-05T00:00", hours) for hours in (168, 72, 24)],
+    "hadoop_jira": [("2020-07-20T00:00", 24 * days) for days in (150, 75, 42, 21)],
 }
 """Periods that the rules were not worked out on: the start of the first, and the hours of each."""
 
@@ -46,8 +49,9 @@ def show(client: topictree.Client, report: Report, finding: ReportedTopic) -> No
     *earlier, period = report.periods
     among = earlier if finding in report.fell else [period]
     listed = client.documents(
-        topic_id=finding.topic_id,
-        unsorted=finding.unsorted,
+        topic_id=0 if finding.word else finding.topic_id,
+        unsorted=finding.unsorted and not finding.word,
+        word=finding.word and f"counted:{finding.word}",
         start_time=among[0].start_time,
         end_time=among[-1].end_time,
     )
@@ -66,7 +70,7 @@ def main() -> None:
     for name in options.only:
         stream = corpora.load(options.corpora, name)
         dates = [it.time for it in stream]
-        last = datetime.fromisoformat(str(dates[-1]))
+        last = datetime.fromisoformat(str(max(filter(None, dates)))).replace(tzinfo=UTC)
         with tempfile.TemporaryDirectory() as folder, topictree.open(f"{folder}/s.db") as client:
             client.create_collection(seed=103, themes=False)
             # The second time only the dates change, so the tree stays as it is.

@@ -549,6 +549,8 @@ class ReportedTopic(NamedTuple):
     headline: str = ""
     """Of a finding: what its documents share."""
     measure: Measure | None = None
+    word: str = ""
+    """If set, the finding counts the documents that have it, of this topic and of any other."""
 
 
 class ReportGroup(NamedTuple):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.cli.conftest import Shell
 from tests.support.text import SUBJECTS, planted_documents
-from topictree.cli import chat_forms
+from topictree.cli import chat_forms, report_wording
 
 MARKUP = "<!channel> @here <b>#general</b> [a](https://example.com) <@U1|www.example.com> \x1b[2J"
 
@@ -57,13 +57,23 @@ def test_a_report_says_the_same_as_text_json_and_a_page(outage, tmp_path):
     finding = report["new"][0]
     for shown in text, page.text:
         assert "2024-03-08 (UTC)" in shown
-        assert f"rise is “{finding['headline']}”: {finding['document_count']} documents" in shown
+        assert f"“{finding['headline']}” is new, with {finding['document_count']} doc" in shown
         assert (
             "Largest reasons" in shown and "score" not in shown.split("All topics")[1][:99].lower()
         )
         assert finding["examples"][0]["excerpt"][-40:] in shown
         assert MARKUP[:-5] in shown and "\x1b" not in shown
     assert not page.tags & {"a", "b", "script"}
+
+
+def test_the_opening_names_a_large_reason_that_moved_and_is_no_finding(outage):
+    report = outage.client.report("day", end_time="2024-03-08")
+    scope = report_wording.Scope("default", "", None, [])
+    assert report_wording.summary(report, scope)[-1].startswith("No single subject")
+    moved = report.reasons[0]._replace(document_count=60, expected_count=40, score=3.5)
+    told = f"Of the largest reasons, “{moved.label}” (+20) is clearly above usual."
+    assert report_wording.summary(report._replace(reasons=[moved]), scope)[-1] == told
+    assert told not in report_wording.summary(report._replace(reasons=[moved], rose=[moved]), scope)
 
 
 @pytest.mark.parametrize("command", ["report", "trends"])

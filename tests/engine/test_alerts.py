@@ -96,6 +96,14 @@ def test_a_subject_that_is_scattered_over_the_topics_is_found_by_its_word(node):
     assert alert.document_count <= 30
 
 
+@pytest.mark.parametrize(("words", "alerts"), [("2.4.1beta", 0), ("2.4.1beta outage", 1)])
+def test_a_new_version_is_an_incident_only_if_something_rises_with_it(node, words, alerts):
+    documents = stream("calm", 200)
+    for document in documents[::4]:
+        document["text"] += f" {words}"
+    assert len(Follower(node).live(node, documents)) == alerts
+
+
 def test_a_cursor_outlasts_a_restore_and_a_new_collection_of_the_same_name(node, backlog):
     follower = Follower(node)
     assert not follower.live(node, stream("calm", 200))

@@ -121,3 +121,69 @@ def test_one_matter_in_two_topics_is_told_once(reference):
     paths = {kind: [kind] for kind in usual}
     report = report_after(reference, usual, {"lost keys": 60, "keys lost": 40}, paths)
     assert [it.label for it in (*report.new, *report.rose)] == ["lost keys"]
+
+
+def _scattered(node, words, sizes):
+    """Days of six subjects. On each, so many documents of all subjects have these words too."""
+    chance = random.Random(0)
+    node.create(themes=False, ignore_passages=False)
+    for day, (size, marked) in enumerate(sizes):
+        kinds = ([*USUAL] * size)[:size]
+        node.learn(
+            [
+                {
+                    "id": f"{day}-{n}",
+                    "text": (words if n < marked else "{}").format(planted_text(kind, chance, 60)),
+                    "time": MONDAY + timedelta(days=day + n / size),
+                    "teach": [kind],
+                    "source": ("mail", "chat")[n % 4 == 0],
+                }
+                for n, kind in enumerate(kinds)
+            ]
+        )
+    return node.get_report(interval=v1.INTERVAL_DAY)
+
+
+def test_a_matter_that_no_topic_holds_is_told_by_its_word_and_counts_its_list(reference):
+    report = _scattered(reference, "{} gateway timeout", [(120, 0)] * 4 + [(120, 18)])
+    [finding] = report.new
+    assert not report.rose and finding.headline == "gateway timeout"
+    assert list(finding.counts) == [0, 0, 0, 0, 18]
+    query = f"counted:{finding.word}"
+    lists = [reference.listed(word=query, source=it.value) for it in report.groups]
+    assert list(map(len, lists)) == list(finding.group_counts) == [13, 5]
+    [at_a_level] = reference.get_report(interval=v1.INTERVAL_DAY, level=1).new
+    assert at_a_level.document_count == 18
+
+
+@pytest.mark.parametrize(
+    ("words", "sizes"),
+    [
+        ("2.4.1beta 2.4.1rc {}", [(120, 0)] * 4 + [(120, 18)]),
+        ("gateway {}", [(120, 0)] * 4 + [(120, 18)]),
+        ("gateway timeout {}", [(180, 12)] * 4 + [(18, 12)]),
+    ],
+    ids=["a version", "a lone word", "what is left on a quiet day"],
+)
+def test_not_every_word_with_a_larger_share_is_a_finding(reference, words, sizes):
+    report = _scattered(reference, words, sizes)
+    assert not report.new and not report.rose
+
+
+@pytest.mark.parametrize(("words", "told"), [("gateway timeout {}", 1), ("{} gateway timeout", 0)])
+def test_known_words_are_a_matter_only_if_the_documents_open_with_them(reference, words, told):
+    report = _scattered(reference, words, [(120, 3)] * 4 + [(120, 24)])
+    assert len(report.rose) == told and not report.new
+
+
+def test_only_swings_beyond_chance_count_against_a_rise():
+    counts = np.array([[1, 1, 1, 1, 12], [0, 3, 0, 1, 12], [20, 60, 60, 20, 80], [40] * 4 + [80.0]])
+    even, uneven, swinging, steady = rising(counts, np.full(5, 250.0))[1]
+    assert uneven == pytest.approx(even) and swinging < 3 < steady
+
+
+def test_a_counted_word_lists_fewer_than_a_search_for_it(reference):
+    texts = {"whole": "v115 crashes", "part": "v115.0.1 crashes", "none": "it crashes"}
+    reference.learn([{"id": name, "text": text} for name, text in texts.items()])
+    assert [it.id for it in reference.listed(word="v115")] == ["whole", "part"]
+    assert [it.id for it in reference.listed(word="counted:v115")] == ["whole"]

@@ -68,7 +68,7 @@ def _draw(found: results.Report, scope: report_wording.Scope) -> Iterator[str]:
     for kind, topic in findings:
         headline = label(f"{kind}: {topic.headline}", named=False, bold=True)
         yield f"  {headline}  {report_wording.size(topic)}"
-        yield f"    Topic {topic.topic_id}: {drawing.whole_path(topic)}"
+        yield f"    {report_wording.place(topic)}: {drawing.whole_path(topic)}"
         yield from (f"    {line}" for line in drawing.evidence(topic))
     if found.topics:
         yield from _heading("All topics")

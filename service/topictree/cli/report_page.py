@@ -14,7 +14,7 @@ _STYLE = """
 body { max-width: 72rem; margin: 2rem auto; padding: 0 1rem; print-color-adjust: exact }
 h1, h3, p, blockquote { margin: 0; overflow-wrap: anywhere }
 h1 { font-size: 1.5rem } h2 { font-size: 1.15rem; margin: 2rem 0 .6rem } h3 { font-size: 1rem }
-.lead { font-size: 1.1rem; max-width: 50rem; margin-top: .6rem }
+.lead { font-size: 1.1rem; margin-top: .4rem }
 small, .quiet, thead { color: var(--quiet); font-weight: normal }
 .New { --mark: light-dark(#1a7f4b, #6fd39c) } .Rose { --mark: light-dark(#b4500f, #f5a66b) }
 article { border: 1px solid var(--line); border-left: 4px solid var(--mark); border-radius: 6px;
@@ -50,7 +50,8 @@ def report_page(report: results.Report, scope: Scope) -> str:
     _add(head, "title", title)
     _add(head, "style", _STYLE)
     _add(body, "h1", title)
-    _add(body, "p", " ".join(report_wording.summary(report, scope)), "lead")
+    for sentence in report_wording.summary(report, scope):
+        _add(body, "p", sentence, "lead")
     if parts := measures.parts_table(report):
         _parts(body, *parts)
     if report.reasons:
@@ -97,7 +98,8 @@ def _finding(
     _bars(card, report, topic)
     _add(_add(card, "h3", f"{kind}: "), "bdi", topic.headline)
     _add(card, "p", report_wording.size(topic))
-    _add(card, "p", f"Topic {topic.topic_id}: {' › '.join([*topic.branch, topic.label])}", "quiet")
+    path = " › ".join([*topic.branch, topic.label])
+    _add(card, "p", f"{report_wording.place(topic)}: {path}", "quiet")
     if topic.words:
         _add(card, "p", f"Words: {', '.join(topic.words)}", "quiet")
     for example in topic.examples:
@@ -131,7 +133,8 @@ def _table(
     for heading in "Topic", *trend, *headings, *map(drawing.group_name, groups):
         _add(top, "th", heading, scope="col")
     rows = _add(table, "tbody")
-    kinds = {(it.topic_id, it.unsorted): kind for kind, it in report_wording.findings(report)}
+    findings = report_wording.findings(report)
+    kinds = {(it.topic_id, it.unsorted): kind for kind, it in findings if not it.word}
     largest = max(max(topic.group_counts, default=0) for topic in topics)
     for topic in topics:
         row = _add(rows, "tr", kind=kinds.get((topic.topic_id, topic.unsorted), ""))

@@ -15,6 +15,8 @@ NOTE = (
     "Usual is what a topic would have if it had kept pace with the rest since the periods before."
 )
 _NAMED_FIRST = 3
+_CLEAR = 3  # A score that chance rarely gives to any of ten reasons.
+_VERBS = {"New": "is new, with", "Rose": "has", "Fell": "has only"}
 
 
 class Scope(NamedTuple):
@@ -82,11 +84,27 @@ def _largest(report: results.Report) -> Iterator[str]:
 
 
 def _changes(report: results.Report) -> Iterator[str]:
-    for name, topics in ("rise", [*report.new, *report.rose]), ("fall", report.fell):
-        if topic := max(topics, key=_concerned, default=None):
-            yield f"The largest {name} is “{topic.headline}”: {size(topic)}."
-    if is_compared(report) and not findings(report):
-        yield "No one matter rose or fell by more than chance."
+    for kind, topic in findings(report)[:_NAMED_FIRST]:
+        yield f"“{topic.headline}” {_VERBS[kind]} {size(topic)}."
+    moved = [it for it in report.reasons if abs(it.score) >= _CLEAR and not _is_told(report, it)]
+    for sign, side in (1, "above"), (-1, "below"):
+        if own := [f"“{it.label}” ({_change(it)})" for it in moved if sign * it.score > 0]:
+            verb = "are" if own[1:] else "is"
+            yield f"Of the largest reasons, {_listed(own)} {verb} clearly {side} usual."
+    if is_compared(report) and not moved and not findings(report):
+        yield "No single subject rose or fell by more than chance would explain."
+
+
+def _is_told(report: results.Report, reason: results.ReportedTopic) -> bool:
+    """Whether a finding is the topic itself, or lies above or below it."""
+    path = [*reason.branch, reason.label]
+    paths = ([*it.branch, it.label] for _, it in findings(report))
+    return any(it[: len(path)] == path[: len(it)] for it in paths)
+
+
+def _change(topic: results.ReportedTopic) -> str:
+    change = topic.document_count - round(topic.expected_count)
+    return f"{change:+,}" if change else "0"
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -126,6 +144,13 @@ def size(topic: results.ReportedTopic) -> str:
     return f"{own}, {usual(topic.expected_count)}"
 
 
+def place(topic: results.ReportedTopic) -> str:
+    """What comes before a finding's path."""
+    if topic.word:
+        return f"All that say “{topic.word}”, most often in topic {topic.topic_id}"
+    return f"Topic {topic.topic_id}"
+
+
 def usual(expected_count: float) -> str:
     return f"where {f'{expected_count:,.0f}' if expected_count >= 0.5 else 'none'} would be usual"
 
@@ -141,9 +166,8 @@ def headings(report: results.Report) -> list[str]:
 
 def figures(report: results.Report, topic: results.ReportedTopic) -> list[str]:
     own, expected = [f"{topic.document_count:,}", f"{topic.share:.1%}"], round(topic.expected_count)
-    change = topic.document_count - expected
     measured = measures.Wording(report.measure).cells(topic.measure)[1:] if report.measure else []
-    return [*own, f"{expected:,}", f"{change:+,}" if change else "0"][: _width(report)] + measured
+    return [*own, f"{expected:,}", _change(topic)][: _width(report)] + measured
 
 
 def rest(report: results.Report, topics: Sequence[results.ReportedTopic]) -> list[str]:

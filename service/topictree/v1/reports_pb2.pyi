@@ -180,6 +180,7 @@ class ReportedTopic(_message.Message):
     EXAMPLES_FIELD_NUMBER: _builtins.int
     UNSORTED_FIELD_NUMBER: _builtins.int
     HEADLINE_FIELD_NUMBER: _builtins.int
+    WORD_FIELD_NUMBER: _builtins.int
     MEASURE_FIELD_NUMBER: _builtins.int
     topic_id: _builtins.int
     """The topic's lasting id."""
@@ -204,6 +205,11 @@ class ReportedTopic(_message.Message):
     headline: _builtins.str
     """For a finding: what the documents of its rise, or those that it lost, share. It is the label
     for a topic that a person named.
+    """
+    word: _builtins.str
+    """For a finding that is scattered over the topics: the word whose documents it counts. Its topic
+    is then the one that has the most of them, and it has no measure. The query "counted:WORD"
+    lists them.
     """
     @_builtins.property
     def branch(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -246,11 +252,12 @@ class ReportedTopic(_message.Message):
         examples: _abc.Iterable[_documents_pb2.StoredDocument] | None = ...,
         unsorted: _builtins.bool = ...,
         headline: _builtins.str = ...,
+        word: _builtins.str = ...,
         measure: _measures_pb2.Measure | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "headline", b"headline", "label", b"label", "measure", b"measure", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "counts", b"counts", "document_count", b"document_count", "examples", b"examples", "expected_count", b"expected_count", "group_counts", b"group_counts", "headline", b"headline", "label", b"label", "measure", b"measure", "named", b"named", "score", b"score", "share", b"share", "topic_id", b"topic_id", "unsorted", b"unsorted", "word", b"word", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ incident's documents to other topics, so an incident is known again by a sample 
 """
 
 import base64
+from itertools import compress
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +16,7 @@ from topictree import v1
 from topictree.engine import checks, times
 from topictree.engine.queries import counting, ordering, subjects, surges
 from topictree.engine.queries.gist import Gist
+from topictree.engine.queries.matters import Sample, is_stamp
 from topictree.engine.queries.surges import LOOKBACK
 from topictree.engine.state.state import State
 from topictree.errors import InvalidArgumentError
@@ -174,7 +176,8 @@ class _Stretch:
                 overlaps = near & (found["first"] <= surge["last"])
                 rivals = found[overlaps & np.isin(found["series"], alike)]
                 peak = rivals[rivals["score"].argmax()]
-                if self._is_news(peak, min_score) and self._is_credible(peak, min_score):
+                is_news = self._is_news(peak, min_score) and not self._is_stamped(peak)
+                if is_news and self._is_credible(peak, min_score):
                     self._cursor.pending_serial = int(self._serials[surge["last"]])
                     return self._tell(peak, examples)
                 found = found[~near | (found["series"] != peak["series"])]
@@ -211,6 +214,20 @@ class _Stretch:
     def _is_news(self, surge: np.void, min_score: float) -> bool:
         run, members = self._series.documents(surge), self._series.members(surge["series"])
         return any(it.has_surge(run, members, min_score) for it in self._arrivals.timelines)
+
+    def _is_stamped(self, surge: np.void) -> bool:
+        """Whether all that its word's documents share, and that has risen, is a version or date."""
+        series, first, last, count, _, _ = surge.item()
+        if series > 0:
+            return False
+        state, own = self._state, self._slots[self._series.documents(surge)]
+        words = list(state.model.shared_words(own, -(-count // 2)))
+        before, during = (
+            Sample(state, it, _HISTORY).shares(words)
+            for it in (self._slots[:first], self._slots[first : last + 1])
+        )
+        risen = compress(words, during >= surges.LEAST_RISE * before)
+        return all(is_stamp(state, word) for word in risen)
 
     def _is_credible(self, surge: np.void, min_score: float) -> bool:
         """The tree makes topics out of recent arrivals, so a young one surges by its very making.

@@ -22,7 +22,8 @@ class Comparison:
     def __init__(self, state: State, slots: Slots, period_of: Slots, size: int) -> None:
         """`period_of` is -1 for a document that is older than the periods."""
         self._state = state
-        self.latest = slots[period_of == size - 1]
+        self.periods = [slots[period_of == it] for it in range(size)]
+        self.so_far, self.latest = slots, self.periods[-1]
         self.earlier = slots[(period_of >= 0) & (period_of < size - 1)]
         self._leaf_ids = subjects.leaf_ids(state)
         self.children: dict[Row, list[Row]] = defaultdict(list)
@@ -86,6 +87,11 @@ class Comparison:
 
     def holds(self, row: Row, slots: Slots) -> NDArray[np.bool_]:
         return np.isin(self._leaf_ids[slots], [it.topic_id for it in self.below(row)])
+
+    def commonest(self, rows: list[Row], slots: Slots) -> Row:
+        """The one that has the most of these documents."""
+        counts = counting.count_topics(self._state, rows, slots, np.zeros_like(slots), 1)
+        return rows[counts.argmax()]
 
     def reported(self, row: Row) -> v1.ReportedTopic:
         [(label, named)], counts = counting.row_labels(self._state, [row]), self.counts(row)

@@ -1,5 +1,6 @@
 """Whether some documents are about one matter, and the few words that say which."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import chain
@@ -18,6 +19,7 @@ from topictree_core.results import Term
 _SAMPLE = 120
 _MOST_WORDS, _LONGEST_HEADLINE, _EXAMPLES = 3, 4, 12
 _FEWEST_HOLDERS = 4
+_OPENING = 12  # Different words.
 _LIFT = 4  # A matter's word is so many times commoner in its documents than in the others.
 _EVERYWHERE = 0.2  # As the name of the product is.
 LEAST_SHARE = 0.15
@@ -27,6 +29,10 @@ _PHRASE_SHARE = 0.3
 _WHEN = frozenset(
     {"today", "tomorrow", "tonight", "yesterday", "morning", "afternoon", "evening", "night"}
     | {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "weekend"}
+)
+_STAMP = re.compile(
+    r".*\d\.\d.*|(19|20)\d\d|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+    r"|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
 )
 
 Told = Callable[[list[str], Counts], Counts]
@@ -43,10 +49,16 @@ class Sample:
         """Of the documents, for each word."""
         return self._holders(words) / max(len(self._slots), 1)
 
-    def score(self, word: str, before: "Sample") -> float:
-        """How far the word's share stands out from the one that it had."""
-        here, there = self._holders([word]), before._holders([word])
-        return float(surprise(here, len(self._slots), there, len(before._slots))[0])
+    def _telling(self, words: list[str]) -> Counts:
+        """The documents that have the first word, and those that have another with it."""
+        numbers, positions = self._model.word_uses(self._slots, words)
+        with_first = positions[numbers == 0]
+        return np.array([len(with_first), np.isin(with_first, positions[numbers > 0]).sum()], float)
+
+    def scores(self, words: list[str], before: "Sample") -> Counts:
+        """How far a matter stands out from what it was: by its main word, and by two together."""
+        here, there = self._telling(words), before._telling(words)
+        return surprise(here, len(self._slots), there, len(before._slots))
 
 
 class Matter(NamedTuple):
@@ -57,10 +69,17 @@ class Matter(NamedTuple):
     holders: dict[int, list[str]]
     """Of a sample, the documents that have the main word, each with its words in order."""
 
+    @property
+    def share_that_open_with_it(self) -> float:
+        """A text names its subject early. Further on, long ones share words by chance."""
+        opens = (not set(self.words).isdisjoint(bag[:_OPENING]) for bag in self.holders.values())
+        return sum(opens) / len(self.holders)
+
     def repeats(self, other: "Matter") -> bool:
         """The tree may have one matter in two places, under the same word or another."""
         with_its_word = sum(other.words[0] in bag for bag in self.holders.values())
-        return self.words[0] in other.words or 2 * with_its_word >= len(self.holders)
+        is_named = self.words[0] in other.words or other.words[0] in self.words
+        return is_named or 2 * with_its_word >= len(self.holders)
 
 
 def shared_matter(
@@ -94,6 +113,11 @@ def shared_matter(
     share = sum(any(word in bag for word in chosen) for bag in bags.values()) / len(bags)
     holders = {slot: list(bag) for slot, bag in with_main.items()}
     return Matter(chosen, share * parts[main] / here[main], holders)
+
+
+def is_stamp(state: State, word: str) -> bool:
+    """A version, a year or a month: each takes the place of the last, in texts on any matter."""
+    return bool(_STAMP.fullmatch(state.spellings.shown(word).lower()))
 
 
 def _is_mood(state: State, word: str) -> bool:

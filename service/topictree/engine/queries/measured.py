@@ -63,7 +63,8 @@ def report(
     response.measure.CopyFrom(measured.summary(slice(-1, None)))
     if not response.periods:
         return response
-    topics = [*response.topics, *response.reasons, *response.new, *response.rose, *response.fell]
+    findings = (it for it in (*response.new, *response.rose, *response.fell) if not it.word)
+    topics = [*response.topics, *response.reasons, *findings]
     sums = measured.of_rows([Row(it.topic_id, it.unsorted) for it in topics])
     latest = measured.figures(sums[:, -1], measured.totals[-1])
     for topic, fields in zip(topics, latest.fields(), strict=True):

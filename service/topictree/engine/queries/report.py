@@ -28,10 +28,10 @@ def get_report(state: State, request: v1.GetReportRequest, now: int) -> v1.GetRe
     compared = Comparison(state, slots, period_of, len(response.periods))
     table = [it for it in counting.rows_of_level(state, request.level) if compared.counts(it).any()]
     response.topics.extend(sorted(map(compared.reported, table), key=lambda it: -it.document_count))
-    finder = Finder(state, compared, table if request.level else None)
+    finder = Finder(state, compared, table, fixed=bool(request.level))
     finder.add_findings(response, checks.amount(request, "example_count", _EXAMPLES))
     response.reasons.extend(finder.reasons())
-    _break_down(state, request.breakdown, compared.latest, response)
+    _break_down(state, request.breakdown, compared.latest, finder.with_word, response)
     return response
 
 
@@ -90,7 +90,13 @@ def _span_labels(edges: list[int], zone: tzinfo) -> list[str]:
     return [(days if days.start_of(edge) == edge else hours).label(edge) for edge in edges]
 
 
-def _break_down(state: State, breakdown: str, slots: Slots, response: v1.GetReportResponse) -> None:
+def _break_down(
+    state: State,
+    breakdown: str,
+    slots: Slots,
+    with_word: dict[str, Slots],
+    response: v1.GetReportResponse,
+) -> None:
     groups = counting.groups(state, slots, breakdown or "source")
     if not breakdown and len(groups) < 2:
         return
@@ -103,5 +109,7 @@ def _break_down(state: State, breakdown: str, slots: Slots, response: v1.GetRepo
         rows = [*response.topics, *response.reasons, *response.new, *response.rose, *response.fell]
         counted = [Row(row.topic_id, row.unsorted) for row in rows]
         counts = counting.count_topics(state, counted, slots, group_of, len(groups))
-        for row, own in zip(rows, counts.astype(int).tolist(), strict=True):
-            row.group_counts.extend(own)
+        for row, own in zip(rows, counts.astype(int), strict=True):
+            if row.word:
+                own[:] = np.bincount(group_of[np.isin(slots, with_word[row.word])], None, len(own))
+            row.group_counts.extend(own.tolist())

@@ -27,6 +27,7 @@ _NAMED_TERMS = 5
 _LONGEST_WORD = 60
 _SPACED = r"[^\W_\u0e00-\u1dff\u2000-\U0010ffff]"  # Of the scripts that part their words.
 _LAST_WORD = re.compile(rf"{_SPACED}+\Z")
+_COUNTED = re.compile(r"counted:(\w\S*)")  # As a report counts a word: by what the model was given.
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 200
 
 
@@ -35,7 +36,7 @@ def prepare(replica: Replica, query: str, min_revision: int) -> None:
     if len(query.encode()) > _QUERY_BYTES:
         message = f"a query can have at most {_QUERY_BYTES} bytes"
         raise errors.InvalidArgumentError("QUERY_TOO_LONG", message)
-    unfinished = bool(query)
+    unfinished = bool(query) and not _COUNTED.fullmatch(query)
     while unfinished:
         with replica.reading(min_revision) as state:
             index = state.search_index
@@ -69,10 +70,18 @@ class Words:
     """The documents that have every term of a query."""
 
     def __init__(self, state: State, query: str) -> None:
-        self._texts, self._configuration, self._query = state.texts, state.prepared(), query
-        self.found, self._in_part = state.search_index.find(
-            self._configuration, state.documents, _Kept(state), query
-        )
+        self._texts, self._configuration = state.texts, state.prepared()
+        if counted := _COUNTED.fullmatch(query):
+            self._query = counted[1]
+            self.found, self._in_part = np.zeros((2, state.documents.slot_count), bool)
+            live = state.documents.live_slots()
+            forms = self._configuration.tokenizer.stored_forms([self._query])
+            self.found[live[state.model.word_uses(live, forms)[1]]] = True
+        else:
+            self._query = query
+            self.found, self._in_part = state.search_index.find(
+                self._configuration, state.documents, _Kept(state), query
+            )
 
     @cached_property
     def _longest_term(self) -> re.Pattern[str]:

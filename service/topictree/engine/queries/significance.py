@@ -10,6 +10,7 @@ Counts = NDArray[np.float64]
 CLEAR = 3
 """A score that chance rarely gives."""
 _SURGES = 1 / 4  # Of the earlier periods, at most.
+_SPREAD = 2  # Standard deviations.
 
 
 def surprise(
@@ -53,7 +54,8 @@ def _scores(count: Counts, total: Counts, past: Counts, past_totals: Counts) -> 
     usual = before / np.maximum(total_before, 1)
     swings = _deviance(past, past_totals, usual[:, None]).sum(axis=1)
     freedom = np.maximum(np.count_nonzero(past_totals, axis=1) - 1, 1)
-    dispersion: Counts = np.sqrt(np.maximum(swings / freedom, 1))
+    by_chance = _SPREAD * np.sqrt(2 * freedom)  # A few periods swing so much with no cause.
+    dispersion: Counts = np.sqrt(np.maximum((swings - by_chance) / freedom, 1))
     return surprise(count, total, before, total_before) / dispersion
 
 

@@ -4,8 +4,10 @@ import { unless } from "./api.js";
 import { documentCards } from "./cards.js";
 import { columns, during, intervalOf, unitChooser, unitOf } from "./chart.js";
 import { fill, h } from "./dom.js";
+import { periodOptions } from "./filters.js";
 import { ago, counted, number } from "./format.js";
 import { nodeLink, note, section } from "./parts.js";
+import { link } from "./route.js";
 
 const [NEWEST, CANDIDATES, UNUSUAL, RECENT] = [4, 12, 3, 100];
 // In standard deviations. With a hundred themes, some pass a lower mark by chance in every period.
@@ -77,6 +79,11 @@ function risingList(collection, kind, { periods, unit, risen }) {
     const plot = columns(periods, { value: (period) => trend.counts[periods.indexOf(period)] });
     const size = `${counted(trend.counts.at(-1), "document")}, usually ${usual}`;
     const label = trend.headline || node.label;
+    if (trend.word) {
+      const search = `counted:${trend.word}`;
+      const href = link("documents", "", { search, ...periodOptions(periods.at(-1)) });
+      return newsItem({ ...node, label, href }, `${size}, in any topic`, plot);
+    }
     const detail = label === node.label ? size : `${size}, in ${node.label}`;
     return newsItem({ ...node, label }, detail, plot);
   };
