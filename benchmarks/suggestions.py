@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--corpus", default="banking77")
     parser.add_argument("--encoder", default="")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[4, 5, 6])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[7, 8, 9])
     parser.add_argument("--tagged", type=float, default=0.8, help="The share with a tag.")
     parser.add_argument("--documents", type=int, help="Learn only so many.")
     parser.add_argument("--stores", type=Path, help="A folder in which to keep them between runs.")

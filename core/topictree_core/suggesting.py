@@ -5,7 +5,7 @@ taught to it, if there are enough: those that the tree put there would only bear
 Documents are compared by their words, weighed by rarity, and by their vectors if they have any.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
@@ -30,10 +30,11 @@ _ROUNDS = 6
 _WORDS = 5
 _TOLD_APART = 0.75  # Twins are told apart less often than this, allowing for chance.
 _LEAST_PART = 0.25  # Of a category, or it is only a corner of it.
-_CLEARLY, _FAR = 0.05, 0.15  # Between two cosines.
+_CLEARLY = 0.05  # Between two cosines.
 _SIGNAL = 0.75  # What a mean needs of it to be called unrelated to another.
-_ELSEWHERE = 3  # A misplaced category is so many times more like other topics than its siblings.
-_MANY_TAGS = 0.2  # From this share on, having no tag says something of a document.
+_ELSEWHERE = 3  # A misplaced category is so many times more like another family than its own.
+_MANY_TAGS = 0.05  # From this share on, having no tag says something of a document.
+_SURPRISE = 8  # In nats: what four standard deviations come to.
 _SEEDS = 200  # The leaves from which a missing category is looked for.
 
 
@@ -103,6 +104,12 @@ def _told_apart(one: Rows, other: Rows) -> float:
 
     ranks = np.searchsorted(np.sort(-leads(other, one)), leads(one, other))
     return float(ranks.mean() / len(other))
+
+
+def _divergence(share: float, usual: float) -> float:
+    """The evidence of each document, in nats, that a share is not the usual one."""
+    pairs = (share, usual), (1 - share, 1 - usual)
+    return sum(float(one * np.log(one / other)) for one, other in pairs if one)
 
 
 def _signal(rows: Rows) -> float:
@@ -188,6 +195,7 @@ class _Search:
         parents = {it.parent_id for it in self._topics.values()}
         named = {topic_id for topic_id, it in marks.items() if it.name and it.line}
         categories = named - {above for it in named for above in marks[it].line}
+        self._categories = sorted(categories)
         owners = {it: max(categories & {it, *marks[it].line}, default=it) for it in marks}
         owner_ids = self._owner_ids = np.array([owners[it] for it in self._leaves.tolist()])
         self._members: dict[int, Places] = {}
@@ -232,11 +240,18 @@ class _Search:
         return lead > 0
 
     def twins(self) -> Iterator[Finding]:
-        nearest = (self._means @ self._means.T - 3 * np.eye(len(self.ids))).argmax(axis=1).tolist()
+        """Even a few tags are better to go by than the documents that the tree has dealt out."""
+        groups, is_tagged = dict(self._members), self._sample.standings["tag"] != 0
+        for topic_id in self._categories:
+            tagged = np.flatnonzero(is_tagged & (self._owner_ids == topic_id))
+            if FEWEST <= 2 * len(tagged) < 2 * FEWEST:
+                groups[topic_id] = tagged
+        ids, means = list(groups), _means(self._rows, groups.values())
+        nearest = (means @ means.T - 3 * np.eye(len(ids))).argmax(axis=1).tolist()
         for at, other in enumerate(nearest):
             if at < other and nearest[other] == at:
-                gone_id, kept_id = sorted((self.ids[other], self.ids[at]), key=self._size)
-                gone, kept = self._members[gone_id], self._members[kept_id]
+                gone_id, kept_id = sorted((ids[other], ids[at]), key=self._size)
+                gone, kept = groups[gone_id], groups[kept_id]
                 share = _told_apart(self._rows[gone], self._rows[kept])
                 if share + np.sqrt((1 / len(gone) + 1 / len(kept)) / 3) < _TOLD_APART:
                     evidence = self._evidence(gone, kept)[:2]
@@ -265,19 +280,18 @@ class _Search:
             )
 
     def strays(self) -> Iterator[Finding]:
-        """Of a parent's children the nearest two count, since one may be near by chance."""
+        """All of a parent's children count, since the nearest may be near by chance."""
         parents = np.array([self._topics[it].parent_id for it in self.ids])
+        families = {it: np.flatnonzero(parents == it) for it in set(parents.tolist()) - {ROOT_ID}}
         for at, (topic_id, members) in enumerate(self._members.items()):
             topic, likeness = self._topics[topic_id], self._means @ self._means[at]
-            nearest: defaultdict[int, list[int]] = defaultdict(list)
-            for other in np.argsort(-likeness, kind="stable").tolist():
-                nearest[int(parents[other])] += [other] * (other != at)
-            kin = {it: float(likeness[some[:2]].mean()) for it, some in nearest.items() if some[1:]}
-            kin.pop(ROOT_ID, None)
+            others = {it: some[some != at] for it, some in sorted(families.items())}
+            kin = {it: float(likeness[some].mean()) for it, some in others.items() if len(some) > 1}
             if topic.parent_id in kin and (topic.taught or topic.locked or topic.edited):
                 best, at_home = max(kin, key=kin.__getitem__), kin[topic.parent_id]
-                if kin[best] > max(_ELSEWHERE * at_home, at_home, -_FAR) + _FAR:
-                    evidence = self._evidence(members, self._members[self.ids[nearest[best][0]]])
+                if kin[best] > _ELSEWHERE * max(at_home, 0) + _CLEARLY:
+                    nearest = self.ids[others[best][likeness[others[best]].argmax()]]
+                    evidence = self._evidence(members, self._members[nearest])
                     size = topic.document_count
                     yield Finding(
                         Kind.MOVE, topic_id, best, size, kin[best], at_home, *evidence[:2], [], []
@@ -321,16 +335,21 @@ class _Search:
             around = self._around(groups, covered)
             groups = [it[~covered[it]] for it in around]
         known = np.vstack([self._means, _means(self._rows, self._sample.dismissed)])
+        found: list[Rows] = []
         for group, size in sorted(
             zip(groups, map(len, around), strict=True), key=lambda it: -len(it[0])
         ):
-            share, chance = 1 - len(group) / size, np.sqrt(usual * (1 - usual) / size)
-            if share > min(usual / 2, usual - 4 * chance):
+            share = 1 - len(group) / size
+            if share > usual / 2 or size * _divergence(share, usual) < _SURPRISE:
                 continue
-            mean = _means(self._rows, [group])
-            if (at := int((known @ mean[0]).argmax())) < len(self.ids):  # Or it has been found.
-                known, topic = np.vstack([known, mean]), self._topics[self.ids[at]]
-                two = np.argsort(-self._means @ mean[0])[:2]
+            [mean] = _means(self._rows, [group])
+            # One subject comes in several wordings, so any related group waits for the largest.
+            if any(mean @ it > _CLEARLY for it in found):
+                continue
+            found.append(mean)
+            if (at := int((known @ mean).argmax())) < len(self.ids):  # Or it has been dismissed.
+                topic = self._topics[self.ids[at]]
+                two = np.argsort(-self._means @ mean)[:2]
                 parents = {self._topics[self.ids[it]].parent_id for it in two}
                 is_clear = len(parents) == 1 and self._topics[topic.parent_id].taught
                 yield Finding(

@@ -100,23 +100,24 @@ def _told(it: Finding, mention: Callable[[int], str], words: str, others: str) -
     topic, other = mention(it.topic_id), mention(it.other_id)
     match it.kind:
         case Kind.MERGE:
+            how = f"{it.figure:.0%} of the time, and a coin would {it.usual:.0%}"
             return f"Merge {topic} into {other}", (
                 f"They are one subject: given a document of each, the texts tell which is which"
-                f" {it.figure:.0%} of the time, and a coin would {it.usual:.0%}."
+                f" {how if it.figure > it.usual else 'no better than a coin'}."
             )
         case Kind.SPLIT:
             return f"Split {words} off {topic}", (
-                f"It has two subjects, {words} and {others}, of likeness {it.figure:.2f}."
+                f"It has two subjects, {words} and {others}, of likeness {it.figure:z.2f}."
                 + f" Each has {it.usual:.2f} or more with two other topics."
                 * (it.usual > max(it.figure, 0))
             )
         case Kind.MOVE:
             return f"Move {topic} under {other}", (
-                f"It is far more like the two nearest topics there ({it.figure:.2f}) than like its"
-                f" two nearest siblings ({it.usual:.2f})."
+                f"Its mean likeness is {it.figure:z.2f} with the topics there, and"
+                f" {it.usual:z.2f} with its siblings."
             )
     return f"Make a topic for {words} under {other}", (
-        f"The taught topics account for {it.figure:.0%} of the documents like these, and for"
+        f"Your categories cover {it.figure:.0%} of the documents like these, and"
         f" {it.usual:.0%} of all. The nearest is {topic}."
     )
 
