@@ -22,10 +22,13 @@ cdef class Grouper:
     # For a leaf to have children: the ancestor goes whose children are least alike, if one may.
     cdef bint make_room(self, int leaf) except -1 nogil
     cdef int remove_parent(self, int topic, int heir) except -1 nogil  # The heir gets its children.
+    cdef bint has_namesake(self, int topic, int parent) noexcept nogil  # Among its children.
 
     cdef bint is_needless(self, int topic) except -1 nogil
     cdef double bar(self) noexcept nogil
     cdef bint may_remove(self, int topic) noexcept nogil
+    cdef bint may_adopt(self, int heir, int topic) noexcept nogil
+    cdef bint share_name(self, int topic, int other) noexcept nogil
     cdef double kinship(self, int topic) except? -1 nogil
     cdef bint reseat(self, int topic) except -1 nogil
     cdef int best_child(self, int topic, int parent) except -2 nogil

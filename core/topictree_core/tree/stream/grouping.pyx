@@ -3,8 +3,9 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcmp
 
-from topictree_core.buffers cimport Ints
+from topictree_core.buffers cimport Ints, blob_length
 from topictree_core.learner cimport MERGED, MOVED, SPLIT
 from topictree_core.tree.constraints cimport is_claimed, may_enter, may_go, may_move
 from topictree_core.tree.store cimport (
@@ -76,7 +77,29 @@ cdef class Grouper:
         cdef const Node* node = &self.tree.nodes[topic]
         return self.tree.uneven and node.shown_children > 1 and may_go(self.tree, topic) and (
             self.learned_children(node.parent) + node.children <= tuning.most_children
-        )
+        ) and self.may_adopt(node.parent, topic)
+
+    cdef bint may_adopt(self, int heir, int topic) noexcept nogil:
+        """Whether the heir can take the topic's children, and have no two of one name."""
+        cdef int child, level = self.tree.nodes[topic].level + 1
+        for child in level_at(self.tree, level)[:level_size(self.tree, level)]:
+            if self.tree.nodes[child].parent == topic and self.has_namesake(child, heir):
+                return False
+        return True
+
+    cdef bint has_namesake(self, int topic, int parent) noexcept nogil:
+        cdef int other
+        for other in self.tree.order.data[:self.tree.order.size * self.tree.is_named(topic)]:
+            if self.tree.nodes[other].parent == parent and self.share_name(topic, other):
+                return True
+        return False
+
+    cdef bint share_name(self, int topic, int other) noexcept nogil:
+        if topic == other or not (self.tree.is_named(topic) and self.tree.is_named(other)):
+            return False
+        cdef char** names = self.tree.names.data
+        cdef int32_t size = blob_length(names[topic])
+        return size == blob_length(names[other]) and not memcmp(names[topic], names[other], size)
 
     cdef double kinship(self, int topic) except? -1 nogil:
         """How alike its children are, beside the rest of its parent."""
@@ -163,7 +186,7 @@ cdef class Grouper:
         cdef const Node* nodes = self.tree.nodes
         cdef int group, parent = nodes[other].parent
         cdef int height = max(self.height(topic), self.height(other))
-        if has_mark(self.tree, other, IS_STEADY):
+        if has_mark(self.tree, other, IS_STEADY) or self.share_name(topic, other):
             return False
         if self.tree.uneven and nodes[other].level + height + 1 < self.tree.depth:
             if parent == nodes[topic].parent and nodes[parent].shown_children == 2:
@@ -177,7 +200,7 @@ cdef class Grouper:
             and nodes[topic].documents <= nodes[other].documents
             and nodes[other].level + self.height(topic) < self.tree.depth
             and may_go(self.tree, topic) and not is_claimed(self.tree, other)
-            and (
+            and self.may_adopt(other, topic) and (
                 nodes[topic].children + nodes[other].children <= tuning.most_children
                 or self.learned_children(parent) > tuning.most_children
             )
@@ -195,7 +218,7 @@ cdef class Grouper:
         cdef int before = self.tree.nodes[topic].parent, above = before
         while not self.tree.uneven and above != parent and self.tree.nodes[above].children == 1:
             above = max(self.tree.nodes[above].parent, ROOT) if above != ROOT else parent
-        if above == parent:
+        if above == parent or self.has_namesake(topic, parent):
             return False
         if not self.tree.uneven:
             parent = self.tree.open_path(parent, self.tree.nodes[topic].level - 1)

@@ -116,6 +116,8 @@ cdef class Reshaper:
                 return True
             if nodes[parent].own and is_claimed(self.tree, child):  # They would join it.
                 continue
+            if self.grouper.has_namesake(child, nodes[parent].parent):
+                continue
             if may_go(self.tree, parent):
                 self.tree.hang(child, nodes[parent].parent)
                 self.tree.tell(MOVED, child, nodes[child].parent)
