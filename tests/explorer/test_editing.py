@@ -99,6 +99,8 @@ def test_a_suggestion_is_dismissed_brought_back_and_accepted(visit, client):
     page.keyboard.press("u")
     page.get_by_role("button", name="Accept").click()
     expect(page.locator("#outline .taught")).to_have_count(6)
+    assert page.viewport_size["width"] == 1280
+    assert page.locator("body > header").bounding_box()["height"] < 60  # One row, with every tool.
     assert [it.kind for it in client.edits()] == ["merge", "dismiss"]
 
 
