@@ -8,6 +8,7 @@ import pytest
 from tests.engine.harness import Node, refused
 from tests.engine.random_calls import decided
 from tests.engine.steering import documents, labels, named, subject_of
+from tests.support.text import SUBJECTS
 from topictree import v1
 
 
@@ -94,3 +95,32 @@ def test_a_missing_category_stays_dismissed_as_it_grows_and_can_be_made(referenc
     tennis = {it.id for it in node.listed() if subject_of(it) == "tennis"}
     assert set(node.ids(topic_id=made.subject_ids[0])) == tennis
     assert not node.list_suggestions().suggestions
+
+
+def test_twins_and_a_gap_are_found_from_few_tags(reference):
+    chance, rows = random.Random(1), documents(900)
+    for row in rows:
+        subject = row["id"].partition("/")[0]
+        if subject != "baking" and chance.random() < 0.11:
+            row["teach"] = [chance.choice([subject, "rackets"]) if subject == "tennis" else subject]
+    reference.learn(rows)
+    merge, create = reference.list_suggestions().suggestions
+    assert {subject_of(it) for it in (*merge.examples, *merge.other_examples)} == {"tennis"}
+    assert {subject_of(it) for it in create.examples} == {"baking"}
+
+
+def test_a_missing_category_in_two_wordings_is_suggested_and_dismissed_once(reference):
+    chance, rows = random.Random(0), documents(400, ["subject"])
+    for row in rows[:300]:
+        row["text"] += " shared common" * (chance.random() < 0.3)
+    for number in range(120):
+        wording = "xy"[number % 3 == 0]
+        words = [f"{wording}{wording}{letter}" for letter in chance.choices("klmnop", k=6)]
+        words += ["shared", "common"]
+        words += chance.choices(SUBJECTS["baking"], k=8) * (wording == "y")
+        rows.append({"id": f"gap/{number}", "text": " ".join(words)})
+    reference.learn(rows)
+    found = only(reference, v1.EDIT_KIND_CREATE)
+    answer = reference.decide_suggestion(suggestion_id=found.suggestion_id, dismiss=True)
+    assert answer.edit.description.startswith("Dismissed the suggestion of a new topic near")
+    assert not reference.list_suggestions().suggestions

@@ -1,15 +1,18 @@
 """Any one edit is taken back, with the old ids and names, and what came since is kept."""
 
+import random
 from contextlib import closing
 from unittest import mock
 
 import pytest
 
+from tests.core.uneven_trees import Recipe
 from tests.engine.harness import Node, refused, stored_bytes
 from tests.engine.random_calls import check_numbers, decided
-from tests.engine.steering import documents, labels, leaves_by_subject, named, subject_of
+from tests.engine.steering import documents, labels, leaves_by_subject, named, shape, subject_of
 from topictree import v1
 from topictree.engine.state import edits
+from topictree_core.bag import unpack_bag
 
 
 def ids_by_name(node):
@@ -182,3 +185,95 @@ def test_siblings_cannot_be_given_one_name(node):
     node.set_label(topic_id=other, label="Fees")
     with refused("INVALID_EDIT", f"while topic {other} is called that"):
         node.undo(edit_id=renamed.edit_id)
+
+
+def test_the_learner_does_not_bring_two_of_one_name_together(node, learned):
+    topics = node.topics()
+    area_id = topics[learned["tennis"]].parent_id
+    uncle = next(it for it in topics.values() if it.parent_id == 1 and it.topic_id != area_id)
+    for topic_id in learned["tennis"], uncle.topic_id:
+        node.set_label(topic_id=topic_id, label="Other")
+    beside = {*node.ids(topic_id=area_id)} - {*node.ids(topic_id=learned["tennis"])}
+    node.delete_documents(ids=sorted(beside))
+    node.refine()
+    assert sorted(it.parent_id for it in node.topics().values() if it.named) == [1, area_id]
+
+
+def test_what_the_learner_regrouped_in_a_merged_branch_goes_back_with_it(node):
+    bags, _ = Recipe(["A1a", "A1b", "A2", "B1", "B2", "C", "D"], 700, 20).draw(0)
+    tokens = ({"tokens": list(unpack_bag(it))} for it in bags)
+    node.learn([{"id": str(at), "tokens": it} for at, it in enumerate(tokens)])
+    parents = shape(node)
+    leaf_id = next(it.topic_id for it in node.leaves() if it.level == 3)
+    middle_id = parents[leaf_id]
+    top_id = parents[middle_id]
+    into_id = next(it for it in parents.values() if parents.get(it) == 1 and it != top_id)
+    node.set_label(topic_id=leaf_id, label="Kept")
+    node.merge_topics(ids=[top_id], into_id=into_id)
+    beside = {*node.ids(topic_id=middle_id)} - {*node.ids(topic_id=leaf_id)}
+    node.delete_documents(ids=sorted(beside))
+    node.refine()
+    assert middle_id not in node.topics()
+    node.undo()
+    assert {*node.ids(topic_id=leaf_id)} < {*node.ids(topic_id=top_id)}
+
+
+def test_a_purge_forgets_the_examples_that_no_topic_has(node, learned):
+    def make(name, text):
+        return node.create_topics(topics=[{"names": [name], "examples": [text]}])
+
+    make("Kept", "marzipan")
+    make("Kept", "nougat")
+    assert node.undo().edit.description.startswith("Added to “Kept”")
+    [removed_id] = make("Removed", "liquorice").topic_ids
+    node.set_label(topic_id=removed_id, label="")
+    node.purge_collection()
+    stored = stored_bytes(node.url)
+    assert [it in stored for it in (b"marzipan", b"nougat", b"liquoric")] == [True, False, False]
+    for _ in range(3):
+        node.undo()
+    assert not named(node)
+
+
+def test_an_example_comes_back_with_its_text_after_a_restart(node):
+    made = node.create_topics(topics=[{"names": ["Sweets"], "examples": ["Marzipan, please!"]}])
+    node.set_label(topic_id=made.topic_ids[0], label="")
+    node.create_topics(topics=[{"names": ["Other"]}])
+    node.crash()
+    with closing(Node(node.url)) as node:
+        node.undo(edit_id=2)
+        node.purge_collection()
+        assert b"Marzipan, please!" in stored_bytes(node.url)
+
+
+def test_a_correction_made_during_a_merge_is_taken_back_after_it(node, taught):
+    [corrected, *_] = node.ids(topic_id=taught["tennis"])
+    merge = node.merge_topics(ids=[taught["tennis"]], into_id=taught["baking"])
+    node.teach(ids=[corrected], topic_id=taught["genetics"])
+    node.undo(edit_id=merge.edit_id)
+    node.undo()
+    [stored] = node.get_documents(ids=[corrected]).documents
+    assert (stored.taught_topic_id, labels(stored)[1]) == (taught["tennis"], "tennis")
+
+
+def test_neither_a_merge_nor_its_undo_draws_the_documents_of_other_categories(node):
+    chance, names = random.Random(0), "abcdefghijkl"
+
+    def text(name):
+        own = [f"{name}{name}{letter}" for letter in chance.choices("klmnopqr", k=2)]
+        return " ".join(own + [f"zz{letter}" for letter in chance.choices("klmnopqrst", k=6)])
+
+    node.learn(
+        [{"id": f"{it}{at}", "text": text(it), "teach": [it]} for at in range(25) for it in names]
+    )
+    asked = [{"text": text(it)} for it in names * 15]
+
+    def wrong(among):
+        answers = zip(node.classify(documents=asked).results, names * 15, strict=True)
+        return sum(labels(it)[:1] != [name] for it, name in answers if name in among)
+
+    ids = ids_by_name(node)
+    node.merge_topics(ids=[ids["a"], ids["b"]], into_id=ids["c"])
+    assert wrong(names[2:]) <= 1
+    node.undo()
+    assert wrong(names) <= 1

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from topictree.v1 import edits_pb2 as topictree_dot_v1_dot_edits__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ftopictree/v1/stored_edits.proto\x12\x0ctopictree.v1\x1a\x18topictree/v1/edits.proto\"Z\n\x0bRecentEdits\x12\'\n\x05\x65\x64its\x18\x01 \x03(\x0b\x32\x18.topictree.v1.StoredEdit\x12\x0f\n\x07last_id\x18\x02 \x01(\r\x12\x11\n\tdismissed\x18\x03 \x03(\t\"\xdb\x01\n\nStoredEdit\x12 \n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x12.topictree.v1.Edit\x12-\n\x08subjects\x18\x02 \x03(\x0b\x32\x1b.topictree.v1.SubjectChange\x12\x11\n\tdocuments\x18\x03 \x01(\x0c\x12\x10\n\x08\x61rrivals\x18\x04 \x01(\x03\x12\x14\n\x0c\x64ocument_ids\x18\x05 \x03(\x0c\x12*\n\x07\x61liases\x18\x06 \x03(\x0b\x32\x19.topictree.v1.AliasChange\x12\x15\n\rsuggestion_id\x18\x07 \x01(\t\"r\n\rSubjectChange\x12\n\n\x02id\x18\x01 \x01(\r\x12*\n\x06\x62\x65\x66ore\x18\x02 \x01(\x0b\x32\x1a.topictree.v1.SubjectState\x12)\n\x05\x61\x66ter\x18\x03 \x01(\x0b\x32\x1a.topictree.v1.SubjectState\"\xde\x01\n\x0cSubjectState\x12\x0c\n\x04line\x18\x01 \x03(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04made\x18\x03 \x01(\x08\x12\x0e\n\x06locked\x18\x04 \x01(\x08\x12\x0e\n\x06\x65\x64ited\x18\x05 \x01(\x08\x12\x10\n\x08named_at\x18\x06 \x01(\x03\x12\x11\n\tformer_id\x18\x07 \x01(\r\x12\x11\n\thas_parts\x18\x08 \x01(\x08\x12-\n\x08\x65xamples\x18\t \x03(\x0b\x32\x1b.topictree.v1.StoredExample\x12\x0e\n\x06\x64ishes\x18\n \x03(\x05\x12\r\n\x05hints\x18\x14 \x01(\x0c\"B\n\rStoredExample\x12\x0b\n\x03\x62\x61g\x18\x01 \x01(\x0c\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\x12\x14\n\x0ctitle_length\x18\x03 \x01(\r\"M\n\x0b\x41liasChange\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\r\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\rB5\n\x0ctopictree.v1B\x0bStoredEditsZ\x18topictree/v1;topictreev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ftopictree/v1/stored_edits.proto\x12\x0ctopictree.v1\x1a\x18topictree/v1/edits.proto\"Z\n\x0bRecentEdits\x12\'\n\x05\x65\x64its\x18\x01 \x03(\x0b\x32\x18.topictree.v1.StoredEdit\x12\x0f\n\x07last_id\x18\x02 \x01(\r\x12\x11\n\tdismissed\x18\x03 \x03(\t\"\x87\x02\n\nStoredEdit\x12 \n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x12.topictree.v1.Edit\x12-\n\x08subjects\x18\x02 \x03(\x0b\x32\x1b.topictree.v1.SubjectChange\x12\x11\n\tdocuments\x18\x03 \x01(\x0c\x12\x10\n\x08\x61rrivals\x18\x04 \x01(\x03\x12\x14\n\x0c\x64ocument_ids\x18\x05 \x03(\x0c\x12*\n\x07\x61liases\x18\x06 \x03(\x0b\x32\x19.topictree.v1.AliasChange\x12\x15\n\rsuggestion_id\x18\x07 \x01(\t\x12*\n\x05\x62\x65low\x18\x08 \x03(\x0b\x32\x1b.topictree.v1.SubjectChange\"r\n\rSubjectChange\x12\n\n\x02id\x18\x01 \x01(\r\x12*\n\x06\x62\x65\x66ore\x18\x02 \x01(\x0b\x32\x1a.topictree.v1.SubjectState\x12)\n\x05\x61\x66ter\x18\x03 \x01(\x0b\x32\x1a.topictree.v1.SubjectState\"\xde\x01\n\x0cSubjectState\x12\x0c\n\x04line\x18\x01 \x03(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04made\x18\x03 \x01(\x08\x12\x0e\n\x06locked\x18\x04 \x01(\x08\x12\x0e\n\x06\x65\x64ited\x18\x05 \x01(\x08\x12\x10\n\x08named_at\x18\x06 \x01(\x03\x12\x11\n\tformer_id\x18\x07 \x01(\r\x12\x11\n\thas_parts\x18\x08 \x01(\x08\x12-\n\x08\x65xamples\x18\t \x03(\x0b\x32\x1b.topictree.v1.StoredExample\x12\x0e\n\x06\x64ishes\x18\n \x03(\x05\x12\r\n\x05hints\x18\x14 \x01(\x0c\"B\n\rStoredExample\x12\x0b\n\x03\x62\x61g\x18\x01 \x01(\x0c\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\x12\x14\n\x0ctitle_length\x18\x03 \x01(\r\"M\n\x0b\x41liasChange\x12\x11\n\tparent_id\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\r\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\rB5\n\x0ctopictree.v1B\x0bStoredEditsZ\x18topictree/v1;topictreev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,13 +36,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RECENTEDITS']._serialized_start=75
   _globals['_RECENTEDITS']._serialized_end=165
   _globals['_STOREDEDIT']._serialized_start=168
-  _globals['_STOREDEDIT']._serialized_end=387
-  _globals['_SUBJECTCHANGE']._serialized_start=389
-  _globals['_SUBJECTCHANGE']._serialized_end=503
-  _globals['_SUBJECTSTATE']._serialized_start=506
-  _globals['_SUBJECTSTATE']._serialized_end=728
-  _globals['_STOREDEXAMPLE']._serialized_start=730
-  _globals['_STOREDEXAMPLE']._serialized_end=796
-  _globals['_ALIASCHANGE']._serialized_start=798
-  _globals['_ALIASCHANGE']._serialized_end=875
+  _globals['_STOREDEDIT']._serialized_end=431
+  _globals['_SUBJECTCHANGE']._serialized_start=433
+  _globals['_SUBJECTCHANGE']._serialized_end=547
+  _globals['_SUBJECTSTATE']._serialized_start=550
+  _globals['_SUBJECTSTATE']._serialized_end=772
+  _globals['_STOREDEXAMPLE']._serialized_start=774
+  _globals['_STOREDEXAMPLE']._serialized_end=840
+  _globals['_ALIASCHANGE']._serialized_start=842
+  _globals['_ALIASCHANGE']._serialized_end=919
 # @@protoc_insertion_point(module_scope)

@@ -66,6 +66,7 @@ class StoredEdit(_message.Message):
     DOCUMENT_IDS_FIELD_NUMBER: _builtins.int
     ALIASES_FIELD_NUMBER: _builtins.int
     SUGGESTION_ID_FIELD_NUMBER: _builtins.int
+    BELOW_FIELD_NUMBER: _builtins.int
     documents: _builtins.bytes
     """Nine 32-bit numbers for each document that it changed: the slot, and before and after it the
     leaf's id, the taught topic's id, the tag, and whether that was a correction.
@@ -92,6 +93,10 @@ class StoredEdit(_message.Message):
     def aliases(self) -> _containers.RepeatedCompositeFieldContainer[Global___AliasChange]:
         """The former names that it changed."""
 
+    @_builtins.property
+    def below(self) -> _containers.RepeatedCompositeFieldContainer[Global___SubjectChange]:
+        """Of a merge: the topics below the merged ones and the survivor, with only their lines before it."""
+
     def __init__(
         self,
         *,
@@ -102,10 +107,11 @@ class StoredEdit(_message.Message):
         document_ids: _abc.Iterable[_builtins.bytes] | None = ...,
         aliases: _abc.Iterable[Global___AliasChange] | None = ...,
         suggestion_id: _builtins.str = ...,
+        below: _abc.Iterable[Global___SubjectChange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "arrivals", b"arrivals", "document_ids", b"document_ids", "documents", b"documents", "edit", b"edit", "subjects", b"subjects", "suggestion_id", b"suggestion_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "arrivals", b"arrivals", "below", b"below", "document_ids", b"document_ids", "documents", b"documents", "edit", b"edit", "subjects", b"subjects", "suggestion_id", b"suggestion_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -21,7 +21,12 @@ _SENTENCES = {
     v1.EDIT_KIND_CREATE: "Made {subjects}",
     v1.EDIT_KIND_TEACH: "Taught {documents} to {target}",
     v1.EDIT_KIND_FORGET: "Left {documents} to the learner",
-    v1.EDIT_KIND_DISMISS: "Dismissed a suggestion about {subjects}",
+}
+_DISMISSED = {
+    "merge": "to merge {subjects}",
+    "split": "to split {subjects}",
+    "move": "to move {subjects}",
+    "create": "of a new topic near {subjects}",
 }
 
 
@@ -55,6 +60,11 @@ def _description(stored: StoredEdit, labels: dict[int, str]) -> str:
     ids = [it.decode(errors="replace") for it in stored.document_ids[:_MENTIONED] if it]
     documents = _listed(ids, count) if ids else f"{count:,} document{'s' * (count != 1)}"
     sentence = _SENTENCES.get(edit.kind, "")
+    if edit.kind == v1.EDIT_KIND_CREATE and all(it.HasField("before") for it in stored.subjects):
+        sentence = "Added to {subjects}"
+    elif edit.kind == v1.EDIT_KIND_DISMISS:
+        kind = stored.suggestion_id.partition("-")[0]
+        sentence = f"Dismissed the suggestion {_DISMISSED.get(kind, 'about {subjects}')}"
     return sentence.format(subjects=subjects, target=mention(edit.target_id), documents=documents)
 
 

@@ -77,7 +77,8 @@ def purge(replica: Replica, writer: Writer, force: bool) -> v1.PurgeCollectionRe
         histories = state.topic_history, state.theme_history
         stale = (history.stale_labels(state.knows_word) for history in histories)
         has_ids = state.feed.has_removals or state.edits.stale_ids(state.documents.find)
-        if any(stale) or state.titles.stale(state.knows_word) or has_ids:
+        has_words = state.titles.stale(state.knows_word) or state.edits.stale_examples(state.model)
+        if any(stale) or has_words or has_ids:
             writer.write(LogEntry(scrub_labels=True))
         if state.stale_sources():
             writer.write(LogEntry(scrub_sources=True))

@@ -230,6 +230,8 @@ class Application:
             history.scrub_labels(state.knows_word)
         state.feed.forget_removals()
         state.edits.scrub_ids(state.documents.find)
+        state.edits.scrub_examples(state.model)
+        state.examples.prune(state.held_examples(), state.settings.text_length)
         for topic_id in state.titles.stale(state.knows_word):
             del state.titles[topic_id]
         state.kept_labels.clear()
@@ -246,7 +248,7 @@ class Application:
         if not state.settings.ignore_passages:
             state.passages = Finder()
         state.passages.retract(state.settings.keep_passages)
-        state.examples.prune(state.model, state.settings.text_length)
+        state.examples.prune(state.held_examples(), state.settings.text_length)
         state.model.configure(core_settings(state.settings))
         state.documents.deepen(state.settings.depth)
         if update.removed_words or _of_shown_text(state.settings) != shown_before:

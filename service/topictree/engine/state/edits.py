@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from topictree.engine import times
 from topictree.engine.compatibility import refuse_unknown_fields
-from topictree.v1.stored_edits_pb2 import RecentEdits, StoredEdit
+from topictree.engine.state.examples import example_key
+from topictree.v1.stored_edits_pb2 import RecentEdits, StoredEdit, SubjectState
+from topictree_core import Document, Model
 from topictree_core.sections import Section, Sections
 from topictree_core.tree.reverting import STANDING
 
@@ -65,6 +67,23 @@ class Edits:
     def scrub_ids(self, find: Callable[[bytes], int]) -> None:
         for stored, at in self.stale_ids(find):
             stored.document_ids[at] = b""
+
+    def examples(self) -> Iterator[tuple[SubjectState, int, Document]]:
+        """Each after the list that has it, and its place there."""
+        for subject in (it for stored in self.by_id.values() for it in stored.subjects):
+            for state in subject.before, subject.after:
+                for at, it in enumerate(state.examples):
+                    yield state, at, Document(it.bag, "", it.vector, it.title_length)
+
+    def stale_examples(self, model: Model) -> list[tuple[SubjectState, int]]:
+        """Where an edit has an example that no topic has any more."""
+        own = list(self.examples())
+        live = {example_key(it) for _, it in model.steering.examples()} if own else ()
+        return [(state, at) for state, at, it in own if example_key(it) not in live]
+
+    def scrub_examples(self, model: Model) -> None:
+        for state, at in reversed(self.stale_examples(model)):
+            del state.examples[at]
 
     def save(self) -> Iterator[Section]:
         if self.last_id:

@@ -5,7 +5,7 @@ from hashlib import blake2b
 from itertools import chain, repeat
 
 from topictree.v1.stored_pb2 import LoggedTopic
-from topictree_core import Document, Model, unpack_bag
+from topictree_core import Document, unpack_bag
 from topictree_core.sections import Section, Sections
 
 MAX_EXAMPLES = 100
@@ -37,15 +37,15 @@ class ExampleTexts:
     def add(self, examples: Iterable[tuple[Document, str]], length: int) -> None:
         self._texts |= {example_key(it): text for it, text in examples if 0 < len(text) <= length}
 
-    def prune(self, model: Model, length: int) -> None:
-        self._texts = self._in_use(model, length)
+    def prune(self, held: Iterable[Document], length: int) -> None:
+        self._texts = self._in_use(held, length)
 
-    def _in_use(self, model: Model, length: int) -> dict[str, str]:
-        keys = {example_key(it) for _, it in model.steering.examples()} if self._texts else ()
+    def _in_use(self, held: Iterable[Document], length: int) -> dict[str, str]:
+        keys = set(map(example_key, held)) if self._texts else ()
         return {key: it for key, it in self._texts.items() if key in keys and len(it) <= length}
 
-    def save(self, model: Model, length: int) -> Iterator[Section]:
-        if texts := self._in_use(model, length):
+    def save(self, held: Iterable[Document], length: int) -> Iterator[Section]:
+        if texts := self._in_use(held, length):
             yield Section("example_texts", {"keys": list(texts), "texts": list(texts.values())})
 
     def load(self, sections: Sections) -> None:

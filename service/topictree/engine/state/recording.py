@@ -119,6 +119,9 @@ def _difference(edit: v1.Edit, before: _Picture, after: _Picture) -> StoredEdit 
         if differs or has_new_examples or it in subjects:
             old, new = (picture.state_of(it, has_new_examples) for picture in (before, after))
             stored.subjects.add(id=it, before=old, after=new)
+    for it, marks in before.marks.items() if edit.kind == v1.EDIT_KIND_MERGE else ():
+        if not subjects.isdisjoint(marks.line):
+            stored.below.add(id=it, before=SubjectState(line=marks.line))
     for key in before.aliases | after.aliases:
         if (was := before.aliases.get(key, 0)) != (now := after.aliases.get(key, 0)):
             stored.aliases.add(parent_id=key[0], name=key[1], before=was, after=now)

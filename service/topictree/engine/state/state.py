@@ -25,7 +25,7 @@ from topictree.engine.state.texts import Texts
 from topictree.passages import Finder
 from topictree.text.spellings import Spellings
 from topictree.v1.stored_cut_pb2 import Cut
-from topictree_core import MAX_WORD_BYTES, SAMPLER_VERSION, Model, pack_bag
+from topictree_core import MAX_WORD_BYTES, SAMPLER_VERSION, Document, Model, pack_bag
 from topictree_core.results import Term, Topic, Word
 from topictree_core.sections import Fields, Section, Sections
 
@@ -204,6 +204,11 @@ class State:
         fits = 0 < len(word.encode()) <= MAX_WORD_BYTES
         return fits and not self.model.new_words(pack_bag({word: 1}))
 
+    def held_examples(self) -> Iterator[Document]:
+        """Those that topics have, and those that an undo may give back."""
+        yield from (it for _, it in self.model.steering.examples())
+        yield from (it for _, _, it in self.edits.examples())
+
     def stale_sources(self) -> list[str]:
         """Those that the models know, and no document has any more."""
         return [it for it in self.model.sources.names if self.documents.sources.find(it) < 0]
@@ -250,7 +255,7 @@ class State:
         yield from self.edits.save()
         yield from self.titles.save()
         yield from self.kept_labels.save()
-        yield from self.examples.save(self.model, self.settings.text_length)
+        yield from self.examples.save(self.held_examples(), self.settings.text_length)
         yield from self.passages.save()
 
     @classmethod

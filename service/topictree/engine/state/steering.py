@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from topictree import v1
 from topictree.engine.state.examples import MAX_EXAMPLES, example_key, examples_of
 from topictree.engine.state.recording import dismiss, recorded
+from topictree.engine.state.refitting import refitting
 from topictree.engine.state.staging import Staging
 from topictree.engine.state.state import State
 from topictree.engine.state.undoing import undo
@@ -96,9 +97,9 @@ class Edit:
             case "move":
                 (topic_id,) = map(self._live, entry.move.ids)
                 parent_id = self._live(entry.move.target_id)
-                yield from _costs(model.steering.move(topic_id, parent_id))
+                yield from _costs(refitting(self._state, model.steering.move(topic_id, parent_id)))
             case "split":
-                yield from self._split(entry.split)
+                yield from _costs(refitting(self._state, self._split(entry.split)))
             case "open":
                 self._outcome.ids.extend(model.steering.open(self._live(entry.open)))
             case change:
@@ -147,7 +148,7 @@ class Edit:
             yield len(topic.bags)
         for topic, topic_id in zip(topics, self._outcome.ids[:], strict=True):
             yield from self._bring(topic, topic_id)
-        self._state.examples.prune(self._state.model, length)
+        self._state.examples.prune(self._state.held_examples(), length)
 
     def _bring(self, topic: LoggedTopic, topic_id: int) -> Iterator[int]:
         accepted, *hints = (
@@ -167,7 +168,7 @@ class Edit:
         if edit.themes:
             model.merge_themes(ids, into_id)
         else:
-            yield from _costs(model.steering.merge(ids, into_id))
+            yield from _costs(refitting(self._state, model.steering.merge(ids, into_id)))
 
     def _split(self, edit: LoggedEdit) -> Iterator[int]:
         (topic_id,) = map(self._live, edit.ids)
@@ -175,5 +176,5 @@ class Edit:
         seeds = [list(map(self._state.documents.find, ids)) for ids in sides]
         for new_id in self._state.model.steering.split(topic_id, edit.word, edit.name, seeds):
             self._outcome.ids[:] = [new_id]
-            yield _UNITS_PER_STEP
+            yield new_id
         self._outcome.number = self._state.topics()[self._outcome.ids[0]].document_count

@@ -11,7 +11,9 @@ from topictree import v1
 from topictree.engine import times
 from topictree.engine.state.categories import tag_of
 from topictree.engine.state.dependence import LESSONS, changed, dependants, present_rows
+from topictree.engine.state.edits import rows_of
 from topictree.engine.state.recording import NO_MARKS
+from topictree.engine.state.refitting import in_slices, refitting
 from topictree.engine.state.state import State
 from topictree.v1.stored_edits_pb2 import StoredEdit, SubjectChange, SubjectState
 from topictree.v1.stored_pb2 import LogEntry, StoredOutcome
@@ -20,7 +22,6 @@ from topictree_core.results import NonsenseError
 from topictree_core.routing import Hints
 from topictree_core.tree.reverting import Marks
 
-_SLICE = 200  # Documents.
 _HOLDING = v1.EDIT_KIND_MERGE, v1.EDIT_KIND_MOVE, v1.EDIT_KIND_SPLIT
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -103,9 +104,8 @@ class _TreeUndo:
         self._plan_siblings(wanted)
         self._restore_topics(wanted)
         yield 0
-        for done, _ in enumerate(self._restore_documents(wanted), 1):
-            if done % _SLICE == 0:
-                yield done
+        yield from refitting(self._state, in_slices(self._restore_documents(wanted)))
+        yield from in_slices(self._place_newcomers())
         self._tree.tidy()
         self._restore_aliases()
 
@@ -144,15 +144,14 @@ class _TreeUndo:
 
         own = {it.id for it in self._stored.subjects if changed(it)}
         others = {key(it): at for at, it in self._present.items() if at not in own}
-        later = self._state.edits.standing(after=self._stored.edit.edit_id)
-        placed = {it.id for one in later for it in one.subjects if changed(it) & {"name", "place"}}
+        placed = self._changed_later("name", "place")
         for topic_id, marks in wanted.items():
             is_new = marks.name and key(marks) != key(self._present.get(topic_id))
             twin_id = others.get(key(marks), 0) if is_new else 0
             if twin_id in placed or (twin_id and marks.made and self._present[twin_id].made):
                 raise NonsenseError(
                     f"topic {topic_id} cannot be {marks.name!r} again while topic {twin_id} is"
-                    " called that: rename that one, or take back the edit that named it"
+                    " called that: rename that one first. The two can be merged afterwards"
                 )
 
     def _live(self, topic_id: int) -> int:
@@ -214,6 +213,16 @@ class _TreeUndo:
         for at in np.flatnonzero(near & is_new).tolist():
             _, taught, tag, _ = now[at].tolist()
             goals["taught"][at] = by_tag.get((taught, tag), taught)
+        self._amend_later_lessons(by_tag)
+
+    def _amend_later_lessons(self, by_tag: dict[tuple[int, int], int]) -> None:
+        """If one is taken back too, its documents go to where their tags lead from now on."""
+        for later in self._state.edits.standing(after=self._stored.edit.edit_id):
+            if later.edit.kind in LESSONS:
+                rows = rows_of(later).copy()
+                keys = rows["before"][["taught", "tag"]].tolist()
+                rows["before"]["taught"] = [by_tag.get(it, it[0]) for it in keys]
+                later.documents = rows.tobytes()
 
     def _plan_siblings(self, wanted: dict[int, Marks]) -> None:
         """An only child that the edit left may have been folded into its parent since.
@@ -258,6 +267,7 @@ class _TreeUndo:
                 tree.revive(topic_id, marks.line, self._state.live_topic(topic_id))
             elif marks.line != self._present[topic_id].line:
                 tree.hang(topic_id, marks.line)
+        self._sort_out_below()
         live = tree.marks()
         for it in self._olds:
             if it.id in wanted and it.id in live:
@@ -272,6 +282,26 @@ class _TreeUndo:
         for topic_id in self._closing:
             tree.condemn(topic_id)
 
+    def _sort_out_below(self) -> None:
+        """Since a merge, the learner may have mixed what was below the one and the other."""
+        edit, live = self._stored.edit, self._tree.marks()
+        heads = {edit.target_id, *edit.subject_ids}
+        placed = self._changed_later("place")
+
+        def head(line: Iterable[int]) -> list[int]:
+            return [it for it in line if it in heads][-1:]
+
+        for it in sorted(self._stored.below, key=lambda it: len(it.before.line)):
+            is_free = it.id in live and it.id not in placed
+            if is_free and head(live[it.id].line) not in ([], head(it.before.line)):
+                self._tree.hang(it.id, it.before.line)
+                live = self._tree.marks()
+
+    def _changed_later(self, *aspects: str) -> set[int]:
+        later = self._state.edits.standing(after=self._stored.edit.edit_id)
+        subjects = (it for one in later if not one.edit.themes for it in one.subjects)
+        return {it.id for it in subjects if changed(it).intersection(aspects)}
+
     def _set_examples(self, topic_id: int, old: SubjectState) -> None:
         examples = (Document(it.bag, "", it.vector, it.title_length) for it in old.examples)
         self._steering.set_examples(topic_id, examples)
@@ -284,7 +314,7 @@ class _TreeUndo:
     def _restore_documents(self, wanted: dict[int, Marks]) -> Iterator[None]:
         """Yields after each."""
         tree, slots, now, goals = self._tree, self._slots, self._now, self._goals
-        moving, retaught = goals != now, goals["taught"] != now["taught"]
+        moving = goals != now
         plans = slots[moving].tolist(), goals[moving].tolist(), self._as_part[moving].tolist()
         for slot, (leaf, taught, tag, is_correction), as_part in zip(*plans, strict=True):
             tree.put(slot, leaf, taught, tag, is_correction, as_part)
@@ -303,8 +333,12 @@ class _TreeUndo:
         for slot in slots[np.isin(tree.standings(slots)["leaf"], whole)].tolist():
             tree.join_parts(slot)
             yield
+
+    def _place_newcomers(self) -> Iterator[None]:
+        """The untaught ones, by the classifier as it is now. Yields after each."""
+        tree, slots, now, goals = self._tree, self._slots, self._now, self._goals
         is_near = np.isin(
-            now["leaf"], [*now["leaf"][moving], *map(self._state.live_topic, self._gone)]
+            now["leaf"], [*now["leaf"][goals != now], *map(self._state.live_topic, self._gone)]
         )
         is_free = (
             self._is_new
@@ -312,7 +346,7 @@ class _TreeUndo:
             & (goals["taught"] == 0)
             & (self._stored.edit.kind not in LESSONS)
         )
-        for slot in slots[(retaught & (goals["taught"] != 0)) | is_free].tolist():
+        for slot in slots[is_free].tolist():
             tree.study(slot)
             yield
 
