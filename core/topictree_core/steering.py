@@ -134,7 +134,7 @@ class Steering:
         self._editor.add_examples(topic_id, examples)
 
     def check_unique(self, topic_id: int, name: str) -> None:
-        """That no sibling has the name. The learner may bring namesakes together; people cannot."""
+        """That no sibling has the name."""
         parent_id = self._editor.family(topic_id)[0].parent_id
         twin = parent_id and name != self.name(topic_id) and self._view.child_named(parent_id, name)
         if twin and twin != topic_id:
