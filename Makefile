@@ -24,7 +24,7 @@ HEADERS := $(shell find core service -name '*.h')
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/$(VENV)/programs/bin
 
-.PHONY: help demo test lint pytest wheel upgrade-test kafka-test makers-test ray-test bench format programs clean
+.PHONY: help demo test lint pytest wheel upgrade-test kafka-test firefox-test makers-test ray-test bench format programs clean
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -65,6 +65,10 @@ upgrade-test: programs $(VENV)/dev.installed build/compiled $(RELEASES:%=build/r
 
 kafka-test: $(VENV)/dev.installed build/compiled ## Run consume on a mock Kafka cluster
 	$(PYTEST) tests/kafka
+
+firefox-test: $(VENV)/dev.installed build/compiled ## Run the explorer's main flows in Firefox
+	@.ci/install-programs $(VENV)/programs firefox geckodriver
+	$(PYTEST) tests/firefox
 
 # In an environment of its own, since PyTorch is large.
 makers-test: $(MAKERS)/installed build/compiled ## Compare the encoders' vectors with sentence-transformers'
