@@ -4,8 +4,13 @@ const TOKEN_KEY = "topictree-token";
 const [PATIENCE_MS, REPEAT_MS, TIMEOUT_MS] = [3000, 5000, 60_000];
 const NO_ANSWER = { code: "UNAVAILABLE", message: "the server does not answer" };
 const FAILED = { code: "INTERNAL", message: "the server failed, and its log says why" };
+// A follower takes over from a dead writer within seconds, so a change waits for that.
+const TAKING_OVER = ["NOT_WRITER", "WRITER_UNREACHABLE"];
+const [TAKEOVER_MS, RETRY_MS] = [15_000, 500];
+const NO_WRITER = "the server that makes the changes cannot be reached, so try again in a moment";
 // For the errors whose own messages are meant for programmers.
 const PLAIN_WORDS = {
+  ...Object.fromEntries(TAKING_OVER.map((reason) => [reason, NO_WRITER])),
   INVALID_PAGE_TOKEN: "this address has a mistake in it",
   INVALID_TIME: "that date is out of range",
   MALFORMED_REQUEST: "this address has a mistake in it",
@@ -46,8 +51,16 @@ export async function call(method, request = {}) {
   const done = new AbortController();
   async function attempt(wait) {
     const signal = AbortSignal.any([done.signal, AbortSignal.timeout(wait)]);
-    const response = await post(method, "application/json", JSON.stringify(request), signal);
-    return response.json().catch(refuse(NO_ANSWER));
+    const end = performance.now() + TAKEOVER_MS;
+    for (;;) {
+      try {
+        const response = await post(method, "application/json", JSON.stringify(request), signal);
+        return await response.json().catch(refuse(NO_ANSWER));
+      } catch (refusal) {
+        if (!TAKING_OVER.includes(refusal.reason) || performance.now() > end) throw refusal;
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
   }
   let repeater;
   // A connection may be dead though the server is back, so a question is also asked afresh.
