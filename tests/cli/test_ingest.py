@@ -61,6 +61,14 @@ def test_a_dry_run_shows_the_first_rows_and_opens_nothing(shell):
     assert not Path("new.db").exists()
 
 
+def test_a_column_of_times_that_is_passed_over_is_pointed_out(shell):
+    Path("a.csv").write_text("Sentiment,Created At,text\nglad,2024-03-01,comet orbit")
+    for options in "--dry-run", "":
+        assert '--time "Created At"' in shell(f"ingest a.csv {options}").stderr
+    for options in "--time ''", "--time created_at":
+        assert "--time" not in shell(f"ingest a.csv --dry-run {options}").stderr
+
+
 def test_a_file_that_cannot_be_read_is_explained_and_makes_no_store(shell):
     Path("a.csv").write_text("subject,details\ncomet,orbit")
     for name, cause in ("a.csv", "details"), ("absent.csv", "No such file"):

@@ -1,6 +1,7 @@
 """The commands that change what is learned."""
 
 import itertools
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -23,9 +24,10 @@ from topictree.cli.session import (
     option,
 )
 from topictree.cli.terminal import clean, count, dim
-from topictree.readers import Row
+from topictree.readers import Reader, Row
 
 _DRY_RUN_ROWS = 5
+_NAME_OF_A_TIME = re.compile(r"(?<![a-z])(created|opened|date|time)", re.IGNORECASE)
 
 
 @click.command(cls=RayCommand)
@@ -93,8 +95,22 @@ def ingest(
         if not each and (tally or feed.bad_rows or not feed.unfinished_files):
             tally["refused"] += feed.bad_rows
             _summarise(session, tally, progress.seconds)
+    if not reading["time"]:
+        _point_out_a_time(feed.readers)
     if tally["refused"] or feed.failed:
         raise SystemExit(1)
+
+
+def _point_out_a_time(readers: list[Reader]) -> None:
+    """Or a report would put a whole export in the week of its ingest, and nobody would know why."""
+    undated = (it for it in readers if it.layout.get("time") == "(none)")
+    names = (name for it in undated for name in it.fields if _NAME_OF_A_TIME.search(name))
+    if name := next(names, None):
+        terminal.note(
+            "Warning: no field is called 'time', so documents are dated when they are sent. For "
+            f'their own times give --time "{clean(name)}", and a store or collection that does not '
+            "have them yet"
+        )
 
 
 def _require_encoder(session: Session, name: str) -> None:
