@@ -33,6 +33,8 @@ FAULTS = {
 _OF_THE_MOMENT = {"snapshot_id", "size_bytes", "deleted_snapshot_count"}
 # A repeated call gets the present ones, which retention may have changed.
 _NOT_REMEMBERED = {"label", "statistics"}
+# Only the server that did a rebuild has its account of people's decisions.
+_NOT_REMEMBERED |= {"carried"}
 _PATIENCE = 120
 
 
@@ -74,7 +76,7 @@ def _settled(client, revision=0):
 
 
 def _contents(client):
-    parts = client.documents(), client.tree(), client.themes(), client.passages()
+    parts = client.documents(), client.tree(), client.themes(), client.passages(), client.edits()
     names = sorted(it.name for it in client.snapshots() if it.name)
     return [*(_plain(list(part)) for part in parts), names]
 

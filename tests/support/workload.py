@@ -2,11 +2,15 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from operator import methodcaller
 from typing import NamedTuple
 
 from tests.engine.mail import FRAMES, framed, with_vectors
 from tests.support.text import SUBJECTS, planted
+from topictree import TopicTreeError
+from topictree.client.blocking import blocking
+from topictree.client.operations import Operations
 
 SETTINGS = {
     "words": {"retain_documents": 300, "granularity": 2},
@@ -26,7 +30,35 @@ _WEIGHTS = {
     "snapshot": 2,
     "restore": 3,
     "purge": 2,
+    "undo": 4,
+    "suggestion": 3,
+    "topic": 2,
+    "open": 1,
+    "title": 1,
+    "choices": 1,
+    "copy": 1,
+    "rebuild": 2,
 }
+_call = blocking(Operations._call)
+
+
+def _by_name(method, **fields):
+    """For a call that the client has no method for."""
+    return partial(_call, method=method, **fields)
+
+
+def _rebuild(client, **settings):
+    """One that is lost with its server has changed nothing, and is begun again."""
+    while True:
+        try:
+            return client.rebuild(**settings)
+        except TopicTreeError as error:
+            if error.reason != "REBUILD_LOST":
+                raise
+
+
+def _standing(calm):
+    return [it for it in calm.edits() if not it.undo_time]
 
 
 class Call(NamedTuple):
@@ -45,7 +77,7 @@ class Workload:
         self._random = random.Random(seed)
         self._number = 0
         self._name = ""
-        self._bag = []
+        self._calls = self._draw_calls()
 
     def opening(self):
         for self._name, settings in SETTINGS.items():
@@ -53,18 +85,31 @@ class Workload:
             yield Call("ingest", self._name, self._send(self._documents(280)))
 
     def next_call(self):
-        """Kinds are drawn without replacement, so that a short run has all of them."""
-        if not self._bag:
-            self._bag = [kind for kind, weight in _WEIGHTS.items() for _ in range(weight)]
-            self._random.shuffle(self._bag)
-        kind, self._name = self._bag.pop(), self._random.choice(list(SETTINGS))
-        self._number += 1
-        return Call(kind, self._name, getattr(self, f"_{kind}")(self._calm.using(self._name)))
+        return next(self._calls)
 
-    def _documents(self, count):
-        seed = self._random.random()
-        stream = planted(count, seed=seed, length=12, prefix=f"call-{self._number}")
+    def _draw_calls(self):
+        """Kinds are drawn without replacement. Some need another call first, to have an effect."""
+        bag = [kind for kind, weight in _WEIGHTS.items() for _ in range(weight)]
+        first = {"suggestion": ("teach", self._twins), "open": ("edit", self._merge)}
+        while True:
+            for kind in self._random.sample(bag, len(bag)):
+                self._name = self._random.choice(list(SETTINGS))
+                calm = self._calm.using(self._name)
+                if kind in first:
+                    yield self._draw(*first[kind])
+                elif kind == "undo" and not _standing(calm):
+                    yield self._draw("edit", self._edit)
+                yield self._draw(kind, getattr(self, f"_{kind}"))
+
+    def _draw(self, kind, pick):
+        self._number += 1
+        return Call(kind, self._name, pick(self._calm.using(self._name)))
+
+    def _documents(self, count, **options):
+        seed, prefix = self._random.random(), f"call-{self._number}"
+        stream = planted(count, seed=seed, length=12, prefix=prefix, **options)
         documents = [{"id": it.id, "text": it.text, "area": it.area} for it in stream]
+        documents[0]["source"] = prefix  # It goes with this document, and a purge forgets it.
         word = SECRET + "".join(self._random.choices("bcdfghjklm", k=9))
         documents[0]["text"] += f" {word} {word}"
         return framed(documents, *_FRAMES, seed=seed)
@@ -112,6 +157,57 @@ class Workload:
                 methodcaller("label_topic", leaf, name),
             ]
         )
+
+    def _twins(self, _):
+        """Two categories of one subject, which should be merged."""
+        documents = self._documents(30, subjects=[self._random.choice(list(SUBJECTS))])
+        for at, document in enumerate(documents):
+            document["area"] = f"twin {self._number} {at % 2}"
+        return self._send(documents, teach="area")
+
+    def _suggestion(self, calm):
+        ids = [it.suggestion_id for it in calm.suggestions()] or ["merge-1-1"]
+        decide = self._random.choice(["accept_suggestion", "dismiss_suggestion"])
+        return methodcaller(decide, self._random.choice(ids))
+
+    def _undo(self, calm):
+        ids = [it.edit_id for it in _standing(calm)[:4]]
+        return methodcaller("undo", self._random.choice([0, *ids]))
+
+    def _topic(self, calm):
+        """It takes its candidates, of which a person has judged a few."""
+        subject = self._random.choice(list(SUBJECTS))
+        examples = [it.text for it in planted(2, seed=self._number, subjects=[subject])]
+        word, other = SUBJECTS[subject][0], self._some_ids(calm, 2)
+        found = [it.id for it in calm.documents(word=word) if it.id not in other]
+        given = self._random.choice([{"examples": examples}, {"words": [word]}, {"search": word}])
+        if "dimensions" in SETTINGS[self._name]:
+            given.pop("examples", None)  # They would need vectors.
+        name = f"{subject} {self._number}"
+        return methodcaller("create_topic", name, accept=found[:3], reject=other, **given)
+
+    def _merge(self, calm):
+        leaves = sorted(calm.tree().leaves, key=lambda it: -it.document_count)
+        return methodcaller("merge_topics", leaves[-1].topic_id, into=leaves[0].topic_id)
+
+    def _open(self, calm):
+        merges = [it.target_id for it in calm.edits() if it.kind == "merge" and not it.themes]
+        return methodcaller("open_topic", merges[0] if merges else 1)
+
+    def _title(self, calm):
+        leaf = self._random.choice(calm.tree().leaves).topic_id
+        return methodcaller("title_topic", leaf, f"title {self._number}", summary="Notes of today")
+
+    def _choices(self, _):
+        return _by_name("SaveUploadChoices", choices=f'{{"text": "column {self._number}"}}')
+
+    def _copy(self, calm):
+        origin = "uneven" if self._name == "words" else "words"
+        documents = [{"id": it} for it in self._some_ids(calm.using(origin), 5)]
+        return _by_name("CopyDocuments", from_collection=origin, documents=documents)
+
+    def _rebuild(self, _):
+        return partial(_rebuild, granularity=self._random.choice([1.5, 2, 2.5]))
 
     def _delete(self, calm):
         secretive = [it.id for it in calm.documents() if it.id.endswith("-0")]
