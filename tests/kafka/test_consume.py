@@ -162,6 +162,24 @@ def test_it_stops_while_the_brokers_are_down(tmp_path, kafka, start_server, sqli
         assert "Stopped before 1 message" in consumer.log and consumer.log.count("Kafka:") < 5
 
 
+@pytest.mark.parametrize("in_hand", [False, True])
+def test_once_gives_up_on_brokers_that_stay_down(
+    tmp_path, kafka, start_server, sqlite_url, in_hand
+):
+    server = start_server(sqlite_url)
+    kafka.put([{"text": "a parcel"}])
+    with Consumer(tmp_path / "log", kafka, server.address, "--once", "--timeout", "10") as consumer:
+        if in_hand:
+            server.pause()
+            time.sleep(6)  # The group forms, and the message is taken.
+        kafka.kill()
+        server.resume()
+        eventually(lambda: "Error: " in consumer.log)
+        assert ("timed out" if in_hand else "neither a message nor its end") in consumer.log
+    kafka.start()
+    assert json.loads(consume_once(kafka, sqlite_url).stdout)["routed"] == 1
+
+
 def test_mistakes_are_told_at_the_start(kafka, sqlite_url, tmp_path):
     kafka.control("topic_set_error", b"absent", UNKNOWN_TOPIC)
     assert "the topic absent" in consume_once(kafka, sqlite_url, "--aside", "absent").stderr

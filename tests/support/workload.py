@@ -13,7 +13,7 @@ from topictree.client.blocking import blocking
 from topictree.client.operations import Operations
 
 SETTINGS = {
-    "words": {"retain_documents": 300, "granularity": 2},
+    "words": {"retain_documents": 300, "granularity": 2, "themes_by_source": True},
     "vectors": {"retain_documents": 300, "granularity": 2, "dimensions": 32},
     "uneven": {"retain_documents": 300, "granularity": 2, "variable_depth": True},
 }
@@ -47,14 +47,18 @@ def _by_name(method, **fields):
     return partial(_call, method=method, **fields)
 
 
-def _rebuild(client, **settings):
+def _rebuild(client, new_name, **settings):
     """One that is lost with its server has changed nothing, and is begun again."""
     while True:
         try:
-            return client.rebuild(**settings)
+            done = client.rebuild(new_name, **settings)
+            break
         except TopicTreeError as error:
             if error.reason != "REBUILD_LOST":
                 raise
+    if not new_name:
+        return done
+    return [done, client.using(new_name).stats(min_revision=1).digest]
 
 
 def _standing(calm):
@@ -207,7 +211,8 @@ class Workload:
         return _by_name("CopyDocuments", from_collection=origin, documents=documents)
 
     def _rebuild(self, _):
-        return partial(_rebuild, granularity=self._random.choice([1.5, 2, 2.5]))
+        new_name = self._random.choice(["", f"rebuilt-{self._number}"])
+        return partial(_rebuild, new_name=new_name, granularity=self._random.choice([1.5, 2, 2.5]))
 
     def _delete(self, calm):
         secretive = [it.id for it in calm.documents() if it.id.endswith("-0")]

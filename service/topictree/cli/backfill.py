@@ -32,7 +32,7 @@ def classify_on_ray(
     feed.readers = [Reader(it, reading) for it in sources]  # As in `classify`, ids are by file.
     session.client.get_collection()  # A mistake here is told before Ray has taken time to start.
     work = partial(_place, asked=asked, json=session.json, full=session.full)
-    with cluster.connected(address), Progress(lambda: None) as progress:
+    with cluster.connected(address), Progress(feed.fraction_done) as progress:
         failed = False
         for answer in feed.answers(partial(cluster.shared_out, work, session.client)):
             failed |= bool(answer.error)

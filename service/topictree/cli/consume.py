@@ -82,7 +82,7 @@ def consume(
     complaints = files.Complaints(())
     session.may_create_store = not classify
 
-    with closing(_open(url, names, claim_after, kafka_config)) as queue:
+    with closing(_open(url, names, claim_after, kafka_config, patience)) as queue:
         client = session.client
         client.get_collection() if classify else client.health()
         place = partial(client.classify_stream, path_count=1) if classify else client.ingest_stream
@@ -105,12 +105,14 @@ def consume(
         raise click.ClickException(f"Stopped before {left} could be committed. None is lost.")
 
 
-def _open(url: str, names: Names, claim_seconds: float, kafka_config: Path | None) -> Queue:
+def _open(
+    url: str, names: Names, claim_seconds: float, kafka_config: Path | None, patience: float
+) -> Queue:
     scheme = url.partition("://")[0].lower()
     if scheme == "kafka":
         from topictree.queues.kafka import Kafka
 
-        return Kafka(url, names, dict(_settings(kafka_config)) if kafka_config else {})
+        return Kafka(url, names, dict(_settings(kafka_config)) if kafka_config else {}, patience)
     if scheme.partition("+")[0] not in _REDIS:
         raise click.UsageError("The queue's URL starts with redis://, rediss:// or kafka://.")
     if kafka_config:

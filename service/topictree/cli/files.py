@@ -151,14 +151,16 @@ class Feed:
         self.readers = [Reader(source, options, shared) for source in sources]
         self.bad_rows = 0
         self.unfinished_files = 0
+        self._origins: deque[tuple[str, int, str]] = deque()  # Of the rows that have no answer yet.
         self._complaints = Complaints({reader.name for reader in self.readers})
         click.get_current_context().call_on_close(self._complaints.sum_up)
 
-    def fraction_done(self) -> float | None:
-        sizes = [reader.total_bytes or 0 for reader in self.readers]
-        return (
-            sum(reader.bytes_read for reader in self.readers) / sum(sizes) if all(sizes) else None
-        )
+    def fraction_done(self, answered: int) -> float | None:
+        """Reading runs ahead of the answers, and with Ray far ahead."""
+        if not all(sizes := [reader.total_bytes or 0 for reader in self.readers]):
+            return None
+        read = sum(reader.bytes_read for reader in self.readers) / sum(sizes)
+        return read * answered / (answered + len(self._origins)) if self._origins else read
 
     @property
     def failed(self) -> bool:
@@ -168,7 +170,7 @@ class Feed:
         self, ask: Callable[[Iterator[Any]], Iterator[_Answer]], held: HeldIds | None = None
     ) -> Iterator[_Answer]:
         """What a client says of each row. A refusal is reported with its file and line."""
-        origins: deque[tuple[str, int, str]] = deque()
+        origins = self._origins
 
         def documents() -> Iterator[Any]:
             for row, message in self.documents(held):

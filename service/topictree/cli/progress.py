@@ -13,7 +13,8 @@ _LOG_SECONDS = 5.0
 
 
 class Progress:
-    def __init__(self, fraction_done: Callable[[], float | None]) -> None:
+    def __init__(self, fraction_done: Callable[[int], float | None]) -> None:
+        """`fraction_done` is given the documents so far."""
         self.documents = 0
         self._fraction_done = fraction_done
         self._on_terminal = sys.stderr.isatty()
@@ -39,7 +40,7 @@ class Progress:
 
     def _show(self) -> None:
         line = f"{self.documents:,} documents, {self.documents / self.seconds:,.0f} a second"
-        if (done := self._fraction_done()) is not None:
+        if (done := self._fraction_done(self.documents)) is not None:
             filled = round(_BAR_WIDTH * min(done, 1))
             bar = "█" * filled + "░" * (_BAR_WIDTH - filled) + " " if self._on_terminal else ""
             line = f"{bar}{min(done, 1):4.0%}  {line}"

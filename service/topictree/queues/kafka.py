@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -22,6 +23,7 @@ except ImportError:
 logger = logging.getLogger(__name__)
 
 _ANSWER_SECONDS, _BRIEF_SECONDS = 10, 4
+_LONGEST_WRITE_SECONDS = 300
 _USUAL = {"auto.offset.reset": "earliest", "auto.commit.interval.ms": 1000}
 _PROMISED = {
     "enable.auto.commit": True,
@@ -40,8 +42,8 @@ _LASTING = (
 
 
 class Kafka:
-    def __init__(self, url: str, names: Names, settings: Mapping[str, str]) -> None:
-        """`settings` are librdkafka's."""
+    def __init__(self, url: str, names: Names, settings: Mapping[str, str], patience: float) -> None:
+        """`settings` are librdkafka's. A write fails once it has waited for `patience` seconds."""
         self._names = names
         self._brokers = url.partition("://")[2].rstrip("/")
         if not self._brokers or set(self._brokers) & set("@/?#"):
@@ -54,6 +56,7 @@ class Kafka:
         config: dict[str, Any] = {
             "client.id": names.member,
             **_USUAL,
+            "message.timeout.ms": 1000 * math.ceil(min(patience, _LONGEST_WRITE_SECONDS)),
             **settings,
             **_PROMISED,
             "bootstrap.servers": self._brokers,

@@ -13,7 +13,7 @@ from topictree import results, v1
 from topictree.backoff import Backoff
 from topictree.client.batching import BATCH_DOCUMENTS, PAUSE
 from topictree.client.documents import row_message
-from topictree.errors import ResourceExhaustedError, TopicTreeError
+from topictree.errors import ResourceExhaustedError, TopicTreeError, UnavailableError
 from topictree.queues.base import Message, Queue, Route
 from topictree.readers.queued import MessageReader
 
@@ -62,11 +62,16 @@ class Router:
         return sum(len(load.messages) for load in self._loads)
 
     def run(self, *, until_drained: bool) -> None:
+        last_heard = time.monotonic()
         while not self.stopping:
             if self._take(_WAIT_SECONDS):
                 self._patiently(self._route)
+                last_heard = time.monotonic()
             elif until_drained and self.queue.is_drained():
                 return
+            elif until_drained and time.monotonic() - last_heard > self.patience:
+                silence = f"the queue gave neither a message nor its end in {self.patience:g} s"
+                raise UnavailableError("QUEUE_UNAVAILABLE", silence)
 
     def _take(self, wait_seconds: float) -> _Load | None:
         messages = self._patiently(
