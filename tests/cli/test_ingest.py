@@ -5,8 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
+
 from tests.client.corpus import BREAD, DOCUMENTS, SKY
+from topictree.cli.files import Feed
 from topictree.cli.progress import Progress
+from topictree.readers import ReadOptions
 
 LINES = "".join(f"{json.dumps(document, default=str)}\n" for document in DOCUMENTS)
 NOTHING = dict.fromkeys(["added", "unchanged", "replaced", "updated", "refused"], 0)
@@ -91,10 +95,19 @@ def test_each_row_of_an_open_pipe_is_answered_before_the_next(shell):
 
 def test_progress_goes_to_standard_error(capsys, monkeypatch):
     monkeypatch.setattr("topictree.cli.progress._LOG_SECONDS", 0)
-    with Progress(lambda: 0.5) as progress:
+    with Progress(lambda _: 0.5) as progress:
         progress.advance()
     out, err = capsys.readouterr()
     assert not out and err.startswith(" 50%  1 document")
+
+
+def test_progress_goes_by_the_answers_however_far_reading_runs_ahead(shell):
+    Path("a.jsonl").write_text(LINES)
+    with click.Context(click.Command("ingest")):
+        feed = Feed(["a.jsonl"], ReadOptions())
+        answers = feed.answers(lambda documents: iter(shell.client.ingest(list(documents))))
+        shown = [feed.fraction_done(count) for count, _ in enumerate(answers, 1)]
+    assert (shown[149], shown[-1]) == (0.25, 1)
 
 
 def test_a_hint_from_the_engine_is_shown_once(shell, monkeypatch):

@@ -100,6 +100,13 @@ def test_counts_add_up_under_filters_and_zones(learned):
     assert ask(client, "suggestions") == {"total": 0}
 
 
+def test_a_trend_tells_the_assistant_of_texts_that_were_not_searched(shell):
+    shell.client.create_collection(text_length=20)
+    shell.client.ingest(DOCUMENTS[:20])
+    [warning] = ask(shell.client, "trend", query=SKY.split()[0])["warnings"]
+    assert "20 documents is not kept" in warning
+
+
 def test_a_tidy_up_is_marked_and_can_be_taken_back(shell):
     client = shell.client
     client.ingest(DOCUMENTS)

@@ -86,7 +86,8 @@ def test_in_place_an_id_stays_with_its_documents_and_no_other_is_used_again(star
     node.crash()
     node = start()
     assert node.digest() == digest
-    assert node.rebuild_collection(request_id="a").revision == done.revision
+    repeat = node.rebuild_collection(request_id="a")
+    assert repeat.revision == done.revision and "lost its account" in repeat.warnings[0]
     node.restore_snapshot(snapshot=done.backup.name)
     assert members(node) == before
 

@@ -177,7 +177,9 @@ def test_once_gives_up_on_brokers_that_stay_down(
         eventually(lambda: "Error: " in consumer.log)
         assert ("timed out" if in_hand else "neither a message nor its end") in consumer.log
     kafka.start()
-    assert json.loads(consume_once(kafka, sqlite_url).stdout)["routed"] == 1
+    assert server.stop() == 0
+    again = consume_once(kafka, sqlite_url)
+    assert '"routed": 1' in again.stdout, again.stderr
 
 
 def test_mistakes_are_told_at_the_start(kafka, sqlite_url, tmp_path):

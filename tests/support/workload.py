@@ -113,6 +113,8 @@ class Workload:
         seed, prefix = self._random.random(), f"call-{self._number}"
         stream = planted(count, seed=seed, length=12, prefix=prefix, **options)
         documents = [{"id": it.id, "text": it.text, "area": it.area} for it in stream]
+        for document in documents:  # Or a copy would get its time from each store's own clock.
+            document["time"] = 1_700_000_000 + 3600 * self._number
         documents[0]["source"] = prefix  # It goes with this document, and a purge forgets it.
         word = SECRET + "".join(self._random.choices("bcdfghjklm", k=9))
         documents[0]["text"] += f" {word} {word}"

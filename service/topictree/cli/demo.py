@@ -78,7 +78,7 @@ def _learn(client: "topictree.Client", paragraphs: list[dict[str, Any]]) -> None
         f"Streaming {len(paragraphs):,} paragraphs of the State of the Union addresses, {years}"
     )
     terminal.note("(text from the American Presidency Project, by Gerhard Peters and John Woolley)")
-    progress: Progress = Progress(lambda: progress.documents / len(paragraphs))
+    progress = Progress(lambda learned: learned / len(paragraphs))
     with progress:
         for result in client.ingest_stream(paragraphs):
             if result.error:

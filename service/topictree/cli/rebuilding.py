@@ -22,7 +22,7 @@ def rebuild(
     documents = _with_progress(feed, held_by(lambda: old)) if feed else None
     total = old.get_collection().statistics.document_count
     terminal.note(f"Learning {count(total, 'document')} again")
-    progress: Progress = Progress(lambda: progress.documents / max(total, 1))
+    progress = Progress(lambda learned: learned / max(total, 1))
 
     def show(learned: int, _: int) -> None:
         progress.advance(learned - progress.documents)

@@ -42,7 +42,9 @@ _LASTING = (
 
 
 class Kafka:
-    def __init__(self, url: str, names: Names, settings: Mapping[str, str], patience: float) -> None:
+    def __init__(
+        self, url: str, names: Names, settings: Mapping[str, str], patience: float
+    ) -> None:
         """`settings` are librdkafka's. A write fails once it has waited for `patience` seconds."""
         self._names = names
         self._brokers = url.partition("://")[2].rstrip("/")

@@ -159,13 +159,13 @@ class Asking:
             found = self._client.search_summary(
                 query, count=0, interval=by, topic_id=topic_id, **asked
             )
-            counts = [it.document_count for it in found.periods]
+            counts, warnings = [it.document_count for it in found.periods], found.warnings
         else:
             found = self._client.trends(by, ids=[topic_id], period_count=_PERIODS, **asked)
-            counts = [round(count) for it in found.trends for count in it.counts]
+            counts, warnings = [round(count) for it in found.trends for count in it.counts], []
         names = [it.label + " (part)" * _is_part(it) for it in found.periods]
         rows = list(zip(names, counts, strict=False))[-_PERIODS:]
-        return {"by": found.interval, "documents": dict(rows) or 0}
+        return {"by": found.interval, "documents": dict(rows) or 0, "warnings": warnings}
 
     def search(
         self,

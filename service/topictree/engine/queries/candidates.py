@@ -57,7 +57,9 @@ class Survey:
         if state.settings.tree and logged.parent_id in state.topics() and len(state.documents):
             hits = None
             if topic.HasField("search"):
-                hits = Filter(state, listed, sent).all_passing().tolist()
+                hits = state.documents.by_arrival(
+                    Filter(state, listed, sent).all_passing()
+                ).tolist()
             self._seek(hits)
 
     def _slots(self, ids: Sequence[str]) -> list[int]:
@@ -79,7 +81,8 @@ class Survey:
                 return
             seeds[:1] = [it for topic_id, it in model.steering.examples() if topic_id == own_id]
             if earlier := model.routing.hints().get(own_id):
-                rejected = list({*earlier.rejected, *rejected} - set(self._accepted))
+                still = {*earlier.rejected, *rejected} - set(self._accepted)
+                rejected = sorted(still, key=state.documents.serial_of)
         if hits is not None and len(hits) > MOST_FOUND:
             raise nonsense(f"the search finds {len(hits):,} documents, of {MOST_FOUND:,} at most")
         answered = {*self._accepted, *rejected}
@@ -87,7 +90,8 @@ class Survey:
         members = self._accepted + (hits or [])
         if not (members or any(it.bag or it.vector for it in seeds)):
             return
-        found = Candidates(model, state.documents.live_slots(), seeds, members, rejected).find()
+        live = state.documents.by_arrival(state.documents.live_slots())
+        found = Candidates(model, live, seeds, members, rejected).find()
         if hits is not None:
             found = Found(hits, [], found.left)
         homes, own = (

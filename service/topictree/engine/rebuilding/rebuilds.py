@@ -99,7 +99,12 @@ class Rebuilds:
         except NotFoundError:
             return None
         if earlier := restoring.earlier_restore(result.replica, entry):
-            return _done(result, earlier)
+            response = _done(result, earlier)
+            response.warnings.append(
+                "the rebuild is stored, but a restart has lost its account of the decisions and"
+                " documents that did not come along: check the tree"
+            )
+            return response
         if request.new_collection:
             _require_unfilled(result)
         return None

@@ -180,6 +180,10 @@ class DocumentTable:
     def live_slots(self) -> Slots:
         return np.flatnonzero(self.rows["serial"])
 
+    def by_arrival(self, slots: Slots) -> Slots:
+        """Which slot a document gets depends on restarts, so no result may go by their order."""
+        return slots[np.argsort(self.rows["serial"][slots])]
+
     def oldest(self) -> int:
         """The slot of the earliest arrival. The table must not be empty."""
         order, serials = self._order, self.rows["serial"]
