@@ -8,7 +8,14 @@ import pytest
 
 from tests.engine.harness import Node, refused
 from tests.engine.mail import with_vectors
-from tests.formats.write import COLLECTIONS, DOCUMENTS, FOLDER, describe, describe_tree
+from tests.formats.write import (
+    COLLECTIONS,
+    DOCUMENTS,
+    FOLDER,
+    describe,
+    describe_since_v3,
+    describe_tree,
+)
 from topictree import v1
 from topictree.engine import log
 from topictree.store import open_store
@@ -54,13 +61,19 @@ def check_whole(node, folder, name, version):
     assert describe(node) == expected["content"]
     if version == RELEASES[folder]["sampler_version"]:
         assert (describe_tree(node), node.digest()) == (expected["tree"], expected["digest"])
+    if not name.endswith("logged") and "since_v3" in expected:
+        assert describe_since_v3(node) == expected["since_v3"]
     if not name.endswith("logged"):
         assert "a named leaf" in {topic.label for topic in node.topics().values()}
 
 
 @pytest.mark.parametrize(
     ("folder", "last"),
-    [("v1", LogEntry.CHECKPOINT_FIELD_NUMBER), ("v2", LogEntry.UNLOCK_FIELD_NUMBER)],
+    [
+        ("v1", LogEntry.CHECKPOINT_FIELD_NUMBER),
+        ("v2", LogEntry.UNLOCK_FIELD_NUMBER),
+        ("v3", LogEntry.DISMISS_FIELD_NUMBER),
+    ],
 )
 def test_the_log_holds_every_kind_of_entry_that_the_release_had(folder, last, tmp_path):
     kinds = set()
@@ -75,7 +88,9 @@ def test_the_log_holds_every_kind_of_entry_that_the_release_had(folder, last, tm
 @pytest.mark.parametrize(("folder", "name"), STORED, ids=name_of)
 def test_the_store_opens_whole(folder, name, version, tmp_path):
     with closing(Node(shutil.copy(folder / "store.db", tmp_path), collection=name)) as node:
-        if name.endswith("logged") and version != RELEASES[folder]["sampler_version"]:
+        # Since v3, a decision that no snapshot has was never acknowledged.
+        is_unsaved = name.endswith("logged") and folder.name in ("v1", "v2")
+        if is_unsaved and version != RELEASES[folder]["sampler_version"]:
             with refused("OLD_RELEASE_NEEDED", "a named leaf"):  # No snapshot has that leaf.
                 node.get_tree()
             assert "a named leaf" in node.accept_data_loss().warnings[0]

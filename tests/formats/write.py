@@ -15,6 +15,7 @@ from google.protobuf.json_format import MessageToDict
 from tests.engine.harness import Node, topic_ids
 from tests.engine.mail import signed, with_vectors
 from topictree.engine.replication import saving
+from topictree.v1.stored_pb2 import LogEntry
 from topictree_core import SAMPLER_VERSION
 
 FOLDER = Path(__file__).with_name("v1")
@@ -70,6 +71,13 @@ def describe(node):
     }
 
 
+def describe_since_v3(node):
+    return {
+        "texts": [it.text for it in node.listed(text=True)],
+        "edits": [[it.kind, it.author] for it in node.list_edits().edits],
+    }
+
+
 def describe_tree(node):
     """What must come back under the same sampler."""
     return {
@@ -95,6 +103,11 @@ def steer(node):
     part = node.split_topic(topic_id=node.listed(topic_id=third)[0].path[-1].topic_id).topic_id
     node.move_topic(topic_id=part, parent_id=1)
     node.merge_topics(ids=[part], into_id=ids[0])
+    node.open_topic(topic_id=ids[0])
+    node.set_label(topic_id=ids[0], label="a mistake", author="somebody")
+    node.undo()
+    node.engine._registry.find(node.collection).decide(LogEntry(dismiss={"name": "a suggestion"}))
+    node.save_upload_choices(choices='{"text": ["Body"]}')
     for topic_id, unlock in (1, False), (1, True), (first, False):
         node.lock_topic(topic_id=topic_id, unlock=unlock)
     node.delete_documents(ids=["doc-4"])
@@ -114,6 +127,9 @@ def fill(node):
         node.create_snapshot(name="halfway")
     node.learn(DOCUMENTS[24:])
     node.delete_documents(request_id="remembered", ids=["harbour-3"])
+    node.learn([{"id": "passing", "text": "The ferry is late.", "source": "a passing source"}])
+    node.delete_documents(ids=["passing"])
+    node.engine._registry.find(node.collection).writer().write(LogEntry(scrub_sources=True))
     node.update_collection(add_stop_words=["frost"], retain_documents=36)
 
 
@@ -132,8 +148,10 @@ def main(folder):
                 "digest": node.digest(),
                 "content": describe(node),
                 "tree": describe_tree(node),
+                "since_v3": describe_since_v3(node),
             }
         (folder / "steered.snapshot").write_bytes(node.download())
+    (folder / "store.db-lock").unlink()
     (folder / "expected.json").write_text(json.dumps(expected) + "\n")
 
 
