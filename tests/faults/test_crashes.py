@@ -24,7 +24,7 @@ def test_faults_change_no_answer_and_no_state(tmp_path, store_url):
 
 
 def test_the_workload_makes_every_kind_of_entry(tmp_path, monkeypatch):
-    """But for the first, which is not applied, and the one that test_bad_entries.py brings about."""
+    """But for the first, which is not applied, and the one that test_bad_entries.py causes."""
     unseen = {it.name for it in LogEntry.DESCRIPTOR.oneofs_by_name["change"].fields}
     unseen -= {"create", "failed"}
     write = Writer._apply
