@@ -1,5 +1,6 @@
 """The lock between the one thread that changes a state and the many that read it."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ class TurnLock:
         self._writer_present = False
         self._last_write = 0.0
         self.writer_waits_since: float | None = None
+        self.last_kept_out = -math.inf
+        """When a write last made a reader wait."""
 
     @property
     def writer_idle_seconds(self) -> float:
@@ -36,6 +39,7 @@ class TurnLock:
                 if not self._writer_present or self._ahead_of_writer:
                     self._readers.add(reader)
                 elif waiting:
+                    self.last_kept_out = time.monotonic()
                     self._waiting.add(reader)
                     self._changed.wait_for(lambda: reader in self._readers)
             yield reader in self._readers

@@ -80,7 +80,6 @@ class Replica:
         self._pacer = Pacer(self.lock)
         self._advanced = threading.Condition()
         self._awaited: dict[Future[None], int] = {}
-        self._last_read = -_READERS_LINGER_SECONDS
         self.state = self.archive.load_newest() or self._first_state()
         self.sizes = self._measure()
         self.saved = Saved.of(self.state)
@@ -118,7 +117,6 @@ class Replica:
     @contextmanager
     def reading(self, min_revision: int = 0, kind: object = None) -> Iterator[State]:
         """A read that may be slow says what kind it is, and is paced with others of that kind."""
-        self._last_read = time.monotonic()
         self.wait_to_catch_up()
         if not self.wait_for(min_revision, REVISION_WAIT_SECONDS):
             raise self.short_of(min_revision)
@@ -129,7 +127,6 @@ class Replica:
     @contextmanager
     def reading_if_free(self, min_revision: int) -> Iterator[State | None]:
         """None wherever `reading` would wait or refuse."""
-        self._last_read = time.monotonic()
         with self.lock.reading(waiting=False) as held:
             is_sound = held and not (self.failure or self.awaits_snapshot)
             yield self.state if is_sound and self.state.revision >= min_revision else None
@@ -265,8 +262,8 @@ class Replica:
             with self._undoing(record, as_writer):
                 application, unfinished = changes.Application(self.state, record), True
             while unfinished:
-                read_lately = time.monotonic() - self._last_read < _READERS_LINGER_SECONDS
-                units = _SLICE_WITH_READERS if read_lately else _SLICE_ALONE
+                has_readers = time.monotonic() - self.lock.last_kept_out < _READERS_LINGER_SECONDS
+                units = _SLICE_WITH_READERS if has_readers else _SLICE_ALONE
                 with self.lock.writing():
                     self.raise_if_failed()
                     with self._undoing(record, as_writer):
