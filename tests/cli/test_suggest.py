@@ -158,6 +158,6 @@ def test_a_wrong_command_line_is_refused(learned, words):
 
 def test_the_tree_has_lines_on_request_and_never_in_its_page(shell, tmp_path):
     shell.client.ingest({"id": str(n), "text": f"The disk is full on web-{n}"} for n in range(30))
-    assert "“The disk is full on…”" in shell("tree --lines").stdout
+    assert "“The disk is full…”" in shell("tree --lines").stdout
     assert not any(it.get("line") for it in shell.json("tree")["topics"])
     shell(f"tree --lines --html {tmp_path / 'tree.html'}", status=2)
