@@ -263,6 +263,8 @@ def check_numbers(node, held):
     for topic in topics.values():
         assert topic.document_count == counts[topic.topic_id], f"topic {topic.topic_id} miscounts"
         assert topic.topic_id == 1 or topic.level == topics[topic.parent_id].level + 1 < depth
+    names = [(it.parent_id, it.label) for it in topics.values() if it.named]
+    assert len(names) == len(set(names)), "siblings share a name"
     trends = node.get_trends().trends
     assert sum(sum(it.counts) for it in trends) == len(documents), "the table of leaves miscounts"
     return counts

@@ -183,8 +183,25 @@ def test_siblings_cannot_be_given_one_name(node):
         node.set_label(topic_id=other, label="Fees")
     renamed = node.set_label(topic_id=one, label="Charges")
     node.set_label(topic_id=other, label="Fees")
-    with refused("INVALID_EDIT", f"while topic {other} is called that"):
+    with refused("LATER_EDITS", f"take back edit 3 first, or rename topic {other}"):
         node.undo(edit_id=renamed.edit_id)
+    node.set_label(topic_id=other, label="Costs")
+    node.undo(edit_id=renamed.edit_id)
+    with refused("INVALID_EDIT", f"beside topic {one} of that name: rename that one first"):
+        node.undo()
+
+
+def test_a_merged_topic_does_not_come_back_beside_the_survivor_that_took_its_name(node):
+    one, other = node.create_topics(topics=[{"names": ["Fees"]}, {"names": ["Costs"]}]).topic_ids
+    merge = node.merge_topics(ids=[one], into_id=other)
+    renamed = node.set_label(topic_id=other, label="Fees")
+    digest = node.digest()
+    with refused("LATER_EDITS", f"topic {one} cannot be 'Fees' again") as caught:
+        node.undo(edit_id=merge.edit_id)
+    assert (caught.value.details["edit_ids"], node.digest()) == (str(renamed.edit_id), digest)
+    node.undo(edit_id=renamed.edit_id)
+    node.undo(edit_id=merge.edit_id)
+    assert ids_by_name(node) == {"Fees": one, "Costs": other}
 
 
 def test_the_learner_does_not_bring_two_of_one_name_together(node, learned):

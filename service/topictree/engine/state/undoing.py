@@ -26,6 +26,12 @@ _HOLDING = v1.EDIT_KIND_MERGE, v1.EDIT_KIND_MOVE, v1.EDIT_KIND_SPLIT
 _Key = TypeVar("_Key", bound=Hashable)
 
 
+class _LaterEditsError(Exception):
+    def __init__(self, message: str, edit_ids: list[int]) -> None:
+        super().__init__(message)
+        self.edit_ids = edit_ids
+
+
 def undo(state: State, entry: LogEntry, outcome: StoredOutcome) -> Iterator[int]:
     """Yields after each step, unless it is refused."""
     standing = [it.edit.edit_id for it in state.edits.standing()]
@@ -40,25 +46,34 @@ def undo(state: State, entry: LogEntry, outcome: StoredOutcome) -> Iterator[int]
         return
     if edit_id not in standing:
         raise NonsenseError(f"edit {edit_id} has been taken back already")
-    if later := dependants(state, stored):
-        outcome.ids.extend(later)
+    try:
+        _check_dependants(state, stored)
+        if stored.suggestion_id:
+            state.edits.dismissed.pop(stored.suggestion_id, None)
+        elif stored.edit.themes:
+            _undo_for_themes(state, stored)
+        else:
+            yield from _TreeUndo(state, stored, outcome).steps()
+    except _LaterEditsError as error:
         refusal.code, refusal.reason = "FAILED_PRECONDITION", "LATER_EDITS"
-        listed = ", ".join(map(str, later[:20])) + (" and more" if later[20:] else "")
-        refusal.message = (
-            f"edits {listed} depend on edit {edit_id}: take those back first, in that order"
-            if later[1:]
-            else f"edit {listed} depends on edit {edit_id}: take that back first"
-        )
+        refusal.message = str(error)
+        outcome.ids.extend(error.edit_ids)
         return
-    if stored.suggestion_id:
-        state.edits.dismissed.pop(stored.suggestion_id, None)
-    elif stored.edit.themes:
-        _undo_for_themes(state, stored)
-    else:
-        yield from _TreeUndo(state, stored, outcome).steps()
     stored.edit.undo_time.CopyFrom(times.to_timestamp(entry.time))
     stored.edit.undo_author, outcome.edit_id = entry.author, edit_id
     yield 0
+
+
+def _check_dependants(state: State, stored: StoredEdit) -> None:
+    if later := dependants(state, stored):
+        edit_id = stored.edit.edit_id
+        listed = ", ".join(map(str, later[:20])) + (" and more" if later[20:] else "")
+        raise _LaterEditsError(
+            f"edits {listed} depend on edit {edit_id}: take those back first, in that order"
+            if later[1:]
+            else f"edit {listed} depends on edit {edit_id}: take that back first",
+            later,
+        )
 
 
 def _undo_for_themes(state: State, stored: StoredEdit) -> None:
@@ -137,22 +152,30 @@ class _TreeUndo:
         return None
 
     def _check_names(self, wanted: dict[int, Marks]) -> None:
-        """A namesake that the learner has brought there is no obstacle."""
+        """That no topic would come to be beside another of its name."""
+        staying = {at: it for at, it in (self._present | wanted).items() if at not in self._born}
+        holders: dict[tuple[int, str], int] = {}
 
-        def key(marks: Marks | None) -> object:
-            return marks and (marks.line[-1:], marks.name)
+        def key(marks: Marks) -> tuple[int, str]:
+            return next((it for it in reversed(marks.line) if it in staying), 0), marks.name
 
-        own = {it.id for it in self._stored.subjects if changed(it)}
-        others = {key(it): at for at, it in self._present.items() if at not in own}
+        def is_new(topic_id: int) -> bool:
+            present = self._present.get(topic_id)
+            return not present or key(present) != key(staying[topic_id])
+
+        for topic_id in sorted((at for at, it in staying.items() if it.name), key=is_new):
+            twin_id = holders.setdefault(key(staying[topic_id]), topic_id)
+            if twin_id != topic_id and is_new(topic_id):
+                raise self._clash(topic_id, twin_id, staying[topic_id].name)
+
+    def _clash(self, topic_id: int, twin_id: int, name: str) -> Exception:
+        """Points to the last edit that named or moved either, if there is one."""
+        problem = f"topic {topic_id} cannot be {name!r} again beside topic {twin_id} of that name"
         placed = self._changed_later("name", "place")
-        for topic_id, marks in wanted.items():
-            is_new = marks.name and key(marks) != key(self._present.get(topic_id))
-            twin_id = others.get(key(marks), 0) if is_new else 0
-            if twin_id in placed or (twin_id and marks.made and self._present[twin_id].made):
-                raise NonsenseError(
-                    f"topic {topic_id} cannot be {marks.name!r} again while topic {twin_id} is"
-                    " called that: rename that one first. The two can be merged afterwards"
-                )
+        if edit_id := max(placed.get(topic_id, 0), placed.get(twin_id, 0)):
+            advice = f"take back edit {edit_id} first, or rename topic {twin_id}"
+            return _LaterEditsError(f"{problem}: {advice}", [edit_id])
+        return NonsenseError(f"{problem}: rename that one first. The two can be merged afterwards")
 
     def _live(self, topic_id: int) -> int:
         """Once the edit is taken back."""
@@ -297,10 +320,14 @@ class _TreeUndo:
                 self._tree.hang(it.id, it.before.line)
                 live = self._tree.marks()
 
-    def _changed_later(self, *aspects: str) -> set[int]:
-        later = self._state.edits.standing(after=self._stored.edit.edit_id)
-        subjects = (it for one in later if not one.edit.themes for it in one.subjects)
-        return {it.id for it in subjects if changed(it).intersection(aspects)}
+    def _changed_later(self, *aspects: str) -> dict[int, int]:
+        """By topic, the last edit that changed one of these."""
+        return {
+            it.id: later.edit.edit_id
+            for later in self._state.edits.standing(after=self._stored.edit.edit_id)
+            for it in later.subjects
+            if changed(it).intersection(aspects) and not later.edit.themes
+        }
 
     def _set_examples(self, topic_id: int, old: SubjectState) -> None:
         examples = (Document(it.bag, "", it.vector, it.title_length) for it in old.examples)
