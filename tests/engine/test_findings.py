@@ -116,6 +116,12 @@ def test_a_period_that_the_documents_cover_in_part_is_marked_but_a_weekend_is_no
         assert answer.periods[-1].covered_end_time.ToDatetime(UTC) == moments[-1]
 
 
+def test_one_long_silence_does_not_hide_that_the_documents_end_early(reference):
+    hours = [*range(0, 19 * 24, 6), *range(23 * 24, 25 * 24, 6)]
+    reference.learn([{"id": str(it), "time": MONDAY + timedelta(hours=it)} for it in hours])
+    assert reference.get_report().periods[-1].HasField("covered_end_time")
+
+
 def test_one_matter_in_two_topics_is_told_once(reference):
     usual = USUAL | {"lost keys": 5, "keys lost": 5}
     paths = {kind: [kind] for kind in usual}

@@ -84,6 +84,7 @@ def mark_coverage(periods: Sequence[v1.Period], table: DocumentTable) -> None:
     """Notes if the collection's documents begin well into the first period, or end in the last.
 
     A silence that is no longer than others nearby, such as a weekend, is no lack of documents.
+    Among three periods or more, the longest of those may be a holiday, and is not counted.
     """
     moments = table.times(table.live_slots())
     edges = [it.start_time.ToMicroseconds() for it in periods]
@@ -102,5 +103,6 @@ def _late_start(moments: NDArray[np.int64], edges: list[int]) -> int | None:
         return None
     silences = np.diff(near)
     # Times that are all the same time of day are dates, and each stands for a whole day.
-    usual = silences[silences <= length].max(initial=0 if (silences % _DAY).any() else _DAY)
+    least = 0 if (silences % _DAY).any() else _DAY
+    usual = np.sort(silences[silences <= length])[: -1 if edges[3:] else None].max(initial=least)
     return int(near[0]) if near[0] - start > usual + _SLACK * length else None
