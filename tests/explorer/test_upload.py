@@ -70,6 +70,25 @@ def test_a_first_file_and_the_next_one(visit, client, shared_server):
     assert roles == {"id": ["Key"], "time": ["Created At"], "teach": ["Área", "Subject"]}
 
 
+def test_roles_are_remembered_however_long_the_headings_or_else_that_is_said(visit, client):
+    questions = [f"{n} {'How did we do? ' * 20}".strip() for n in range(60)]
+    header = ",".join(["id", "text", "team", *questions])
+    page = visit(client.page)
+    progress = page.locator("#progress")
+    choose(page, "survey.csv", [header, "1,red comet,north" + "," * 60])
+    page.get_by_label("Read team as").select_option("source")
+    press(page, "Learn this file")
+    expect(progress).to_contain_text("1 added")
+    expect(progress).not_to_contain_text("remembered")
+    assert '["team","source"]' in client.get_collection().settings["upload_choices"]
+
+    too_many = """async ([collection, text]) => {
+      const { remember } = await import("./static/memory.js");
+      return remember(collection, {}, { roles: { text }, seen: text });
+    }"""
+    assert page.evaluate(too_many, [client.get_collection().name, questions]) is False
+
+
 def test_after_a_file_with_no_words_a_new_collection_gets_a_language_and_an_encoder(visit, client):
     page = visit(f"{client.page}-wrong")
     choose(page, "a.txt", ["it is", "12"])

@@ -14,6 +14,7 @@ export class Progress {
   #element = byId("progress");
   #staying = new AbortController();
   #added = [];
+  #notes = [];
   #name;
   #collection;
   #refresh;
@@ -31,6 +32,11 @@ export class Progress {
     fill(this.#element, h("p", {}, text), h("progress", { value: share }));
   }
 
+  /** For the summary at the end. */
+  note(text) {
+    this.#notes.push(text);
+  }
+
   finish(report, refusal) {
     this.#staying.abort();
     const { tally = {}, problems = [], notes = [], warnings = [], wordless } = report ?? {};
@@ -43,7 +49,7 @@ export class Progress {
     if (refusal) showProblem(summary.appendChild(h("p.problem")), refusal);
     if (refusal && counts) summary.append("Sending the file again adds only what is missing.");
     const unlisted = tally.refused > problems.length ? ["And more."] : [];
-    const lines = [...warnings, ...notes, ...problems, ...unlisted].map(inFormWords);
+    const lines = [...this.#notes, ...warnings, ...notes, ...problems, ...unlisted].map(inFormWords);
     summary.append(
       h(
         "ul.note",

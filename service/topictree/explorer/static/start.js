@@ -11,6 +11,7 @@ import { Progress } from "./progress.js";
 import { go } from "./route.js";
 import { inFormWords, namesAnOption } from "./wording.js";
 
+const FORGOTTEN = "Not all of these choices could be remembered: check them for the next file.";
 // The others, such as the encoding, are a file's own.
 const REMEMBERED = ["date_order", "date_language", "time_zone", "same_id", "teach_separator"];
 const NOTHING_CHOSEN = { roles: {}, seen: [] };
@@ -168,7 +169,7 @@ export class Start {
         if (!report) {
           go(collectionLink(collection.value));
           scrollTo(0, 0);
-          await remember(collection.value, options, chosen);
+          if (!(await remember(collection.value, options, chosen))) progress.note(FORGOTTEN);
         }
         progress.advance((report = latest));
       }
