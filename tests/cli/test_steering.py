@@ -25,6 +25,8 @@ def test_a_file_is_taught_corrected_and_edited(shell):
     shell(f"topic merge {ids['Billing']} --into {ids['Post']}")
     assert [it["label"] for it in shell.json("path 4")["path"][1:]] == ["Post", "Unpaid"]
     assert "has been merged" in shell(f"label {ids['Billing']} Late --exact", status=1).stderr
+    assert f"merged into topic {ids['Post']}." in shell(f"tree --topic {ids['Billing']}").stderr
+    assert not shell(f"tree --topic {ids['Post']}").stderr
     shell("topic lock")
     assert shell("tree").stdout.count("(locked)") == 1
     shell("topic unlock")

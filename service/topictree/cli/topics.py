@@ -47,6 +47,7 @@ def tree(
         if html or level or whole:
             raise click.UsageError("--topic cannot be combined with --all, --html or --level.")
         details = session.client.topic(topic, word_count=words)
+        _note_successor("topic", topic, details.topic.topic_id)
         overall = None
         if measure:
             topics = session.client.tree(word_count=words, measure=measure)
@@ -68,6 +69,11 @@ def tree(
         drawn = drawing.tree(topics, shown) if topics else "This collection learns no tree."
         summary = {"measure": topics.measure} if topics.measure else {}
         session.answer({"topics": kept, **summary}, drawn)
+
+
+def _note_successor(kind: str, asked_id: int, found_id: int) -> None:
+    if found_id != asked_id:
+        terminal.note(f"{kind.title()} {asked_id} has been merged into {kind} {found_id}.")
 
 
 def _write_page(topics: results.Tree, title: str, file: Path) -> None:
@@ -96,6 +102,7 @@ def themes(
         raise click.UsageError("Give only one of --source, --by-source and --theme.")
     if theme is not None:
         details = session.client.theme(theme, word_count=words)
+        _note_successor("theme", theme, details.theme.theme_id)
         session.answer(details, drawing.theme_details(details))
     elif by_source:
         sources = session.client.sources()
@@ -166,5 +173,6 @@ def _name(session: Session, subject_id: int, name: str, theme: bool, exact: bool
     kind = "theme" if theme else "topic"
     set_label = session.client.label_theme if theme else session.client.label_topic
     named_id = set_label(subject_id, name, exact=exact)
+    _note_successor(kind, subject_id, named_id)
     outcome = f"is now {terminal.label(name, named=True)}" if name else "has its automatic label"
     session.answer({f"{kind}_id": named_id, "label": name}, f"{kind.title()} {named_id} {outcome}")
