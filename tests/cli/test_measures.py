@@ -61,7 +61,9 @@ def test_a_key_that_none_has_is_said_and_without_a_measure_nothing_is_added(rate
         assert "only with --metadata" in rated(f"{command} --measure score").stdout
         assert "only with --metadata" in rated(f"{command} --measure score=1").stdout
         assert "holds for" not in rated(f"{command} --measure score=1").stdout
-        assert "None has that value" in rated(f"{command} --measure rating=One").stdout
+        assert "Impact is" not in rated(f"{command} --measure score").stdout
+        unmet = rated(f"{command} --measure rating=One").stdout
+        assert "write it as in the file" in unmet and "What moved" not in unmet
         assert "measure" not in rated(f"{command} --json").stdout
     assert rated.json("tree --measure score")["topics"][0]["measure"]["mean"] is None
     assert "a measure is a metadata key" in rated("tree --measure =1", status=1).stderr

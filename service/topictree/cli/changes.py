@@ -67,7 +67,7 @@ def _draw(found: results.Trends) -> Iterator[str]:
         yield "A document counts for each theme that is a tenth of it. Shares split it among them."
     wording = found.measure and measures.Wording(found.measure)
     if wording:
-        yield from map(terminal.clean, (*wording.summary(), measures.IMPACT))
+        yield from map(terminal.clean, (*wording.summary(), *measures.impact_note(found.measure)))
         means = [it.measure.mean for it in found.periods if it.measure]
         line = drawing.sparkline_of_means(means)
         yield f"All documents: {line}, latest {wording.mean(means[-1])}"

@@ -61,7 +61,9 @@ def tree(topics: results.Tree, shown: Sequence[results.Topic]) -> Iterator[str]:
     if topics.measure:
         wording = measures.Wording(topics.measure)
         pulls = wording.pulls([(it.topic_id, it.label, it.measure) for it in topics.leaves])
-        yield from map(clean, ("", *wording.summary(), *pulls, measures.IMPACT))
+        yield from map(
+            clean, ("", *wording.summary(), *pulls, *measures.impact_note(topics.measure))
+        )
         first = int(topics.measure.count == root.document_count)  # Or a column says so again.
         headings += measures.HEADINGS[first:]
         cells = [

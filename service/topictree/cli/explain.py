@@ -39,7 +39,7 @@ def explain(
 def _draw(found: results.Explanation, scope: Scope) -> Iterator[str]:
     earlier = found.periods[:-1]
     yield label(title(found, scope), named=False, bold=True)
-    yield from dict.fromkeys(coverage(found.periods, scope))
+    yield from coverage(found.periods, scope)
     size = count(found.document_count, "document") + clean(scope.narrowing)
     if not any(it.document_count for it in earlier):
         yield f"{size}. There are none just before to compare with: try a shorter period with --by."

@@ -9,7 +9,6 @@ from topictree.cli.session import option
 from topictree.cli.terminal import count
 
 HEADINGS = ">with a value", ">mean", ">95% interval", ">impact"
-IMPACT = "Impact is how far the overall mean would move without the topic."
 _MOST_PARTS, _MOST_PULLS = 10, 3
 _CLEAR = 3
 
@@ -65,7 +64,7 @@ class Wording:
             if overall.is_share:
                 yield f"{overall.name} holds for {mean} of {documents}{interval}."
                 if not overall.mean and re.search(r"(?<![<>!])=", overall.name):
-                    yield "None has that value. It must be written as in the file, capitals too."
+                    yield "If some should have that value, write it as in the file, capitals too."
             else:
                 yield f"The mean of {overall.name} is {mean} over {documents}{interval}."
         if overall.unreadable_count:
@@ -144,6 +143,11 @@ def _numbered(label: str, topic_id: int) -> str:
     return f"{label.removesuffix(f' #{topic_id}')} #{topic_id}"
 
 
+def impact_note(overall: results.MeasureSummary | None) -> Iterator[str]:
+    if overall and overall.count:
+        yield "Impact is how far the overall mean would move without the topic."
+
+
 def report_sentences(report: results.Report) -> list[str]:
     if not report.measure:
         return []
@@ -155,8 +159,11 @@ def report_sentences(report: results.Report) -> list[str]:
 
 
 def parts_table(report: results.Report) -> tuple[str, list[str], list[list[str]]] | None:
-    """Its title, headings and rows."""
-    if not (report.measure and report.measure_change):
+    """Its title, headings and rows, if anything moved."""
+    change = report.measure_change
+    if not (
+        report.measure and change and any(it.from_share or it.from_mean for it in change.parts)
+    ):
         return None
     title = f"What moved {report.measure.name}"
-    return title, *Wording(report.measure).parts(report.measure_change)
+    return title, *Wording(report.measure).parts(change)

@@ -75,8 +75,7 @@ def _draw(found: results.Report, scope: report_wording.Scope) -> Iterator[str]:
         yield from _table(found)
     if report_wording.is_compared(found):
         yield from ("", dim(report_wording.NOTE))
-    if found.measure:
-        yield dim(measures.IMPACT)
+    yield from map(dim, measures.impact_note(found.measure))
 
 
 def _heading(title: str) -> list[str]:

@@ -70,8 +70,8 @@ def report_page(report: results.Report, scope: Scope) -> str:
         _table(body, report, report.topics, report.groups, totals)
     if report_wording.is_compared(report):
         _add(body, "p", _NOTE, "quiet")
-    if report.measure:
-        _add(body, "p", measures.IMPACT, "quiet")
+    for note in measures.impact_note(report.measure):
+        _add(body, "p", note, "quiet")
     return f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
 
 

@@ -74,7 +74,7 @@ def coverage(periods: Sequence[results.Period], scope: Scope) -> Iterator[str]:
         if ends := [f"{verb} on {scope.local(at):%Y-%m-%d at %H:%M}" for verb, at in edges if at]:
             which = "This period" if it is periods[-1] else "The earliest period"
             yield f"{which} is only partly covered: the documents {_listed(ends)}."
-        elif it.unfinished:
+        elif it.unfinished and it is periods[-1]:
             yield "This period is only partly covered: it is not over."
 
 
