@@ -80,7 +80,9 @@ def test_roles_are_remembered_however_long_the_headings_or_else_that_is_said(vis
     press(page, "Learn this file")
     expect(progress).to_contain_text("1 added")
     expect(progress).not_to_contain_text("remembered")
-    assert '["team","source"]' in client.get_collection().settings["upload_choices"]
+    recall = 'async (name) => (await import("./static/memory.js")).recall(name)'
+    recalled = page.evaluate(recall, client.get_collection().name)
+    assert recalled["chosen"]["roles"]["source"] == ["team"]
 
     too_many = """async ([collection, text]) => {
       const { remember } = await import("./static/memory.js");
