@@ -103,6 +103,27 @@ def test_a_full_collection_stops_it_and_sets_nothing_aside(shell, queue, start_s
     assert uncommitted(queue) == 5 and not entries(queue, "tickets.aside")
 
 
+@pytest.mark.parametrize("denied", ["xadd", "xack"])
+def test_a_refusal_by_redis_stops_it_and_repeats_no_route(shell, queue, denied):
+    queue.client.execute_command(f"ACL SETUSER router reset on >hunter2 ~* +@all -{denied}")
+    queue.put([{"text": "a parcel"}])
+    command = queue.command.replace("//", "//router:hunter2@")
+    error = shell(f"{command} --timeout 5", status=1).stderr
+    assert "refuses" in error and denied in error and "Trying again" not in error
+    assert uncommitted(queue) == 1 and len(queue.routes()) == (denied == "xack")
+
+
+def test_a_key_of_another_kind_in_the_place_of_the_routes_stops_it(
+    shell, queue, shared_server, tmp_path
+):
+    options = "--collection", shell.collection
+    with Consumer(tmp_path / "log", queue, shared_server.address, *options) as consumer:
+        queue.client.set("routed", 1)
+        queue.put([{"text": "a parcel"}])
+        eventually(lambda: "refuses: WRONGTYPE" in consumer.log)
+    assert uncommitted(queue) == 1
+
+
 def test_a_webhook_gets_the_routes_before_they_are_committed(learned, queue, receiver):
     queue.put({"id": f"new-{n}", "text": it["text"]} for n, it in enumerate(DOCUMENTS[:5]))
     command = f"{queue.command.replace('routed', receiver.url)} --classify"

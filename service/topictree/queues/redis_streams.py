@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from redis import ResponseError
+from redis.exceptions import NoPermissionError
 
 from topictree.errors import FailedPreconditionError, InvalidArgumentError, UnavailableError
 from topictree.queues.base import Message, Names, Route
@@ -46,7 +47,15 @@ class RedisStreams:
     def _client(self) -> Iterator[Any]:
         try:
             with self._link.client() as client:
-                yield client
+                try:
+                    yield client
+                except ResponseError as error:
+                    if not isinstance(error, NoPermissionError) and "WRONGTYPE" not in str(error):
+                        raise
+                    # Waiting mends neither, and each try might write the same routes again.
+                    url, cause = self._link.url, str(error).rpartition(" caused error: ")[2]
+                    message = f"the Redis at {url.description} refuses: {url.redact(cause)[:300]}"
+                    raise FailedPreconditionError("INVALID_QUEUE", message) from None
         except StoreError as error:
             raise UnavailableError("QUEUE_UNAVAILABLE", str(error)) from None
 
