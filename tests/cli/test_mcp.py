@@ -10,6 +10,7 @@ import mcp
 import pytest
 
 from tests.client.corpus import DOCUMENTS, SKY, START
+from tests.support.text import planted_documents
 from topictree.cli.assistant.answers import DATA_NOTICE, Answers
 from topictree.cli.assistant.server import Server
 
@@ -86,6 +87,20 @@ def test_what_rose_why_and_three_documents(shell):
     assert [it["id"] for it in found["documents"]] == ["surge-59", "surge-58", "surge-57"]
     days = ask(client, "trend", topic_id=topic_id, by="day")["documents"]
     assert list(days.values())[-1] == finding["documents"]
+
+
+def test_a_finding_that_is_spread_over_topics_leads_to_all_its_documents(shell):
+    documents = [
+        {"id": it["id"], "text": it["text"] + " gateway timeout" * (n >= 800 and n % 10 == 0)}
+        | {"time": START + timedelta(days=n // 200)}
+        for n, it in enumerate(planted_documents(1000))
+    ]
+    shell.client.ingest(documents)
+    report = ask(shell.client, "report", period="day")
+    [finding] = report.get("new", []) + report.get("rose", [])
+    assert "topic_id" not in finding and "#search=counted%3A" in finding["link"]
+    found = ask(shell.client, "search", query=finding["query"], since=report["since"])
+    assert found["total"] == finding["documents"] == 20
 
 
 def test_counts_add_up_under_filters_and_zones(learned):

@@ -85,8 +85,13 @@ class Answers:
         return {"topic_id": topic_id, "unsorted": unsorted, "label": label, "link": link}
 
     def reported(self, it: results.ReportedTopic, is_compared: bool) -> Answer:
-        return self.topic(it.topic_id, it.label, it.unsorted) | {
-            "about": it.headline if it.headline != it.label else "",
+        subject = self.topic(it.topic_id, it.label, it.unsorted)
+        if it.word:  # Its counts are the word's, and its topic may have few of them.
+            query = f"counted:{it.word}"
+            link = self.link("search", query)
+            subject = {"query": query, "link": link, "most_often_in_topic_id": it.topic_id}
+        return subject | {
+            "about": it.headline if it.headline != subject.get("label") else "",
             "documents": it.document_count,
             "usual": round(it.expected_count) if is_compared else None,
             "measure": measure(it.measure),

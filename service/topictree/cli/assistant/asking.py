@@ -69,6 +69,7 @@ class Asking:
         The period is compared with the four before it. Give `since` in place of `period` for any
         other span. "usual" is what a topic would have if it had kept pace with the rest.
         "impact" is how far the measure's overall mean would move without the topic.
+        A finding with a "query" is spread over several topics: give that to `search` or `trend`.
         """
         filters = self._filters(since, until, source, metadata)
         zone = self._answers.time_zone
@@ -83,9 +84,14 @@ class Asking:
         for kind, topics in {"new": found.new, "rose": found.rose, "fell": found.fell}.items():
             answer[kind] = [self._answers.reported(it, is_compared) for it in topics[:_FINDINGS]]
             answer[f"more_{kind}"] = len(topics[_FINDINGS:]) or None
-        ranked = {"largest": found.reasons, "most_impact": found.topics if measure else []}
+        # The summary names the reasons that clearly changed, so they need their ids too.
+        changed = [it for it in found.reasons[_REASONS:] if abs(it.score) >= _CLEAR_SCORE]
+        ranked = {
+            "largest": [*found.reasons[:_REASONS], *changed],
+            "most_impact": found.topics[:_REASONS] if measure else [],
+        }
         for name, some in ranked.items():
-            answer[name] = [self._answers.reported(it, is_compared) for it in some[:_REASONS]]
+            answer[name] = [self._answers.reported(it, is_compared) for it in some]
         return answer
 
     def explain(
