@@ -73,6 +73,14 @@ def test_a_column_of_times_that_is_passed_over_is_pointed_out(shell):
         assert "--time" not in shell(f"ingest a.csv --dry-run {options}").stderr
 
 
+def test_a_column_of_ids_that_is_passed_over_is_pointed_out(shell):
+    Path("a.csv").write_text("Customer ID,Ticket ID,text\n7,T-1,comet orbit")
+    for options in "--dry-run", "":
+        assert '--id "Ticket ID"' in shell(f"ingest a.csv {options}").stderr
+    for options in "--id ''", "--id ticket_id":
+        assert "--id" not in shell(f"ingest a.csv --dry-run {options}").stderr
+
+
 def test_a_file_that_cannot_be_read_is_explained_and_makes_no_store(shell):
     Path("a.csv").write_text("subject,details\ncomet,orbit")
     for name, cause in ("a.csv", "details"), ("absent.csv", "No such file"):

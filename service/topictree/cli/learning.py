@@ -4,7 +4,7 @@ import itertools
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
@@ -24,6 +24,7 @@ from topictree.cli.session import (
     option,
 )
 from topictree.cli.terminal import clean, count, dim
+from topictree.explorer.columns import is_name_of_an_id
 from topictree.readers import Reader, Row
 
 _DRY_RUN_ROWS = 5
@@ -95,21 +96,28 @@ def ingest(
         if not each and (tally or feed.bad_rows or not feed.unfinished_files):
             tally["refused"] += feed.bad_rows
             _summarise(session, tally, progress.seconds)
+    if reading["id"] is None:
+        _point_out("id", is_name_of_an_id, "given made-up ids", feed.readers)
     if not reading["time"]:
-        _point_out_a_time(feed.readers)
+        _point_out("time", _NAME_OF_A_TIME.search, "dated when they are sent", feed.readers)
     if tally["refused"] or feed.failed:
         raise SystemExit(1)
 
 
-def _point_out_a_time(readers: list[Reader]) -> None:
-    """Or a report would put a whole export in the week of its ingest, and nobody would know why."""
-    undated = (it for it in readers if it.layout.get("time") == "(none)")
-    names = (name for it in undated for name in it.fields if _NAME_OF_A_TIME.search(name))
-    if name := next(names, None):
+def _point_out(
+    part: str, is_likely: Callable[[str], object], outcome: str, readers: list[Reader]
+) -> None:
+    """Names a field that seems to hold the ids or the times, and was passed over.
+
+    Or a report would put a whole export in the week of its ingest, and no ticket could be found by
+    its number, and nobody would know why.
+    """
+    lacking = (it for it in readers if it.layout.get(part) == "(none)")
+    if name := next((name for it in lacking for name in it.fields if is_likely(name)), None):
         terminal.note(
-            "Warning: no field is called 'time', so documents are dated when they are sent. For "
-            f'their own times give --time "{clean(name)}", and a store or collection that does not '
-            "have them yet"
+            f"Warning: no field is called '{part}', so documents are {outcome}. For their own "
+            f'{part}s give --{part} "{clean(name)}", and a store or collection that does not have '
+            "them yet"
         )
 
 

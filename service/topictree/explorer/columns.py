@@ -175,6 +175,10 @@ def _prose(columns: Columns) -> list[str]:
     return likely_texts(islice(rows, SAMPLED_ROWS)) or by_length[:1]
 
 
+def is_name_of_an_id(name: str) -> bool:
+    """That of the row itself, and not of its customer or its order."""
+    return bool(_LIKELY_ID.search(name.strip())) and not _ID_OF_ANOTHER.search(name.lower())
+
+
 def _is_id(name: str, cells: list[str]) -> bool:
-    is_own = _LIKELY_ID.search(name.strip()) and not _ID_OF_ANOTHER.search(name.lower())
-    return bool(is_own) and len(set(cells) - {""}) >= _NEARLY_ALL * len(cells)
+    return is_name_of_an_id(name) and len(set(cells) - {""}) >= _NEARLY_ALL * len(cells)
