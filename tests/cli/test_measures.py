@@ -110,3 +110,15 @@ def test_explain_names_a_new_source_and_its_figures_add_up(rated):
     assert rated("explain 1 --since 2999-01-01").stdout.count("partly covered") <= 1
     assert "none just before" in rated("explain 1 --by year").stdout
     assert "there is no topic 999" in rated("explain 999", status=1).stderr
+
+
+def test_a_topic_with_no_value_keeps_its_place_in_the_drawing(shell):
+    documents = (
+        {"id": it.id, "text": it.text, "teach": it.subject, "metadata": {"rating": n % 5}}
+        for n, it in enumerate(planted(20, subjects=["baking"]))
+    )
+    shell.client.ingest(documents, teach="teach")
+    shell("topic create Empty")
+    lines = shell("tree --measure rating --level 1").stdout.splitlines()
+    [column] = {found.start() for line in lines if (found := re.search("[├└]", line))}
+    assert any(line[column:].startswith('└─ "Empty"') for line in lines)

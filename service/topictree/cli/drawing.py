@@ -72,9 +72,11 @@ def tree(topics: results.Tree, shown: Sequence[results.Topic]) -> Iterator[str]:
     heading, *figures = terminal.table(headings, cells)
     yield from ("", heading)
     has_depth = any(one.level > 1 for one in shown)
+    room = terminal.width(heading)
     for numbers, row in zip(figures, rows, strict=True):
+        numbers += " " * (room - terminal.width(numbers))  # Its last cells may be empty.
         if row.level == 1 and has_depth:
-            yield " " * terminal.width(numbers) + dim("  │")
+            yield " " * room + dim("  │")
         yield terminal.with_words(f"{numbers}  {row.text}", row.words)
     if left_out := len(topics) - len(shown):
         more = count(left_out, "more topic")
