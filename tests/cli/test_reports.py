@@ -11,6 +11,7 @@ import pytest
 from tests.cli.conftest import Shell
 from tests.support.text import SUBJECTS, planted_documents
 from topictree.cli import chat_forms, report_wording
+from topictree.cli.report_page import report_page
 
 MARKUP = "<!channel> @here <b>#general</b> [a](https://example.com) <@U1|www.example.com> \x1b[2J"
 
@@ -64,6 +65,14 @@ def test_a_report_says_the_same_as_text_json_and_a_page(outage, tmp_path):
         assert finding["examples"][0]["excerpt"][-40:] in shown
         assert MARKUP[:-5] in shown and "\x1b" not in shown
     assert not page.tags & {"a", "b", "script"}
+
+
+def test_all_others_are_listed_only_if_there_are_any(outage):
+    report = outage.client.report("day", end_time="2024-03-08")
+    scope = report_wording.Scope("default", "", None, [])
+    assert "All others" not in outage("report --by day --until 2024-03-08").stdout
+    assert "All others" not in report_page(report, scope)
+    assert "All others" in report_page(report._replace(reasons=report.reasons[1:]), scope)
 
 
 def test_the_opening_names_a_large_reason_that_moved_and_is_no_finding(outage):

@@ -92,8 +92,9 @@ def _figures(found: results.Report, topic: results.ReportedTopic) -> list[str]:
 
 def _reasons(found: results.Report) -> list[str]:
     rows = [[*_figures(found, it), label(it.label, named=it.named)] for it in found.reasons]
-    others = ["", *report_wording.rest(found, found.reasons), dim(report_wording.OTHERS)]
-    return terminal.table([*_columns(found), ""], [*rows, others])
+    if report_wording.has_others(found):
+        rows.append(["", *report_wording.rest(found, found.reasons), dim(report_wording.OTHERS)])
+    return terminal.table([*_columns(found), ""], rows)
 
 
 def _table(found: results.Report) -> list[str]:

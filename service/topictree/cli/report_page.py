@@ -57,7 +57,9 @@ def report_page(report: results.Report, scope: Scope) -> str:
     if report.reasons:
         _add(body, "h2", report_wording.REASONS)
         others = report_wording.OTHERS, *report_wording.rest(report, report.reasons)
-        _table(body, report, report.reasons, [], others)
+        _table(
+            body, report, report.reasons, [], others if report_wording.has_others(report) else ()
+        )
     if findings := report_wording.findings(report):
         _add(body, "h2", report_wording.FINDINGS)
     for kind, topic in findings:
@@ -146,6 +148,8 @@ def _table(
         for count in topic.group_counts[: len(groups)]:
             shade = f"background:rgb(70 130 220/{0.5 * count / max(largest, 1):.0%})"
             _add(row, "td", f"{count:,}" if count else "·", style=shade)
+    if not last_row:
+        return
     total = _add(_add(table, "tfoot"), "tr")
     _add(total, "th", last_row[0], scope="row")
     for cell in *[""] * len(trend), *last_row[1:]:

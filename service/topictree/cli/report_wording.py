@@ -170,6 +170,10 @@ def figures(report: results.Report, topic: results.ReportedTopic) -> list[str]:
     return [*own, f"{expected:,}", _change(topic)][: _width(report)] + measured
 
 
+def has_others(report: results.Report) -> bool:
+    return sum(it.document_count for it in report.reasons) < report.periods[-1].document_count
+
+
 def rest(report: results.Report, topics: Sequence[results.ReportedTopic]) -> list[str]:
     """The figures of the period's documents that are in none of these."""
     total = report.periods[-1].document_count
