@@ -53,6 +53,17 @@ def test_a_measure_colours_the_picture_and_stays_in_the_address(visit, client, b
     expect(heading(page)).to_have_text("baking")
 
 
+def test_a_measure_that_is_chosen_while_a_page_loads_is_on_that_page(visit, client, baking):
+    page, held = visit(f"{client.page}#topic=1"), []
+    expect(heading(page)).to_have_text("All topics")
+    page.route("**/api/GetTopic", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/GetTopic"):
+        tile(page, baking).click()
+    page.get_by_label("Colour by").select_option("rating")
+    held[0].continue_()
+    expect(part(page, "Mean rating")).to_contain_text("that of all would be 5.00")
+
+
 def test_a_cause_a_column_and_late_dates_each_lead_to_as_many_documents(visit, client, baking):
     def leads_to(link, count):
         link.click()

@@ -74,7 +74,8 @@ async function poll() {
 
 async function update(isLatest) {
   // A click is answered from the tree at hand, without waiting for a newer one.
-  const atHand = collection?.name === askedName() && !collection.edited && !main.hidden;
+  const isAsked = collection?.name === askedName() && collection.measure === setting("measure");
+  const atHand = isAsked && !collection.edited && !main.hidden;
   if (panel.isTurning && atHand && currentRoute().kind !== "file") await showPage(isLatest);
   const names = await Collection.names();
   const name = askedName() || (names.includes("default") ? "default" : names[0]);
