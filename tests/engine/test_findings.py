@@ -104,8 +104,10 @@ def test_a_period_that_the_documents_cover_in_part_is_marked_but_a_weekend_is_no
 ):
     days = (MONDAY + timedelta(days=day) for day in range(first, last + 1) if day % 7 < 5)
     moments = [day + timedelta(hours=hour) for day in days for hour in (9, 13, 17)]
-    reference.learn([{"id": str(it), "time": it} for it in moments])
-    for answer in reference.get_report(), reference.get_trends(interval=v1.INTERVAL_WEEK):
+    reference.learn([{"id": str(it), "time": it, "text": "late"} for it in moments])
+    weekly = {"interval": v1.INTERVAL_WEEK}
+    found = reference.search_documents(query="late", **weekly)
+    for answer in reference.get_report(), reference.get_trends(**weekly), found:
         begins = [it.HasField("covered_start_time") for it in answer.periods]
         ends = [it.HasField("covered_end_time") for it in answer.periods]
         assert (begins, ends) == (
@@ -114,6 +116,8 @@ def test_a_period_that_the_documents_cover_in_part_is_marked_but_a_weekend_is_no
         )
     if partly[1]:
         assert answer.periods[-1].covered_end_time.ToDatetime(UTC) == moments[-1]
+    whole = reference.get_report(finished=True).periods[-1]
+    assert whole.start_time.ToDatetime(UTC) == MONDAY + timedelta(weeks=2 if partly[1] else 3)
 
 
 def test_one_long_silence_does_not_hide_that_the_documents_end_early(reference):

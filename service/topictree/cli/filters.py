@@ -76,7 +76,7 @@ period_options = options(
             type=click.Choice(get_args(results.Interval)),
             help="The period; by default, week.",
         ),
-        option("--finished", is_flag=True, help="Leave out the period that is still running."),
+        option("--finished", is_flag=True, help="Leave out a last period that is not whole."),
         option(
             "--since",
             "start_time",

@@ -482,7 +482,7 @@ class Operations:
     ) -> results.Report:
         """Sum up the latest week or other interval that has documents, or all from `start_time`.
 
-        `finished` leaves out a period that is still running. `breakdown` is as in `trends`.
+        `finished` leaves out a last period that is not whole. `breakdown` is as in `trends`.
         """
         response = await self._call(
             "GetReport",

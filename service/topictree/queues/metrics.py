@@ -35,7 +35,7 @@ class Metrics(Collector):
         counts = {
             "routed": "Messages routed",
             "aside": "Messages set aside",
-            "retries": "Failures of the server or the queue that were waited out",
+            "retries": "Failures waited out: the queue's, and the server's past --timeout",
         }
         for name, meaning in counts.items():
             yield CounterMetricFamily(f"topictree_consume_{name}", meaning, router.tally[name])

@@ -104,7 +104,7 @@ class ExplainTopicRequest(_message.Message):
     time_zone: _builtins.str
     """An IANA name such as Europe/Paris; UTC when empty."""
     finished: _builtins.bool
-    """Leave out the period of the calendar that is still running."""
+    """Leave out the last period of the calendar if it is still running or its documents end early."""
     source: _builtins.str
     """Count only this source."""
     example_count: _builtins.int

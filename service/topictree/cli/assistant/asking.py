@@ -23,7 +23,7 @@ Period = Annotated[
     results.Interval | None, Field(description="The latest one with documents; by default a week")
 ]
 Finished = Annotated[
-    bool, Field(description='Skip a period that is still running, as "last week" may mean')
+    bool, Field(description='Skip a last period that is not whole, as "last week" may mean')
 ]
 Since = Annotated[str | None, Field(description="An ISO date or time")]
 Until = Annotated[str | None, Field(description="Only before this ISO date or time")]

@@ -1,5 +1,6 @@
 """Sums up one period against the four before it: its findings, reasons and table."""
 
+import copy
 from datetime import tzinfo
 from itertools import pairwise
 
@@ -75,6 +76,12 @@ def divide(
             label=label,
         )
     periods.mark_coverage(response.periods, state.documents)
+    if request.finished and response.periods[-1].HasField("covered_end_time") and len(totals) > 1:
+        earlier = copy.copy(request)
+        earlier.finished = False
+        earlier.end_time.CopyFrom(response.periods[-1].start_time)
+        del response.periods[:]
+        return divide(state, earlier, now, response)
     return slots, period_of
 
 

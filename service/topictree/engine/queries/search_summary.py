@@ -129,5 +129,6 @@ def _count_periods(
                 unfinished=stop > min(now, chosen.end),
                 label=calendar.label(start),
             )
+        periods.mark_coverage(response.periods, table)
         response.count_outside_periods = len(moments) - sum(counts)
     response.interval = calendar.interval
