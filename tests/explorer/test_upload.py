@@ -127,3 +127,17 @@ def test_documents_are_deleted_from_a_list(visit, client):
     press(page, "Delete")
     expect(page.locator("#page")).to_contain_text("No document passes the filters")
     assert [it.source for it in client.documents()] == ["right"] * 20
+
+
+def test_teaching_stored_documents_is_said_to_take_them_from_their_topics(visit, client):
+    documents = planted(30)
+    client.ingest({"id": it.id, "text": it.text} for it in documents)
+    page = visit(f"{client.page}#file")
+    rows = [f"{it.id};{it.subject};{it.text}" for it in documents]
+    choose(page, "tagged.csv", ["id;queue;text", *rows])
+    forecast, role = page.locator("#forecast"), page.get_by_label("Read queue as")
+    role.select_option("Keep for filters")
+    expect(forecast).to_contain_text("30 updated")
+    expect(forecast).not_to_contain_text("leave the topics")
+    role.select_option("Your category")
+    expect(forecast).to_contain_text("leave the topics that they are in")

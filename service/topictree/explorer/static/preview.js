@@ -73,7 +73,7 @@ export function previewOf({ columns, roles, documents = [], doubts = [] }) {
 }
 
 /** What a reading of the whole file has shown so far. */
-export function forecastOf({ tally, problems, notes, share, done }) {
+export function forecastOf({ tally, problems, notes, share, done }, roles) {
   if (!done) return note(`Checking the whole file: ${percent(share)}`);
   const { added = 0, unchanged = 0, updated = 0, replaced = 0, refused = 0 } = tally;
   const counts = [
@@ -87,12 +87,16 @@ export function forecastOf({ tally, problems, notes, share, done }) {
     `${counted(replaced, "document")} will lose the text that is there, for another of the same id.` +
     " If this file numbers other things, leave out its id, or learn it into another collection";
   const update = `${counted(updated, "document")} will get another time, source, filter or category.`;
+  const regrouping =
+    "Those that get another category leave the topics that they are in, and Undo does not bring them back." +
+    " To keep those topics, choose “Keep for filters” for the categories";
   const more = refused > SHOWN_PROBLEMS ? [`And ${number(refused - SHOWN_PROBLEMS)} more.`] : [];
   const lines = [...problems.slice(0, SHOWN_PROBLEMS), ...more, ...notes];
   return [
     h("p", {}, h("b", {}, `${counts.filter(Boolean).join(", ")}.`)),
     replaced > 0 && notice(loss),
     updated > 0 && note(update),
+    updated > 0 && roles.teach?.length > 0 && notice(regrouping),
     lines.map((line) => note(inFormWords(line))),
   ];
 }

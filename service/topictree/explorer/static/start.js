@@ -129,7 +129,7 @@ export class Start {
       for await (const line of this.#send("PreviewFile", signal)) {
         if (signal.aborted) return;
         if (line.columns) this.#showPreview(line);
-        else fill(byId("forecast"), forecastOf(line));
+        else fill(byId("forecast"), forecastOf(line, this.#chosen.roles));
         // A new collection has nothing to lose, so a long file need not be checked to its end.
         if (line.is_new || line.done) learn.disabled = false;
       }
