@@ -78,7 +78,7 @@ def _means(rows: Rows, groups: Iterable[Places]) -> Rows:
 
 
 def _features(bags: list[list[str]], vectors: NDArray[np.int8]) -> Rows:
-    """A row of length 1 for each document, from their centre."""
+    """A row of length 1 for each document, from their centre; zeros if it shares no word."""
     numbers: dict[str, int] = {}
     words = np.array([numbers.setdefault(it, len(numbers)) for bag in bags for it in bag], np.int64)
     hashes = np.array([crc32(word.encode()) for word in numbers], np.int64)
@@ -90,7 +90,7 @@ def _features(bags: list[list[str]], vectors: NDArray[np.int8]) -> Rows:
     rows[:, _WIDTH:] = vectors
     for part in rows[:, :_WIDTH], rows[:, _WIDTH:]:
         _normalise(part)
-    rows -= rows.mean(axis=0)
+    np.subtract(rows, rows.mean(axis=0), out=rows, where=rows.any(axis=1, keepdims=True))
     return _normalise(rows)
 
 
@@ -199,9 +199,9 @@ class _Search:
         owners = {it: max(categories & {it, *marks[it].line}, default=it) for it in marks}
         owner_ids = self._owner_ids = np.array([owners[it] for it in self._leaves.tolist()])
         self._members: dict[int, Places] = {}
-        learned = []
+        learned, is_telling = [], self._rows.any(axis=1)
         for topic_id in sorted(categories | (set(owners.values()) - parents)):
-            inside = np.flatnonzero(owner_ids == topic_id)
+            inside = np.flatnonzero(is_telling & (owner_ids == topic_id))
             members = inside[is_taught[inside]] if is_taught[inside].sum() >= FEWEST else inside
             if len(members) < FEWEST:
                 continue
@@ -305,9 +305,10 @@ class _Search:
             by_hand = [it for it in self.ids if it not in tagged]
             return np.array(np.isin(self._owner_ids, by_hand) | (standings["taught"] != 0), bool)
         made = [it for it in marks if any(marks[above].made for above in (it, *marks[it].line))]
+        named = np.isin(self._owner_ids, self._categories)
         inside = np.isin(self._leaves, made)
         # Unless they hold most documents, they are a few topics and no taxonomy.
-        return inside if inside.mean() > 0.5 else np.zeros_like(inside)
+        return inside | named if inside.mean() > 0.5 else np.zeros_like(inside)
 
     def _around(self, groups: list[Places], covered: NDArray[np.bool_]) -> list[Places]:
         """The documents nearest to each group, as far as the uncovered ones are mostly its own."""

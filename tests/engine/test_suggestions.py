@@ -7,7 +7,7 @@ import pytest
 
 from tests.engine.harness import Node, refused
 from tests.engine.random_calls import decided
-from tests.engine.steering import documents, labels, named, subject_of
+from tests.engine.steering import documents, labels, leaves_by_subject, named, subject_of
 from tests.support.text import SUBJECTS
 from topictree import v1
 
@@ -123,4 +123,24 @@ def test_a_missing_category_in_two_wordings_is_suggested_and_dismissed_once(refe
     found = only(reference, v1.EDIT_KIND_CREATE)
     answer = reference.decide_suggestion(suggestion_id=found.suggestion_id, dismiss=True)
     assert answer.edit.description.startswith("Dismissed the suggestion of a new topic near")
+    assert not reference.list_suggestions().suggestions
+
+
+def test_texts_that_say_nothing_are_no_subject(reference):
+    tagged(reference, lambda it: [it])
+    chance = random.Random(0)
+    texts = ["".join(chance.choices("bcdfgklmpq", k=9)) for _ in range(60)]
+    reference.learn([{"id": f"odd/{it}", "text": it, "teach": ["tennis"]} for it in texts])
+    assert not reference.list_suggestions().suggestions
+
+
+def test_a_named_topic_is_no_missing_category(reference):
+    reference.learn(documents(480))
+    leaves = leaves_by_subject(reference)
+    for subject, topic_id in leaves.items():
+        if subject == "tennis":
+            reference.set_label(topic_id=topic_id, label="Tennis")
+        else:
+            [made] = reference.create_topics(topics=[{"names": [subject]}]).topic_ids
+            reference.move_topic(topic_id=topic_id, parent_id=made)
     assert not reference.list_suggestions().suggestions

@@ -106,15 +106,14 @@ def _told(it: Finding, mention: Callable[[int], str], words: str, others: str) -
                 f" {how if it.figure > it.usual else 'no better than a coin'}."
             )
         case Kind.SPLIT:
+            shared = "less in common than with other topics" if it.usual else "little in common"
             return f"Split {words} off {topic}", (
-                f"It has two subjects, {words} and {others}, of likeness {it.figure:z.2f}."
-                + f" Each has {it.usual:.2f} or more with two other topics."
-                * (it.usual > max(it.figure, 0))
+                f"It has two subjects, {words} and {others}, that have {shared}."
             )
         case Kind.MOVE:
             return f"Move {topic} under {other}", (
-                f"Its mean likeness is {it.figure:z.2f} with the topics there, and"
-                f" {it.usual:z.2f} with its siblings."
+                f"It is more like the topics there ({it.figure:z.2f} on a scale of -1 to 1) than"
+                f" like its siblings ({it.usual:z.2f})."
             )
     return f"Make a topic for {words} under {other}", (
         f"Your categories cover {it.figure:.0%} of the documents like these, and"
