@@ -80,6 +80,7 @@ ray-test: programs $(RAY)/installed build/compiled ## Back-fill on a local Ray c
 
 bench: programs $(VENV)/bench.installed build/releases/0.2.0/compiled ## Time it beside its peers on CORPORA=folder
 	$(if $(CORPORA),,$(error Name the folder of corpora: make bench CORPORA=folder))
+	$(INSTALL) --target build/releases/0.2.0/service --no-deps 'tokenizers>=1'  # As that release needs.
 	$(BIN)/python -m benchmarks.speed $(CORPORA)
 
 format: $(VENV)/dev.installed ## Mend what ruff can mend

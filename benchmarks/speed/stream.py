@@ -39,8 +39,8 @@ def against_tomotopy(rig: Rig) -> Iterator[Row]:
     ours = median(times)
     yield Row("20 Newsgroups through gRPC and Redis", rig.rate(ours))
     top, leaf = (_agreement(rig, placed, level) for level in (1, 2))
-    yield Row("NMI of its top level / leaves", f"{top:.3f} / {leaf:.3f}", "0.52 / 0.56")
-    yield Row("Its leaves", str(leaves), "at most 100")
+    yield Row("NMI of its top level / leaves", f"{top:.3f} / {leaf:.3f}")
+    yield Row("Its leaves", str(leaves))
     yield Row("Same digest and paths after kill -9", f"{sum(intact)} of {rig.runs} runs", "all")
     model, theirs = tomotopy_hlda(rig.tokens, PEER_SWEEPS)
     peer = f"{theirs / ours:.1f}x ({theirs:.1f} s in one run, {model.live_k} topics)"
