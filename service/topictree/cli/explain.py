@@ -6,12 +6,11 @@ from typing import Any
 import click
 
 from topictree import results
+from topictree.cli import measures
 from topictree.cli.filters import check_period, examples_option, period_options
 from topictree.cli.report_wording import Scope, coverage, title, usual
 from topictree.cli.session import WHOLE_NUMBER, Session, in_session, option
 from topictree.cli.terminal import clean, count, dim, label
-
-_CLEAR = 3
 
 
 @click.command()
@@ -46,7 +45,7 @@ def _draw(found: results.Explanation, scope: Scope) -> Iterator[str]:
         return
     change = found.document_count - round(found.expected_count)
     verdict = f"a {'rise' if change > 0 else 'fall'} of {abs(change):,}"
-    is_clear = abs(found.score) >= _CLEAR
+    is_clear = measures.is_clear(found.score)
     verdict += "" if is_clear or found.causes else ", which is within its usual swings"
     yield f"{size}, {usual(found.expected_count)}: {verdict}." if change else f"{size}, as usual."
     yield _history(found)

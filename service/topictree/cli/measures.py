@@ -10,7 +10,6 @@ from topictree.cli.terminal import count
 
 HEADINGS = ">with a value", ">mean", ">95% interval", ">impact"
 _MOST_PARTS, _MOST_PULLS = 10, 3
-_CLEAR = 3
 
 measure_option = option(
     "--measure",
@@ -18,6 +17,11 @@ measure_option = option(
     default="",
     help="Rank by impact on this metadata: a number, or a condition such as escalated=yes.",
 )
+
+
+def is_clear(score: float) -> bool:
+    """Whether chance would rarely give it, even to one of ten reasons."""
+    return abs(score) >= 3
 
 
 class Wording:
@@ -100,7 +104,7 @@ class Wording:
 
     def change(self, change: results.MeasureChange) -> str:
         before = f"{self.mean(change.before.mean)} in the periods before"
-        if abs(change.score) < _CLEAR:
+        if not is_clear(change.score):
             return (
                 f"It was {before}. The difference, {self.difference(change.change)}, may be chance."
             )

@@ -15,7 +15,6 @@ NOTE = (
     "Usual is what a topic would have if it had kept pace with the rest since the periods before."
 )
 _NAMED_FIRST = 3
-_CLEAR = 3  # A score that chance rarely gives to any of ten reasons.
 _VERBS = {"New": "is new, with", "Rose": "has", "Fell": "has only"}
 
 
@@ -86,7 +85,9 @@ def _largest(report: results.Report) -> Iterator[str]:
 def _changes(report: results.Report) -> Iterator[str]:
     for kind, topic in findings(report)[:_NAMED_FIRST]:
         yield f"“{topic.headline}” {_VERBS[kind]} {size(topic)}."
-    moved = [it for it in report.reasons if abs(it.score) >= _CLEAR and not _is_told(report, it)]
+    moved = [
+        it for it in report.reasons if measures.is_clear(it.score) and not _is_told(report, it)
+    ]
     for sign, side in (1, "above"), (-1, "below"):
         if own := [f"“{it.label}” ({_change(it)})" for it in moved if sign * it.score > 0]:
             verb = "are" if own[1:] else "is"

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from topictree import Client, results
-from topictree.cli import report_wording
+from topictree.cli import measures, report_wording
 from topictree.cli.assistant import answers
 from topictree.cli.assistant.answers import Answer, Answers
 from topictree.client.blocking import call
@@ -16,7 +16,7 @@ from topictree.client.reading import read_placed
 from topictree.errors import NotFoundError
 
 _FINDINGS, _REASONS, _TOPICS, _EDITS, _TEXT_LENGTH = 5, 5, 40, 15, 4000
-_PERIODS, _CLEAR_SCORE = 30, 3
+_PERIODS = 30
 
 TopicId = Annotated[int, Field(ge=1, lt=2**32)]
 Period = Annotated[
@@ -85,7 +85,7 @@ class Asking:
             answer[kind] = [self._answers.reported(it, is_compared) for it in topics[:_FINDINGS]]
             answer[f"more_{kind}"] = len(topics[_FINDINGS:]) or None
         # The summary names the reasons that clearly changed, so they need their ids too.
-        changed = [it for it in found.reasons[_REASONS:] if abs(it.score) >= _CLEAR_SCORE]
+        changed = [it for it in found.reasons[_REASONS:] if measures.is_clear(it.score)]
         ranked = {
             "largest": [*found.reasons[:_REASONS], *changed],
             "most_impact": found.topics[:_REASONS] if measure else [],
@@ -134,7 +134,7 @@ class Asking:
             }
             for at, it in enumerate(found.causes)
         ]
-        is_clear = abs(found.score) >= _CLEAR_SCORE
+        is_clear = measures.is_clear(found.score)
         plain = "No one cause stands out." if is_clear else "It is within its usual swings."
         return answer | {
             "usual": round(found.expected_count),
