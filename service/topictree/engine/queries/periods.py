@@ -86,7 +86,7 @@ def mark_coverage(periods: Sequence[v1.Period], table: DocumentTable) -> None:
     A silence that is no longer than others nearby, such as a weekend, is no lack of documents.
     Among three periods or more, the longest of those may be a holiday, and is not counted.
     """
-    moments = table.times(table.live_slots())
+    moments = table.all_times()
     edges = [it.start_time.ToMicroseconds() for it in periods]
     edges.append(periods[-1].end_time.ToMicroseconds())
     if (first := _late_start(moments, edges)) is not None:
@@ -98,9 +98,10 @@ def mark_coverage(periods: Sequence[v1.Period], table: DocumentTable) -> None:
 
 def _late_start(moments: NDArray[np.int64], edges: list[int]) -> int | None:
     start, length = edges[0], edges[1] - edges[0]
-    near = np.sort(moments[(moments >= start - length) & (moments < edges[: _NEIGHBOURS + 1][-1])])
-    if not len(near) or near[0] >= edges[1]:
+    near = moments[(moments >= start - length) & (moments < edges[: _NEIGHBOURS + 1][-1])]
+    if not len(near) or not start < near.min() < edges[1]:
         return None
+    near.sort()
     silences = np.diff(near)
     # Times that are all the same time of day are dates, and each stands for a whole day.
     least = 0 if (silences % _DAY).any() else _DAY

@@ -173,9 +173,13 @@ class DocumentTable:
         """Metadata that so many have. For each use: an index into that, and one into `slots`."""
         return metadata.shared_pairs(self._details, slots, fewest)
 
-    def times(self, slots: Slots) -> NDArray[np.int64]:
+    def times(self, slots: Slots | slice) -> NDArray[np.int64]:
         own = self.rows["time"][slots]
         return np.where(own == times.NO_TIME, self.rows["arrival_time"][slots], own)
+
+    def all_times(self) -> NDArray[np.int64]:
+        """Reading whole columns takes half the time of picking the live slots."""
+        return self.times(slice(None)).compress(self.rows["serial"] != 0)
 
     def live_slots(self) -> Slots:
         return np.flatnonzero(self.rows["serial"])
